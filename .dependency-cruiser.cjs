@@ -1,0 +1,56 @@
+// Folders from the bottom up: each may import only those before it. Names in one row are peers.
+const LAYERS = [
+  ['base'],
+  ['settings'],
+  ['inpage'],
+  ['engines'],
+  ['hosts'],
+  ['page'],
+  ['store', 'guard'],
+  ['session'],
+  ['commands'],
+  ['daemon', 'cli', 'mcp', 'chat', 'dashboard', 'library'],
+];
+
+const layerRules = LAYERS.slice(0, -1).map((folders, index) => ({
+  name: `${folders.join('-')}-imports-only-lower-folders`,
+  from: { path: `^src/(${folders.join('|')})/` },
+  to: {
+    path: `^src/(${LAYERS.slice(index + 1)
+      .flat()
+      .join('|')})/`,
+  },
+}));
+
+module.exports = {
+  forbidden: [
+    ...layerRules,
+    { name: 'no-cycles', from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } } },
+    { name: 'inpage-stands-alone', from: { path: '^src/inpage/' }, to: { pathNot: '^src/inpage/' } },
+    {
+      name: 'inpage-is-reached-through-its-protocol',
+      from: { pathNot: '^src/inpage/' },
+      to: { path: '^src/inpage/', pathNot: '^src/inpage/protocol\\.ts$' },
+    },
+    {
+      name: 'only-engines-know-protocol-types',
+      from: { path: '^src/', pathNot: '^src/engines/' },
+      to: { path: 'devtools-protocol|webdriver-bidi-protocol' },
+    },
+    {
+      name: 'only-hosts-pick-an-engine',
+      from: { path: '^src/', pathNot: '^src/(engines|hosts)/' },
+      to: { path: '^src/engines/[^/]+/' },
+    },
+    {
+      name: 'command-families-do-not-import-each-other',
+      from: { path: '^src/commands/families/([^/.]+)' },
+      to: { path: '^src/commands/families/', pathNot: '^src/commands/families/$1[/.]' },
+    },
+  ].map((rule) => ({ ...rule, severity: 'error' })),
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+  },
+};

@@ -1,0 +1,20 @@
+type Listener<T> = (payload: T) => void;
+
+/** Typed events whose subscriptions end with `using`. */
+export class Emitter<Events> {
+  #listeners: { [Name in keyof Events]?: Set<Listener<Events[Name]>> } = {};
+
+  on<Name extends keyof Events>(name: Name, listener: Listener<Events[Name]>): Disposable {
+    const listeners = this.#listeners[name] ?? new Set();
+    this.#listeners[name] = listeners.add(listener);
+    return disposable(() => listeners.delete(listener));
+  }
+
+  emit<Name extends keyof Events>(name: Name, payload: Events[Name]): void {
+    for (const listener of [...(this.#listeners[name] ?? [])]) listener(payload);
+  }
+}
+
+export function disposable(dispose: () => unknown): Disposable {
+  return { [Symbol.dispose]: dispose };
+}
