@@ -1,0 +1,127 @@
+// The script that runs in each frame's isolated world, where the page can neither see nor change it.
+import {
+  activeElement,
+  attr,
+  boxOf,
+  closest,
+  descendantsOf,
+  elementAtPoint,
+  nextFrame,
+  rectOf,
+  squash,
+} from './dom.ts';
+import { dropdown, selectNative } from './dropdown.ts';
+import {
+  controlFor,
+  enterField,
+  fieldValue,
+  fileInput,
+  focus,
+  offerPaste,
+  readField,
+  setValue,
+  takesDrops,
+} from './fields.ts';
+import { connectToHook } from './hook-client.ts';
+import { observeRoot } from './motion.ts';
+import { nameOf } from './names.ts';
+import { highlight, painted } from './paint.ts';
+import { aim, aimThroughFrame, guardStatus, installGuard, outOfFrame, releaseGuard } from './pointer.ts';
+import type { Agent, NodeAgent } from './protocol.ts';
+import { isOnShow, match, similar } from './query.ts';
+import { records } from './records.ts';
+import { elementOf, idOf, recall, summarise } from './registry.ts';
+import { reveal, takeSuspects } from './revealed.ts';
+import { CONTROL_ROLES, roleOf } from './roles.ts';
+import { advance, scroll } from './scroll.ts';
+import { snapshot } from './snapshot/index.ts';
+import { checkedState, isInsideDisabled, isSecret, keepSecret } from './states.ts';
+import { visibleText } from './text.ts';
+import { activity, startWatching, unwatch, watch } from './watch.ts';
+
+const isLink = (element: Element): element is HTMLAnchorElement =>
+  element instanceof HTMLAnchorElement && attr(element, 'href') !== null;
+
+const state: Agent['state'] = (id) => {
+  const element = elementOf(id);
+  const box = controlFor(element, (candidate) => checkedState(candidate, roleOf(candidate)) !== null);
+  return {
+    visible: isOnShow(element),
+    enabled: !isInsideDisabled(box ?? element),
+    checked: box ? checkedState(box, roleOf(box)) : null,
+    radio: box !== undefined && /radio/.test(roleOf(box)),
+  };
+};
+
+const text: Agent['text'] = (id) => {
+  const element = elementOf(id);
+  const usesShadowDom =
+    element.getRootNode() !== document ||
+    [element, ...element.querySelectorAll('*')].some((inner) => inner.shadowRoot || inner.localName.includes('-'));
+  return element instanceof HTMLElement && !(usesShadowDom && element.checkVisibility())
+    ? element.innerText
+    : visibleText(element);
+};
+
+export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
+  connectToHook(hookChannel);
+  observeRoot(document);
+  installGuard();
+  startWatching();
+  return {
+    ...{ snapshot, match, recall, similar, records, state, text, value: fieldValue },
+    ...{ aim, outOfFrame, aimThroughFrame, guardStatus, scroll, advance, highlight, painted, nextFrame },
+    ...{ focus, enterField, setValue, offerPaste, readField, takesDrops, dropdown, selectNative, fileInput },
+    ...{ activity, reveal, node: elementOf, suspects: takeSuspects },
+    watch() {
+      releaseGuard();
+      watch();
+    },
+    unwatch() {
+      releaseGuard();
+      return unwatch();
+    },
+    about: () => ({ url: location.href, title: document.title }),
+    viewport() {
+      const { scrollWidth = 0, scrollHeight = 0 } = document.scrollingElement ?? {};
+      const size = {
+        width: innerWidth,
+        height: innerHeight,
+        pageWidth: Math.max(scrollWidth, innerWidth),
+        pageHeight: Math.max(scrollHeight, innerHeight),
+      };
+      return { ...size, scrollX, scrollY, pixelRatio: devicePixelRatio };
+    },
+    elementAt({ x, y }) {
+      const hit = elementAtPoint(x, y);
+      return hit ? summarise(closest(hit, (element) => CONTROL_ROLES.has(roleOf(element))) ?? hit) : null;
+    },
+    focused() {
+      const active = activeElement();
+      return active && active !== document.body ? { ...summarise(active), secret: isSecret(active) } : null;
+    },
+    keepSecret: (id) => keepSecret(elementOf(id)),
+    html: (id) => elementOf(id).innerHTML,
+    attribute: (id, name) => attr(elementOf(id), name),
+    styles(id) {
+      const style = getComputedStyle(elementOf(id));
+      return Object.fromEntries([...style].map((name) => [name, style.getPropertyValue(name)]));
+    },
+    box: (id) => boxOf(rectOf(elementOf(id))),
+    showsText: (wanted) =>
+      Boolean(document.body) &&
+      [visibleText(document.body), document.body.innerText].some((shown) => squash(shown).includes(squash(wanted))),
+    links(root) {
+      const elements =
+        root === undefined ? descendantsOf(document) : [elementOf(root), ...descendantsOf(elementOf(root))];
+      return elements
+        .filter(isLink)
+        .filter(isOnShow)
+        .map((link) => ({ id: idOf(link), text: nameOf(link, 'link'), url: link.href }));
+    },
+    linkUrl: (id) => (closest(elementOf(id), isLink) as HTMLAnchorElement | undefined)?.href ?? null,
+    scrollIntoView: (id) => elementOf(id).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' }),
+    readClipboard: () => navigator.clipboard.readText(),
+    writeClipboard: (content) => navigator.clipboard.writeText(content),
+  };
+}

@@ -1,0 +1,147 @@
+// The DOM as it is rendered: through shadow roots and slots.
+import type { Box } from './protocol.ts';
+
+/** Reads a property through its prototype, since a form's fields shadow the form's own properties. */
+function getter<Target extends object, Key extends keyof Target>(
+  prototype: Target,
+  key: Key,
+): (target: Target) => Target[Key] {
+  const read = Object.getOwnPropertyDescriptor(prototype, key)?.get as (this: Target) => Target[Key];
+  return (target) => read.call(target);
+}
+
+export const tagOf = getter(Element.prototype, 'localName');
+const openRootOf = getter(Element.prototype, 'shadowRoot');
+const slotOf = getter(Element.prototype, 'assignedSlot');
+const firstChildOf = getter(Node.prototype, 'firstChild');
+const nextOf = getter(Node.prototype, 'nextSibling');
+const parentNodeOf = getter(Node.prototype, 'parentNode');
+export const childElementsOf = getter(Element.prototype, 'children');
+
+const { getAttribute, getBoundingClientRect } = Element.prototype;
+export const attr = (element: Element, name: string): string | null => getAttribute.call(element, name);
+export const rectOf = (element: Element): DOMRect => getBoundingClientRect.call(element);
+
+export const closedRoots = new WeakMap<Element, ShadowRoot>();
+
+export function shadowRootOf(element: Element): ShadowRoot | undefined {
+  return openRootOf(element) ?? closedRoots.get(element);
+}
+
+export function childrenOf(element: Element): Node[] {
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  const children: Node[] = [];
+  for (let child = firstChildOf(shadowRootOf(element) ?? element); child; child = nextOf(child)) children.push(child);
+  return children;
+}
+
+export function parentOf(node: Node): Element | undefined {
+  const parent = parentNodeOf(node);
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return undefined;
+  const closed = closedRoots.get(parent);
+  if (closed) return [...closed.querySelectorAll('slot')].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+  return (node instanceof Element && slotOf(node)) || parent;
+}
+
+/** The element itself or the nearest ancestor that passes `test`. */
+export function closest(element: Element | undefined, test: (candidate: Element) => unknown): Element | undefined {
+  let current = element;
+  while (current && !test(current)) current = parentOf(current);
+  return current;
+}
+
+export function contains(outer: Element, inner: Element | undefined): boolean {
+  return closest(inner, (element) => element === outer) !== undefined;
+}
+
+/** Every element below `root`, in document order, with each shadow tree after its host. */
+export function descendantsOf(root: Document | Element | ShadowRoot, found: Element[] = []): Element[] {
+  const own = root instanceof Element && shadowRootOf(root);
+  if (own) descendantsOf(own, found);
+  for (const element of root.querySelectorAll('*')) {
+    found.push(element);
+    const shadow = shadowRootOf(element);
+    if (shadow) descendantsOf(shadow, found);
+  }
+  return found;
+}
+
+/** The elements that an attribute such as `aria-labelledby` names. */
+export function referencedBy(element: Element, attribute: string): Element[] {
+  const ids = attr(element, attribute)?.trim();
+  if (!ids) return [];
+  const root = element.getRootNode() as Document | ShadowRoot;
+  return ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
+export function labelsOf(element: Element): HTMLLabelElement[] {
+  const isLabelable = /^(input|select|textarea|button|meter|progress|output)$/.test(tagOf(element));
+  return isLabelable ? [...((element as HTMLInputElement).labels ?? [])] : [];
+}
+
+/** The boxes in which an element is drawn: one for each line of an inline, and its children's if it has none itself. */
+export function boxesOf(element: Element): DOMRect[] {
+  const own = [...element.getClientRects()].filter(({ width, height }) => width > 0 && height > 0);
+  if (own.length) return own;
+  const { display, overflow } = getComputedStyle(element);
+  if (display === 'none' || overflow !== 'visible') return [];
+  return childrenOf(element).flatMap((child) => {
+    if (child instanceof Element) return boxesOf(child);
+    const range = new Range();
+    range.selectNode(child);
+    return [...range.getClientRects()].filter(({ width }) => width > 0);
+  });
+}
+
+export function isVisible(element: Element): boolean {
+  const { display, visibility } = getComputedStyle(element);
+  if (visibility !== 'visible' || (display !== 'contents' && !element.checkVisibility())) return false;
+  return boxesOf(element).length > 0;
+}
+
+export function elementAtPoint(x: number, y: number): Element | undefined {
+  let found = document.elementFromPoint(x, y) ?? undefined;
+  for (let root = found && shadowRootOf(found); root; root = found && shadowRootOf(found)) {
+    // Over slotted text a root names its host, though the pointer is on the slot's parent.
+    const [top, next] = root.elementsFromPoint(x, y);
+    const inner = top === found && next?.getRootNode() === root ? next : top;
+    if (!inner || inner === found || !contains(root.host, inner)) break;
+    found = inner;
+  }
+  return found;
+}
+
+export function activeElement(): Element | undefined {
+  let active = document.activeElement ?? undefined;
+  for (let inner = active; inner; inner = shadowRootOf(inner)?.activeElement ?? undefined) active = inner;
+  return active;
+}
+
+export function boxOf({ x, y, width, height }: DOMRect): Box {
+  return { x, y, width, height };
+}
+
+export function squash(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+/** Icon fonts draw with private-use characters, which say nothing as text. */
+export function withoutGlyphs(text: string): string {
+  return text.replace(/[\p{Co}\u200b\u00ad\ufeff]/gu, '');
+}
+
+export function isInline(display: string): boolean {
+  return display.startsWith('inline') || display === 'contents' || display.startsWith('ruby') || display === 'math';
+}
+
+/** A frame that is out of sight gets no animation frames, so a timer stands in. */
+export function nextFrame(): Promise<void> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => resolve());
+    setTimeout(resolve, 50);
+  });
+}

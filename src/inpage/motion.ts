@@ -1,0 +1,78 @@
+// The documents and shadow roots that we know of, and what is changing or moving in them.
+import { nextFrame } from './dom.ts';
+import { askHook } from './hook-client.ts';
+
+/** Transitions of these move and reveal nothing. */
+const COSMETIC = /color|shadow|outline|^background|^border|^fill|^stroke|filter|decoration/;
+const RECENT_MS = 100;
+
+type Root = Document | ShadowRoot;
+
+const roots = new Set<WeakRef<Root>>();
+const knownRoots = new WeakSet<Root>();
+/** Counts the changes that an element has had with no action behind them. */
+const ownChanges = new WeakMap<Node, number>();
+let lastShift = Number.NEGATIVE_INFINITY;
+
+export const motion = {
+  watching: false,
+  /** DOM changes that an action may have caused. */
+  mutations: 0,
+  lastMutation: Number.NEGATIVE_INFINITY,
+  onMutations: (_records: MutationRecord[]) => {},
+  onInvalid: (_event: Event) => {},
+};
+
+const observer = new MutationObserver((records) => {
+  const byAction = motion.watching && askHook('cause') !== 'background';
+  const changed = new Set<Node>();
+  for (const { type, target, attributeName } of records) {
+    if (attributeName === 'style') lastShift = performance.now();
+    if (type !== 'attributes' || attributeName?.startsWith('aria-value'))
+      changed.add(type === 'characterData' ? (target.parentNode ?? target) : target);
+  }
+  for (const node of changed) ownChanges.set(node, byAction ? 0 : (ownChanges.get(node) ?? 0) + 1);
+  if (!byAction) return;
+  motion.mutations++;
+  motion.lastMutation = performance.now();
+  motion.onMutations(records);
+});
+
+export function observeRoot(root: Root): void {
+  if (knownRoots.has(root)) return;
+  knownRoots.add(root);
+  roots.add(new WeakRef(root));
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  root.addEventListener('invalid', (event) => motion.onInvalid(event), true);
+}
+
+/** Whether an element's text keeps changing by itself, like a clock's. */
+export function isRestless(element: Element): boolean {
+  return (ownChanges.get(element) ?? 0) >= 2;
+}
+
+export function runningAnimations(): Animation[] {
+  const running: Animation[] = [];
+  for (const reference of roots) {
+    const root = reference.deref();
+    if (!root) roots.delete(reference);
+    for (const animation of root?.getAnimations() ?? []) {
+      const isCosmetic = animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty);
+      if (animation.playState === 'running' && !isCosmetic && animation.timeline === document.timeline)
+        running.push(animation);
+    }
+  }
+  return running;
+}
+
+/** Waits for frames only if something on the page could be moving. */
+export async function isAtRest(measure: () => DOMRect): Promise<boolean> {
+  if (performance.now() - lastShift > RECENT_MS && !runningAnimations().length) return true;
+  const place = () => JSON.stringify(measure());
+  const before = place();
+  for (let frame = 0; frame < 2; frame++) {
+    await nextFrame();
+    if (place() !== before) return false;
+  }
+  return true;
+}

@@ -1,0 +1,257 @@
+// What crosses between the page and the daemon. It is plain JSON, and the only file here that others may import.
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+/** Names an element within one document, for as long as it stands for the same record. */
+export type ElementId = number;
+
+/** One line of a snapshot, before it is given a ref and printed. */
+export interface Line {
+  depth: number;
+  role: string;
+  /** The line's element; for a run of text, the block that holds it. */
+  id: ElementId;
+  /** Controls, headings and frames get refs. A note is Reins's own remark, and a region holds other lines. */
+  kind: 'control' | 'heading' | 'frame' | 'region' | 'text' | 'note';
+  name?: string;
+  states?: string[];
+  value?: string;
+  /** Tells a nameless control's purpose. */
+  hint?: { kind: 'near' | 'icon'; text: string };
+  /** The text that tells this control's row from its neighbours. */
+  row?: string;
+  /** How much more a scroller or virtual list holds. */
+  extent?: string;
+  url?: string;
+  box?: Box;
+  inView?: true;
+  /** Behind a modal, or inert. */
+  covered?: true;
+  /** Stays in an interactive snapshot: alerts and validation errors. */
+  urgent?: true;
+  /** Keeps changing by itself, like a clock. */
+  restless?: true;
+}
+
+export interface SnapshotRequest {
+  root?: ElementId;
+  boxes?: boolean;
+}
+
+export interface FrameSnapshot {
+  url: string;
+  title: string;
+  lines: Line[];
+  /** The largest canvas, if it fills most of the viewport: the number of controls outside it. */
+  controlsOutsideCanvas?: number;
+  /** Elements that may hide a closed shadow root are waiting to be looked into. */
+  hasSuspects: boolean;
+}
+
+export type Query =
+  | { by: 'css' | 'xpath'; value: string }
+  | { by: 'text' | 'label' | 'placeholder' | 'alt' | 'title' | 'testid'; value: string; exact: boolean }
+  | { by: 'role'; value: string; name?: string; exact: boolean };
+
+/** Enough to name an element in a reply. */
+export interface ElementSummary {
+  id: ElementId;
+  role: string;
+  name: string;
+  /** Such as `div#banner`. */
+  tag: string;
+  row?: string;
+}
+
+export type Matches =
+  | { outcome: 'invalid'; reason: string }
+  | {
+      outcome: 'matched';
+      count: number;
+      visibleCount: number /** The first few, visible ones first. */;
+      first: ElementSummary[];
+    };
+
+export type Recalled = { outcome: 'gone' | 'recycled' } | { outcome: 'present' | 'replaced'; element: ElementSummary };
+
+/** Why an element cannot be acted on just now. */
+export type Obstacle =
+  | { outcome: 'gone' | 'hidden' | 'disabled' | 'moving' | 'offscreen' | 'readonly' | 'unfocusable' }
+  | { outcome: 'covered'; cover: ElementSummary };
+
+export type Aim = Obstacle | { outcome: 'ready'; point: Point; scrolled: boolean };
+
+export interface AimRequest {
+  /** Later attempts scroll differently, to get out from under sticky bars. */
+  attempt: number;
+  /** Hovering and dropping work on disabled elements. */
+  allowDisabled?: boolean;
+  /** Swallow the coming press if it lands on anything else. */
+  guard?: boolean;
+}
+
+export type FieldKind =
+  /** An input or text area that holds its own text. */
+  | 'plain'
+  /** A date, colour or range, which takes its value directly. */
+  | 'picker'
+  /** Content-editable, or an editor's hidden input. */
+  | 'editor';
+
+export type Field =
+  | Obstacle
+  | { outcome: 'unfillable'; type: string }
+  | { outcome: 'ready'; id: ElementId; kind: FieldKind; type: string; secret: boolean };
+
+export interface Choice {
+  id: ElementId;
+  label: string;
+  value: string;
+  selected: boolean;
+  disabled: boolean;
+}
+
+export interface Dropdown {
+  native: boolean;
+  multiple: boolean;
+  disabled: boolean;
+  /** Typing narrows the choices. */
+  searchable: boolean;
+  /** Those that are on show; for a native select, all. */
+  choices: Choice[];
+  /** What the closed control displays or holds. */
+  shown: string;
+}
+
+/** What is still under way in a frame because of the action. */
+export interface Activity {
+  /** False where the page was loaded without the hook, and causes can't be followed. */
+  hooked: boolean;
+  /** Requests that the page's scripts wait for, as `METHOD URL`. */
+  requests: string[];
+  /** Timers, animations and the like, in words. */
+  tasks: string[];
+  /** Counts the DOM changes that the action may have caused. */
+  mutations: number;
+  /** URLs that polls and other earlier work asked for meanwhile. */
+  backgroundUrls: string[];
+  /** The delay of the soonest timer that is too long to wait for. */
+  longTimerMs?: number;
+}
+
+/** What a frame saw during an action that a later look would miss. */
+export interface Sightings {
+  /** Messages that were on show at some moment. */
+  messages: string[];
+  invalid: { element: ElementSummary; message: string }[];
+}
+
+export type ScrollDirection = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
+
+export interface ScrollResult {
+  moved: number;
+  position: number;
+  range: number;
+  /** Absent when the page itself scrolled. */
+  pane?: ElementSummary;
+}
+
+export interface Viewport {
+  width: number;
+  height: number;
+  scrollX: number;
+  scrollY: number;
+  pageWidth: number;
+  pageHeight: number;
+  pixelRatio: number;
+}
+
+export interface Records {
+  columns: string[];
+  /** `position` is the row's place in the whole list, where the page says. */
+  rows: { cells: string[]; key: string; position?: number }[];
+  /** The number of rows that the page says there are. */
+  total?: number;
+  source: ElementId;
+}
+
+/** The functions of the script that runs in each frame's isolated world. */
+export interface Agent {
+  snapshot(request: SnapshotRequest): FrameSnapshot;
+  about(): { url: string; title: string };
+  viewport(): Viewport;
+
+  /** With `nth` (negative from the end), that match alone is summarised. */
+  match(query: Query, nth?: number): Matches;
+  recall(id: ElementId): Recalled;
+  similar(query: Query): ElementSummary[];
+  elementAt(point: Point): ElementSummary | null;
+  focused(): (ElementSummary & { secret: boolean }) | null;
+
+  text(id: ElementId): string;
+  html(id: ElementId): string;
+  value(id: ElementId): string | null;
+  attribute(id: ElementId, name: string): string | null;
+  styles(id: ElementId): Record<string, string>;
+  box(id: ElementId): Box;
+  state(id: ElementId): { visible: boolean; enabled: boolean; checked: boolean | 'mixed' | null; radio: boolean };
+  showsText(text: string): boolean;
+  links(root?: ElementId): { id: ElementId; text: string; url: string }[];
+  linkUrl(id: ElementId): string | null;
+  records(root?: ElementId): Records | null;
+
+  aim(id: ElementId, request: AimRequest): Promise<Aim>;
+  /** Carries points from inside a frame element into this document's viewport. */
+  outOfFrame(frame: ElementId, points: Point[]): Point[];
+  aimThroughFrame(frame: ElementId, point: Point): Aim;
+  /** What became of the events since a guarded `aim`. */
+  guardStatus(release: boolean): { hovered: boolean; press: 'none' | 'hit' | 'swallowed' };
+  scrollIntoView(id: ElementId): void;
+  scroll(direction: ScrollDirection, amount: number, within?: ElementId): ScrollResult;
+  /** Moves a list's scroller to its start, or on by most of a screen. False at the end. */
+  advance(list: ElementId, fromStart: boolean, paneOnly: boolean): boolean;
+  highlight(id: ElementId): void;
+  /** Resolves once the largest canvas has changed, or after two frames where there is none. */
+  painted(limitMs: number): Promise<boolean>;
+  nextFrame(): Promise<void>;
+
+  focus(id: ElementId): Obstacle | { outcome: 'ready' };
+  /** Finds the field that `id` stands for, focuses it, and selects its content or puts the caret after it. */
+  enterField(id: ElementId, selection: 'all' | 'end'): Field;
+  /** From now on the field's value is hidden, like a password's. */
+  keepSecret(id: ElementId): void;
+  /** Gives the value that the field took. */
+  setValue(id: ElementId, value: string): string;
+  /** False if the page left the paste to the browser. */
+  offerPaste(id: ElementId, text: string): boolean;
+  /** The ways to read a field whose content is all selected; an editor's DOM may show only part of it. */
+  readField(id: ElementId): string[];
+  dropdown(id: ElementId, justOpened: boolean): Dropdown;
+  selectNative(id: ElementId, options: ElementId[]): void;
+  fileInput(id: ElementId): { id: ElementId; multiple: boolean; disabled: boolean } | null;
+  /** Whether the element would accept files that are dragged over it. */
+  takesDrops(id: ElementId): boolean;
+  readClipboard(): Promise<string>;
+  writeClipboard(text: string): Promise<void>;
+
+  /** From now on, what starts in the page is put down to an action. */
+  watch(): void;
+  activity(): Promise<Activity>;
+  unwatch(): Sightings;
+}
+
+/** Functions that take or give nodes, which only an engine can carry. */
+export interface NodeAgent<Node> {
+  node(id: ElementId): Node;
+  suspects(): Node[];
+  /** Closed shadow roots, and elements with a click listener. */
+  reveal(...nodes: Node[]): void;
+}

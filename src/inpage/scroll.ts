@@ -1,0 +1,75 @@
+import { closest, descendantsOf, elementAtPoint, rectOf } from './dom.ts';
+import type { ElementId, ScrollDirection, ScrollResult } from './protocol.ts';
+import { elementOf, summarise } from './registry.ts';
+import { intersection, viewportArea } from './snapshot/scope.ts';
+
+type Axis = 'x' | 'y';
+
+const page = () => document.scrollingElement ?? document.documentElement;
+const rangeOf = (element: Element, axis: Axis) =>
+  axis === 'y' ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
+
+function canScroll(element: Element, axis: Axis): boolean {
+  if (rangeOf(element, axis) < 2) return false;
+  const overflowOf = (styled: Element) => getComputedStyle(styled)[axis === 'y' ? 'overflowY' : 'overflowX'];
+  if (element !== page()) return element !== document.documentElement && /auto|scroll/.test(overflowOf(element));
+  const own = overflowOf(document.documentElement);
+  return !/hidden|clip/.test(own === 'visible' && document.body ? overflowOf(document.body) : own);
+}
+
+function shownArea(element: Element): number {
+  const { left, top, right, bottom } = intersection(rectOf(element), viewportArea());
+  return Math.max(0, right - left) * Math.max(0, bottom - top);
+}
+
+function largestPaneIn(root: Element | Document, axis: Axis): Element | undefined {
+  const panes = descendantsOf(root).filter((element) => canScroll(element, axis) && element !== page());
+  return panes.sort((a, b) => shownArea(b) - shownArea(a) || b.clientHeight - a.clientHeight)[0];
+}
+
+/** The pane that a person would scroll: a dialog's, one that fills the window, the page, or else the largest. */
+function mainPane(axis: Axis): Element {
+  const middle = elementAtPoint(innerWidth / 2, innerHeight / 2);
+  const dialog = closest(middle, (element) => element.matches('dialog, [role=dialog], [aria-modal=true]'));
+  const around = closest(middle, (element) => element !== page() && canScroll(element, axis));
+  const inDialog = dialog && (around ?? largestPaneIn(dialog, axis));
+  if (inDialog) return inDialog;
+  if (around && shownArea(around) > 0.5 * innerWidth * innerHeight && rangeOf(around, axis) > rangeOf(page(), axis))
+    return around;
+  return canScroll(page(), axis) ? page() : (largestPaneIn(document, axis) ?? page());
+}
+
+function paneOf(element: Element, axis: Axis): Element {
+  if (canScroll(element, axis)) return element;
+  return largestPaneIn(element, axis) ?? closest(element, (outer) => canScroll(outer, axis)) ?? page();
+}
+
+export function scroll(direction: ScrollDirection, amount: number, within?: ElementId): ScrollResult {
+  const axis = direction === 'left' || direction === 'right' ? 'x' : 'y';
+  const pane = within === undefined ? mainPane(axis) : paneOf(elementOf(within), axis);
+  const position = () => Math.round(axis === 'y' ? pane.scrollTop : pane.scrollLeft);
+  const before = position();
+  const distance = {
+    up: -amount,
+    left: -amount,
+    down: amount,
+    right: amount,
+    top: -pane.scrollHeight,
+    bottom: pane.scrollHeight,
+  }[direction];
+  pane.scrollBy({ [axis === 'y' ? 'top' : 'left']: distance, behavior: 'instant' });
+  return {
+    moved: Math.abs(position() - before),
+    position: position(),
+    range: rangeOf(pane, axis),
+    pane: pane === page() ? undefined : summarise(pane),
+  };
+}
+
+export function advance(list: ElementId, fromStart: boolean, paneOnly: boolean): boolean {
+  const pane = paneOf(elementOf(list), 'y');
+  if (paneOnly && pane === page()) return false;
+  const before = pane.scrollTop;
+  pane.scrollTo({ top: fromStart ? 0 : before + 0.8 * pane.clientHeight, behavior: 'instant' });
+  return Math.abs(pane.scrollTop - before) >= 1;
+}

@@ -1,0 +1,113 @@
+// Shortens the lines of one element once they are known. Each function gets the element's line and those below it,
+// and gives the lines that take their place.
+import type { Line } from '../protocol.ts';
+import { CELL_ROLES } from '../roles.ts';
+
+const LONGEST_NAME = 200;
+const MOST_LINES_IN_A_CELL = 8;
+
+const isPlain = ({ kind }: Line) => kind === 'text';
+const textOf = (lines: Line[]) =>
+  lines
+    .map(({ value, name }) => value ?? name ?? '')
+    .join(' ')
+    .trim();
+
+export function unwrap(below: Line[]): Line[] {
+  for (const line of below) line.depth--;
+  return below;
+}
+
+function absorb(line: Line, below: Line[]): Line[] {
+  const value = textOf(below);
+  if (value && !line.name?.includes(value)) line.value ??= value;
+  if (below.some(({ restless }) => restless)) line.restless = true;
+  if (below.some(({ urgent }) => urgent)) line.urgent = true;
+  return [line];
+}
+
+/** A control's own text follows it on its line, unless that is its name. */
+export function condenseControl(line: Line, below: Line[]): Line[] {
+  return below.every(isPlain) ? absorb(line, below) : [line, ...below];
+}
+
+export function condenseRegion(line: Line, below: Line[]): Line[] {
+  if (line.role === 'row') return condenseRow(line, below);
+  const [first] = below;
+  if (!first)
+    return line.role === 'progressbar' || line.role === 'meter' || line.extent || line.kind === 'control' ? [line] : [];
+  if (CELL_ROLES.has(line.role)) return [line, ...below];
+  if (
+    below.every(isPlain) &&
+    (below.length === 1 ||
+      (/^(alert|status|listitem|tooltip)$/.test(line.role) && textOf(below).length <= LONGEST_NAME))
+  )
+    return absorb(line, below);
+  if (line.role !== 'listitem') return [line, ...below];
+  if (first.role === 'text') return [...absorb(line, [first]), ...below.slice(1)];
+  // An item that is a link, perhaps with a list below it, as in a table of contents.
+  if (first.kind === 'control' && !below.some(isPlain) && (below.length === 1 || first.role === 'link'))
+    return [...unwrap([first]), ...below.slice(1)];
+  return [line, ...below];
+}
+
+/** A row is one line of its cells' text, with its controls below it. A row that lays out a page is left out. */
+function condenseRow(row: Line, below: Line[]): Line[] {
+  const cells: Line[][] = [];
+  for (const line of below) {
+    if (line.depth === row.depth + 1) cells.push([line]);
+    else cells.at(-1)?.push(line);
+  }
+  const contents = cells.map(([cell, ...inner]) =>
+    cell?.kind === 'region' && CELL_ROLES.has(cell.role) ? unwrap(inner) : cell ? [cell, ...inner] : [],
+  );
+  const flat = contents.flat();
+  const isLayout =
+    contents.some((inner) => inner.length > MOST_LINES_IN_A_CELL) ||
+    flat.some(({ role }) => /^(row|table|heading|iframe|navigation|form)$/.test(role));
+  if (isLayout) return row.kind === 'control' ? [row, ...flat] : unwrap(flat);
+  const controls = flat.filter(({ kind }) => kind === 'control');
+  for (const control of controls) control.depth = row.depth + 1;
+  if (flat.some((line) => line.kind !== 'control')) {
+    const cellText = (inner: Line[]) =>
+      inner
+        .map((line) =>
+          line.kind === 'control'
+            ? line.role === 'link' || CELL_ROLES.has(line.role) || line.role === 'generic'
+              ? line.name
+              : ''
+            : textOf([line]),
+        )
+        .filter(Boolean)
+        .join(' ');
+    row.value = contents
+      .map((inner) => cellText(inner).replaceAll('|', '\\|'))
+      .join(' | ')
+      .trim();
+  }
+  if (flat.some(({ restless }) => restless)) row.restless = true;
+  return flat.length ? [row, ...controls] : [];
+}
+
+/** An element with no control's role is named by its text. A listener on a big container only delegates. */
+export function condenseClickable(line: Line, below: Line[], sign: 'cursor' | 'listener'): Line[] | undefined {
+  const isSimple = below.every(({ kind, role }) => kind === 'text' && (sign === 'cursor' || role !== 'listitem'));
+  const text = textOf(below);
+  if (isSimple && text.length <= LONGEST_NAME && (sign === 'cursor' || below.length <= 3)) {
+    line.name ||= text;
+    return absorb(line, below);
+  }
+  const title = below.find(({ kind }) => kind === 'text' || kind === 'heading');
+  if (
+    !title ||
+    (sign === 'listener' &&
+      !(
+        below.length <= 6 &&
+        below.every(({ kind, role }) => kind !== 'region' || role === 'image') &&
+        title.kind === 'heading'
+      ))
+  )
+    return undefined;
+  line.name ||= textOf([title]).slice(0, LONGEST_NAME);
+  return [line, ...below.filter((inner) => inner !== title || inner.value !== line.name)];
+}

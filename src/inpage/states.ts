@@ -1,0 +1,84 @@
+import { attr, closest, squash, tagOf } from './dom.ts';
+import { isEditingHost } from './roles.ts';
+import { visibleText } from './text.ts';
+
+/** A password stays one when a "show password" button changes the field's type. */
+const oncePassword = new WeakSet<Element>();
+
+export function keepSecret(element: Element): void {
+  oncePassword.add(element);
+}
+
+export function isSecret(element: Element): boolean {
+  if (!(element instanceof HTMLInputElement)) return oncePassword.has(element);
+  if (element.type === 'password' || /-password\b/.test(element.autocomplete)) oncePassword.add(element);
+  return (
+    oncePassword.has(element) ||
+    /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'))
+  );
+}
+
+export function isDisabled(element: Element): boolean {
+  return element.matches(':disabled') || element.closest('[aria-disabled=true]') !== null;
+}
+
+/** Also true for the content of a disabled button. */
+export function isInsideDisabled(element: Element): boolean {
+  return isDisabled(element) || closest(element, (outer) => outer.matches('button:disabled')) !== undefined;
+}
+
+export function isReadOnly(element: Element): boolean {
+  const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  return (isField && element.readOnly) || attr(element, 'aria-readonly') === 'true';
+}
+
+/** Null for what cannot be checked. */
+export function checkedState(element: Element, role: string): boolean | 'mixed' | null {
+  if (element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio')) {
+    return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
+  }
+  const given = attr(element, 'aria-checked');
+  if (given === null && !/checkbox|radio$|^switch$/.test(role)) return null;
+  return given === 'mixed' ? 'mixed' : given === 'true';
+}
+
+/** What a field or gauge holds, as a person would read it. Passwords too: ask `isSecret` first. */
+export function currentValue(element: Element, role: string): string {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLInputElement) {
+    if (element.type === 'file') return [...(element.files ?? [])].map(({ name }) => name).join(', ');
+    return /^(button|submit|reset|image|checkbox|radio)$/.test(element.type) ? '' : element.value;
+  }
+  if (element instanceof HTMLProgressElement)
+    return element.position < 0 ? '' : `${Math.round(element.position * 100)}%`;
+  if (element instanceof HTMLMeterElement) return String(element.value);
+  if (isEditingHost(element) || role === 'textbox' || role === 'searchbox') return visibleText(element);
+  return squash(attr(element, 'aria-valuetext') ?? attr(element, 'aria-valuenow') ?? '');
+}
+
+export function headingLevel(element: Element): string {
+  return attr(element, 'aria-level') ?? /^h(\d)$/.exec(tagOf(element))?.[1] ?? '2';
+}
+
+export function statesOf(element: Element, role: string): string[] {
+  const states: string[] = [];
+  const is = (name: string) => (attr(element, name) || 'false') !== 'false';
+  const checked = checkedState(element, role);
+  if (checked !== null) states.push(`checked=${checked}`);
+  const details = tagOf(element) === 'summary' ? element.parentElement : null;
+  const expanded = details instanceof HTMLDetailsElement ? String(details.open) : attr(element, 'aria-expanded');
+  if (expanded === 'true' || expanded === 'false') states.push(`expanded=${expanded}`);
+  if (is('aria-selected')) states.push('selected');
+  if (is('aria-pressed')) states.push('pressed');
+  if (is('aria-current')) states.push('current');
+  if (isDisabled(element)) states.push('disabled');
+  if (role === 'link') return states;
+  if (attr(element, 'required') !== null || is('aria-required')) states.push('required');
+  if (isReadOnly(element)) states.push('readonly');
+  if (is('aria-invalid') || element.matches(':user-invalid')) states.push('invalid');
+  if (/^(a|de)scending$/.test(attr(element, 'aria-sort') ?? '')) states.push(`sort=${attr(element, 'aria-sort')}`);
+  if (element instanceof HTMLInputElement && /^(file|date|time|datetime-local|month|week|color)$/.test(element.type))
+    states.push(`type=${element.type}`);
+  return states;
+}

@@ -1,0 +1,88 @@
+import { childrenOf, isInline, tagOf } from './dom.ts';
+
+/** Their children are fallbacks or data, and are not drawn. */
+export const OPAQUE_TAGS = new Set([
+  'script',
+  'style',
+  'noscript',
+  'template',
+  'textarea',
+  'select',
+  'iframe',
+  'video',
+  'audio',
+  'title',
+  'desc',
+  'defs',
+  'symbol',
+  'metadata',
+]);
+
+export function keepsWhiteSpace({ whiteSpace }: CSSStyleDeclaration): boolean {
+  return whiteSpace.startsWith('pre') || whiteSpace === 'break-spaces';
+}
+
+/** The children that are drawn: a closed `details` shows only its summary. */
+export function drawnChildrenOf(element: Element, style: CSSStyleDeclaration): Node[] {
+  const tag = tagOf(element);
+  if (OPAQUE_TAGS.has(tag) || (style.contentVisibility === 'hidden' && style.display !== 'inline')) return [];
+  const children = childrenOf(element);
+  if (tag !== 'details' || (element as HTMLDetailsElement).open) return children;
+  return children.filter((child) => child instanceof Element && tagOf(child) === 'summary').slice(0, 1);
+}
+
+/** Like `innerText`, but through shadow roots and slots, and with one line break between blocks, as editors mean it. */
+export function visibleText(root: Element): string {
+  const lines: string[] = [];
+  let line = '';
+  let endsInCollapsibleSpace = false;
+  const endLine = () => {
+    lines.push(endsInCollapsibleSpace ? line.slice(0, -1) : line);
+    line = '';
+    endsInCollapsibleSpace = false;
+  };
+  const append = (data: string, style: CSSStyleDeclaration) => {
+    const keeps = keepsWhiteSpace(style);
+    let text = keeps ? data : data.replace(/[ \t\r\n]+/g, ' ');
+    if (!keeps && (!line || endsInCollapsibleSpace) && text.startsWith(' ')) text = text.slice(1);
+    if (text) endsInCollapsibleSpace = !keeps && text.endsWith(' ');
+    line += text;
+  };
+  const visit = (element: Element) => {
+    const style = getComputedStyle(element);
+    const { display } = style;
+    if (display === 'none') return;
+    const isBlock = !isInline(display);
+    if (tagOf(element) === 'br' || (isBlock && line)) endLine();
+    for (const child of drawnChildrenOf(element, style)) {
+      if (child instanceof Element) visit(child);
+      else if (child instanceof Text && style.visibility === 'visible') append(child.data, style);
+    }
+    if (isBlock && line) endLine();
+  };
+  visit(root);
+  if (line) endLine();
+  return lines.join('\n').replace(/\u00a0/g, ' ');
+}
+
+/** What CSS writes before or after an element. `spoken` takes the alternative text where one is given. */
+export function generatedText(element: Element, pseudo: '::before' | '::after', spoken = false): string {
+  const style = getComputedStyle(element, pseudo);
+  const { content } = style;
+  if (!content.includes('"') || content === '""' || style.display === 'none' || style.visibility !== 'visible')
+    return '';
+  const parts = content.match(/[\w-]+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"(?:[^"\\]|\\.)*"|\//gs) ?? ([] as string[]);
+  const slash = parts.indexOf('/');
+  const chosen = slash < 0 ? parts : spoken ? parts.slice(slash + 1) : parts.slice(0, slash);
+  const text = chosen
+    .filter((part) => part.startsWith('"'))
+    .map((part) =>
+      part
+        .slice(1, -1)
+        .replace(/\\([\da-f]{1,6}) ?|\\(.)/gis, (_, hex?: string, plain = '') =>
+          hex ? String.fromCodePoint(Number.parseInt(hex, 16)) : plain,
+        ),
+    )
+    .join('');
+  return style.display === 'inline' ? text : ` ${text} `;
+}
