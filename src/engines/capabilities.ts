@@ -1,0 +1,37 @@
+// What only some engines can do. A command lists those that it needs, and is refused before it starts without them.
+import { ReinsError } from '../base/errors.ts';
+import type { Point } from '../inpage/protocol.ts';
+import type { FrameInfo } from './driver.ts';
+
+export interface PageCapabilities {
+  /** Shows the agent what scripts cannot see. */
+  discovery: {
+    revealListeners(frame: FrameInfo): Promise<void>;
+    /** Looks into the agent's suspects. True if any had a closed shadow root. */
+    revealClosedRoots(frame: FrameInfo): Promise<boolean>;
+  };
+  fileChooser: {
+    /** Answers the next file chooser with `paths`. `chosen` resolves once it has. */
+    intercept(paths: string[]): Promise<AsyncDisposable & { chosen: Promise<true> }>;
+    /** Drops files on a point, as from a file manager. */
+    drop(point: Point, paths: string[]): Promise<void>;
+  };
+  /** Ends the script that is blocking the page. */
+  interrupt: () => Promise<void>;
+}
+
+export interface ContextCapabilities {
+  /** Lets the agent use the clipboard, until disposed of. */
+  clipboard: (origin: string) => Promise<AsyncDisposable>;
+}
+
+export type Capability = keyof PageCapabilities | keyof ContextCapabilities;
+
+export function need<All, Name extends keyof All & Capability>(
+  holder: { capabilities: Partial<All> },
+  name: Name,
+): NonNullable<Partial<All>[Name]> {
+  const capability = holder.capabilities[name];
+  if (!capability) throw new ReinsError('unsupported', `This browser lacks the "${name}" capability.`);
+  return capability;
+}

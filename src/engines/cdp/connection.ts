@@ -1,0 +1,130 @@
+import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
+import { Emitter } from '../../base/emitter.ts';
+import { ReinsError } from '../../base/errors.ts';
+import type { Transport } from './transport.ts';
+
+type Commands = ProtocolMapping.Commands;
+type Events = { [Name in keyof ProtocolMapping.Events]: ProtocolMapping.Events[Name][0] } & { ended: ReinsError };
+
+interface Message {
+  id?: number;
+  sessionId?: string;
+  method?: keyof Events;
+  params?: Events[keyof Events];
+  result?: unknown;
+  error?: { message: string };
+}
+
+/** The browser refused a command. */
+export class ProtocolError extends ReinsError {
+  constructor(method: string, message: string) {
+    super('failed', `The browser refused ${method}: ${message}`);
+  }
+}
+
+/** A channel to one target, or with an empty id to the browser itself. */
+export class CdpSession extends Emitter<Events> {
+  readonly id: string;
+  readonly connection: Connection;
+  readonly #pending = new Map<number, { method: string; resolve(result: unknown): void; reject(error: Error): void }>();
+  #ended: ReinsError | undefined;
+
+  constructor(connection: Connection, id: string) {
+    super();
+    this.connection = connection;
+    this.id = id;
+  }
+
+  get isLive(): boolean {
+    return !this.#ended;
+  }
+
+  send<Method extends keyof Commands>(method: Method, ...[params]: Commands[Method]['paramsType']) {
+    return this.sendRaw(method, params) as Promise<Commands[Method]['returnType']>;
+  }
+
+  sendRaw(method: string, params: unknown): Promise<unknown> {
+    if (this.#ended) return Promise.reject(this.#ended);
+    return new Promise((resolve, reject) => {
+      this.#pending.set(this.connection.write(this.id, method, params), { method, resolve, reject });
+    });
+  }
+
+  receive({ id, method, params, result, error }: Message): void {
+    if (id === undefined) {
+      if (method) this.emit(method, params);
+      return;
+    }
+    const call = this.#pending.get(id);
+    this.#pending.delete(id);
+    if (error) call?.reject(new ProtocolError(call.method, error.message));
+    else call?.resolve(result);
+  }
+
+  /** Fails the calls under way, which a crashed or closed target never answers. */
+  failPending(reason: ReinsError): void {
+    for (const { reject } of this.#pending.values()) reject(reason);
+    this.#pending.clear();
+  }
+
+  end(reason: ReinsError): void {
+    if (this.#ended) return;
+    this.#ended = reason;
+    this.failPending(reason);
+    this.emit('ended', reason);
+  }
+}
+
+export class Connection {
+  readonly root = new CdpSession(this, '');
+  readonly #transport: Transport;
+  readonly #sessions = new Map([['', this.root]]);
+  #lastId = 0;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+    // A task for each message, so that what awaits one has run before the next arrives.
+    transport.listen(
+      (text) => setImmediate(() => this.#dispatch(JSON.parse(text) as Message)),
+      () => setImmediate(() => this.close()),
+    );
+  }
+
+  /** The session that an `attachedToTarget` event announced. It ends with its parent. */
+  adopt(sessionId: string, parent: CdpSession): CdpSession {
+    const session = new CdpSession(this, sessionId);
+    this.#sessions.set(sessionId, session);
+    const subscriptions = [
+      parent.on('ended', (reason) => session.end(reason)),
+      parent.on('Target.detachedFromTarget', (event) => {
+        if (event.sessionId !== sessionId) return;
+        const isTab = parent === this.root;
+        session.end(
+          isTab
+            ? new ReinsError('tab_gone', 'The tab has closed.')
+            : new ReinsError('document_gone', 'The frame has gone.'),
+        );
+      }),
+    ];
+    session.on('ended', () => {
+      this.#sessions.delete(sessionId);
+      for (const subscription of subscriptions) subscription[Symbol.dispose]();
+    });
+    return session;
+  }
+
+  write(sessionId: string, method: string, params: unknown): number {
+    const id = ++this.#lastId;
+    this.#transport.send(JSON.stringify({ id, method, params, sessionId: sessionId || undefined }));
+    return id;
+  }
+
+  close(): void {
+    this.root.end(new ReinsError('crashed', 'The connection to the browser was lost.'));
+    this.#transport.close();
+  }
+
+  #dispatch(message: Message): void {
+    this.#sessions.get(message.sessionId ?? '')?.receive(message);
+  }
+}

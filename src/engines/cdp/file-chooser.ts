@@ -1,0 +1,45 @@
+import { ignore } from '../../base/errors.ts';
+import type { PageCapabilities } from '../capabilities.ts';
+import type { CdpSession } from './connection.ts';
+import type { PageTargets } from './targets.ts';
+
+const COPY = 1;
+
+export function fileChooser(targets: PageTargets): PageCapabilities['fileChooser'] {
+  return {
+    async intercept(files) {
+      const listening = new Map<CdpSession, Disposable>();
+      let answer: (outcome: Promise<true>) => void;
+      const chosen = new Promise<true>((resolve) => {
+        answer = resolve;
+      });
+      chosen.catch(ignore);
+      const setup = await targets.setUpEach((session, kind) => {
+        if (kind === 'worker') return undefined;
+        const choose = (backendNodeId?: number) =>
+          session.send('DOM.setFileInputFiles', { files, backendNodeId }).then(() => true as const);
+        listening.set(
+          session,
+          session.on('Page.fileChooserOpened', ({ backendNodeId }) => answer(choose(backendNodeId))),
+        );
+        return session.send('Page.setInterceptFileChooserDialog', { enabled: true });
+      });
+      return {
+        chosen,
+        async [Symbol.asyncDispose]() {
+          setup[Symbol.dispose]();
+          for (const [session, subscription] of listening) {
+            subscription[Symbol.dispose]();
+            session.send('Page.setInterceptFileChooserDialog', { enabled: false }).catch(ignore);
+          }
+        },
+      };
+    },
+
+    async drop({ x, y }, files) {
+      const data = { items: [], files, dragOperationsMask: COPY };
+      for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+        await targets.main.send('Input.dispatchDragEvent', { type, x, y, data });
+    },
+  };
+}

@@ -1,0 +1,202 @@
+import { Emitter } from '../../base/emitter.ts';
+import { ignore, ReinsError } from '../../base/errors.ts';
+import type { ElementId } from '../../inpage/protocol.ts';
+import type { PageCapabilities } from '../capabilities.ts';
+import type {
+  ContextOptions,
+  FrameInfo,
+  KeyInput,
+  MouseInput,
+  NavigationState,
+  PageDriver,
+  PageEvents,
+  ScreenshotRequest,
+} from '../driver.ts';
+import { type CdpSession, ProtocolError } from './connection.ts';
+import { discovery } from './discovery.ts';
+import { describeException, evaluate } from './evaluate.ts';
+import { fileChooser } from './file-chooser.ts';
+import { CdpInput } from './input.ts';
+import { followNavigation } from './navigation.ts';
+import { followNetwork } from './network.ts';
+import { PageTargets } from './targets.ts';
+import { Worlds } from './worlds.ts';
+
+export class CdpPage implements PageDriver {
+  readonly id: string;
+  readonly opener: CdpPage | undefined;
+  readonly events = new Emitter<PageEvents>();
+  readonly capabilities: Partial<PageCapabilities>;
+  readonly navigation: NavigationState;
+  /** Resolves once the page is set up and running. */
+  readonly ready: Promise<unknown>;
+  readonly #session: CdpSession;
+  readonly #targets: PageTargets;
+  readonly #worlds: Worlds;
+  readonly #input: CdpInput;
+
+  constructor(session: CdpSession, id: string, opener: CdpPage | undefined, options: ContextOptions) {
+    this.id = id;
+    this.opener = opener;
+    this.#session = session;
+    this.#targets = new PageTargets(session, id, () => this.events.emit('progress', undefined));
+    this.#worlds = new Worlds(this.#targets, options.scripts.agent);
+    this.#input = new CdpInput(session);
+    this.capabilities = {
+      discovery: discovery(this.#worlds),
+      fileChooser: fileChooser(this.#targets),
+      interrupt: () => session.send('Runtime.terminateExecution'),
+    };
+    followNetwork(this.#targets, this.events);
+    this.#relayEvents();
+    void this.#targets.setUpEach(
+      (target, kind) =>
+        kind !== 'worker' &&
+        target.send('Page.addScriptToEvaluateOnNewDocument', { source: options.scripts.hook, runImmediately: true }),
+    );
+    const { viewport } = options;
+    // A paused target may answer nothing until it resumes, so everything is sent before anything is awaited.
+    const setUp = [
+      this.#targets.start(),
+      session.send('Emulation.setFocusEmulationEnabled', { enabled: true }),
+      // Activating a prerendered page would replace this session.
+      session.send('Page.setPrerenderingAllowed', { isAllowed: false }).catch(ignore),
+      viewport &&
+        session.send('Emulation.setDeviceMetricsOverride', { ...viewport, deviceScaleFactor: 1, mobile: false }),
+    ];
+    this.navigation = followNavigation(this.#targets, this.events);
+    this.ready = Promise.all([...setUp, options.preparePage(this), session.send('Runtime.runIfWaitingForDebugger')]);
+    this.ready.catch(ignore);
+  }
+
+  #relayEvents(): void {
+    const { events } = this;
+    const session = this.#session;
+    session.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt = '' }) =>
+      events.emit('dialog', { type, message, defaultPrompt }),
+    );
+    session.on('Page.javascriptDialogClosed', () => events.emit('dialogClosed', undefined));
+    session.on('Inspector.targetCrashed', () => {
+      session.failPending(new ReinsError('crashed', 'The page crashed.'));
+      events.emit('crashed', undefined);
+    });
+    session.on('ended', ({ code }) => events.emit(code === 'crashed' ? 'crashed' : 'closed', undefined));
+    void this.#targets.setUpEach((target) => {
+      target.on('Page.windowOpen', () => events.emit('popupRequested', undefined));
+      target.on('Runtime.exceptionThrown', ({ exceptionDetails }) => {
+        const { url, lineNumber, columnNumber } = exceptionDetails;
+        events.emit('error', {
+          text: describeException(exceptionDetails),
+          url,
+          line: lineNumber + 1,
+          column: columnNumber + 1,
+        });
+      });
+    });
+  }
+
+  get mainFrame(): FrameInfo {
+    return this.#targets.tree.main;
+  }
+
+  frames(): FrameInfo[] {
+    return this.#targets.tree.all();
+  }
+
+  async navigate(url: string): Promise<void> {
+    const { errorText, isDownload } = await this.#session.send('Page.navigate', { url });
+    // An error status without a body is still the server's answer.
+    if (!errorText || isDownload || errorText === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') return;
+    throw new ReinsError('navigation_failed', `Navigation failed: ${errorText}`);
+  }
+
+  async traverse(delta: 1 | -1): Promise<boolean> {
+    const { currentIndex, entries } = await this.#history();
+    const entry = entries[currentIndex + delta];
+    if (entry) await this.#session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
+    return entry !== undefined;
+  }
+
+  /** Refused for a moment while one document takes over from another. */
+  async #history(triesLeft = 20): Promise<{ currentIndex: number; entries: { id: number }[] }> {
+    try {
+      return await this.#session.send('Page.getNavigationHistory');
+    } catch (error) {
+      if (!(error instanceof ProtocolError) || !triesLeft) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 25));
+      return this.#history(triesLeft - 1);
+    }
+  }
+
+  async reload(): Promise<void> {
+    await this.#session.send('Page.reload');
+  }
+
+  async stopLoading(): Promise<void> {
+    await this.#session.send('Page.stopLoading');
+  }
+
+  async title(): Promise<string> {
+    return (await this.#session.connection.root.send('Target.getTargetInfo', { targetId: this.id })).targetInfo.title;
+  }
+
+  callAgent(frame: FrameInfo, method: string, args: unknown[]): Promise<unknown> {
+    return this.#worlds.call(frame, method, args);
+  }
+
+  async evaluate(frame: FrameInfo, source: string) {
+    const { session, contextId } = await this.#worlds.main(frame);
+    return evaluate(session, contextId, source);
+  }
+
+  async contentFrame(frame: FrameInfo, element: ElementId): Promise<FrameInfo | undefined> {
+    const { node } = await this.#worlds.withElement(frame, element, (session, objectId) =>
+      session.send('DOM.describeNode', { objectId, depth: 0 }),
+    );
+    return node.frameId && node.frameId !== frame.id ? this.#targets.tree.get(node.frameId) : undefined;
+  }
+
+  mouse(input: MouseInput): Promise<void> {
+    return this.#input.mouse(input);
+  }
+
+  key(input: KeyInput): Promise<void> {
+    return this.#input.key(input);
+  }
+
+  async insertText(text: string): Promise<void> {
+    await this.#session.send('Input.insertText', { text });
+  }
+
+  async setFiles(frame: FrameInfo, input: ElementId, files: string[]): Promise<void> {
+    await this.#worlds.withElement(frame, input, (session, objectId) =>
+      session.send('DOM.setFileInputFiles', { objectId, files }),
+    );
+  }
+
+  async answerDialog(accept: boolean, promptText?: string): Promise<void> {
+    await this.#session.send('Page.handleJavaScriptDialog', { accept, promptText });
+  }
+
+  async screenshot({ format, quality, clip, beyondViewport }: ScreenshotRequest): Promise<Buffer> {
+    const { data } = await this.#session.send('Page.captureScreenshot', {
+      format,
+      quality: format === 'jpeg' ? quality : undefined,
+      clip: clip && { ...clip, scale: 1 },
+      captureBeyondViewport: beyondViewport,
+      optimizeForSpeed: true,
+    });
+    return Buffer.from(data, 'base64');
+  }
+
+  async bringToFront(): Promise<void> {
+    await this.#session.connection.root.send('Target.activateTarget', { targetId: this.id });
+  }
+
+  async close(): Promise<void> {
+    if (!this.#session.isLive) return;
+    const ended = new Promise((resolve) => this.#session.on('ended', resolve));
+    await this.#session.connection.root.send('Target.closeTarget', { targetId: this.id }).catch(ignore);
+    await ended;
+  }
+}

@@ -1,0 +1,129 @@
+import type { Protocol } from 'devtools-protocol';
+import { ignore } from '../../base/errors.ts';
+import type { FrameInfo } from '../driver.ts';
+import type { CdpSession } from './connection.ts';
+import { FrameTree } from './frame-tree.ts';
+
+export type TargetKind = 'page' | 'iframe' | 'worker';
+
+/** Runs for each target before anything in it does. It must send its commands without awaiting one in between. */
+export type TargetSetup = (session: CdpSession, kind: TargetKind) => unknown;
+
+const infoOf = ({ id, parentId, url, urlFragment = '', unreachableUrl, loaderId }: Protocol.Page.Frame): FrameInfo => ({
+  id,
+  parentId,
+  // The initial empty document reports an empty URL or a lone colon, depending on the build.
+  url: unreachableUrl ?? (url.length > 1 ? url + urlFragment : 'about:blank'),
+  documentId: loaderId,
+});
+
+/** A page's targets: its own, those of its cross-site frames, and its workers. Keeps the frame tree current. */
+export class PageTargets {
+  readonly main: CdpSession;
+  readonly tree: FrameTree<CdpSession>;
+  readonly #sessions = new Map<CdpSession, TargetKind>();
+  readonly #setups = new Set<TargetSetup>();
+  readonly #onChange: () => void;
+
+  constructor(main: CdpSession, targetId: string, onChange: () => void) {
+    this.main = main;
+    this.tree = new FrameTree(main, targetId);
+    this.#onChange = onChange;
+  }
+
+  /** Runs `setup` for every target of the page, now and until the result is disposed of. */
+  async setUpEach(setup: TargetSetup): Promise<Disposable> {
+    this.#setups.add(setup);
+    await Promise.all(
+      [...this.#sessions].map(async ([session, kind]) => {
+        const done = Promise.resolve(setup(session, kind));
+        await (session === this.main ? done : done.catch(ignore));
+      }),
+    );
+    return { [Symbol.dispose]: () => void this.#setups.delete(setup) };
+  }
+
+  /** Sends the page's own set-up. The caller resumes the target. */
+  start(): Promise<unknown> {
+    return this.#setUp(this.main, 'page');
+  }
+
+  #setUp(session: CdpSession, kind: TargetKind): Promise<unknown> {
+    this.#sessions.set(session, kind);
+    session.on('ended', () => this.#sessions.delete(session));
+    session.on('Target.attachedToTarget', (event) => this.#adopt(session, event));
+    return Promise.all([
+      kind !== 'worker' && this.#followFrames(session),
+      ...[...this.#setups].map((setup) => setup(session, kind)),
+      session.send('Runtime.enable'),
+      session.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true }),
+    ]);
+  }
+
+  #adopt(parent: CdpSession, { sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+    const session = parent.connection.adopt(sessionId, parent);
+    const { type, targetId, parentFrameId } = targetInfo;
+    if (type === 'iframe') {
+      this.tree.claim(session, targetId, this.tree.get(targetId)?.parentId ?? parentFrameId ?? this.tree.main.id);
+      session.on('ended', () => {
+        this.tree.sessionEnded(session, targetId);
+        this.#onChange();
+      });
+    }
+    const wanted = type === 'iframe' || type === 'worker';
+    if (wanted) this.#setUp(session, type).catch(ignore);
+    const resumed = session.send('Runtime.runIfWaitingForDebugger').catch(ignore);
+    // Staying attached would keep a service worker alive, and detaching before it resumes would leave it frozen.
+    if (!wanted) resumed.then(() => parent.send('Target.detachFromTarget', { sessionId })).catch(ignore);
+  }
+
+  async #followFrames(session: CdpSession): Promise<void> {
+    const { tree } = this;
+    const then =
+      <Event>(update: (event: Event) => unknown) =>
+      (event: Event) => {
+        update(event);
+        this.#onChange();
+      };
+    session.on(
+      'Page.frameAttached',
+      then(({ frameId, parentFrameId }) => tree.attached(session, frameId, parentFrameId)),
+    );
+    session.on(
+      'Page.frameDetached',
+      then(({ frameId, reason }) => tree.detached(session, frameId, reason)),
+    );
+    session.on(
+      'Page.navigatedWithinDocument',
+      then(({ frameId, url }) => tree.movedWithinDocument(session, frameId, url)),
+    );
+    session.on(
+      'Page.frameNavigated',
+      then(({ frame, type }) => {
+        tree.committed(session, infoOf(frame));
+        // A page from the back-forward cache does not announce its frames again.
+        if (type === 'BackForwardCacheRestore') this.#readTree(session).catch(ignore);
+      }),
+    );
+    // The initial empty document of a frame is never committed, yet scripts can fill it.
+    session.on('Page.lifecycleEvent', ({ frameId, loaderId }) => {
+      const frame = tree.get(frameId);
+      if (frame && !frame.documentId) tree.committed(session, { ...frame, documentId: loaderId });
+    });
+    await Promise.all([
+      session.send('Page.enable'),
+      this.#readTree(session),
+      session.send('Page.setLifecycleEventsEnabled', { enabled: true }),
+    ]);
+  }
+
+  async #readTree(session: CdpSession): Promise<void> {
+    const add = ({ frame, childFrames = [] }: Protocol.Page.FrameTree, isRoot: boolean) => {
+      if (!isRoot && frame.parentId) this.tree.attached(session, frame.id, frame.parentId);
+      this.tree.committed(session, infoOf(frame));
+      for (const child of childFrames) add(child, false);
+    };
+    add((await session.send('Page.getFrameTree')).frameTree, true);
+    this.#onChange();
+  }
+}

@@ -1,0 +1,182 @@
+// What Reins needs from a browser. Everything above this file is written once for all engines.
+import type { Emitter } from '../base/emitter.ts';
+import type { Box, ElementId, Point } from '../inpage/protocol.ts';
+import type { ContextCapabilities, PageCapabilities } from './capabilities.ts';
+
+export interface BrowserDriver {
+  readonly events: Emitter<{ disconnected: undefined }>;
+  readonly connected: boolean;
+  newContext(options: ContextOptions): Promise<ContextDriver>;
+  close(): Promise<void>;
+}
+
+/** The scripts that every page needs. Each is an expression. */
+export interface PageScripts {
+  /** Runs in the main world at the start of each document. */
+  hook: string;
+  /** Runs in an isolated world on first use, and gives the agent. */
+  agent: string;
+}
+
+export interface ContextOptions {
+  scripts: PageScripts;
+  viewport?: { width: number; height: number };
+  /** Where the browser puts downloads, under names of its own. */
+  downloadFolder: string;
+  /** Called for each new page, popups too, before anything in it runs. */
+  preparePage(page: PageDriver): Promise<void>;
+}
+
+/** A set of pages with their own cookies and storage. */
+export interface ContextDriver {
+  readonly events: Emitter<{ download: Download }>;
+  readonly capabilities: Partial<ContextCapabilities>;
+  newPage(): Promise<PageDriver>;
+  close(): Promise<void>;
+}
+
+export interface Download {
+  url: string;
+  suggestedName: string;
+  page: PageDriver | undefined;
+  /** Gives the path of the finished file. */
+  finished: Promise<string>;
+}
+
+export interface FrameInfo {
+  id: string;
+  parentId: string | undefined;
+  url: string;
+  /** Changes with each new document, and only then. */
+  documentId: string;
+}
+
+export type LoadState = 'commit' | 'domcontentloaded' | 'load';
+
+/** Where the main frame stands. */
+export interface NavigationState {
+  /** The URL of a navigation that has neither committed nor been given up. */
+  pendingUrl: string | undefined;
+  loadState: LoadState;
+  /** The HTTP status of the current document. */
+  status: number | undefined;
+  /** Why the current document is the browser's error page. */
+  error: string | undefined;
+}
+
+export interface Dialog {
+  type: 'alert' | 'confirm' | 'prompt' | 'beforeunload';
+  message: string;
+  defaultPrompt: string;
+}
+
+/** One request. It is filled in as the response comes; a redirect starts another. */
+export interface NetworkRequest {
+  url: string;
+  method: string;
+  /** In lower case, such as `document`, `script`, `xhr` or `fetch`. */
+  resourceType: string;
+  frameId: string | undefined;
+  status?: number;
+  mimeType?: string;
+  failure?: string;
+  /** The page or the browser gave it up. */
+  cancelled?: boolean;
+  body(): Promise<Buffer>;
+}
+
+export interface PageError {
+  text: string;
+  url: string | undefined;
+  line: number;
+  column: number;
+}
+
+export interface PageEvents {
+  /** Frames or the navigation state changed. */
+  progress: undefined;
+  /** The main frame has another URL or document. */
+  navigated: { sameDocument: boolean };
+  dialog: Dialog;
+  dialogClosed: undefined;
+  request: NetworkRequest;
+  requestEnded: NetworkRequest;
+  error: PageError;
+  /** A script or a link asked for a new tab. */
+  popupRequested: undefined;
+  crashed: undefined;
+  closed: undefined;
+}
+
+export type MouseButton = 'left' | 'right' | 'middle';
+export type Modifier = 'Alt' | 'Control' | 'Meta' | 'Shift';
+
+export interface MouseInput extends Point {
+  type: 'move' | 'down' | 'up' | 'wheel';
+  button?: MouseButton;
+  /** The buttons that are down once this event has happened. */
+  buttons: MouseButton[];
+  modifiers: Modifier[];
+  clickCount?: number;
+  delta?: Point;
+}
+
+export interface KeyInput {
+  type: 'down' | 'up';
+  key: string;
+  code: string;
+  keyCode: number;
+  text: string;
+  modifiers: Modifier[];
+}
+
+export interface ScreenshotRequest {
+  format: 'png' | 'jpeg';
+  quality: number;
+  /** In the page's coordinates. Without it, the viewport. */
+  clip?: Box;
+  beyondViewport?: boolean;
+}
+
+/** A script's result. What JSON cannot hold is described in `unserializable`. */
+export interface Evaluated {
+  value: unknown;
+  unserializable?: string;
+}
+
+export interface PageDriver {
+  readonly id: string;
+  readonly opener: PageDriver | undefined;
+  readonly events: Emitter<PageEvents>;
+  readonly capabilities: Partial<PageCapabilities>;
+  readonly mainFrame: FrameInfo;
+  readonly navigation: NavigationState;
+  frames(): FrameInfo[];
+
+  /** Resolves once the navigation has committed or turned into a download. */
+  navigate(url: string): Promise<void>;
+  /** Starts a move through history. False if there is no such entry. */
+  traverse(delta: 1 | -1): Promise<boolean>;
+  reload(): Promise<void>;
+  stopLoading(): Promise<void>;
+  /** Works while a dialog or a script blocks the page. */
+  title(): Promise<string>;
+
+  /** Calls a function of the frame's agent. Fails with `document_gone` if the frame has moved on from that document. */
+  callAgent(frame: FrameInfo, method: string, args: unknown[]): Promise<unknown>;
+  /** Runs a script in the main world, as a console would. */
+  evaluate(frame: FrameInfo, source: string): Promise<Evaluated>;
+  /** The frame inside a frame element. */
+  contentFrame(frame: FrameInfo, element: ElementId): Promise<FrameInfo | undefined>;
+
+  /** Events reach the page in the order of the calls, so a caller need not await each. */
+  mouse(input: MouseInput): Promise<void>;
+  key(input: KeyInput): Promise<void>;
+  insertText(text: string): Promise<void>;
+  setFiles(frame: FrameInfo, input: ElementId, paths: string[]): Promise<void>;
+
+  answerDialog(accept: boolean, text?: string): Promise<void>;
+  screenshot(request: ScreenshotRequest): Promise<Buffer>;
+  bringToFront(): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,109 @@
+import { accessSync, constants, readdirSync, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { ReinsError } from '../base/errors.ts';
+import { type Environment, reinsHome, resolvePath, userHome } from '../base/home.ts';
+
+const PROGRAM_NAMES = [
+  ...['google-chrome-stable', 'google-chrome', 'chrome', 'chromium', 'chromium-browser'],
+  ...['microsoft-edge-stable', 'microsoft-edge', 'msedge', 'brave-browser', 'brave'],
+];
+
+const macApp = (name: string) => `${name}.app/Contents/MacOS/${name}`;
+
+/** Where the program sits inside a downloaded build's folder, on any system. */
+const DOWNLOADED_PROGRAMS = ['chrome', 'chrome.exe', macApp('Google Chrome for Testing'), macApp('Chromium')];
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Newest first, where names hold versions. */
+function subfolders(folder: string, pattern = /./): string[] {
+  try {
+    const names = readdirSync(folder).filter((name) => pattern.test(name));
+    return names.sort((a, b) => b.localeCompare(a, 'en', { numeric: true })).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+export function findOnPath(name: string, env: Environment): string | undefined {
+  const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
+  const names = process.platform === 'win32' ? [`${name}.exe`, name] : [name];
+  return folders.flatMap((folder) => names.map((file) => join(folder, file))).find(isProgram);
+}
+
+function installedPlaces(env: Environment, platform: NodeJS.Platform): string[] {
+  if (platform === 'darwin') {
+    const apps = ['Google Chrome', 'Chromium', 'Microsoft Edge', 'Brave Browser', 'Google Chrome Canary'].map(macApp);
+    return apps.flatMap((app) => [join('/Applications', app), join(userHome(env), 'Applications', app)]);
+  }
+  if (platform === 'win32') {
+    const roots = [env.LOCALAPPDATA, env.ProgramFiles ?? env.PROGRAMFILES, env['ProgramFiles(x86)']].filter(
+      (root) => root !== undefined,
+    );
+    const programs = [
+      'Google/Chrome/Application/chrome.exe',
+      'Chromium/Application/chrome.exe',
+      'Microsoft/Edge/Application/msedge.exe',
+      'BraveSoftware/Brave-Browser/Application/brave.exe',
+    ];
+    return programs.flatMap((program) => roots.map((root) => join(root, program)));
+  }
+  return [
+    '/opt/google/chrome/chrome',
+    '/usr/bin/chromium',
+    '/snap/bin/chromium',
+    '/opt/microsoft/msedge/msedge',
+    '/opt/brave.com/brave/brave',
+  ];
+}
+
+export function downloadFolder(env: Environment): string {
+  return join(reinsHome(env), 'browsers');
+}
+
+function downloadedPlaces(env: Environment, platform: NodeJS.Platform): string[] {
+  const home = userHome(env);
+  const caches: Partial<Record<NodeJS.Platform, string>> = {
+    darwin: join(home, 'Library/Caches'),
+    win32: env.LOCALAPPDATA,
+  };
+  const cache = caches[platform] ?? env.XDG_CACHE_HOME ?? join(home, '.cache');
+  const builds = [
+    ...subfolders(join(downloadFolder(env), 'chrome')),
+    ...subfolders(env.PLAYWRIGHT_BROWSERS_PATH ?? join(cache, 'ms-playwright'), /^chromium-\d/),
+    ...subfolders(join(env.PUPPETEER_CACHE_DIR ?? join(home, '.cache/puppeteer'), 'chrome')),
+  ];
+  return builds
+    .flatMap((build) => subfolders(build))
+    .flatMap((folder) => DOWNLOADED_PROGRAMS.map((program) => join(folder, program)));
+}
+
+/** A browser of the Chromium family: on PATH, in its usual place, or downloaded by Reins, Playwright or Puppeteer. */
+export function findBrowser(env: Environment, platform = process.platform): string | undefined {
+  for (const name of PROGRAM_NAMES) {
+    const program = findOnPath(name, env);
+    if (program) return program;
+  }
+  return installedPlaces(env, platform).find(isProgram) ?? downloadedPlaces(env, platform).find(isProgram);
+}
+
+/** The browser to launch: the one that was named, or else the first that is found. */
+export function chooseBrowser(named: string | undefined, cwd: string, env: Environment): string {
+  if (named) {
+    const program = /[\\/]/.test(named) ? [resolvePath(named, cwd, env)].find(isProgram) : findOnPath(named, env);
+    if (program) return program;
+    const hint = 'Correct --executable-path, or leave it out to let Reins find a browser.';
+    throw new ReinsError('launch_failed', `There is no program at ${named}.`, { hint });
+  }
+  const found = findBrowser(env);
+  if (found) return found;
+  const hint = 'Run `reins install`, or name one with --executable-path.';
+  throw new ReinsError('launch_failed', 'Found no Chrome, Chromium, Edge or Brave on this machine.', { hint });
+}

@@ -1,0 +1,217 @@
+import { Emitter } from '../base/emitter.ts';
+import { ignore, ReinsError } from '../base/errors.ts';
+import type { Operation } from '../base/operation.ts';
+import { oneLine, quote, shorten } from '../base/text.ts';
+import type { Dialog, FrameInfo, Modifier, MouseButton, NetworkRequest, PageDriver } from '../engines/driver.ts';
+import type { Agent, ElementId, Point } from '../inpage/protocol.ts';
+import type { RefTable } from './refs.ts';
+
+/** One document, and the way to it from the top of the page. */
+export interface Doc {
+  frame: FrameInfo;
+  /** The frame element that holds it. */
+  host?: Handle;
+}
+
+export interface Handle {
+  doc: Doc;
+  id: ElementId;
+}
+
+/** Something that happened, to be told once. */
+export interface Notice {
+  kind:
+    | 'navigation'
+    | 'dialog'
+    | 'tab'
+    | 'download'
+    | 'request'
+    | 'error'
+    | 'form'
+    | 'message'
+    | 'pending'
+    | 'ref'
+    | 'session';
+  text: string;
+}
+
+export interface PageOwner {
+  refs: RefTable;
+  /** True or false answers the dialog at once; undefined leaves it to the caller. */
+  autoAnswer(dialog: Dialog): boolean | undefined;
+}
+
+const NOTICES_KEPT = 30;
+const POPUP_LIMIT_MS = 1000;
+
+export function describeDialog({ type, message }: Dialog): string {
+  return type === 'beforeunload'
+    ? 'a leave-page prompt'
+    : `${type === 'alert' ? 'an' : 'a'} ${type} dialog ${quote(shorten(message, 500))}`;
+}
+
+export const DIALOG_HINT = 'Answer it with `reins dialog accept [TEXT]` or `reins dialog dismiss`.';
+
+/** A page and what we know of it. Calls made through it never hang behind a dialog. */
+export class Page {
+  readonly driver: PageDriver;
+  readonly refs: RefTable;
+  readonly inFlight = new Set<NetworkRequest>();
+  /** Work outside the page that an action's report waits for, such as a popup or a download, in words. */
+  readonly expected = new Map<unknown, string>();
+  readonly held = { pointer: { x: 0, y: 0 } as Point, buttons: new Set<MouseButton>(), modifiers: new Set<Modifier>() };
+  /** The dialog that is blocking the page. */
+  dialog: Dialog | undefined;
+  /** Why the page can no longer be used. */
+  ended: ReinsError | undefined;
+  /** Counts what has been sent to the page, to tell a failure before an action from one after it. */
+  inputs = 0;
+  isActing = false;
+  /** A popup that the session has moved on to during the current action. */
+  successor: Page | undefined;
+  readonly #changes = new Emitter<{ change: undefined }>();
+  #notices: Notice[] = [];
+  #chosenFrame: Doc | undefined;
+
+  constructor(driver: PageDriver, { refs, autoAnswer }: PageOwner) {
+    this.driver = driver;
+    this.refs = refs;
+    const { events } = driver;
+    const changing =
+      <Payload>(update: (payload: Payload) => unknown) =>
+      (payload: Payload) => {
+        update(payload);
+        this.#changes.emit('change', undefined);
+      };
+    events.on('progress', changing(ignore));
+    events.on(
+      'dialog',
+      changing((dialog) => this.#onDialog(dialog, autoAnswer(dialog))),
+    );
+    events.on(
+      'dialogClosed',
+      changing(() => Object.assign(this, { dialog: undefined })),
+    );
+    events.on(
+      'closed',
+      changing(() => Object.assign(this, { ended: new ReinsError('tab_gone', 'The tab has closed.') })),
+    );
+    events.on(
+      'crashed',
+      changing(() => Object.assign(this, { ended: new ReinsError('crashed', 'The page crashed.') })),
+    );
+    events.on('request', (request) => this.inFlight.add(request));
+    events.on('requestEnded', (request) => this.inFlight.delete(request));
+    events.on('navigated', ({ sameDocument }) => this.#onNavigated(sameDocument));
+    events.on('popupRequested', () => {
+      this.expected.set('popup', 'a new tab');
+      setTimeout(() => this.expected.delete('popup'), POPUP_LIMIT_MS).unref();
+    });
+  }
+
+  #onDialog(dialog: Dialog, answer: boolean | undefined): void {
+    if (answer === undefined) {
+      this.dialog = dialog;
+      return;
+    }
+    this.tell('dialog', `${answer ? 'Accepted' : 'Dismissed'} ${describeDialog(dialog)}`);
+    this.driver.answerDialog(answer, dialog.defaultPrompt).catch(ignore);
+  }
+
+  #onNavigated(sameDocument: boolean): void {
+    if (!sameDocument) this.#chosenFrame = undefined;
+    const { status, error } = this.driver.navigation;
+    const outcome = sameDocument ? '' : error ? ` (${error})` : status ? ` (${status})` : '';
+    this.#notices = this.#notices.filter(({ kind }) => kind !== 'navigation');
+    this.tell('navigation', `Navigated to ${oneLine(shorten(this.url, 300))}${outcome}`);
+  }
+
+  get url(): string {
+    return this.driver.mainFrame.url;
+  }
+
+  get top(): Doc {
+    return { frame: this.driver.mainFrame };
+  }
+
+  /** The document in which selectors and scripts run: the top one, unless `frame` chose another. */
+  get scope(): Doc {
+    const chosen = this.#chosenFrame;
+    if (!chosen) return this.top;
+    const frame = this.driver.frames().find(({ id }) => id === chosen.frame.id);
+    if (frame) return { ...chosen, frame };
+    throw new ReinsError('not_found', 'The chosen frame has left the page.', {
+      hint: 'Go back to the page with `reins frame main`.',
+    });
+  }
+
+  chooseFrame(doc: Doc | undefined): void {
+    this.#chosenFrame = doc;
+  }
+
+  tell(kind: Notice['kind'], text: string): void {
+    if (this.#notices.length < NOTICES_KEPT) this.#notices.push({ kind, text });
+    else this.#notices[NOTICES_KEPT] = { kind, text: 'More happened than is listed here.' };
+  }
+
+  takeNotices(): Notice[] {
+    return this.#notices.splice(0);
+  }
+
+  /** Settles as `work` does, or gives `interrupted` once `stop` holds. */
+  async #raceUntil<T>(op: Operation, work: Promise<T>, stop: () => unknown): Promise<{ value: T } | 'interrupted'> {
+    let check = () => {};
+    const stopped = new Promise<'interrupted'>((resolve) => {
+      check = () => stop() && resolve('interrupted');
+    });
+    using _subscription = this.#changes.on('change', check);
+    check();
+    return await op.race(Promise.race([work.then((value) => ({ value })), stopped]));
+  }
+
+  /** Waits until `condition` holds, a dialog opens or the page ends. */
+  async until(op: Operation, condition: () => unknown): Promise<void> {
+    await this.#raceUntil(op, new Promise(ignore), () => condition() || this.dialog || this.ended);
+  }
+
+  /** Runs something that needs the page's scripts to be running. */
+  async ask<T>(op: Operation, start: () => Promise<T>): Promise<T> {
+    op.signal.throwIfAborted();
+    const blocked = () => this.dialog ?? this.ended;
+    const outcome = blocked() ? 'interrupted' : await this.#raceUntil(op, start(), blocked);
+    if (outcome !== 'interrupted') return outcome.value;
+    throw (
+      this.ended ??
+      new ReinsError(
+        'dialog_open',
+        `The page is blocked by ${this.dialog ? describeDialog(this.dialog) : 'a dialog'}.`,
+        { hint: DIALOG_HINT },
+      )
+    );
+  }
+
+  /** Sends input. It has been delivered, too, if it opens a dialog or closes the tab. */
+  async send(op: Operation, start: () => Promise<unknown>): Promise<void> {
+    await this.ask(op, async () => {});
+    this.inputs++;
+    await this.#raceUntil(op, start(), () => this.dialog ?? this.ended).catch((error: unknown) => {
+      if (!(error instanceof ReinsError && error.code === 'tab_gone')) throw error;
+    });
+  }
+
+  call<Method extends keyof Agent>(op: Operation, doc: Doc, method: Method, ...args: Parameters<Agent[Method]>) {
+    return this.ask(op, () => this.driver.callAgent(doc.frame, method, args)) as Promise<
+      Awaited<ReturnType<Agent[Method]>>
+    >;
+  }
+
+  /** The document inside a frame element. */
+  async contentOf(op: Operation, host: Handle): Promise<Doc | undefined> {
+    const frame = await this.ask(op, () => this.driver.contentFrame(host.doc.frame, host.id));
+    return frame && { frame, host };
+  }
+
+  async title(op: Operation): Promise<string> {
+    return this.dialog ? op.race(this.driver.title()) : (await this.call(op, this.top, 'about')).title;
+  }
+}

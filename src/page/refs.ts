@@ -1,0 +1,45 @@
+import type { Handle } from './page.ts';
+
+/** Refs of this many elements are remembered. Older ones are still never given out again. */
+const REMEMBERED = 200_000;
+
+export interface Referent extends Handle {
+  role: string;
+  name?: string;
+  row?: string;
+}
+
+const keyOf = ({ doc, id }: Handle) => `${doc.frame.documentId} ${doc.frame.id} ${id}`;
+
+/** A session's refs. An element gets one when it is first shown, which keeps the numbers short. */
+export class RefTable {
+  readonly #referents = new Map<string, Referent>();
+  readonly #refs = new Map<string, string>();
+  #last = 0;
+
+  refFor({ doc, id, role, name, row }: Referent): string {
+    const key = keyOf({ doc, id });
+    const ref = this.#refs.get(key) ?? `e${++this.#last}`;
+    this.#refs.set(key, ref);
+    this.#referents.set(ref, { doc, id, role, name: name?.slice(0, 80), row });
+    const expired = `e${this.#last - REMEMBERED}`;
+    const oldest = this.#referents.get(expired);
+    if (oldest) this.#refs.delete(keyOf(oldest));
+    this.#referents.delete(expired);
+    return ref;
+  }
+
+  /** The ref that an element already has. */
+  peek(handle: Handle): string | undefined {
+    return this.#refs.get(keyOf(handle));
+  }
+
+  /** As long as the longest ref that `more` new ones could bring. */
+  widest(more: number): string {
+    return `e${this.#last + more}`;
+  }
+
+  lookUp(ref: string): Referent | undefined {
+    return this.#referents.get(ref);
+  }
+}

@@ -1,0 +1,88 @@
+// The account of an action, as data and as text.
+import { count, oneLine, quote, shorten } from '../../base/text.ts';
+import type { Notice } from '../page.ts';
+import type { RefTable } from '../refs.ts';
+import { BYTES_PER_TOKEN, fit } from '../snapshot/budget.ts';
+import type { Capture, Entry } from '../snapshot/capture.ts';
+import { keep, parentsOf } from '../snapshot/outline.ts';
+import { diff } from './diff.ts';
+
+export interface Report {
+  notices: Notice[];
+  /** Snapshot lines, each with its mark: `+` appeared, `~` changed, `>` came into view. */
+  changes: string[];
+  /** What went, summed up. */
+  removed?: string;
+  /** In place of the changes, where there is a new page. */
+  page?: { url: string; title: string; view: string };
+  /** False if nothing happened that Reins can see. */
+  changed: boolean;
+}
+
+const NAMED_REMOVALS = 3;
+
+function summariseRemoved(removed: Entry[]): string | undefined {
+  const telling = keep(removed, ({ name, value, role }) => name || value || /dialog|menu|listbox/.test(role));
+  const outermost = telling.filter(({ depth }) => depth === 0).slice(0, NAMED_REMOVALS);
+  if (!outermost.length) return removed.length ? count(removed.length, 'line') : undefined;
+  const names = outermost.map(
+    ({ role, name, value }) => `${role}${name || value ? ` ${quote(shorten(name ?? value ?? '', 40))}` : ''}`,
+  );
+  return (
+    names.join(', ') +
+    (telling.length > names.length ? ` and ${count(telling.length - names.length, 'more line')}` : '')
+  );
+}
+
+export interface ChangeOptions {
+  maxTokens: number;
+  /** The action was a scroll or a jump, so what came into view is the point. */
+  showsRevealed: boolean;
+}
+
+export function describeChanges(
+  before: Capture,
+  after: Capture,
+  refs: RefTable,
+  { maxTokens, showsRevealed }: ChangeOptions,
+) {
+  const { added, changed, revealed, removed } = diff(before.entries, after.entries);
+  const marks = new Map<Entry, string>();
+  if (showsRevealed) for (const entry of revealed) marks.set(entry, '>');
+  for (const entry of changed) marks.set(entry, '~');
+  for (const entry of added) marks.set(entry, '+');
+
+  // A wrapper is worth a line only for what it holds.
+  const parents = parentsOf(after.entries);
+  const holders = new Set(
+    after.entries.flatMap((entry, index) => (marks.has(entry) ? [after.entries[parents[index] ?? -1]] : [])),
+  );
+  const marked = after.entries.map((entry) => {
+    const mark = marks.get(entry);
+    const isEmptyWrapper =
+      entry.kind === 'region' &&
+      !entry.name &&
+      !entry.value &&
+      !entry.extent &&
+      !holders.has(entry) &&
+      entry.role !== 'progressbar';
+    return mark && !isEmptyWrapper ? { ...entry, mark } : entry;
+  });
+  const entries = keep(marked, (entry) => 'mark' in entry);
+  const { lines } = fit(entries, refs, maxTokens * BYTES_PER_TOKEN, {
+    mark: (entry) => ('mark' in entry ? String(entry.mark) : ''),
+  });
+  return { changes: lines, removed: summariseRemoved(removed) };
+}
+
+export function formatPageHeader({ url, title }: { url: string; title: string }): string {
+  return `${oneLine(shorten(title, 200)) || '(untitled)'}\n  ${oneLine(shorten(url, 300))}`;
+}
+
+export function formatReport({ notices, changes, removed, page, changed }: Report): string {
+  const lines = [...notices.map(({ text }) => `! ${text}`), ...changes];
+  if (removed) lines.push(`Gone: ${removed}`);
+  if (page?.view) lines.push(page.view);
+  if (!changed) lines.push('Nothing changed on the page.');
+  return lines.join('\n');
+}

@@ -1,0 +1,100 @@
+// Waits for what an action set off, and for nothing that was going on before.
+import { except } from '../../base/errors.ts';
+import type { Operation } from '../../base/operation.ts';
+import type { Activity, Agent } from '../../inpage/protocol.ts';
+import { isNetworkBusy, NETWORK_IDLE_MS, reach } from '../navigation.ts';
+import type { Doc, Page } from '../page.ts';
+import type { Traffic } from './traffic.ts';
+
+export type SettleRule = 'auto' | 'dom-stable' | 'networkidle' | 'none';
+
+const LIMIT_MS = 3000;
+const POLL_MS = 10;
+/** How long a page must be quiet where causes can't be followed, or where that was asked for. */
+const QUIET_MS = { auto: 150, 'dom-stable': 300, networkidle: NETWORK_IDLE_MS };
+const MOST_FRAMES = 30;
+const CHILD_FRAME_LIMIT_MS = 500;
+/** A page that keeps redirecting is not waited for without end. */
+const MOST_NAVIGATIONS = 8;
+
+/** Asks each frame. One that is busy, between documents or behind a dialog gives no answer. */
+export async function askFrames<Method extends 'watch' | 'activity' | 'unwatch'>(
+  op: Operation,
+  page: Page,
+  method: Method,
+  limitMs: number,
+) {
+  const ask = async (doc: Doc) => {
+    const call = page.call(op, doc, method, ...([] as Parameters<Agent[Method]>));
+    const answer = await op.within(
+      doc.frame.parentId ? Math.min(limitMs, CHILD_FRAME_LIMIT_MS) : limitMs,
+      call.catch(except('document_gone', 'dialog_open', 'tab_gone', 'failed')),
+    );
+    return { doc, answer };
+  };
+  return Promise.all(
+    page.driver
+      .frames()
+      .slice(0, MOST_FRAMES)
+      .map((frame) => ask({ frame })),
+  );
+}
+
+export interface Settled {
+  /** What was still under way when the wait ended. */
+  pending: string[];
+  longTimerMs?: number;
+}
+
+export async function settle(op: Operation, page: Page, traffic: Traffic, rule: SettleRule): Promise<Settled> {
+  if (rule === 'none') return { pending: [] };
+  const { navigation } = page.driver;
+  // Leaves time to read the page before the deadline.
+  const nextEnd = () => performance.now() + Math.min(LIMIT_MS, 0.7 * op.remainingMs);
+  let end = nextEnd();
+  let [mutations, lastMutationAt] = [0, performance.now()];
+
+  for (let navigations = 0; !page.dialog && !page.ended; ) {
+    const isNavigating = () => navigation.pendingUrl || (traffic.hasNewDocument && navigation.loadState === 'commit');
+    if (isNavigating()) {
+      if (++navigations > MOST_NAVIGATIONS) return { pending: ['one navigation after another'] };
+      await reach(op, page, 'domcontentloaded');
+      end = nextEnd();
+    }
+    const answers = await askFrames(op, page, 'activity', Math.max(end - performance.now(), 250));
+    if (isNavigating()) continue;
+    const main = answers.find(({ doc }) => !doc.frame.parentId)?.answer;
+    const activities = answers.flatMap(({ answer }): Activity[] => (answer ? [answer] : []));
+    for (const url of activities.flatMap(({ backgroundUrls }) => backgroundUrls)) traffic.backgroundUrls.add(url);
+
+    const now = performance.now();
+    const total = activities.reduce((sum, activity) => sum + activity.mutations, 0);
+    const hasMutated = total !== mutations;
+    if (hasMutated) [mutations, lastMutationAt] = [total, now];
+    const pending = new Set([...page.expected.values(), ...(main ? [] : ['a script that keeps the page busy'])]);
+    const followsCauses = rule === 'auto' && main?.hooked;
+    if (followsCauses) {
+      for (const request of activities.flatMap(({ requests }) => requests)) {
+        const [method = '', url = ''] = request.split(' ');
+        pending.add(traffic.describe({ method, url }));
+      }
+      for (const task of [...traffic.underWay(true), ...activities.flatMap(({ tasks }) => tasks)]) pending.add(task);
+    } else {
+      const quietSince = (at: number) => now - at >= QUIET_MS[rule];
+      if (rule !== 'networkidle' && !quietSince(lastMutationAt)) pending.add('changes to the page');
+      if (rule !== 'dom-stable') for (const request of traffic.underWay(false)) pending.add(request);
+      const isQuiet =
+        rule === 'networkidle'
+          ? !isNetworkBusy(page) && quietSince(Math.max(traffic.lastRequestAt, end - LIMIT_MS))
+          : true;
+      if (!isQuiet && !pending.size) pending.add('network requests');
+    }
+    if (page.dialog || page.ended) break;
+    if (now >= end || !(pending.size || hasMutated)) {
+      op.step(pending.size ? `stopped waiting for ${[...pending].join(', ')}` : 'settled');
+      return { pending: [...pending], longTimerMs: main?.longTimerMs };
+    }
+    if (pending.size) await op.sleep(POLL_MS);
+  }
+  return { pending: [] };
+}

@@ -1,0 +1,118 @@
+// Takes each frame's lines and joins them into the page's.
+import { except, hasCode } from '../../base/errors.ts';
+import type { Operation } from '../../base/operation.ts';
+import type { Box, FrameSnapshot, Line } from '../../inpage/protocol.ts';
+import type { Doc, Handle, Page } from '../page.ts';
+import { markLookAlikes } from './look-alikes.ts';
+
+const MOST_FRAMES = 100;
+const DEEPEST_FRAME = 10;
+/** A frame that is busy or between documents must not hold up the page. */
+const FRAME_LIMIT_MS = 3000;
+const DEEPEST_CLOSED_ROOT = 8;
+
+export interface Entry extends Line {
+  doc: Doc;
+  /** Tells this control from others with its role and name. */
+  context?: string;
+}
+
+export interface Capture {
+  url: string;
+  title: string;
+  documentId: string;
+  entries: Entry[];
+  controlsOutsideCanvas: number | undefined;
+}
+
+export interface CaptureOptions {
+  /** An element or a frame's document. Without it, the whole page. */
+  root?: Handle | Doc;
+  boxes?: boolean;
+}
+
+/** A box in a document's viewport, carried out to the top page's. */
+export async function toPageBoxes(op: Operation, page: Page, doc: Doc, boxes: Box[]): Promise<Box[]> {
+  if (!doc.host) return boxes;
+  const corners = boxes.flatMap(({ x, y, width, height }) =>
+    [0, 1, 2, 3].map((corner) => ({ x: x + (corner & 1) * width, y: y + (corner >> 1) * height })),
+  );
+  const points = await page.call(op, doc.host.doc, 'outOfFrame', doc.host.id, corners);
+  const outer = boxes.map((_, index) => {
+    const own = points.slice(4 * index, 4 * index + 4);
+    const [xs, ys] = [own.map(({ x }) => x), own.map(({ y }) => y)];
+    const [x, y] = [Math.min(...xs), Math.min(...ys)];
+    return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
+  });
+  return toPageBoxes(op, page, doc.host.doc, outer);
+}
+
+export async function capture(
+  op: Operation,
+  page: Page,
+  { root = page.top, boxes = false }: CaptureOptions = {},
+): Promise<Capture> {
+  const { discovery } = page.driver.capabilities;
+  let framesLeft = MOST_FRAMES;
+
+  async function read(doc: Doc, id?: number): Promise<FrameSnapshot> {
+    for (let round = 0; ; round++) {
+      if (discovery) await page.ask(op, () => discovery.revealListeners(doc.frame));
+      const snapshot = await page.call(op, doc, 'snapshot', { root: id, boxes });
+      const mayHaveMore = discovery && snapshot.hasSuspects && round < DEEPEST_CLOSED_ROOT;
+      if (!mayHaveMore || !(await page.ask(op, () => discovery.revealClosedRoots(doc.frame)))) return snapshot;
+    }
+  }
+
+  async function inside(owner: Entry, nesting: number): Promise<Entry[]> {
+    const note = (value: string): Entry[] => [
+      { doc: owner.doc, id: owner.id, depth: owner.depth + 1, kind: 'note', role: 'note', value },
+    ];
+    if (nesting >= DEEPEST_FRAME || framesLeft-- <= 0)
+      return note(
+        `Frames past the first ${MOST_FRAMES}, or nested over ${DEEPEST_FRAME} deep, are not read. Use \`frame\`.`,
+      );
+    const attempt = async () => {
+      const doc = await page.contentOf(op, { doc: owner.doc, id: owner.id });
+      return doc ? await join(doc, (await read(doc)).lines, nesting + 1) : [];
+    };
+    const retried = attempt().catch((error: unknown) =>
+      hasCode(error, 'document_gone') ? attempt() : Promise.reject(error),
+    );
+    const entries = await op.within(FRAME_LIMIT_MS, retried.catch(except('document_gone', 'stale_ref', 'failed')));
+    for (const entry of entries ?? []) {
+      entry.depth += owner.depth + 1;
+      entry.inView &&= owner.inView;
+      entry.covered ||= owner.covered;
+    }
+    return entries ?? note('This frame is loading or not responding.');
+  }
+
+  async function join(doc: Doc, lines: Line[], nesting: number): Promise<Entry[]> {
+    const entries: Entry[] = lines.map((line) => Object.assign(line, { doc }));
+    const boxed =
+      boxes && doc.host ? entries.filter((entry): entry is Entry & { box: Box } => entry.box !== undefined) : [];
+    const outer = boxed.length
+      ? await toPageBoxes(
+          op,
+          page,
+          doc,
+          boxed.map(({ box }) => box),
+        )
+      : [];
+    for (const [index, entry] of boxed.entries()) entry.box = outer[index] ?? entry.box;
+    const owners = entries.filter(({ kind }) => kind === 'frame');
+    if (!owners.length) return entries;
+    const contents = new Map(
+      await Promise.all(owners.map(async (owner) => [owner, await inside(owner, nesting)] as const)),
+    );
+    return entries.flatMap((entry) => [entry, ...(contents.get(entry) ?? [])]);
+  }
+
+  const doc = 'doc' in root ? root.doc : root;
+  const { lines, url, title, controlsOutsideCanvas } = await read(doc, 'id' in root ? root.id : undefined);
+  const entries = await join(doc, lines, 0);
+  markLookAlikes(entries);
+  op.step(`read ${entries.length} lines`);
+  return { url, title, entries, controlsOutsideCanvas, documentId: doc.frame.documentId };
+}

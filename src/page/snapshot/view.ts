@@ -1,0 +1,76 @@
+// Chooses which of a capture's lines to print.
+import { count } from '../../base/text.ts';
+import type { RefTable } from '../refs.ts';
+import { BYTES_PER_TOKEN, type Fitted, fit } from './budget.ts';
+import type { Capture, Entry } from './capture.ts';
+import { hasRef } from './format.ts';
+import { keep } from './outline.ts';
+
+export interface ViewOptions {
+  interactive?: boolean;
+  compact?: boolean;
+  depth?: number;
+  urls?: boolean;
+  maxTokens?: number;
+  /** Of one element, which says nothing about the page as a whole. */
+  isPart?: boolean;
+}
+
+export interface Hints {
+  mode: 'a11y' | 'canvas' | 'mixed' | 'sparse';
+  reasons: string[];
+}
+
+export function hintsOf({ entries, controlsOutsideCanvas: outside }: Capture): Hints {
+  if (outside !== undefined) {
+    const reason = `a canvas fills most of the viewport, with ${count(outside, 'control')} outside it; use screenshot and click --x --y`;
+    return { mode: outside < 3 ? 'canvas' : 'mixed', reasons: [reason] };
+  }
+  const isSparse = entries.length <= 3 && !entries.some(({ kind }) => kind === 'control');
+  return isSparse ? { mode: 'sparse', reasons: ['no controls and little content'] } : { mode: 'a11y', reasons: [] };
+}
+
+const isInteractive = (entry: Entry) =>
+  hasRef(entry) || entry.urgent || entry.extent || entry.kind === 'note' || /dialog$/.test(entry.role);
+const saysSomething = (entry: Entry) => entry.kind !== 'region' || entry.name || entry.value || isInteractive(entry);
+
+function noteLine(after: Entry, value: string): Entry {
+  return { doc: after.doc, id: after.id, depth: 0, kind: 'note', role: 'note', value };
+}
+
+/** What a person can get at, with a note on what a modal keeps from them. */
+export function uncovered(entries: Entry[]): Entry[] {
+  const covered = entries.filter((entry) => entry.covered);
+  if (!covered[0]) return entries;
+  const controls = covered.filter(({ kind }) => kind === 'control').length;
+  const note = noteLine(
+    covered[0],
+    `${count(covered.length, 'line')} (${count(controls, 'control')}) behind a modal or inert, left out`,
+  );
+  return [...keep(entries, (entry) => !entry.covered), note];
+}
+
+export function view(
+  capture: Capture,
+  refs: RefTable,
+  { interactive, compact, depth, urls, isPart, maxTokens = Number.POSITIVE_INFINITY }: ViewOptions,
+): Fitted {
+  let entries = uncovered(capture.entries);
+  if (interactive || compact) entries = keep(entries, interactive ? isInteractive : saysSomething);
+  const deeper = depth === undefined ? [] : entries.filter((entry) => entry.depth > depth);
+  if (deeper[0])
+    entries = [
+      ...entries.filter((entry) => entry.depth <= (depth ?? 0)),
+      noteLine(deeper[0], `${count(deeper.length, 'deeper line')} left out`),
+    ];
+
+  const { mode, reasons } = hintsOf(capture);
+  const bytes = maxTokens * BYTES_PER_TOKEN;
+  const hint =
+    mode === 'a11y' || isPart ? [] : [bytes < 400 ? `hints: ${mode}` : `hints: ${mode} (${reasons.join('; ')})`];
+  const fitted = fit(entries, refs, bytes - hint.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0), { urls });
+  const lines = fitted.lines.length
+    ? fitted.lines
+    : [interactive && capture.entries.length ? '(no interactive elements)' : '(empty page)'];
+  return { ...fitted, lines: [...lines, ...hint] };
+}
