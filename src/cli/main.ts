@@ -1,0 +1,45 @@
+#!/usr/bin/env node
+// The `reins` command. It passes its words to the daemon and prints the answer; all else is the slow path's.
+import { writeSync } from 'node:fs';
+import { DEFAULT_NAMESPACE, daemonAddress } from '../base/home.ts';
+import { type Relayed, relay } from './relay.ts';
+
+/** Writes straight to the descriptor, since setting up `process.stdout` takes longer than most commands. */
+function write(descriptor: 1 | 2, text: string): void {
+  const bytes = Buffer.from(text);
+  for (let done = 0; done < bytes.length; ) {
+    try {
+      done += writeSync(descriptor, bytes, done);
+    } catch (error) {
+      // A reader that has gone, such as `head`, wants no more.
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+}
+
+async function main(argv: string[]): Promise<void> {
+  const { env } = process;
+  const isOrdinary =
+    !env.REINS_NAMESPACE &&
+    !env.AGENT_BROWSER_NAMESPACE &&
+    !argv.some((word) => /^(--namespace|--help$|-h$)/.test(word));
+  const first: Relayed = isOrdinary
+    ? await relay(daemonAddress(env, DEFAULT_NAMESPACE), argv)
+    : { outcome: 'elsewhere' };
+  const { stdout, stderr, code } =
+    first.outcome === 'replied' ? first : await (await import('./slow-path.ts')).runSlowly(argv, first);
+  // A Windows console takes UTF-8 only through Node's own stream.
+  if (process.platform === 'win32')
+    await Promise.all([
+      new Promise((done) => process.stderr.write(stderr, done)),
+      new Promise((done) => process.stdout.write(stdout, done)),
+    ]);
+  else {
+    write(2, stderr);
+    write(1, stdout);
+  }
+  process.exit(code);
+}
+
+void main(process.argv.slice(2));

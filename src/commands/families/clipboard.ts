@@ -1,0 +1,78 @@
+import { arg } from '../../base/argument.ts';
+import { ReinsError } from '../../base/errors.ts';
+import { count } from '../../base/text.ts';
+import { originOf } from '../../base/urls.ts';
+import { need } from '../../engines/capabilities.ts';
+import { press } from '../../page/input/keyboard.ts';
+import { command, type TabContext } from '../command.ts';
+import { ACTS_ON_TAB, READS_TAB } from '../traits.ts';
+
+const CLIPBOARD = { needs: ['clipboard' as const], profiles: ['debug' as const] };
+
+/** The page holds the permission only for the moment that it is used. */
+async function withPermission<T>({ op, page, session }: TabContext, use: () => Promise<T>): Promise<T> {
+  const origin = originOf(page.url);
+  if (!origin)
+    throw new ReinsError('unsupported', 'The clipboard is reached through a web page.', { hint: 'Open one first.' });
+  await using _permission = await op.race(need(session.context, 'clipboard')(origin));
+  return await use();
+}
+
+const clipboardRead = command({
+  words: 'clipboard read',
+  aliases: ['clipboard'],
+  summary: "Print the clipboard's text",
+  examples: ['clipboard read'],
+  ...READS_TAB,
+  ...CLIPBOARD,
+  policy: ['get'],
+  run: async (_, context) => ({
+    text: await withPermission(context, () => context.page.call(context.op, context.page.top, 'readClipboard')),
+  }),
+  render: ({ text }) => text,
+});
+
+const clipboardWrite = command({
+  words: 'clipboard write',
+  summary: 'Put text on the clipboard',
+  examples: ['clipboard write "Hello"'],
+  args: { text: arg.secret('The text') },
+  ...ACTS_ON_TAB,
+  ...CLIPBOARD,
+  policy: ['interact'],
+  async run({ text }, context) {
+    await withPermission(context, () => context.page.call(context.op, context.page.top, 'writeClipboard', text));
+    return { written: true, length: text.length };
+  },
+  render: ({ length }) => `✓ The clipboard holds ${count(length, 'character')}`,
+});
+
+const clipboardCopy = command({
+  words: 'clipboard copy',
+  summary: 'Copy the selection, as Control+C does',
+  examples: ['clipboard copy'],
+  ...ACTS_ON_TAB,
+  policy: ['interact'],
+  profiles: ['debug'],
+  async run(_, context) {
+    await press(context, 'ControlOrMeta+c');
+    return { copied: true };
+  },
+  render: () => '✓ Pressed the copy shortcut',
+});
+
+const clipboardPaste = command({
+  words: 'clipboard paste',
+  summary: 'Paste where the focus is, as Control+V does',
+  examples: ['clipboard paste'],
+  ...ACTS_ON_TAB,
+  policy: ['interact', 'fill'],
+  profiles: ['debug'],
+  async run(_, context) {
+    await context.act(() => press(context, 'ControlOrMeta+v'));
+    return { pasted: true };
+  },
+  render: () => '✓ Pressed the paste shortcut',
+});
+
+export const clipboard = { clipboardRead, clipboardWrite, clipboardCopy, clipboardPaste };

@@ -1,0 +1,58 @@
+import { constants } from 'node:fs';
+import { appendFile, readFile } from 'node:fs/promises';
+import { arg } from '../../base/argument.ts';
+import { hasCode, ReinsError } from '../../base/errors.ts';
+import { count } from '../../base/text.ts';
+import { command } from '../command.ts';
+import { ACTS_ON_TAB } from '../traits.ts';
+
+/** A symbolic link could send a page's text somewhere that the caller never named. */
+const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0);
+
+const evaluate = command({
+  words: 'eval',
+  summary: 'Run JavaScript in the page, as its console would, and print the result as JSON',
+  details: 'Promises are awaited, and top-level await works.',
+  examples: ['eval document.title', 'eval --file script.js', 'eval "document.body.innerText" --append-to pages.txt'],
+  args: { script: arg.text('The script').many().optional() },
+  flags: {
+    base64: arg.flag('The script is in base64').short('b'),
+    stdin: arg.flag('Read the script from standard input'),
+    file: arg.path('Read the script from this file').optional(),
+    appendTo: arg.path('Add the result, which must be a string, to this file and print only its size').optional(),
+  },
+  ...ACTS_ON_TAB,
+  policy: ['eval'],
+  profiles: ['core'],
+  async run({ script, base64, stdin, file, appendTo }, { op, page, caller }) {
+    if ([script, stdin, file].filter(Boolean).length !== 1)
+      throw new ReinsError(
+        'missing_arguments',
+        '`eval` takes one script: as an argument, from --stdin or from --file.',
+      );
+    const given =
+      script?.join(' ') ?? (file ? new TextDecoder().decode(await readFile(file)) : await op.race(caller.readStdin()));
+    const source = base64 ? Buffer.from(given, 'base64').toString() : given;
+    const { frame } = page.scope;
+    page.inputs++;
+    op.waitingFor = 'the script to finish';
+    const { value, unserializable } = await page
+      .ask(op, () => page.driver.evaluate(frame, source))
+      .catch((error: unknown) => {
+        throw hasCode(error, 'document_gone')
+          ? new ReinsError('evaluation_failed', 'Evaluation error: the page navigated before the script finished.')
+          : error;
+      });
+    if (!appendTo) return { result: value, unserializable, origin: page.url };
+    if (typeof value !== 'string')
+      throw new ReinsError('failed', 'The result is not a string, so nothing was added.', {
+        hint: 'Wrap the expression in JSON.stringify(…).',
+      });
+    await appendFile(appendTo, value, { flag: APPEND });
+    return { path: appendTo, bytes: Buffer.byteLength(value), origin: page.url };
+  },
+  render: ({ result, unserializable, path, bytes }) =>
+    path ? `✓ Added ${count(bytes, 'byte')} to ${path}` : (unserializable ?? JSON.stringify(result, null, 2)),
+});
+
+export const evaluation = { eval: evaluate };

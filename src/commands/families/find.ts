@@ -1,0 +1,138 @@
+import { arg } from '../../base/argument.ts';
+import { ReinsError } from '../../base/errors.ts';
+import { quote } from '../../base/text.ts';
+import type { PolicyCategory } from '../../guard/categories.ts';
+import { parseQuery, resolve, type Selector } from '../../page/targets.ts';
+import { checkOn, clickOn, fillAll, focusOn, hoverOn, renderCheck, renderFill, typeInto } from '../actions.ts';
+import { command, type TabContext } from '../command.ts';
+import { ACTS_ON_TAB } from '../traits.ts';
+
+interface Done {
+  /** What the action's own command would print. */
+  summary: string;
+  clicked?: string;
+  filled?: string;
+  typed?: string;
+  checked?: string;
+  unchecked?: string;
+  hovered?: string;
+  focused?: string;
+  text?: string;
+}
+
+type Action = {
+  power: PolicyCategory;
+  takesValue?: boolean;
+  run(context: TabContext, selector: Exclude<Selector, string>, value: string): Promise<Done>;
+};
+
+const ACTIONS = {
+  click: {
+    power: 'click',
+    run: async (context, selector) => ({
+      clicked: selector.text,
+      summary: `✓ Clicked ${(await clickOn(context, selector)).element}`,
+    }),
+  },
+  fill: {
+    power: 'fill',
+    takesValue: true,
+    run: async (context, selector, value) => ({
+      filled: selector.text,
+      summary: (await fillAll(context, [[selector, value]])).map(renderFill).join(''),
+    }),
+  },
+  type: {
+    power: 'fill',
+    takesValue: true,
+    async run(context, selector, value) {
+      const { typed, element } = await typeInto(context, selector, value);
+      return { typed, summary: `✓ Typed into ${element}` };
+    },
+  },
+  check: {
+    power: 'fill',
+    run: async (context, selector) => ({
+      checked: selector.text,
+      summary: renderCheck(await checkOn(context, selector, true), true),
+    }),
+  },
+  uncheck: {
+    power: 'fill',
+    run: async (context, selector) => ({
+      unchecked: selector.text,
+      summary: renderCheck(await checkOn(context, selector, false), false),
+    }),
+  },
+  hover: {
+    power: 'interact',
+    run: async (context, selector) => ({
+      hovered: selector.text,
+      summary: `✓ Hovering over ${(await hoverOn(context, selector)).element}`,
+    }),
+  },
+  focus: {
+    power: 'interact',
+    run: async (context, selector) => ({
+      focused: selector.text,
+      summary: `✓ Focused ${(await focusOn(context, selector)).element}`,
+    }),
+  },
+  text: {
+    power: 'get',
+    async run(context, selector) {
+      const { doc, id } = await resolve(context, selector, 'read');
+      const text = await context.page.call(context.op, doc, 'text', id);
+      return { text, summary: text };
+    },
+  },
+} satisfies Record<string, Action>;
+
+const find = command({
+  words: 'find',
+  summary: 'Find an element by role, text, label or position, and act on it',
+  details: 'With `nth`, the index comes before the selector and counts from 0.',
+  examples: [
+    'find role button click --name Submit',
+    'find label Email fill "ada@example.com"',
+    'find nth 2 "li a" text',
+  ],
+  args: {
+    by: arg.choice(
+      ['role', 'text', 'label', 'placeholder', 'alt', 'title', 'testid', 'first', 'last', 'nth'],
+      'What to go by',
+    ),
+    query: arg.text('The role, the words or the selector'),
+    action: arg.choice(Object.keys(ACTIONS) as (keyof typeof ACTIONS)[], 'What to do').default('click'),
+    value: arg.secret('The text, for fill and type').optional(),
+    index: arg.integer('For nth').optional(),
+  },
+  arrange([by, ...rest]) {
+    const index = by === 'nth' ? rest.shift() : rest[3];
+    return { by, index, query: rest[0], action: rest[1], value: rest[2] };
+  },
+  flags: {
+    name: arg.text('With role: the accessible name, or part of it').optional(),
+    exact: arg.flag('Match the whole text, in its case'),
+  },
+  ...ACTS_ON_TAB,
+  policy: { all: ['get', 'click', 'fill', 'interact'], of: ({ action }) => [ACTIONS[action].power] },
+  profiles: [],
+  run({ by, query, action, value, index, name, exact }, context): Promise<Done> {
+    const { run, takesValue = false }: Action = ACTIONS[action];
+    if (takesValue !== (value !== undefined))
+      throw new ReinsError('usage', `\`find … ${action}\` ${takesValue ? 'needs a' : 'takes no'} value.`);
+    if (name !== undefined && by !== 'role') throw new ReinsError('usage', '--name goes with `find role`.');
+    if ((by === 'nth') !== (index !== undefined))
+      throw new ReinsError('usage', 'An index goes with `find nth`, which needs one.');
+    const text = `${by} ${index ?? ''}${index === undefined ? '' : ' '}${quote(query)}${name === undefined ? '' : ` named ${quote(name)}`}`;
+    const isByPosition = by === 'first' || by === 'last' || by === 'nth';
+    const selector = isByPosition
+      ? { query: parseQuery(query), nth: index ?? (by === 'first' ? 0 : -1) }
+      : { query: { by, value: query, name, exact } };
+    return run(context, { ...selector, text }, value ?? '');
+  },
+  render: ({ summary }) => summary,
+});
+
+export const finding = { find };

@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { packagePath } from '../../../base/package.ts';
+import type { BaseContext } from '../../command.ts';
+import { parse } from '../../command-line/parse.ts';
+import { execute } from '../../pipeline.ts';
+import { print } from '../../reply.ts';
+
+const PASSWORD = 'correct-horse';
+
+async function serveShop() {
+  const page = await readFile(packagePath('assets/demo/shop.html'));
+  const server = createServer(async (request, response) => {
+    if (request.url !== '/api/login')
+      return void response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(page);
+    const { password } = (await json(request).catch(() => ({}))) as { password?: string };
+    const [status, body] =
+      password === PASSWORD ? [200, { orders: ['Anvil', 'Rope'] }] : [401, { error: 'wrong password' }];
+    response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return server;
+}
+
+/** Runs in this process, so it leaves the user's sessions alone and nothing behind. */
+export async function runDemo({ runtime, caller, options }: BaseContext) {
+  const server = await serveShop();
+  const steps: { command: string; reply: string }[] = [];
+  const run = async (...words: string[]) => {
+    const call = parse(words, [...runtime.commands.values()]);
+    const reply = await execute(runtime, { ...call, options: { ...options, json: false } }, caller);
+    if (reply.error) throw reply.error;
+    steps.push({ command: words.join(' '), reply: print(reply).stdout });
+  };
+  /** The ref of the first line that any reply so far has shown with this text. */
+  const ref = (text: string) =>
+    `@${/ref=(e\d+)/.exec(steps.flatMap(({ reply }) => reply.split('\n')).find((line) => line.includes(text) && line.includes('ref=')) ?? '')?.[1]}`;
+  try {
+    await run('open', `127.0.0.1:${(server.address() as AddressInfo).port}`);
+    await run('fill', ref('"Email"'), 'ada@example.com');
+    await run('fill', ref('"Password"'), 'a-wrong-guess');
+    await run('click', ref('button "Sign in"'));
+    await run('fill', ref('"Password"'), PASSWORD);
+    await run('click', ref('button "Sign in"'));
+    await run('click', ref('button "Cancel"'));
+    await run('close');
+    return steps;
+  } finally {
+    await runtime.sessions.closeAll();
+    server.close().closeAllConnections();
+  }
+}

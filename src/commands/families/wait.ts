@@ -1,0 +1,234 @@
+import { arg } from '../../base/argument.ts';
+import { except, hasCode, ReinsError } from '../../base/errors.ts';
+import { resolvePath } from '../../base/home.ts';
+import { Operation } from '../../base/operation.ts';
+import { count, oneLine, quote, shorten } from '../../base/text.ts';
+import { briefUrl, urlMatcher } from '../../base/urls.ts';
+import { reach, reachNetworkIdle } from '../../page/navigation.ts';
+import { describeChanges } from '../../page/report/report.ts';
+import { type Capture, capture } from '../../page/snapshot/capture.ts';
+import { findNow } from '../../page/targets.ts';
+import { copyTo } from '../../session/downloads.ts';
+import { command, type TabContext } from '../command.ts';
+import { READS_TAB } from '../traits.ts';
+
+/** Time past the wait's own limit, in which to see what the page did instead. */
+const EXPLAINING_MS = 2000;
+const EXPLAINING_TOKENS = 300;
+
+interface WaitResult {
+  waited: 'timeout' | 'selector' | 'text' | 'text-gone' | 'url' | 'load' | 'function' | 'download';
+  ms?: number;
+  selector?: string;
+  text?: string;
+  url?: string;
+  state?: string;
+  result?: unknown;
+  path?: string;
+  bytes?: number;
+}
+
+interface Condition {
+  /** Follows "waiting for". */
+  description: string;
+  /** Gives the result once the condition holds. */
+  check(context: TabContext): Promise<WaitResult | undefined | false>;
+}
+
+const STATES = ['visible', 'hidden', 'attached', 'detached'] as const;
+
+const forElement = (selector: string, state: (typeof STATES)[number]): Condition => ({
+  description: `${oneLine(selector)} to be ${state}`,
+  async check(context) {
+    const wantsAbsence = state === 'hidden' || state === 'detached';
+    const target = await findNow(context, selector).catch(wantsAbsence ? except('stale_ref') : except());
+    const isThere =
+      target &&
+      (state === 'attached' ||
+        state === 'detached' ||
+        (await context.page.call(context.op, target.doc, 'state', target.id).catch(except('stale_ref')))?.visible);
+    return Boolean(isThere) !== wantsAbsence && { waited: 'selector', selector, state };
+  },
+});
+
+const forText = (text: string, isWanted: boolean): Condition => ({
+  description: `the text ${quote(text)}${isWanted ? '' : ' to go'}`,
+  async check({ op, page }) {
+    const { scope } = page;
+    const frames = scope.host ? [] : page.driver.frames().filter(({ parentId }) => parentId);
+    const inFrames = frames.map((frame) =>
+      op.within(500, page.call(op, { frame }, 'showsText', text).catch(except('document_gone'))),
+    );
+    const isShown = (await Promise.all([page.call(op, scope, 'showsText', text), ...inFrames])).includes(true);
+    return isShown === isWanted && { waited: isWanted ? 'text' : 'text-gone', text };
+  },
+});
+
+const forUrl = (pattern: string): Condition => ({
+  description: `a URL like ${oneLine(pattern)}`,
+  async check({ op, page }) {
+    if (!urlMatcher(pattern)(page.url)) return false;
+    await reach(op, page, 'domcontentloaded');
+    return { waited: 'url', url: page.url };
+  },
+});
+
+const forLoad = (state: 'load' | 'domcontentloaded' | 'networkidle'): Condition => ({
+  description: state,
+  async check({ op, page }) {
+    await (state === 'networkidle' ? reachNetworkIdle(op, page) : reach(op, page, state));
+    return { waited: 'load', state };
+  },
+});
+
+function forScript(script: string): Condition {
+  const condition: Condition = {
+    description: 'the script to be true',
+    async check({ op, page }) {
+      const source = `(async (value) => (typeof value === 'function' ? await value() : await value) || false)((${script.replace(/;\s*$/, '')}\n))`;
+      try {
+        const { value, unserializable } = await page.ask(op, () => page.driver.evaluate(page.scope.frame, source));
+        return value !== false && { waited: 'function', result: value ?? unserializable };
+      } catch (error) {
+        // What it reads may simply not exist yet.
+        if (!hasCode(error, 'evaluation_failed') || /SyntaxError/.test(error.message)) throw error;
+        condition.description = `the script to be true (${oneLine(error.message.split('\n', 1)[0] ?? '')})`;
+        return false;
+      }
+    },
+  };
+  return condition;
+}
+
+const forDownload = (destination: string | undefined): Condition => ({
+  description: 'a download',
+  async check({ op, page, session }) {
+    const download = session.downloads.claim(page);
+    if (!download) return false;
+    const { path, bytes } = await op.race(download.saved);
+    if (destination) await copyTo(path, destination);
+    return { waited: 'download', path: destination ?? path, bytes };
+  },
+});
+
+async function explainTimeout({ op, page }: TabContext, before: Capture | undefined): Promise<string> {
+  const after = await op.within(
+    EXPLAINING_MS / 2,
+    capture(op, page).catch(() => undefined),
+  );
+  const { changes = [], removed } =
+    before && after
+      ? describeChanges(before, after, page.refs, { maxTokens: EXPLAINING_TOKENS, showsRevealed: false })
+      : {};
+  const pending = [...page.inFlight].slice(0, 3).map(({ method, url }) => `${method} ${briefUrl(url, page.url)}`);
+  const isUnchanged = before && after && !changes.length && !removed;
+  return [
+    `The page is at ${oneLine(shorten(page.url, 200))}${isUnchanged ? ', and nothing on it changed meanwhile' : ''}.`,
+    ...(changes.length ? ['Meanwhile:', ...changes] : []),
+    ...(removed ? [`Gone: ${removed}`] : []),
+    ...(pending.length ? [`Still under way: ${pending.join(', ')}`] : []),
+  ].join('\n');
+}
+
+async function waitFor(context: TabContext, condition: Condition): Promise<WaitResult> {
+  const { timeout } = context.settings;
+  const { page } = context;
+  using op = new Operation(Math.max(1, timeout - context.op.elapsedMs), context.op.signal);
+  let before: Capture | undefined;
+  try {
+    return (await op.poll(async (tries) => {
+      const result = await condition.check({ ...context, op }).catch(except('document_gone'));
+      if (!result && tries === 1)
+        before = await op.within(
+          1000,
+          capture(op, page).catch(() => undefined),
+        );
+      return result || undefined;
+    })) as WaitResult;
+  } catch (error) {
+    if (!hasCode(error, 'timeout')) throw error;
+    throw new ReinsError('timeout', `Wait timed out after ${timeout}ms, waiting for ${condition.description}.`, {
+      hint: await explainTimeout(context, before),
+    });
+  }
+}
+
+const pauseOf = (target: string | undefined) =>
+  target !== undefined && /^\d+$/.test(target) ? Number(target) : undefined;
+
+const wait = command({
+  words: 'wait',
+  summary: 'Wait for an element, a text, a URL, a load state, a script, a download or a time',
+  details: 'Actions wait for their own effects, so this is for slow work that a report names as still under way.',
+  examples: [
+    'wait "#results"',
+    'wait --text "Order placed"',
+    'wait --url "**/dashboard"',
+    'wait --download report.csv',
+    'wait 500',
+  ],
+  args: {
+    target: arg.text('A selector, or milliseconds; with --download, where to save the file').optional().named('SEL|MS'),
+  },
+  flags: {
+    state: arg.choice(STATES, 'What the element should be').default('visible'),
+    text: arg.text('Until the page shows this text').optional().short('t'),
+    textGone: arg.text('Until the page no longer shows this text').optional().named('TEXT'),
+    url: arg.text('Until the URL contains this, or matches it as a glob').optional().short('u').named('PATTERN'),
+    load: arg
+      .choice(['load', 'domcontentloaded', 'networkidle'], 'Until the page reaches this state')
+      .optional()
+      .short('l'),
+    fn: arg.text('Until this JavaScript expression is true').optional().short('f').named('SCRIPT'),
+    download: arg.flag("Until the tab's latest download, or else its next, has finished").short('d'),
+  },
+  ...READS_TAB,
+  policy: {
+    all: ['wait', 'eval', 'download'],
+    of: ({ fn, download }) => [
+      'wait',
+      ...(fn === undefined ? [] : (['eval'] as const)),
+      ...(download ? (['download'] as const) : []),
+    ],
+  },
+  profiles: ['core'],
+  deadlineMs: ({ target }, { timeout }) => (pauseOf(target) ?? 0) + timeout + EXPLAINING_MS,
+  async run({ target, state, text, textGone, url, load, fn, download }, context): Promise<WaitResult> {
+    const { cwd, env } = context.caller;
+    const ms = download ? undefined : pauseOf(target);
+    const conditions = [
+      download
+        ? forDownload(target && resolvePath(target, cwd, env))
+        : target !== undefined && forElement(target, state),
+      text !== undefined && forText(text, true),
+      textGone !== undefined && forText(textGone, false),
+      url !== undefined && forUrl(url),
+      load && forLoad(load),
+      fn !== undefined && forScript(fn),
+    ].filter((condition) => typeof condition === 'object');
+    const [condition] = conditions;
+    if (!condition || conditions.length > 1) {
+      throw new ReinsError(condition ? 'usage' : 'missing_arguments', '`wait` takes exactly one thing to wait for.', {
+        hint: 'See `reins wait --help`.',
+      });
+    }
+    if (ms === undefined) return waitFor(context, condition);
+    await context.op.sleep(ms);
+    return { waited: 'timeout', ms };
+  },
+  render: ({ waited, ms, selector = '', state, text = '', url = '', path = '', bytes = 0 }) =>
+    `✓ ${
+      {
+        timeout: `Waited ${ms} ms`,
+        selector: `${oneLine(selector)} is ${state}`,
+        text: `The page shows ${quote(text)}`,
+        'text-gone': `The page does not show ${quote(text)}`,
+        url: `At ${oneLine(url)}`,
+        load: `Reached ${state}`,
+        function: 'The script is true',
+        download: `Downloaded ${oneLine(path)} (${count(bytes, 'byte')})`,
+      }[waited]
+    }`,
+});
+
+export const waiting = { wait };

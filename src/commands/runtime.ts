@@ -1,0 +1,38 @@
+import { disposable, Emitter } from '../base/emitter.ts';
+import { Sessions } from '../session/sessions.ts';
+import type { Command, Family } from './command.ts';
+
+/** All that commands run against: a daemon has one, and so has a process that runs them itself. */
+export class Runtime {
+  readonly events = new Emitter<{ idle: undefined }>();
+  readonly sessions = new Sessions();
+  readonly families: Family[];
+  /** By the name of each one's method in the library. */
+  readonly commands: Map<string, Command>;
+  readonly log: (line: string) => void;
+  #holds = 0;
+
+  constructor(families: Family[], log: (line: string) => void = () => {}) {
+    this.families = families;
+    this.commands = new Map(families.flatMap((family) => Object.entries(family.commands)));
+    this.log = log;
+    this.sessions.events.on('ended', () => this.#checkIdle());
+  }
+
+  get isIdle(): boolean {
+    return !this.#holds && this.sessions.isEmpty;
+  }
+
+  /** Keeps the daemon running, even without a session, until disposed of. */
+  hold(): Disposable {
+    this.#holds++;
+    return disposable(() => {
+      this.#holds--;
+      this.#checkIdle();
+    });
+  }
+
+  #checkIdle(): void {
+    if (this.isIdle) this.events.emit('idle', undefined);
+  }
+}

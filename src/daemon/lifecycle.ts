@@ -1,0 +1,56 @@
+import { rmSync } from 'node:fs';
+import type { Server, Socket } from 'node:net';
+import type { DaemonAddress } from '../base/home.ts';
+import { FAMILIES } from '../commands/registry.ts';
+import { Runtime } from '../commands/runtime.ts';
+import { openLog } from './log.ts';
+import { serveClient } from './serve-client.ts';
+
+/** How long a new daemon waits for the command that started it. */
+const FIRST_COMMAND_LIMIT_MS = 5000;
+
+interface Identity {
+  namespace: string;
+  address: DaemonAddress;
+  token: string | undefined;
+}
+
+/** Serves until no session, client or other hold is left. `early` are the clients that came while it was loading. */
+export function runDaemon(server: Server, early: Socket[], { namespace, address, token }: Identity): void {
+  const log = openLog(namespace);
+  const runtime = new Runtime(FAMILIES, log.write);
+  let isStopping = false;
+
+  async function stop(reason: string): Promise<void> {
+    if (isStopping) return;
+    isStopping = true;
+    // In this order, so that a successor's file is never the one that is removed.
+    rmSync(`${address.stem}.pid`, { force: true });
+    server.close();
+    log.write(`stopping: ${reason}`);
+    await runtime.sessions.closeAll();
+    await log.close();
+    process.exit(0);
+  }
+
+  // The daemon holds every session, so no one command's fault may end it.
+  process.on('uncaughtException', (error) => log.write(`uncaught: ${error.stack}`));
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => void stop(signal));
+  process.stderr.on('error', () => {});
+
+  const starting = runtime.hold();
+  let hasStarted = false;
+  const finishStarting = () => {
+    if (!hasStarted) starting[Symbol.dispose]();
+    hasStarted = true;
+  };
+  const serve = (socket: Socket) => {
+    serveClient(socket, { runtime, namespace, token });
+    socket.once('data', finishStarting);
+  };
+  setTimeout(finishStarting, FIRST_COMMAND_LIMIT_MS);
+  runtime.events.on('idle', () => void stop('no session is left'));
+  server.on('connection', serve);
+  for (const socket of early) if (!socket.destroyed) serve(socket);
+  log.write(`Reins ${REINS_VERSION} started as process ${process.pid}`);
+}

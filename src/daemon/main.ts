@@ -1,0 +1,17 @@
+// The daemon's entry: `node daemon.js NAMESPACE`. It is elected before it loads the rest, so a loser costs little.
+import { createServer, type Socket } from 'node:net';
+import { ignore } from '../base/errors.ts';
+import { DEFAULT_NAMESPACE, daemonAddress } from '../base/home.ts';
+import { standForElection } from './election.ts';
+
+const namespace = process.argv[2] ?? DEFAULT_NAMESPACE;
+const address = daemonAddress(process.env, namespace);
+const early: Socket[] = [];
+const keep = (socket: Socket) => early.push(socket.on('error', ignore));
+const server = createServer(keep);
+
+const elected = await standForElection(server, address);
+if (elected) {
+  const { runDaemon } = await import('./lifecycle.ts');
+  runDaemon(server.off('connection', keep), early, { namespace, address, token: elected.token });
+}

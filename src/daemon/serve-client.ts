@@ -1,0 +1,111 @@
+import type { Socket } from 'node:net';
+import * as z from 'zod';
+import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
+import type { Caller } from '../commands/command.ts';
+import { namespaceOf, parseOrFail, wantsJson } from '../commands/command-line/run.ts';
+import { execute } from '../commands/pipeline.ts';
+import { failure, print, type Reply } from '../commands/reply.ts';
+import type { Runtime } from '../commands/runtime.ts';
+import { type DaemonMessage, HEARTBEAT_MS, PROTOCOL, type Request, readLines } from './protocol.ts';
+
+const LONGEST_MESSAGE = 64 * 2 ** 20;
+const FIRST_MESSAGE_LIMIT_MS = 10_000;
+
+const REQUEST = z.object({
+  protocol: z.literal(PROTOCOL),
+  version: z.string().default(REINS_VERSION),
+  argv: z.array(z.string()),
+  cwd: z.string(),
+  env: z.record(z.string(), z.string().optional()).default({}),
+  token: z.string().optional(),
+}) satisfies z.ZodType<Request>;
+
+export interface Daemon {
+  runtime: Runtime;
+  namespace: string;
+  token: string | undefined;
+}
+
+function readRequest(line: string, { token }: Daemon): Request {
+  let request: Request;
+  try {
+    request = REQUEST.parse(JSON.parse(line));
+  } catch {
+    throw new ReinsError(
+      'usage',
+      `The daemon (Reins ${REINS_VERSION}) speaks protocol ${PROTOCOL}, and did not understand the request.`,
+    );
+  }
+  if (request.token !== token) throw new ReinsError('denied', "The request lacks the daemon's token.");
+  return request;
+}
+
+/** Undefined if the command is not for this daemon. */
+async function answer(
+  daemon: Daemon,
+  request: Request,
+  caller: Caller,
+  onStart: () => void,
+): Promise<Reply | undefined> {
+  const call = parseOrFail(request.argv, request.env, daemon.runtime);
+  if (!('command' in call)) return request.version === REINS_VERSION ? call : undefined;
+  if (call.command.scope === 'local' || namespaceOf(call, caller) !== daemon.namespace) return undefined;
+  if (request.version !== REINS_VERSION && call.command.words !== 'close') {
+    const message = `The running daemon is Reins ${REINS_VERSION}, and this client is ${request.version}. Nothing was done.`;
+    throw new ReinsError('settings_mismatch', message, {
+      hint: 'Run `reins close --all`; the next command starts the new version.',
+    });
+  }
+  onStart();
+  return execute(daemon.runtime, call, caller);
+}
+
+/** One connection carries one command. A client that goes away cancels it. */
+export function serveClient(socket: Socket, daemon: Daemon): void {
+  const hold = daemon.runtime.hold();
+  const gone = new AbortController();
+  const send = (message: DaemonMessage) => socket.writable && socket.write(`${JSON.stringify(message)}\n`);
+  let heartbeat: NodeJS.Timeout | undefined;
+  let onLine: (line: string) => unknown = run;
+
+  const readStdin = () =>
+    new Promise<string>((resolve, reject) => {
+      onLine = (line) =>
+        Promise.resolve()
+          .then(() => z.object({ stdin: z.string() }).parse(JSON.parse(line)).stdin)
+          .then(resolve, reject);
+      send({ type: 'stdin' });
+    });
+
+  async function run(line: string): Promise<void> {
+    onLine = ignore;
+    socket.setTimeout(0);
+    let reply: Reply | undefined;
+    let json = false;
+    try {
+      const request = readRequest(line, daemon);
+      json = wantsJson(request.argv, request.env);
+      reply = await answer(
+        daemon,
+        request,
+        { way: 'cli', cwd: request.cwd, env: request.env, signal: gone.signal, readStdin },
+        () => {
+          send({ type: 'running' });
+          heartbeat = setInterval(() => send({ type: 'running' }), HEARTBEAT_MS);
+        },
+      );
+    } catch (error) {
+      reply = failure(toReinsError(error), json);
+    }
+    clearInterval(heartbeat);
+    send(reply ? { type: 'reply', ...print(reply) } : { type: 'elsewhere' });
+    socket.end();
+  }
+
+  socket.setTimeout(FIRST_MESSAGE_LIMIT_MS, () => socket.destroy());
+  socket.on('error', ignore).on('close', () => {
+    gone.abort();
+    hold[Symbol.dispose]();
+  });
+  readLines(socket, (line) => onLine(line), LONGEST_MESSAGE);
+}

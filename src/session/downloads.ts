@@ -1,0 +1,79 @@
+import { mkdirSync } from 'node:fs';
+import { copyFile, mkdir, rm, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { ignore, messageOf } from '../base/errors.ts';
+import { count, oneLine, quote } from '../base/text.ts';
+import type { Download } from '../engines/driver.ts';
+import type { Page } from '../page/page.ts';
+import { copyBeside, safeFileName } from '../store/files.ts';
+
+const UNCLAIMED_KEPT = 100;
+
+export interface SavedFile {
+  path: string;
+  bytes: number;
+  url: string;
+  suggestedFilename: string;
+}
+
+export interface PendingFile {
+  page: Page;
+  /** Where a command wants it, in place of the download folder. */
+  destination?: string;
+  saved: Promise<SavedFile>;
+}
+
+/** Moves a session's downloads to where they belong, and keeps them for a command to claim. */
+export class Downloads {
+  readonly #folder: string;
+  readonly #unclaimed: PendingFile[] = [];
+  /** Set while a `download` command waits on a page. */
+  readonly #destinations = new Map<Page, string>();
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  add({ url, suggestedName, finished }: Download, page: Page): void {
+    const name = safeFileName(suggestedName);
+    const destination = this.#destinations.get(page);
+    this.#destinations.delete(page);
+    const saved = finished.then(async (source): Promise<SavedFile> => {
+      if (destination) await copyTo(source, destination);
+      else mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      const path = destination ?? (await copyBeside(source, this.#folder, name));
+      await rm(source, { force: true }).catch(ignore);
+      return { path, bytes: (await stat(path)).size, url, suggestedFilename: name };
+    });
+    page.expected.delete('popup');
+    page.expected.set(saved, `the download of ${quote(name)}`);
+    saved
+      .then(
+        ({ path, bytes }) =>
+          destination || page.tell('download', `Downloaded ${oneLine(path)} (${count(bytes, 'byte')})`),
+        (error: unknown) => page.tell('download', `The download of ${quote(name)} failed: ${messageOf(error)}`),
+      )
+      .finally(() => page.expected.delete(saved));
+    this.#unclaimed.push({ page, saved, destination });
+    this.#unclaimed.splice(0, this.#unclaimed.length - UNCLAIMED_KEPT);
+  }
+
+  /** Sends the page's next download to `path`, and forgets its earlier ones. */
+  divertNext(page: Page, path: string): Disposable {
+    while (this.claim(page));
+    this.#destinations.set(page, path);
+    return { [Symbol.dispose]: () => void this.#destinations.delete(page) };
+  }
+
+  /** The page's latest download that no command has taken yet. */
+  claim(page: Page): PendingFile | undefined {
+    const index = this.#unclaimed.findLastIndex((file) => file.page === page);
+    return index < 0 ? undefined : this.#unclaimed.splice(index, 1)[0];
+  }
+}
+
+export async function copyTo(source: string, destination: string): Promise<void> {
+  if (source === destination) return;
+  await mkdir(dirname(destination), { recursive: true });
+  await copyFile(source, destination);
+}

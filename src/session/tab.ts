@@ -1,0 +1,50 @@
+import { except, hasCode, ignore, ReinsError } from '../base/errors.ts';
+import { Operation } from '../base/operation.ts';
+import type { Page } from '../page/page.ts';
+import { Queue } from './queue.ts';
+
+const PROBE_MS = 1000;
+
+export class Tab {
+  /** `t1`, `t2` and so on; never reused within a session. */
+  readonly id: string;
+  readonly page: Page;
+  readonly opener: Tab | undefined;
+  label: string | undefined;
+  readonly #queue = new Queue();
+
+  constructor(id: string, page: Page, opener: Tab | undefined) {
+    this.id = id;
+    this.page = page;
+    this.opener = opener;
+  }
+
+  async takeTurn(op: Operation): Promise<Disposable> {
+    try {
+      return await this.#queue.enter(op);
+    } catch (error) {
+      if (!hasCode(error, 'timeout')) throw error;
+      const hint = 'Wait for it, or work in another tab with `reins tab new`.';
+      throw new ReinsError(
+        'tab_busy',
+        `Tab ${this.id} is still busy with an earlier command. This one was not started.`,
+        { hint },
+      );
+    }
+  }
+
+  /** After a timeout: ends a script that blocks the page, so that it costs no second one. True if there was one. */
+  async unblock(): Promise<boolean> {
+    const { page } = this;
+    const { interrupt } = page.driver.capabilities;
+    if (!interrupt || page.dialog || page.ended || page.driver.navigation.pendingUrl) return false;
+    using op = new Operation(3 * PROBE_MS);
+    const answer = await op.within(
+      PROBE_MS,
+      page.call(op, page.top, 'about').catch(() => 'failed'),
+    );
+    if (answer) return false;
+    await op.within(PROBE_MS, interrupt().catch(ignore)).catch(except('timeout'));
+    return true;
+  }
+}

@@ -1,0 +1,61 @@
+import { spawn } from 'node:child_process';
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { findBrowser } from '../../src/hosts/find-browser.ts';
+
+export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+export const BROWSER = process.env.REINS_EXECUTABLE_PATH ?? findBrowser(process.env);
+
+/** With these a browser reaches nothing but this machine. */
+export const OFFLINE_FLAGS = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.*',
+];
+
+function writeOfflineBrowser(folder) {
+  if (process.platform === 'win32') return BROWSER;
+  const path = join(folder, 'offline-browser');
+  writeFileSync(path, `#!/bin/sh\nexec "${BROWSER}" ${OFFLINE_FLAGS.map((flag) => `'${flag}'`).join(' ')} "$@"\n`, {
+    mode: 0o755,
+  });
+  return path;
+}
+
+/** A user's home of its own, and so a daemon of its own. */
+export function createHome() {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'rt-')));
+  const { PATH, SystemRoot } = process.env;
+  const env = {
+    PATH,
+    SystemRoot,
+    HOME: folder,
+    USERPROFILE: folder,
+    TMPDIR: folder,
+    LANG: 'C.UTF-8',
+    REINS_EXECUTABLE_PATH: writeOfflineBrowser(folder),
+  };
+
+  function start(args, { env: own = env, stdin = '', cwd = folder } = {}) {
+    const child = spawn(process.execPath, [CLI, ...args], { cwd, env: own });
+    const output = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr']) {
+      child[name].setEncoding('utf8').on('data', (text) => {
+        output[name] += text;
+      });
+    }
+    child.stdin.on('error', () => {}).end(stdin);
+    const done = new Promise((resolve, reject) =>
+      child.on('error', reject).on('close', (code) => resolve({ code, ...output })),
+    );
+    return { child, done };
+  }
+
+  async function remove() {
+    await start(['close', '--all']).done;
+    rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+  }
+  return { folder, env, start, remove };
+}
