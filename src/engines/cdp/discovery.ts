@@ -34,11 +34,18 @@ export function discovery(worlds: Worlds): PageCapabilities['discovery'] {
     if (nodeIds.length) session.send('Runtime.releaseObjectGroup', { objectGroup }).catch(ignore);
   }
 
+  /** Asking for listeners through an isolated world's handle can crash the renderer. */
+  async function mainWorldDocument(frame: FrameInfo): Promise<string> {
+    const { session, contextId } = await worlds.main(frame);
+    const { result } = await session.send('Runtime.evaluate', { expression: 'document', contextId }).catch(translateContextLoss);
+    return result.objectId ?? '';
+  }
+
   return {
     async revealListeners(frame) {
       const world = await worlds.isolated(frame);
       const state = known.get(world) ?? {
-        documentId: worlds.run(frame, { functionDeclaration: '() => document' }).then(({ objectId = '' }) => objectId),
+        documentId: mainWorldDocument(frame),
         revealed: new Set(),
       };
       known.set(world, state);
