@@ -1,5 +1,6 @@
+import { stateOf } from '../base/state.ts';
 import type { Page } from '../page/page.ts';
-import { type Session, stateOf } from '../session/session.ts';
+import type { Session } from '../session/session.ts';
 
 const lastSeen = stateOf((_: Session): { place?: string } => ({}));
 

@@ -53,6 +53,7 @@ async function run(
       return context.op.race(command.run(input, onItsTab));
     });
   } finally {
+    session.events.emit('commandEnded', { effect: command.effect });
     reply.news.push(...session.takeNews());
   }
 }

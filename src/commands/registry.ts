@@ -11,22 +11,28 @@ import { getters } from './families/get.ts';
 import { keyboard } from './families/keyboard.ts';
 import { navigation } from './families/navigation.ts';
 import { pointer } from './families/pointer.ts';
-import { program } from './families/program/index.ts';
 import { screenshots } from './families/screenshot.ts';
 import { scrolling } from './families/scroll.ts';
-import { sessions } from './families/sessions.ts';
 import { snapshots } from './families/snapshot/index.ts';
 import { tabs } from './families/tabs.ts';
 import { waiting } from './families/wait.ts';
+import { INSPECTION } from './groups/inspection.ts';
+import { LOGINS } from './groups/logins.ts';
+import { NETWORK } from './groups/network.ts';
+import { PROGRAM } from './groups/program.ts';
+import { SESSIONS } from './groups/sessions.ts';
 
-const GROUPS = {
+export const GROUPS = {
   Navigate: { ...navigation, ...waiting },
   Look: { ...snapshots, ...getters, ...extraction, ...screenshots, ...evaluation },
   Act: { ...pointer, ...forms, ...finding, ...scrolling },
   'Keys and files': { ...keyboard, ...clipboard, ...files },
   Tabs: { ...tabs, ...dialogs },
-  Sessions: { ...sessions },
-  Reins: { ...program },
+  Sessions: SESSIONS,
+  Logins: LOGINS,
+  'Page set-up': NETWORK,
+  Inspect: INSPECTION,
+  Reins: PROGRAM,
 };
 
 export const FAMILIES: Family[] = Object.entries(GROUPS).map(([title, commands]) => ({ title, commands }));

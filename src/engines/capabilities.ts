@@ -1,9 +1,17 @@
 // What only some engines can do. A command lists those that it needs, and is refused before it starts without them.
 import { ReinsError } from '../base/errors.ts';
 import type { Point } from '../inpage/protocol.ts';
+import type { HostContextCapabilities, HostPageCapabilities } from './capabilities/host.ts';
+import type { InspectionContextCapabilities, InspectionPageCapabilities } from './capabilities/inspection.ts';
+import type { NetworkContextCapabilities, NetworkPageCapabilities } from './capabilities/network.ts';
+import type { StorageContextCapabilities, StoragePageCapabilities } from './capabilities/storage.ts';
 import type { FrameInfo } from './driver.ts';
 
-export interface PageCapabilities {
+export interface PageCapabilities
+  extends StoragePageCapabilities,
+    NetworkPageCapabilities,
+    InspectionPageCapabilities,
+    HostPageCapabilities {
   /** Shows the agent what scripts cannot see. */
   discovery: {
     revealListeners(frame: FrameInfo): Promise<void>;
@@ -20,7 +28,11 @@ export interface PageCapabilities {
   interrupt: () => Promise<void>;
 }
 
-export interface ContextCapabilities {
+export interface ContextCapabilities
+  extends StorageContextCapabilities,
+    NetworkContextCapabilities,
+    InspectionContextCapabilities,
+    HostContextCapabilities {
   /** Lets the agent use the clipboard, until disposed of. */
   clipboard: (origin: string) => Promise<AsyncDisposable>;
 }

@@ -2,6 +2,7 @@
 import type { Emitter } from '../base/emitter.ts';
 import type { Box, ElementId, Point } from '../inpage/protocol.ts';
 import type { ContextCapabilities, PageCapabilities } from './capabilities.ts';
+import type { NetworkRequest } from './request.ts';
 
 export interface BrowserDriver {
   readonly events: Emitter<{ disconnected: undefined }>;
@@ -68,21 +69,6 @@ export interface Dialog {
   type: 'alert' | 'confirm' | 'prompt' | 'beforeunload';
   message: string;
   defaultPrompt: string;
-}
-
-/** One request. It is filled in as the response comes; a redirect starts another. */
-export interface NetworkRequest {
-  url: string;
-  method: string;
-  /** In lower case, such as `document`, `script`, `xhr` or `fetch`. */
-  resourceType: string;
-  frameId: string | undefined;
-  status?: number;
-  mimeType?: string;
-  failure?: string;
-  /** The page or the browser gave it up. */
-  cancelled?: boolean;
-  body(): Promise<Buffer>;
 }
 
 export interface PageError {

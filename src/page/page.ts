@@ -2,7 +2,8 @@ import { Emitter } from '../base/emitter.ts';
 import { ignore, ReinsError } from '../base/errors.ts';
 import type { Operation } from '../base/operation.ts';
 import { oneLine, quote, shorten } from '../base/text.ts';
-import type { Dialog, FrameInfo, Modifier, MouseButton, NetworkRequest, PageDriver } from '../engines/driver.ts';
+import type { Dialog, FrameInfo, Modifier, MouseButton, PageDriver } from '../engines/driver.ts';
+import type { NetworkRequest } from '../engines/request.ts';
 import type { Agent, ElementId, Point } from '../inpage/protocol.ts';
 import type { RefTable } from './refs.ts';
 

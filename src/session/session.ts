@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Emitter } from '../base/emitter.ts';
 import { ignore, ReinsError } from '../base/errors.ts';
 import { reinsHome } from '../base/home.ts';
 import { Operation } from '../base/operation.ts';
@@ -13,6 +14,7 @@ import { PAGE_SCRIPTS } from '../page/scripts.ts';
 import type { Settings } from '../settings/table.ts';
 import { makeTemporaryFolder } from '../store/files.ts';
 import { Downloads } from './downloads.ts';
+import { EXTENSIONS } from './extensions/index.ts';
 import { Queue } from './queue.ts';
 import { Tab } from './tab.ts';
 
@@ -32,6 +34,7 @@ export class Session {
   readonly settings: Settings;
   readonly browser: BrowserDriver;
   readonly refs = new RefTable();
+  readonly events = new Emitter<{ commandEnded: { effect: 'read' | 'write' } }>();
   readonly downloads: Downloads;
   readonly tabs = new Map<string, Tab>();
   active: Tab | undefined;
@@ -63,6 +66,7 @@ export class Session {
         const tab = session.#tabOf(download.page) ?? session.active;
         if (tab) session.downloads.add(download, tab.page);
       });
+      for (const extend of EXTENSIONS) await extend(op, session, request);
       await session.newTab(op);
       return session;
     } catch (error) {
@@ -124,8 +128,8 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    this.tabs.clear();
     for (const cleanUp of this.#cleanUps.splice(0).reverse()) await Promise.resolve().then(cleanUp).catch(ignore);
+    this.tabs.clear();
     await this.context?.close();
   }
 
@@ -190,13 +194,4 @@ export class Session {
     this.tabs.delete(tab.id);
     if (this.active === tab) this.active = this.tabs.get(tab.opener?.id ?? '') ?? [...this.tabs.values()].at(-1);
   }
-}
-
-/** State that a command family keeps for each session, tab or page, and that ends with it. */
-export function stateOf<Owner extends object, State>(create: (owner: Owner) => State): (owner: Owner) => State {
-  const states = new WeakMap<Owner, State>();
-  return (owner) => {
-    if (!states.has(owner)) states.set(owner, create(owner));
-    return states.get(owner) as State;
-  };
 }

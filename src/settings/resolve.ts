@@ -3,15 +3,8 @@ import { ReinsError } from '../base/errors.ts';
 import { type Environment, resolvePath } from '../base/home.ts';
 import { nearest, quote } from '../base/text.ts';
 import { type ConfigFile, configFiles } from './files.ts';
-import {
-  optionOf,
-  SETTING_ENTRIES,
-  SETTINGS,
-  type Setting,
-  type SettingKey,
-  type Settings,
-  variablesOf,
-} from './table.ts';
+import type { Setting } from './setting.ts';
+import { optionOf, SETTING_ENTRIES, SETTINGS, type SettingKey, type Settings, variablesOf } from './table.ts';
 
 export interface ResolvedSettings {
   settings: Settings;

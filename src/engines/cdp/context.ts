@@ -4,12 +4,13 @@ import { Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { ContextCapabilities } from '../capabilities.ts';
 import type { ContextDriver, ContextOptions, Download } from '../driver.ts';
+import { capabilitiesOfContext } from './capabilities/index.ts';
 import type { CdpSession } from './connection.ts';
 import { CdpPage } from './page.ts';
 
 export class CdpContext implements ContextDriver {
   readonly events = new Emitter<{ download: Download }>();
-  readonly capabilities: Partial<ContextCapabilities> = { clipboard: (origin) => this.#grantClipboard(origin) };
+  readonly capabilities: Partial<ContextCapabilities>;
   readonly #root: CdpSession;
   readonly #id: string;
   readonly #options: ContextOptions;
@@ -24,6 +25,10 @@ export class CdpContext implements ContextDriver {
     this.#id = id;
     this.#options = options;
     this.#onClose = onClose;
+    this.capabilities = {
+      ...capabilitiesOfContext({ root, browserContextId: id }),
+      clipboard: (origin) => this.#grantClipboard(origin),
+    };
     this.#subscription = root.on('Browser.downloadWillBegin', (event) => this.#followDownload(event));
   }
 

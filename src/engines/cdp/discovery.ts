@@ -37,7 +37,9 @@ export function discovery(worlds: Worlds): PageCapabilities['discovery'] {
   /** Asking for listeners through an isolated world's handle can crash the renderer. */
   async function mainWorldDocument(frame: FrameInfo): Promise<string> {
     const { session, contextId } = await worlds.main(frame);
-    const { result } = await session.send('Runtime.evaluate', { expression: 'document', contextId }).catch(translateContextLoss);
+    const { result } = await session
+      .send('Runtime.evaluate', { expression: 'document', contextId })
+      .catch(translateContextLoss);
     return result.objectId ?? '';
   }
 

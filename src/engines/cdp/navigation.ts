@@ -1,5 +1,6 @@
 import type { Emitter } from '../../base/emitter.ts';
-import type { NavigationState, NetworkRequest, PageEvents } from '../driver.ts';
+import type { NavigationState, PageEvents } from '../driver.ts';
+import type { NetworkRequest } from '../request.ts';
 import type { PageTargets } from './targets.ts';
 
 /** A navigation that the page asked for may never start, as with a `mailto:` link. */

@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Emitter } from '../../base/emitter.ts';
-import type { NetworkRequest, PageEvents } from '../driver.ts';
+import type { PageEvents } from '../driver.ts';
+import type { NetworkRequest } from '../request.ts';
 import type { CdpSession } from './connection.ts';
 import type { PageTargets } from './targets.ts';
 

@@ -12,6 +12,7 @@ import type {
   PageEvents,
   ScreenshotRequest,
 } from '../driver.ts';
+import { capabilitiesOfPage } from './capabilities/index.ts';
 import { type CdpSession, ProtocolError } from './connection.ts';
 import { discovery } from './discovery.ts';
 import { describeException, evaluate } from './evaluate.ts';
@@ -43,6 +44,13 @@ export class CdpPage implements PageDriver {
     this.#worlds = new Worlds(this.#targets, options.scripts.agent);
     this.#input = new CdpInput(session);
     this.capabilities = {
+      ...capabilitiesOfPage({
+        targetId: id,
+        session,
+        targets: this.#targets,
+        worlds: this.#worlds,
+        events: this.events,
+      }),
       discovery: discovery(this.#worlds),
       fileChooser: fileChooser(this.#targets),
       interrupt: () => session.send('Runtime.terminateExecution'),

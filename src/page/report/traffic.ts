@@ -2,7 +2,7 @@ import { ignore } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import { count, oneLine, shorten } from '../../base/text.ts';
 import { briefUrl } from '../../base/urls.ts';
-import type { NetworkRequest } from '../../engines/driver.ts';
+import type { NetworkRequest } from '../../engines/request.ts';
 import type { Notice, Page } from '../page.ts';
 
 const MOST_TOLD = 3;

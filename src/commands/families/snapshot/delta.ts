@@ -1,9 +1,10 @@
 // A snapshot as its difference from the one before.
+
+import { stateOf } from '../../../base/state.ts';
 import { count } from '../../../base/text.ts';
 import type { Box } from '../../../inpage/protocol.ts';
 import type { Page } from '../../../page/page.ts';
 import { BYTES_PER_TOKEN } from '../../../page/snapshot/budget.ts';
-import { stateOf } from '../../../session/session.ts';
 
 export type RefsData = Record<string, { role: string; name: string; box?: Box }>;
 

@@ -1,0 +1,3 @@
+import { program } from '../families/program/index.ts';
+
+export const PROGRAM = { ...program };

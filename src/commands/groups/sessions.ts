@@ -1,0 +1,3 @@
+import { sessions } from '../families/sessions.ts';
+
+export const SESSIONS = { ...sessions };

@@ -1,0 +1,3 @@
+export type HostPageCapabilities = Record<never, never>;
+
+export type HostContextCapabilities = Record<never, never>;

@@ -1,0 +1,3 @@
+export type InspectionPageCapabilities = Record<never, never>;
+
+export type InspectionContextCapabilities = Record<never, never>;

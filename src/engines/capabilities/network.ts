@@ -1,0 +1,3 @@
+export type NetworkPageCapabilities = Record<never, never>;
+
+export type NetworkContextCapabilities = Record<never, never>;

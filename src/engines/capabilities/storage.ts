@@ -1,0 +1,3 @@
+export type StoragePageCapabilities = Record<never, never>;
+
+export type StorageContextCapabilities = Record<never, never>;

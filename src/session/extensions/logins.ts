@@ -1,0 +1,3 @@
+import type { SessionExtension } from './index.ts';
+
+export const logins: SessionExtension = async () => {};

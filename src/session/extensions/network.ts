@@ -1,0 +1,3 @@
+import type { SessionExtension } from './index.ts';
+
+export const network: SessionExtension = async () => {};
