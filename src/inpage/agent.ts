@@ -72,7 +72,13 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
     ...{ snapshot, match, recall, similar, records, state, text, value: fieldValue },
     ...{ aim, outOfFrame, aimThroughFrame, guardStatus, scroll, advance, highlight, painted, nextFrame },
     ...{ focus, enterField, setValue, offerPaste, readField, takesDrops, dropdown, selectNative, fileInput },
-    ...{ activity, reveal, node: elementOf, suspects: takeSuspects },
+    ...{
+      activity,
+      reveal,
+      node: elementOf,
+      identify: (element: Node) => summarise(element as Element),
+      suspects: takeSuspects,
+    },
     watch() {
       releaseGuard();
       watch();

@@ -251,6 +251,7 @@ export interface Agent {
 /** Functions that take or give nodes, which only an engine can carry. */
 export interface NodeAgent<Node> {
   node(id: ElementId): Node;
+  identify(element: Node): ElementSummary;
   suspects(): Node[];
   /** Closed shadow roots, and elements with a click listener. */
   reveal(...nodes: Node[]): void;

@@ -1,18 +1,9 @@
 // A snapshot as its difference from the one before.
 
-import { stateOf } from '../../../base/state.ts';
 import { count } from '../../../base/text.ts';
-import type { Box } from '../../../inpage/protocol.ts';
 import type { Page } from '../../../page/page.ts';
 import { BYTES_PER_TOKEN } from '../../../page/snapshot/budget.ts';
-
-export type RefsData = Record<string, { role: string; name: string; box?: Box }>;
-
-interface Taken {
-  lines: string[];
-  refs: RefsData;
-  documentId: string;
-}
+import { lastSnapshot, type RefsData, recordSnapshot, type Taken } from '../../snapshot-history.ts';
 
 type RefChange =
   | { op: 'add'; ref: string; role: string; name: string }
@@ -32,8 +23,6 @@ export type Delta =
       added: string[];
       removed: string[];
     };
-
-const historyOf = stateOf((_: Page): { revision: number; last?: Taken & { options: string } } => ({ revision: 0 }));
 
 function refChanges(before: RefsData, after: RefsData): RefChange[] {
   const removed = Object.keys(before)
@@ -80,14 +69,12 @@ function between(before: Taken, after: Taken, revision: number): Delta {
 
 export function recordRevision(
   page: Page,
-  options: string,
   taken: Taken,
   startAgain: boolean,
 ): { removedRefs: string[]; delta(): Delta } {
-  const history = historyOf(page);
-  const before = history.last?.options === options ? history.last : undefined;
-  const revision = ++history.revision;
-  history.last = { ...taken, options };
+  const last = lastSnapshot(page);
+  const before = JSON.stringify(last?.options) === JSON.stringify(taken.options) ? last : undefined;
+  const revision = recordSnapshot(page, taken);
   return {
     removedRefs: Object.keys(before?.refs ?? {}).filter((ref) => !taken.refs[ref]),
     delta: () =>

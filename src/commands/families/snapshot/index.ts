@@ -6,8 +6,9 @@ import { hintsOf, view } from '../../../page/snapshot/view.ts';
 import { resolve } from '../../../page/targets.ts';
 import { command } from '../../command.ts';
 import { notePageSeen } from '../../page-seen.ts';
+import type { RefsData } from '../../snapshot-history.ts';
 import { READS_TAB } from '../../traits.ts';
-import { type RefsData, recordRevision, renderDelta } from './delta.ts';
+import { recordRevision, renderDelta } from './delta.ts';
 import { search } from './search.ts';
 
 const snapshot = command({
@@ -41,8 +42,7 @@ const snapshot = command({
       refs[page.refs.refFor(entry)] = { role: entry.role, name: entry.name ?? '', box: entry.box };
     const revision = recordRevision(
       page,
-      JSON.stringify([selector, boxes, options]),
-      { lines, refs, documentId: captured.documentId },
+      { lines, refs, options: { selector, boxes, ...options }, documentId: captured.documentId },
       full,
     );
     return {
