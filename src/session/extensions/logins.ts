@@ -1,3 +1,4 @@
+import { followOrigins } from '../logins/state.ts';
 import type { SessionExtension } from './index.ts';
 
-export const logins: SessionExtension = async () => {};
+export const logins: SessionExtension = (_op, session) => followOrigins(session);

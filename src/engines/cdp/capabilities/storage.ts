@@ -1,10 +1,150 @@
-import type { StorageContextCapabilities, StoragePageCapabilities } from '../../capabilities/storage.ts';
+import type { Protocol } from 'devtools-protocol';
+import { ignore, ReinsError } from '../../../base/errors.ts';
+import type {
+  Cookie,
+  ScratchPage,
+  StorageArea,
+  StorageAreaName,
+  StorageContextCapabilities,
+  StoragePageCapabilities,
+} from '../../capabilities/storage.ts';
+import { type CdpSession, ProtocolError } from '../connection.ts';
 import type { ContextParts, PageParts } from './index.ts';
 
-export function storageOfPage(_: PageParts): StoragePageCapabilities {
-  return {};
+const SEED = `(origin, items) => {
+  if (window !== top || location.origin !== origin) return;
+  for (const { name, value } of items) if (sessionStorage.getItem(name) === null) sessionStorage.setItem(name, value);
+}`;
+
+function areaAt(session: CdpSession, storageKey: string, name: StorageAreaName): StorageArea {
+  const storageId = { storageKey, isLocalStorage: name === 'local' };
+  return {
+    isPartitioned: storageKey.includes('^'),
+    async items() {
+      const { entries } = await session.send('DOMStorage.getDOMStorageItems', { storageId });
+      return entries.map(([key = '', value = '']) => ({ name: key, value }));
+    },
+    set: ({ name: key, value }) => session.send('DOMStorage.setDOMStorageItem', { storageId, key, value }),
+    remove: (key) => session.send('DOMStorage.removeDOMStorageItem', { storageId, key }),
+    clear: () => session.send('DOMStorage.clear', { storageId }),
+  };
 }
 
-export function storageOfContext(_: ContextParts): StorageContextCapabilities {
-  return {};
+export function storageOfPage({ session, targets }: PageParts): StoragePageCapabilities {
+  return {
+    webStorage: {
+      async area({ id: frameId }, name) {
+        const owner = targets.tree.ownerOf(frameId);
+        if (!owner) throw new ReinsError('document_gone', 'The frame has gone.');
+        const { storageKey } = await owner
+          .send('Storage.getStorageKey', { frameId })
+          // Its name before Chromium 142.
+          .catch(() => owner.send('Storage.getStorageKeyForFrame', { frameId }));
+        return areaAt(owner, storageKey, name);
+      },
+      async seedSession(origin, items) {
+        const { identifier } = await session.send('Page.addScriptToEvaluateOnNewDocument', {
+          source: `(${SEED})(...${JSON.stringify([origin, items])})`,
+          worldName: 'reins-storage',
+        });
+        const remove = () => session.send('Page.removeScriptToEvaluateOnNewDocument', { identifier });
+        return { [Symbol.asyncDispose]: () => remove().catch(ignore) };
+      },
+    },
+  };
+}
+
+function fromProtocol(cookie: Protocol.Network.Cookie): Cookie {
+  const { name, value, domain, path, expires, httpOnly, secure, sameSite, partitionKey } = cookie;
+  return {
+    ...{ name, value, domain, path, expires, httpOnly, secure },
+    ...(sameSite && { sameSite }),
+    ...(partitionKey && {
+      partitionKey: partitionKey.topLevelSite,
+      _crHasCrossSiteAncestor: partitionKey.hasCrossSiteAncestor,
+    }),
+  };
+}
+
+function toProtocol(cookie: Cookie): Protocol.Network.CookieParam {
+  const { name, value, domain, path, expires, httpOnly, secure, sameSite, partitionKey } = cookie;
+  return {
+    ...{ name, value, domain, path, httpOnly, secure, sameSite },
+    expires: expires < 0 ? undefined : expires,
+    partitionKey: partitionKey
+      ? { topLevelSite: partitionKey, hasCrossSiteAncestor: cookie._crHasCrossSiteAncestor ?? true }
+      : undefined,
+  };
+}
+
+async function openScratchPage({ root, browserContextId }: ContextParts): Promise<ScratchPage> {
+  const cleanUps: (() => Promise<unknown>)[] = [];
+  const close = async () => {
+    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp().catch(ignore);
+  };
+  const create = () =>
+    root.send('Target.createTarget', { url: 'about:blank', hidden: true, background: true, browserContextId });
+  try {
+    const { targetId } = await create().catch(async () => {
+      // Chromium makes a hidden page only while it has an ordinary one. In a context of its own, that is no one's tab.
+      const spare = await root.send('Target.createBrowserContext', { disposeOnDetach: true });
+      cleanUps.push(() => root.send('Target.disposeBrowserContext', spare));
+      await root.send('Target.createTarget', { url: 'about:blank', background: true, ...spare });
+      return create();
+    });
+    cleanUps.push(() => root.send('Target.closeTarget', { targetId }));
+    const { sessionId } = await root.send('Target.attachToTarget', { targetId, flatten: true });
+    const session = root.connection.adopt(sessionId, root);
+    session.on('Inspector.targetCrashed', () => session.failPending(new ReinsError('crashed', 'The page crashed.')));
+    session.on('Fetch.requestPaused', ({ requestId }) => {
+      const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
+      session.send('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: '' }).catch(ignore);
+    });
+    await Promise.all([
+      session.send('Fetch.enable', {}),
+      session.send('Network.enable', {}),
+      // A site's service worker would answer with the site's own page, and its scripts would run.
+      session.send('Network.setBypassServiceWorker', { bypass: true }),
+    ]);
+    return {
+      async visit(origin) {
+        const { errorText } = await session.send('Page.navigate', { url: `${origin}/` });
+        if (errorText) throw new ReinsError('navigation_failed', `Navigation failed: ${errorText}`);
+        return areaAt(session, `${origin}/`, 'local');
+      },
+      [Symbol.asyncDispose]: close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+export function storageOfContext(parts: ContextParts): StorageContextCapabilities {
+  const { root, browserContextId } = parts;
+
+  /** The browser refuses a whole batch for one bad cookie, so a refused batch is halved until that one stands alone. */
+  async function set(cookies: Cookie[]): Promise<void> {
+    if (!cookies.length) return;
+    try {
+      await root.send('Storage.setCookies', { cookies: cookies.map(toProtocol), browserContextId });
+    } catch (error) {
+      if (!(error instanceof ProtocolError)) throw error;
+      if (cookies.length === 1) return;
+      await set(cookies.slice(0, cookies.length / 2));
+      await set(cookies.slice(cookies.length / 2));
+    }
+  }
+
+  return {
+    cookies: {
+      async all() {
+        const { cookies } = await root.send('Storage.getCookies', { browserContextId });
+        // An opaque partition ends with its frame, and can be neither named nor set.
+        return cookies.filter(({ partitionKeyOpaque }) => !partitionKeyOpaque).map(fromProtocol);
+      },
+      set,
+    },
+    scratchPage: () => openScratchPage(parts),
+  };
 }

@@ -1,0 +1,176 @@
+// Takes a session's cookies and storage out of the browser, and puts them back.
+import { ignore } from '../../base/errors.ts';
+import type { Operation } from '../../base/operation.ts';
+import { stateOf } from '../../base/state.ts';
+import type { Cookie, StorageArea } from '../../engines/capabilities/storage.ts';
+import { hasExpired, type LoginState, type OriginState } from '../../store/login-state.ts';
+import { Queue } from '../queue.ts';
+import type { Session } from '../session.ts';
+import type { Tab } from '../tab.ts';
+import { allCookies, setCookies } from './cookies.ts';
+import { type ItemsByOrigin, readTab, seedTab, type TabReading, webOriginOf } from './tab-storage.ts';
+
+/** A page that takes longer to answer is taken to be busy. */
+const TAB_LIMIT_MS = 1000;
+const ORIGIN_LIMIT_MS = 5000;
+/** Kept back from the deadline, so that a capture gives what it has. */
+const RESERVE_MS = 150;
+
+interface Ledger {
+  /** What each origin held when it was last read or written. */
+  known: Map<string, OriginState>;
+  /** Origins that a page has been at since they were last read. */
+  stale: Set<string>;
+  /** Restored sessionStorage whose origin no tab has reached yet. */
+  waiting: ItemsByOrigin;
+  turns: Queue;
+}
+
+const ledgerOf = stateOf<Session, Ledger>(() => ({
+  known: new Map(),
+  stale: new Set(),
+  waiting: new Map(),
+  turns: new Queue(),
+}));
+
+function note({ known }: Ledger, origin: string, news: Partial<OriginState>): void {
+  known.set(origin, { origin, localStorage: [], sessionStorage: [], ...known.get(origin), ...news });
+}
+
+const seedWaiting = (tab: Tab, { waiting }: Ledger, storage = waiting) =>
+  seedTab(tab, storage, (origin) => waiting.delete(origin));
+
+/** Notes the origins that the session's tabs go to, since a browser cannot list those that have storage. */
+export async function followOrigins(session: Session): Promise<void> {
+  const ledger = ledgerOf(session);
+  await session.setUpEachTab((tab) => {
+    const { driver } = tab.page;
+    driver.events.on('navigated', () => {
+      const origin = webOriginOf(tab.page.url);
+      if (origin && !driver.navigation.error) ledger.stale.add(origin);
+    });
+    return seedWaiting(tab, ledger).catch(ignore);
+  });
+}
+
+/** Runs `work` on the localStorage of each origin, in a hidden page. Gives the origins where that failed. */
+async function visitEach(
+  op: Operation,
+  session: Session,
+  origins: string[],
+  work: (origin: string, area: StorageArea) => Promise<unknown>,
+): Promise<string[]> {
+  const left = [...origins];
+  const failed: string[] = [];
+  const { scratchPage } = session.context.capabilities;
+  // After a failure the page may be stuck, so the remaining origins get a new one.
+  while (scratchPage && left.length && op.remainingMs > RESERVE_MS) {
+    const opening = scratchPage();
+    try {
+      for (let origin = left.shift(); origin; origin = left.shift()) {
+        const visited = opening.then(async (page) => work(origin, await page.visit(origin))).then(() => true, ignore);
+        if (await op.within(Math.min(ORIGIN_LIMIT_MS, op.remainingMs - RESERVE_MS), visited)) continue;
+        failed.push(origin);
+        break;
+      }
+    } finally {
+      opening.then((page) => page[Symbol.asyncDispose]()).catch(ignore);
+    }
+  }
+  return [...failed, ...left];
+}
+
+async function readTabs(op: Operation, session: Session): Promise<TabReading[]> {
+  // The active tab comes last, so that its sessionStorage is the one that is kept.
+  const tabs = [...session.tabs.values()].sort((a, b) => Number(a === session.active) - Number(b === session.active));
+  const limit = Math.min(TAB_LIMIT_MS, op.remainingMs / 2);
+  const readings = await Promise.all(tabs.flatMap(readTab).map((reading) => op.within(limit, reading)));
+  return readings.filter((reading) => reading !== undefined);
+}
+
+export interface Capture {
+  state: LoginState;
+  /** Origins that could not be read just now. The state has what they held before. */
+  unread: string[];
+}
+
+export async function capture(op: Operation, session: Session, previous?: LoginState): Promise<Capture> {
+  const ledger = ledgerOf(session);
+  const { known, stale, waiting } = ledger;
+  using _turn = await ledger.turns.enter(op);
+  const cookies = await allCookies(op, session);
+  const due = new Set(stale);
+  for (const { origin, localStorage, sessionStorage } of await readTabs(op, session)) {
+    note(ledger, origin, { localStorage, sessionStorage: waiting.get(origin) ?? sessionStorage });
+    // A page that is open may write again at any time.
+    stale.add(origin);
+    due.delete(origin);
+  }
+  const unread = await visitEach(op, session, [...due], async (origin, area) => {
+    note(ledger, origin, { localStorage: await area.items() });
+    if (![...session.tabs.values()].some(({ page }) => webOriginOf(page.url) === origin)) stale.delete(origin);
+  });
+  const all = new Map([...(previous?.origins ?? []).map((entry) => [entry.origin, entry] as const), ...known]);
+  const origins = [...all.values()].filter((entry) => entry.localStorage.length || entry.sessionStorage.length);
+  return { state: { cookies, origins }, unread };
+}
+
+/** A dialog or a busy page does not hold it up. Origins that only `previous` knows are kept. */
+export async function captureState(op: Operation, session: Session, previous?: LoginState): Promise<LoginState> {
+  return (await capture(op, session, previous)).state;
+}
+
+/** A tab that is at the origin gets its sessionStorage now, and any other when it arrives. */
+async function applySessionStorage(op: Operation, session: Session, origins: OriginState[]): Promise<void> {
+  const ledger = ledgerOf(session);
+  const later: ItemsByOrigin = new Map();
+  const tab = session.active;
+  for (const { origin, sessionStorage } of origins.filter((entry) => entry.sessionStorage.length)) {
+    note(ledger, origin, { sessionStorage });
+    if (tab && webOriginOf(tab.page.url) === origin && !tab.page.dialog) {
+      const { capabilities, mainFrame } = tab.page.driver;
+      const written = capabilities.webStorage
+        ?.area(mainFrame, 'session')
+        .then((area) => Promise.all(sessionStorage.map(area.set)), ignore);
+      if (written && (await op.within(TAB_LIMIT_MS, written.catch(ignore)))) continue;
+    }
+    later.set(origin, sessionStorage);
+    ledger.waiting.set(origin, sessionStorage);
+  }
+  if (tab) await op.within(TAB_LIMIT_MS, seedWaiting(tab, ledger, later).catch(ignore));
+}
+
+export interface Applied {
+  skippedOrigins: string[];
+  /** Those that the browser refused. */
+  skippedCookies: Cookie[];
+}
+
+/** Adds to what the session has. No request is sent, and no tab is needed or moved. */
+export async function applyState(
+  op: Operation,
+  session: Session,
+  { cookies, origins }: LoginState,
+  { sessionStorage = true } = {},
+): Promise<Applied> {
+  const ledger = ledgerOf(session);
+  using _turn = await ledger.turns.enter(op);
+  const skippedCookies = await setCookies(
+    op,
+    session,
+    cookies.filter((cookie) => !hasExpired(cookie)),
+  );
+  const onWeb = origins.filter(({ origin }) => webOriginOf(origin));
+  const wanted = new Map(
+    onWeb.flatMap(({ origin, localStorage }) => (localStorage.length ? [[origin, localStorage]] : [])),
+  );
+  // Noted first, so that an origin that cannot be written is not dropped by the next save.
+  for (const [origin, localStorage] of wanted) note(ledger, origin, { localStorage });
+  const failed = await visitEach(op, session, [...wanted.keys()], async (origin, area) => {
+    await Promise.all(wanted.get(origin)?.map(area.set) ?? []);
+    note(ledger, origin, { localStorage: await area.items() });
+  });
+  if (sessionStorage) await applySessionStorage(op, session, onWeb);
+  const offWeb = origins.flatMap(({ origin }) => (webOriginOf(origin) ? [] : origin));
+  return { skippedOrigins: [...offWeb, ...failed], skippedCookies };
+}

@@ -1,0 +1,72 @@
+// The storage that an open tab can reach: its own sessionStorage, and the localStorage of its frames.
+import { ignore } from '../../base/errors.ts';
+import { stateOf } from '../../base/state.ts';
+import { originOf } from '../../base/urls.ts';
+import type { StorageItem } from '../../engines/capabilities/storage.ts';
+import type { FrameInfo } from '../../engines/driver.ts';
+import type { Tab } from '../tab.ts';
+
+export type ItemsByOrigin = Map<string, StorageItem[]>;
+
+/** A tab's sessionStorage, as it was when last read. */
+export const sessionStorageOf = stateOf<Tab, ItemsByOrigin>(() => new Map());
+
+export function webOriginOf(url: string): string | undefined {
+  return /^https?:/.test(url) ? originOf(url) : undefined;
+}
+
+const roughSiteOf = (origin: string) => new URL(origin).hostname.split('.').slice(-2).join('.');
+
+/** One frame for each origin that may be of the tab's own site. The others' storage is partitioned, and not kept. */
+function ownFrames({ page: { driver, url } }: Tab): Map<string, FrameInfo> {
+  const top = webOriginOf(url);
+  const frames = new Map<string, FrameInfo>();
+  if (!top || driver.navigation.error) return frames;
+  for (const frame of [driver.mainFrame, ...driver.frames()]) {
+    const origin = webOriginOf(frame.url);
+    if (origin && !frames.has(origin) && roughSiteOf(origin) === roughSiteOf(top)) frames.set(origin, frame);
+  }
+  return frames;
+}
+
+export interface TabReading {
+  origin: string;
+  localStorage: StorageItem[];
+  sessionStorage: StorageItem[];
+}
+
+/** One promise for each origin. It gives nothing for a frame that has moved on, and waits as long as the page is busy. */
+export function readTab(tab: Tab): Promise<TabReading | undefined>[] {
+  const { driver, dialog, ended } = tab.page;
+  const { webStorage } = driver.capabilities;
+  if (!webStorage || dialog || ended) return [];
+  const read = async (origin: string, frame: FrameInfo) => {
+    const [local, session] = await Promise.all([webStorage.area(frame, 'local'), webStorage.area(frame, 'session')]);
+    if (local.isPartitioned) return undefined;
+    const [localStorage, sessionStorage] = await Promise.all([local.items(), session.items()]);
+    if (!driver.frames().some(({ documentId }) => documentId === frame.documentId)) return undefined;
+    sessionStorageOf(tab).set(origin, sessionStorage);
+    return { origin, localStorage, sessionStorage };
+  };
+  return [...ownFrames(tab)].map(([origin, frame]) => read(origin, frame).catch(ignore));
+}
+
+/** Gives the tab this sessionStorage when it next arrives at each origin, and then calls `onArrival`. */
+export async function seedTab(
+  { page }: Tab,
+  storage: ItemsByOrigin,
+  onArrival: (origin: string) => void = ignore,
+): Promise<void> {
+  const { capabilities, events, navigation } = page.driver;
+  const seed = async ([origin, items]: [string, StorageItem[]]) => {
+    if (!items.length) return;
+    const seeding = await capabilities.webStorage?.seedSession(origin, items);
+    const watching = events.on('navigated', ({ sameDocument }) => {
+      if (sameDocument || navigation.error || webOriginOf(page.url) !== origin) return;
+      watching[Symbol.dispose]();
+      void seeding?.[Symbol.asyncDispose]();
+      onArrival(origin);
+    });
+  };
+  await Promise.all([...storage].map(seed));
+}
