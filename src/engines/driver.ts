@@ -117,10 +117,12 @@ export interface KeyInput {
 }
 
 export interface ScreenshotRequest {
-  format: 'png' | 'jpeg';
+  format: 'png' | 'jpeg' | 'webp';
   quality: number;
   /** In the page's coordinates. Without it, the viewport. */
   clip?: Box;
+  /** Multiplies the size of a clip's picture, which is otherwise in device pixels. */
+  scale?: number;
   beyondViewport?: boolean;
 }
 

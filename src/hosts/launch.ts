@@ -96,6 +96,7 @@ export async function launchBrowser(op: Operation, { settings, cwd, env }: Launc
   const profile = await mkdtemp(join(tmpdir(), 'reins-profile-'));
   const asRoot = process.getuid?.() === 0;
   const flags = [...FLAGS, ...HEADLESS_FLAGS, ...(asRoot ? ['--no-sandbox'] : []), `--user-data-dir=${profile}`];
+  if (settings.webmcp) flags.push('--enable-features=WebMCP,DevToolsWebMCPSupport');
   op.step(`launching ${program}`);
   const running = new BrowserProcess(program, flags, env);
   const removed = running.exited.then(() => rm(profile, { recursive: true, force: true, maxRetries: 5 })).catch(ignore);

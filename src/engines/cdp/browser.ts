@@ -50,6 +50,8 @@ export class CdpBrowser implements BrowserDriver {
   }
 
   #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+    // Whoever attached to it by hand, such as the hidden page that reaches storage, looks after it.
+    if (targetInfo.type === 'other') return;
     const { root } = this.#connection;
     const session = this.#connection.adopt(sessionId, root);
     const context = this.#contexts.get(targetInfo.browserContextId ?? '');

@@ -186,11 +186,11 @@ export class CdpPage implements PageDriver {
     await this.#session.send('Page.handleJavaScriptDialog', { accept, promptText });
   }
 
-  async screenshot({ format, quality, clip, beyondViewport }: ScreenshotRequest): Promise<Buffer> {
+  async screenshot({ format, quality, clip, scale = 1, beyondViewport }: ScreenshotRequest): Promise<Buffer> {
     const { data } = await this.#session.send('Page.captureScreenshot', {
       format,
-      quality: format === 'jpeg' ? quality : undefined,
-      clip: clip && { ...clip, scale: 1 },
+      quality: format === 'png' ? undefined : quality,
+      clip: clip && { ...clip, scale },
       captureBeyondViewport: beyondViewport,
       optimizeForSpeed: true,
     });
