@@ -81,6 +81,25 @@ export class Argument<Value = unknown, Given = Value> {
     return parts.map(fromText);
   }
 
+  /** What a caller may pass, as JSON Schema, without the help or the default. */
+  jsonSchema(): Record<string, unknown> {
+    const {
+      $schema: _,
+      default: __,
+      ...schema
+    } = z.toJSONSchema(this.schema, {
+      io: 'input',
+      unrepresentable: 'any',
+      // These bounds say nothing to a reader, and a tool list pays for every byte.
+      override({ jsonSchema }) {
+        if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+        if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+        if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+      },
+    });
+    return schema;
+  }
+
   /** `label` names the value in the error. */
   check(value: unknown, label: string): Value {
     const result = this.schema.safeParse(value);

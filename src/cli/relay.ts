@@ -1,13 +1,21 @@
-// Sends a command line to the daemon. This is all that most calls load, so it imports next to nothing.
+// Sends a command to the daemon. This is all that most calls load, so it imports next to nothing.
 import { connect } from 'node:net';
 import type { DaemonAddress } from '../base/home.ts';
-import type { Printed } from '../commands/reply.ts';
-import { type ClientMessage, type DaemonMessage, HEARTBEAT_MS, PROTOCOL, readLines } from '../daemon/protocol.ts';
+import type { Caller } from '../commands/command.ts';
+import type { Envelope, Printed } from '../commands/reply.ts';
+import {
+  type ClientMessage,
+  type DaemonMessage,
+  HEARTBEAT_MS,
+  PROTOCOL,
+  readLines,
+  type StructuredCall,
+} from '../daemon/protocol.ts';
 
 const SILENCE_LIMIT_MS = 10 * HEARTBEAT_MS;
 
 export type Relayed =
-  | ({ outcome: 'replied' } & Printed)
+  | ({ outcome: 'replied'; envelope?: Envelope } & Printed)
   /** Nothing was started, so the command may be sent again. */
   | { outcome: 'absent' | 'elsewhere' }
   /** The command may have run. */
@@ -20,7 +28,15 @@ export function readStdin(): Promise<string> {
   return stdin;
 }
 
-export function relay({ socket: path, stem }: DaemonAddress, argv: string[]): Promise<Relayed> {
+export function shellCaller(): Caller {
+  return { way: 'cli', cwd: process.cwd(), env: process.env, readStdin, progress: (text) => console.error(text) };
+}
+
+export function relay(
+  { socket: path, stem }: DaemonAddress,
+  command: string[] | StructuredCall,
+  caller = shellCaller(),
+): Promise<Relayed> {
   return new Promise((resolve) => {
     const fs = process.getBuiltinModule('node:fs');
     // A socket outside the user's home sits in a shared folder, where another user could have put one.
@@ -31,19 +47,24 @@ export function relay({ socket: path, stem }: DaemonAddress, argv: string[]): Pr
     const socket = connect(path);
     const send = (message: ClientMessage) => socket.write(`${JSON.stringify(message)}\n`);
     const finish = (relayed: Relayed) => {
+      caller.signal?.removeEventListener('abort', hangUp);
       resolve(relayed);
       socket.destroy();
     };
+    const hangUp = () => finish({ outcome: hasStarted ? 'lost' : 'absent' });
+    caller.signal?.addEventListener('abort', hangUp);
     socket.setTimeout(SILENCE_LIMIT_MS, () => finish({ outcome: 'silent' }));
-    socket.on('error', () => {}).on('close', () => resolve({ outcome: hasStarted ? 'lost' : 'absent' }));
+    socket.on('error', () => {}).on('close', hangUp);
     socket.on('connect', () => {
       const token = process.platform === 'win32' ? fs.readFileSync(`${stem}.token`, 'utf8') : undefined;
-      send({ protocol: PROTOCOL, version: REINS_VERSION, argv, cwd: process.cwd(), env: process.env, token });
+      const call = Array.isArray(command) ? { argv: command } : command;
+      send({ protocol: PROTOCOL, version: REINS_VERSION, ...call, cwd: caller.cwd, env: caller.env, token });
     });
     readLines(socket, (line) => {
       const message = JSON.parse(line) as DaemonMessage;
       if (message.type === 'running') hasStarted = true;
-      else if (message.type === 'stdin') void readStdin().then((text) => send({ stdin: text }));
+      else if (message.type === 'stdin') void caller.readStdin().then((text) => send({ stdin: text }), hangUp);
+      else if (message.type === 'progress') caller.progress?.(message.text);
       else finish(message.type === 'reply' ? { outcome: 'replied', ...message } : { outcome: 'elsewhere' });
     });
   });

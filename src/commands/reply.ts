@@ -1,5 +1,5 @@
 // A command's outcome, and the two forms in which it is printed.
-import type { ReinsError } from '../base/errors.ts';
+import { type ErrorCode, ReinsError } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
 import type { Notice } from '../page/page.ts';
 import { formatReport, type Report } from '../page/report/report.ts';
@@ -37,6 +37,24 @@ export interface Printed {
   code: number;
 }
 
+/** A failure whose output is still the point, as with a batch in which one step failed. */
+export class PartialFailure extends ReinsError {
+  readonly text: string;
+
+  constructor(code: ErrorCode, message: string, data: Record<string, unknown>, text: string) {
+    super(code, message, { data });
+    this.text = text;
+  }
+}
+
+const bareForms = new WeakMap<object, unknown>();
+
+/** Makes `--json` print `form` in place of the envelope of `data`, where scripts expect another shape. */
+export function printedBare<Data extends object>(data: Data, form: unknown): Data {
+  bareForms.set(data, form);
+  return data;
+}
+
 export function failure(error: ReinsError, json: boolean): Reply {
   return { error, json, news: [], warnings: [], steps: [] };
 }
@@ -61,13 +79,26 @@ const block = (parts: (string | undefined)[]) =>
 export function print(reply: Reply): Printed {
   const { error, news, warnings, steps } = reply;
   const code = error?.exitCode ?? 0;
-  if (reply.json) return { code, stdout: block([JSON.stringify(envelopeOf(reply))]), stderr: block(steps) };
+  if (reply.json) {
+    const envelope = envelopeOf(reply);
+    const form = (envelope.data && bareForms.get(envelope.data)) ?? envelope;
+    return { code, stdout: block([JSON.stringify(form)]), stderr: block(steps) };
+  }
   const report = (reply.report && formatReport(reply.report)) || undefined;
   const asides = [...steps, ...warnings.map((text) => `⚠ ${text}`), ...news.map(({ text }) => `! ${text}`)];
   if (!error) return { code, stdout: block([reply.text, report]), stderr: block(asides) };
   return {
     code,
-    stdout: '',
+    stdout: error instanceof PartialFailure ? block([error.text]) : '',
     stderr: block([...asides, `✗ ${error.message}`, error.hint?.replace(/^/gm, '  '), report]),
   };
+}
+
+/** Both forms at once, for a caller that is a program. */
+export interface Answer extends Printed {
+  envelope: Envelope;
+}
+
+export function answerOf(reply: Reply): Answer {
+  return { ...print({ ...reply, json: false }), envelope: envelopeOf(reply) };
 }

@@ -2,16 +2,26 @@
 // The client loads this on every call, so it imports only types.
 import type { Readable } from 'node:stream';
 import type { Environment } from '../base/home.ts';
-import type { Printed } from '../commands/reply.ts';
+import type { Envelope, Printed } from '../commands/reply.ts';
 
 export const PROTOCOL = 1;
 export const HEARTBEAT_MS = 1000;
 
-export interface Request {
+/** A command as data, in place of a command line. */
+export interface StructuredCall {
+  /** The name of its method in the library, such as `getText`. */
+  command: string;
+  input: Record<string, unknown>;
+  options: Record<string, unknown>;
+  way: 'mcp' | 'library';
+}
+
+export type Request = Greeting & ({ argv: string[] } | StructuredCall);
+
+interface Greeting {
   protocol: number;
   /** Of the client. */
   version: string;
-  argv: string[];
   cwd: string;
   env: Environment;
   /** Only on Windows, where any user can reach a named pipe. */
@@ -24,9 +34,11 @@ export type DaemonMessage =
   /** The command has started. It is repeated as a sign of life. */
   | { type: 'running' }
   | { type: 'stdin' }
+  | { type: 'progress'; text: string }
   /** Not started, and not for this daemon: the client must work out where it belongs. */
   | { type: 'elsewhere' }
-  | ({ type: 'reply' } & Printed);
+  /** A structured call gets the envelope too. */
+  | ({ type: 'reply'; envelope?: Envelope } & Printed);
 
 /** Calls `onLine` for each line, and destroys the stream if one outgrows `limit` characters. */
 export function readLines(stream: Readable, onLine: (line: string) => void, limit = Number.POSITIVE_INFINITY): void {

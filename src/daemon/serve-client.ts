@@ -1,24 +1,34 @@
 import type { Socket } from 'node:net';
 import * as z from 'zod';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
+import { quote } from '../base/text.ts';
 import type { Caller } from '../commands/command.ts';
 import { namespaceOf, parseOrFail, wantsJson } from '../commands/command-line/run.ts';
-import { execute } from '../commands/pipeline.ts';
-import { failure, print, type Reply } from '../commands/reply.ts';
+import { type Call, execute } from '../commands/pipeline.ts';
+import { answerOf, failure, type Printed, print, type Reply } from '../commands/reply.ts';
 import type { Runtime } from '../commands/runtime.ts';
 import { type DaemonMessage, HEARTBEAT_MS, PROTOCOL, type Request, readLines } from './protocol.ts';
 
 const LONGEST_MESSAGE = 64 * 2 ** 20;
 const FIRST_MESSAGE_LIMIT_MS = 10_000;
 
-const REQUEST = z.object({
+const GREETING = z.object({
   protocol: z.literal(PROTOCOL),
   version: z.string().default(REINS_VERSION),
-  argv: z.array(z.string()),
   cwd: z.string(),
   env: z.record(z.string(), z.string().optional()).default({}),
   token: z.string().optional(),
-}) satisfies z.ZodType<Request>;
+});
+const VALUES = z.record(z.string(), z.unknown()).default({});
+const REQUEST = z.union([
+  GREETING.extend({ argv: z.array(z.string()) }),
+  GREETING.extend({
+    command: z.string(),
+    input: VALUES,
+    options: VALUES,
+    way: z.enum(['mcp', 'library']).default('library'),
+  }),
+]) satisfies z.ZodType<Request>;
 
 export interface Daemon {
   runtime: Runtime;
@@ -40,6 +50,13 @@ function readRequest(line: string, { token }: Daemon): Request {
   return request;
 }
 
+function callIn(request: Request, runtime: Runtime): Call | Reply {
+  if ('argv' in request) return parseOrFail(request.argv, request.env, runtime);
+  const command = runtime.commands.get(request.command);
+  if (command) return { command, input: request.input, options: request.options };
+  return failure(new ReinsError('unknown_command', `Unknown command: ${quote(request.command)}`), false);
+}
+
 /** Undefined if the command is not for this daemon. */
 async function answer(
   daemon: Daemon,
@@ -47,7 +64,7 @@ async function answer(
   caller: Caller,
   onStart: () => void,
 ): Promise<Reply | undefined> {
-  const call = parseOrFail(request.argv, request.env, daemon.runtime);
+  const call = callIn(request, daemon.runtime);
   if (!('command' in call)) return request.version === REINS_VERSION ? call : undefined;
   if (call.command.scope === 'local' || namespaceOf(call, caller) !== daemon.namespace) return undefined;
   if (request.version !== REINS_VERSION && call.command.words !== 'close') {
@@ -82,13 +99,17 @@ export function serveClient(socket: Socket, daemon: Daemon): void {
     socket.setTimeout(0);
     let reply: Reply | undefined;
     let json = false;
+    let present: (reply: Reply) => Printed = print;
     try {
       const request = readRequest(line, daemon);
-      json = wantsJson(request.argv, request.env);
+      if ('argv' in request) json = wantsJson(request.argv, request.env);
+      else present = answerOf;
+      const way = 'argv' in request ? 'cli' : request.way;
+      const progress = (text: string) => void send({ type: 'progress', text });
       reply = await answer(
         daemon,
         request,
-        { way: 'cli', cwd: request.cwd, env: request.env, signal: gone.signal, readStdin },
+        { way, cwd: request.cwd, env: request.env, signal: gone.signal, readStdin, progress },
         () => {
           send({ type: 'running' });
           heartbeat = setInterval(() => send({ type: 'running' }), HEARTBEAT_MS);
@@ -98,7 +119,7 @@ export function serveClient(socket: Socket, daemon: Daemon): void {
       reply = failure(toReinsError(error), json);
     }
     clearInterval(heartbeat);
-    send(reply ? { type: 'reply', ...print(reply) } : { type: 'elsewhere' });
+    send(reply ? { type: 'reply', ...present(reply) } : { type: 'elsewhere' });
     socket.end();
   }
 

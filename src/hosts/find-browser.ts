@@ -10,8 +10,21 @@ const PROGRAM_NAMES = [
 
 const macApp = (name: string) => `${name}.app/Contents/MacOS/${name}`;
 
-/** Where the program sits inside a downloaded build's folder, on any system. */
-const DOWNLOADED_PROGRAMS = ['chrome', 'chrome.exe', macApp('Google Chrome for Testing'), macApp('Chromium')];
+/** For each kind of build: its names on PATH, its program inside a download, and Playwright's folder for it. */
+const BUILDS = {
+  chrome: {
+    names: PROGRAM_NAMES,
+    programs: ['chrome', 'chrome.exe', macApp('Google Chrome for Testing'), macApp('Chromium')],
+    playwright: /^chromium-\d/,
+  },
+  'chrome-headless-shell': {
+    names: ['chrome-headless-shell', 'chromium-headless-shell'],
+    programs: ['chrome-headless-shell', 'chrome-headless-shell.exe', 'headless_shell', 'headless_shell.exe'],
+    playwright: /^chromium_headless_shell-\d/,
+  },
+};
+
+export type Build = keyof typeof BUILDS;
 
 function isProgram(path: string): boolean {
   try {
@@ -68,7 +81,12 @@ export function downloadFolder(env: Environment): string {
   return join(reinsHome(env), 'browsers');
 }
 
-function downloadedPlaces(env: Environment, platform: NodeJS.Platform): string[] {
+function programsIn(builds: string[], programs: string[]): string[] {
+  return builds.flatMap((build) => subfolders(build)).flatMap((folder) => programs.map((name) => join(folder, name)));
+}
+
+function otherToolsPlaces(env: Environment, platform: NodeJS.Platform, build: Build): string[] {
+  const { programs, playwright } = BUILDS[build];
   const home = userHome(env);
   const caches: Partial<Record<NodeJS.Platform, string>> = {
     darwin: join(home, 'Library/Caches'),
@@ -76,34 +94,46 @@ function downloadedPlaces(env: Environment, platform: NodeJS.Platform): string[]
   };
   const cache = caches[platform] ?? env.XDG_CACHE_HOME ?? join(home, '.cache');
   const builds = [
-    ...subfolders(join(downloadFolder(env), 'chrome')),
-    ...subfolders(env.PLAYWRIGHT_BROWSERS_PATH ?? join(cache, 'ms-playwright'), /^chromium-\d/),
-    ...subfolders(join(env.PUPPETEER_CACHE_DIR ?? join(home, '.cache/puppeteer'), 'chrome')),
+    ...subfolders(env.PLAYWRIGHT_BROWSERS_PATH ?? join(cache, 'ms-playwright'), playwright),
+    ...subfolders(join(env.PUPPETEER_CACHE_DIR ?? join(home, '.cache/puppeteer'), build)),
   ];
-  return builds
-    .flatMap((build) => subfolders(build))
-    .flatMap((folder) => DOWNLOADED_PROGRAMS.map((program) => join(folder, program)));
+  return programsIn(builds, programs);
 }
 
-/** A browser of the Chromium family: on PATH, in its usual place, or downloaded by Reins, Playwright or Puppeteer. */
-export function findBrowser(env: Environment, platform = process.platform): string | undefined {
-  for (const name of PROGRAM_NAMES) {
+/** One that Reins downloaded, or else one on PATH, in its usual place, or downloaded by Playwright or Puppeteer. */
+export function findBrowser(
+  env: Environment,
+  platform = process.platform,
+  build: Build = 'chrome',
+): string | undefined {
+  const { names, programs } = BUILDS[build];
+  const own = programsIn(subfolders(join(downloadFolder(env), build)), programs).find(isProgram);
+  if (own) return own;
+  for (const name of names) {
     const program = findOnPath(name, env);
     if (program) return program;
   }
-  return installedPlaces(env, platform).find(isProgram) ?? downloadedPlaces(env, platform).find(isProgram);
+  const installed = build === 'chrome' ? installedPlaces(env, platform) : [];
+  return installed.find(isProgram) ?? otherToolsPlaces(env, platform, build).find(isProgram);
 }
 
 /** The browser to launch: the one that was named, or else the first that is found. */
-export function chooseBrowser(named: string | undefined, cwd: string, env: Environment): string {
+export function chooseBrowser(
+  named: string | undefined,
+  cwd: string,
+  env: Environment,
+  build: Build = 'chrome',
+): string {
   if (named) {
     const program = /[\\/]/.test(named) ? [resolvePath(named, cwd, env)].find(isProgram) : findOnPath(named, env);
     if (program) return program;
     const hint = 'Correct --executable-path, or leave it out to let Reins find a browser.';
     throw new ReinsError('launch_failed', `There is no program at ${named}.`, { hint });
   }
-  const found = findBrowser(env);
+  const found = findBrowser(env, process.platform, build);
   if (found) return found;
-  const hint = 'Run `reins install`, or name one with --executable-path.';
-  throw new ReinsError('launch_failed', 'Found no Chrome, Chromium, Edge or Brave on this machine.', { hint });
+  const [wanted, install] =
+    build === 'chrome' ? ['Chrome, Chromium, Edge or Brave', 'install'] : [build, `install ${build}`];
+  const hint = `Run \`reins ${install}\`, or name one with --executable-path.`;
+  throw new ReinsError('launch_failed', `Found no ${wanted} on this machine.`, { hint });
 }

@@ -1,34 +1,48 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, ReinsError } from '../base/errors.ts';
 import { type Environment, reinsHome, userHome } from '../base/home.ts';
+import { type JsonText, readJsonText } from './json-text.ts';
 
-export interface ConfigFile {
+const LARGEST_FILE_BYTES = 2 ** 20;
+
+export interface ConfigPlace {
   path: string;
-  values: Record<string, unknown>;
   /** False for a file that was merely found in the working folder. */
   trusted: boolean;
 }
 
-function readConfig(path: string, trusted: boolean): ConfigFile {
-  let values: unknown;
-  try {
-    values = JSON.parse(new TextDecoder().decode(readFileSync(path)));
-  } catch (error) {
-    throw new ReinsError('usage', `Cannot read the config file ${path}: ${messageOf(error)}`);
-  }
-  if (typeof values !== 'object' || !values || Array.isArray(values)) {
-    throw new ReinsError('usage', `The config file ${path} must hold a JSON object.`);
-  }
-  return { path, trusted, values: { ...values } };
+export interface ConfigFile extends ConfigPlace, Pick<JsonText, 'placeOf'> {
+  values: Record<string, unknown>;
 }
 
 /** The config files that apply, from the highest rank to the lowest. */
-export function configFiles(named: string | undefined, cwd: string, env: Environment): ConfigFile[] {
-  if (named) return [readConfig(named, true)];
+export function configPlaces(named: string | undefined, cwd: string, env: Environment): ConfigPlace[] {
+  if (named) return [{ path: named, trusted: true }];
   const project = [join(cwd, 'reins.json'), join(cwd, 'agent-browser.json')].find(existsSync);
   const user = [join(reinsHome(env), 'config.json'), join(userHome(env), '.agent-browser', 'config.json')].find(
     existsSync,
   );
-  return [...(project ? [readConfig(project, false)] : []), ...(user ? [readConfig(user, true)] : [])];
+  return [...(project ? [{ path: project, trusted: false }] : []), ...(user ? [{ path: user, trusted: true }] : [])];
+}
+
+function readText({ path, trusted }: ConfigPlace): string {
+  try {
+    // A stranger's repository could link the name to a device or a pipe, which would never end.
+    if (!trusted && !statSync(path).isFile()) throw new Error('it is not a file');
+    if (statSync(path).size > LARGEST_FILE_BYTES) throw new Error('it is larger than 1 MB');
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    throw new ReinsError('usage', `Cannot read the config file ${path}: ${messageOf(error)}`);
+  }
+}
+
+export function readConfig(place: ConfigPlace): ConfigFile {
+  const { value, placeOf } = readJsonText(readText(place), place.path);
+  if (typeof value !== 'object' || !value || Array.isArray(value)) {
+    throw new ReinsError('usage', `The config file ${place.path} must hold a JSON object.`, {
+      hint: 'Such as {"headed": true}.',
+    });
+  }
+  return { ...place, placeOf, values: { ...value } };
 }

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
-import { ReinsError } from '../base/errors.ts';
+import { messageOf, ReinsError } from '../base/errors.ts';
 import { type Environment, resolvePath } from '../base/home.ts';
 import { nearest, quote } from '../base/text.ts';
-import { type ConfigFile, configFiles } from './files.ts';
+import { type ConfigFile, configPlaces, readConfig } from './files.ts';
 import type { Setting } from './setting.ts';
 import { optionOf, SETTING_ENTRIES, SETTINGS, type SettingKey, type Settings, variablesOf } from './table.ts';
 
@@ -16,55 +16,92 @@ export interface ResolvedSettings {
 interface Given {
   value: unknown;
   source: string;
-  /** What a relative path in it is relative to. */
-  folder: string;
 }
 
 const VARIABLES = new Map(SETTING_ENTRIES.map(([key]) => [key, variablesOf(key)]));
 const isKey = (key: string): key is SettingKey => Object.hasOwn(SETTINGS, key);
 
-function warningsAbout({ path, values, trusted }: ConfigFile): string[] {
+function suggestion(key: string): string {
+  const [guess] = nearest(key.replace(/[-_\s]/g, ''), Object.keys(SETTINGS));
+  return guess ? ` Did you mean "${guess}"?` : '';
+}
+
+function warningsAbout({ path, values, trusted, placeOf }: ConfigFile): string[] {
   return Object.keys(values).flatMap((key) => {
+    if (key === 'config') return [`${path}: "config" is ignored, since one file cannot name another.`];
     if (key === '$schema' || (isKey(key) && (trusted || SETTINGS[key].harmless))) return [];
     if (isKey(key))
       return [`${path}: "${key}" is ignored in a file found in the working folder. Pass --config to trust it.`];
-    const [guess] = nearest(key, Object.keys(SETTINGS));
-    return [`${path}: unknown key ${quote(key)}.${guess ? ` Did you mean "${guess}"?` : ''}`];
+    return [`${path}, ${placeOf(key)}: unknown key ${quote(key)}.${suggestion(key)}`];
   });
 }
 
-/** Options outrank variables, which outrank the project's file, which outranks the user's. */
-export function resolveSettings(options: Record<string, unknown>, cwd: string, env: Environment): ResolvedSettings {
-  const unknown = Object.keys(options).find((key) => !isKey(key));
-  if (unknown) throw new ReinsError('usage', `Unknown setting ${quote(unknown)}.`);
+function checked(
+  { value: argument }: Setting,
+  given: unknown,
+  label: string,
+  folder: string,
+  env: Environment,
+): unknown {
+  const value = argument.check(given, label);
+  if (argument.traits.kind !== 'path') return value;
+  const resolve = (path: unknown) => resolvePath(String(path), folder, env);
+  return Array.isArray(value) ? value.map(resolve) : resolve(value);
+}
 
-  const find = (key: SettingKey, { value, harmless }: Setting, files: ConfigFile[]): Given | undefined => {
-    if (options[key] !== undefined) return { value: options[key], source: optionOf(key), folder: cwd };
-    const variable = VARIABLES.get(key)?.find((name) => env[name]);
-    if (variable) return { value: value.read([env[variable] ?? '']), source: variable, folder: cwd };
-    const file = files.find(({ values, trusted }) => (values[key] ?? null) !== null && (trusted || harmless));
-    if (!file) return undefined;
-    const stored = file.values[key];
-    return {
-      value: typeof stored === 'string' ? value.read([stored]) : stored,
-      source: file.path,
-      folder: dirname(file.path),
-    };
+/** All that a file may set is checked, even what something else outranks. */
+function settingsIn({ path, values, trusted, placeOf }: ConfigFile, env: Environment): Map<SettingKey, Given> {
+  const given = new Map<SettingKey, Given>();
+  for (const [key, stored] of Object.entries(values)) {
+    if (!isKey(key) || stored === null || key === 'config' || !(trusted || SETTINGS[key].harmless)) continue;
+    const setting: Setting = SETTINGS[key];
+    const label = `"${key}" (${path}, ${placeOf(key)})`;
+    const value = typeof stored === 'string' ? setting.value.read([stored]) : stored;
+    given.set(key, { value: checked(setting, value, label, dirname(path), env), source: path });
+  }
+  return given;
+}
+
+/**
+ * Options outrank variables, which outrank the project's file, which outranks the user's.
+ * With `toleratesBadConfig`, a file that is at fault is left out, with a warning.
+ */
+export function resolveSettings(
+  options: Record<string, unknown>,
+  cwd: string,
+  env: Environment,
+  toleratesBadConfig = false,
+): ResolvedSettings {
+  const unknown = Object.keys(options).find((key) => !isKey(key));
+  if (unknown) throw new ReinsError('usage', `Unknown setting ${quote(unknown)}.${suggestion(unknown)}`);
+
+  const fromCaller = (key: SettingKey, setting: Setting): Given | undefined => {
+    const variable = options[key] === undefined ? VARIABLES.get(key)?.find((name) => env[name]) : undefined;
+    const value = variable ? setting.value.read([env[variable] ?? '']) : options[key];
+    if (value === undefined) return undefined;
+    const source = variable ?? optionOf(key);
+    return { value: checked(setting, value, source, cwd, env), source };
   };
+
+  const warnings: string[] = [];
+  const named = fromCaller('config', SETTINGS.config)?.value as Settings['config'];
+  const files = configPlaces(named, cwd, env).flatMap((place) => {
+    try {
+      const file = readConfig(place);
+      warnings.push(...warningsAbout(file));
+      return [settingsIn(file, env)];
+    } catch (error) {
+      if (!toleratesBadConfig) throw error;
+      warnings.push(messageOf(error));
+      return [];
+    }
+  });
 
   const sources: ResolvedSettings['sources'] = {};
-  const resolveOne = (key: SettingKey, setting: Setting, files: ConfigFile[]): unknown => {
-    const given = find(key, setting, files);
-    if (!given) return setting.value.traits.fallback;
-    sources[key] = given.source;
-    const isFile = files.some(({ path }) => path === given.source);
-    const value = setting.value.check(given.value, isFile ? `"${key}" in ${given.source}` : given.source);
-    if (setting.value.traits.kind !== 'path') return value;
-    const resolve = (path: unknown) => resolvePath(String(path), given.folder, env);
-    return Array.isArray(value) ? value.map(resolve) : resolve(value);
-  };
-
-  const files = configFiles(resolveOne('config', SETTINGS.config, []) as Settings['config'], cwd, env);
-  const settings = Object.fromEntries(SETTING_ENTRIES.map(([key, setting]) => [key, resolveOne(key, setting, files)]));
-  return { settings: settings as Settings, sources, warnings: files.flatMap(warningsAbout) };
+  const settings = SETTING_ENTRIES.map(([key, setting]) => {
+    const given = fromCaller(key, setting) ?? files.find((file) => file.has(key))?.get(key);
+    if (given) sources[key] = given.source;
+    return [key, given ? given.value : setting.value.traits.fallback];
+  });
+  return { settings: Object.fromEntries(settings) as Settings, sources, warnings };
 }
