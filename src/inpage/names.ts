@@ -1,8 +1,9 @@
 // Accessible names, following Chromium where it departs from the specification.
 import { attr, childrenOf, labelsOf, referencedBy, squash, tagOf, withoutGlyphs } from './dom.ts';
+import { generatedText } from './generated.ts';
 import { NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { currentValue, isSecret } from './states.ts';
-import { drawnChildrenOf, generatedText, OPAQUE_TAGS } from './text.ts';
+import { drawnChildrenOf, OPAQUE_TAGS } from './text.ts';
 
 const NAME_PARTS: Record<string, string> = { fieldset: 'legend', table: 'caption', svg: 'title' };
 const BUTTON_DEFAULTS: Record<string, string> = { submit: 'Submit', reset: 'Reset', image: 'Submit', button: '' };

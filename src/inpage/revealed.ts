@@ -1,5 +1,5 @@
 // What the engine has shown us that a script could not find by itself.
-import { closedRoots, shadowRootOf } from './dom.ts';
+import { closedRoots, rectOf, shadowRootOf } from './dom.ts';
 import { askHook } from './hook-client.ts';
 
 const POSSIBLE_HOSTS = /^(div|span|section|article|aside|header|footer|main|nav|p|h[1-6]|blockquote|body)$/;
@@ -28,13 +28,16 @@ export function startSuspecting(): void {
 }
 
 /** Otherwise only custom elements are, and elements that take up room with nothing in them. */
-export function suspect(element: Element, tag: string): void {
+export function suspect(element: Element, tag: string, isInline: boolean): void {
   const isCustom = tag.includes('-');
-  const isLikely =
-    isCustom ||
-    closedRootsMade > 0 ||
-    (!element.firstElementChild && element.clientHeight > 0 && !element.textContent?.trim());
-  if (isLikely && (isCustom || POSSIBLE_HOSTS.test(tag)) && !examined.has(element) && !shadowRootOf(element))
+  const isEmpty = () => (isInline ? !element.firstChild : !element.firstElementChild && !element.textContent?.trim());
+  if (
+    !(isCustom || closedRootsMade > 0 || isEmpty()) ||
+    !(isCustom || POSSIBLE_HOSTS.test(tag)) ||
+    examined.has(element)
+  )
+    return;
+  if (!shadowRootOf(element) && (isCustom || closedRootsMade > 0 || rectOf(element).width * rectOf(element).height > 0))
     suspects.push(element);
 }
 

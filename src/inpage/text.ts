@@ -18,14 +18,18 @@ export const OPAQUE_TAGS = new Set([
   'metadata',
 ]);
 
-export function keepsWhiteSpace({ whiteSpace }: CSSStyleDeclaration): boolean {
-  return whiteSpace.startsWith('pre') || whiteSpace === 'break-spaces';
+export function keepsWhiteSpace(style: CSSStyleDeclaration): boolean {
+  return style.whiteSpaceCollapse !== 'collapse';
 }
 
 /** The children that are drawn: a closed `details` shows only its summary. */
-export function drawnChildrenOf(element: Element, style: CSSStyleDeclaration): Node[] {
-  const tag = tagOf(element);
-  if (OPAQUE_TAGS.has(tag) || (style.contentVisibility === 'hidden' && style.display !== 'inline')) return [];
+export function drawnChildrenOf(
+  element: Element,
+  style: CSSStyleDeclaration,
+  display = style.display,
+  tag = tagOf(element),
+): Node[] {
+  if (OPAQUE_TAGS.has(tag) || (display !== 'inline' && style.contentVisibility === 'hidden')) return [];
   const children = childrenOf(element);
   if (tag !== 'details' || (element as HTMLDetailsElement).open) return children;
   return children.filter((child) => child instanceof Element && tagOf(child) === 'summary').slice(0, 1);
@@ -54,7 +58,7 @@ export function visibleText(root: Element): string {
     if (display === 'none') return;
     const isBlock = !isInline(display);
     if (tagOf(element) === 'br' || (isBlock && line)) endLine();
-    for (const child of drawnChildrenOf(element, style)) {
+    for (const child of drawnChildrenOf(element, style, display)) {
       if (child instanceof Element) visit(child);
       else if (child instanceof Text && style.visibility === 'visible') append(child.data, style);
     }
@@ -63,26 +67,4 @@ export function visibleText(root: Element): string {
   visit(root);
   if (line) endLine();
   return lines.join('\n').replace(/\u00a0/g, ' ');
-}
-
-/** What CSS writes before or after an element. `spoken` takes the alternative text where one is given. */
-export function generatedText(element: Element, pseudo: '::before' | '::after', spoken = false): string {
-  const style = getComputedStyle(element, pseudo);
-  const { content } = style;
-  if (!content.includes('"') || content === '""' || style.display === 'none' || style.visibility !== 'visible')
-    return '';
-  const parts = content.match(/[\w-]+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"(?:[^"\\]|\\.)*"|\//gs) ?? ([] as string[]);
-  const slash = parts.indexOf('/');
-  const chosen = slash < 0 ? parts : spoken ? parts.slice(slash + 1) : parts.slice(0, slash);
-  const text = chosen
-    .filter((part) => part.startsWith('"'))
-    .map((part) =>
-      part
-        .slice(1, -1)
-        .replace(/\\([\da-f]{1,6}) ?|\\(.)/gis, (_, hex?: string, plain = '') =>
-          hex ? String.fromCodePoint(Number.parseInt(hex, 16)) : plain,
-        ),
-    )
-    .join('');
-  return style.display === 'inline' ? text : ` ${text} `;
 }

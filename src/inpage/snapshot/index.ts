@@ -1,4 +1,5 @@
 import { rectOf } from '../dom.ts';
+import { knowingGeneratedText } from '../generated.ts';
 import type { FrameSnapshot, Line, SnapshotRequest } from '../protocol.ts';
 import { elementOf, peek } from '../registry.ts';
 import { hasSuspects, startSuspecting } from '../revealed.ts';
@@ -28,7 +29,9 @@ function controlsOutsideStage(canvases: Element[], lines: Line[]): number | unde
 export function snapshot({ root, boxes = false }: SnapshotRequest): FrameSnapshot {
   startSuspecting();
   const start = root === undefined ? document.documentElement : elementOf(root);
-  const { lines, modals, canvases } = start ? new Walk(start, boxes) : { lines: [], modals: [], canvases: [] };
+  const { lines, modals, canvases } = start
+    ? knowingGeneratedText(() => new Walk(start, boxes))
+    : { lines: [], modals: [], canvases: [] };
   markCovered(lines, modals);
   addNearbyHints(lines);
   return {

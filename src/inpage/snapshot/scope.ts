@@ -1,3 +1,8 @@
+import { attr, isInline, rectOf, tagOf } from '../dom.ts';
+import { isRestless } from '../motion.ts';
+
+const ERROR_CLASS = /(^|[\s_-])(error|errors|invalid-feedback|alert|negative)($|[\s_-])/i;
+
 export interface Area {
   left: number;
   top: number;
@@ -19,6 +24,9 @@ export interface Scope {
   pointer: boolean;
   /** Laid out, yet collapsed or faded away. */
   concealed: boolean;
+  /** What holds for an absolutely placed child, which a static ancestor's overflow does not cut off. */
+  placed: Pick<Scope, 'clip' | 'concealed'>;
+  scroller: Element | undefined;
   covered: boolean;
   urgent: boolean;
   restless: boolean;
@@ -39,4 +47,37 @@ export function intersection(a: Area, b: Area): Area {
 
 export function viewportArea(): Area {
   return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+export function topScope(root: Element): Scope {
+  const placed = { clip: viewportArea(), concealed: false };
+  const flags = { named: false, inControl: false, pointer: false, covered: false, urgent: false, restless: false };
+  return { depth: 0, block: root, ...placed, placed, scroller: undefined, ...flags };
+}
+
+export function scopeWithin(element: Element, style: CSSStyleDeclaration, display: string, outer: Scope): Scope {
+  const pointer = style.cursor === 'pointer';
+  const restless = isRestless(element);
+  if (display === 'inline' && pointer === outer.pointer && restless === outer.restless) return outer;
+  const scope = { ...outer, pointer, restless };
+  scope.covered ||= attr(element, 'inert') !== null;
+  if (!isInline(display)) scope.block = element;
+  if (display === 'inline' || display === 'contents' || /^(body|html)$/.test(tagOf(element))) return scope;
+  scope.urgent ||= ERROR_CLASS.test(attr(element, 'class') ?? '');
+
+  const { position, overflowY } = style;
+  if (position === 'absolute') Object.assign(scope, outer.placed);
+  if (position === 'fixed') {
+    scope.clip = viewportArea();
+    scope.concealed &&= !element.checkVisibility({ opacityProperty: true });
+  }
+  if (position === 'absolute' || position === 'fixed') scope.concealed ||= style.opacity === '0';
+  if (overflowY !== 'visible') {
+    const rect = rectOf(element);
+    scope.clip = intersection(scope.clip, rect);
+    scope.concealed ||= rect.height === 0 || rect.width === 0;
+    if (overflowY === 'auto' || overflowY === 'scroll') scope.scroller = element;
+  }
+  if (position !== 'static') scope.placed = scope;
+  return scope;
 }

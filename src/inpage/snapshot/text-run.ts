@@ -14,6 +14,7 @@ export class TextRun {
   #preformatted = false;
   #restless = false;
   #urgent = false;
+  #measured: { block: Element; rect: DOMRect } | undefined;
 
   add(text: string, source: Node, scope: Scope, preformatted: boolean): void {
     if (!this.#scope && !preformatted && !text.trim()) return;
@@ -62,7 +63,8 @@ export class TextRun {
   }
 
   #isInView({ block, clip }: Scope): boolean {
-    const blockRect = rectOf(block);
+    if (this.#measured?.block !== block) this.#measured = { block, rect: rectOf(block) };
+    const blockRect = this.#measured.rect;
     if (blockRect.height > 0 && !overlaps(blockRect, clip)) return false;
     const [first, last] = [this.#first, this.#last].map((node) => {
       range.selectNodeContents(node ?? block);

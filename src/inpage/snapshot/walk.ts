@@ -1,28 +1,30 @@
 // One pass over the rendered DOM, which gives the snapshot's lines.
-import { attr, boxOf, contains, isInline, labelsOf, rectOf, referencedBy, shadowRootOf, tagOf } from '../dom.ts';
-import { RecordReader } from '../identity.ts';
-import { isRestless, observeRoot } from '../motion.ts';
+import { attr, contains, isInline, labelsOf, rectOf, referencedBy, shadowRootOf, tagOf } from '../dom.ts';
+import { askEveryElement, generatedText } from '../generated.ts';
+import { observeRoot } from '../motion.ts';
 import { computeName, nameOf } from '../names.ts';
 import type { Line } from '../protocol.ts';
-import { idOf, present } from '../registry.ts';
+import { idOf } from '../registry.ts';
 import { listened, suspect } from '../revealed.ts';
 import { CELL_ROLES, CONTROL_ROLES, isEditingHost, NAMED_REGION_ROLES, REGION_ROLES, roleOf } from '../roles.ts';
-import { currentValue, headingLevel, isSecret, statesOf } from '../states.ts';
-import { drawnChildrenOf, generatedText, keepsWhiteSpace } from '../text.ts';
+import { currentValue, headingLevel } from '../states.ts';
+import { drawnChildrenOf, keepsWhiteSpace } from '../text.ts';
 import { condenseClickable, condenseControl, condenseRegion, unwrap } from './condense.ts';
 import { scrollExtent, virtualExtent } from './extent.ts';
-import { iconHint } from './hints.ts';
-import { intersection, overlaps, type Scope, viewportArea } from './scope.ts';
+import { LineMaker } from './lines.ts';
+import { type Scope, scopeWithin, topScope, viewportArea } from './scope.ts';
 import { TextRun } from './text-run.ts';
 
 /** Beyond this the stack would overflow. The HTML parser itself stops nesting at 512. */
 const DEEPEST = 900;
-const ERROR_CLASS = /(^|[\s_-])(error|errors|invalid-feedback|alert|negative)($|[\s_-])/i;
 
 /** One element, as the walk has read it. */
 interface Visit {
   element: Element;
   style: CSSStyleDeclaration;
+  tag: string;
+  display: string;
+  isVisible: boolean;
   role: string;
   /** For the element's own line. */
   outer: Scope;
@@ -35,27 +37,17 @@ export class Walk {
   readonly modals: Element[] = [];
   readonly canvases: Element[] = [];
   readonly #run = new TextRun();
-  readonly #records = new RecordReader();
-  readonly #wantsBoxes: boolean;
+  readonly #make: LineMaker;
   /** Listed under their `aria-owns` owner, or already listed in their own place. */
   readonly #placed = new Set<Element>();
-  readonly #ownedIds = new Set(
+  readonly #owned = new Set(
     [...document.querySelectorAll('[aria-owns]')].flatMap((owner) => referencedBy(owner, 'aria-owns')),
   );
   #nesting = 0;
 
   constructor(root: Element, wantsBoxes: boolean) {
-    this.#wantsBoxes = wantsBoxes;
-    const flags = {
-      named: false,
-      inControl: false,
-      pointer: false,
-      concealed: false,
-      covered: false,
-      urgent: false,
-      restless: false,
-    };
-    this.#visit(root, { depth: 0, block: root, clip: viewportArea(), ...flags });
+    this.#make = new LineMaker(wantsBoxes);
+    this.#visit(root, topScope(root));
     this.#flush();
   }
 
@@ -69,7 +61,7 @@ export class Walk {
     const { display } = style;
     const tag = tagOf(element);
     if ((display === 'none' && tag !== 'area') || tag === 'head' || tag === 'noscript') return;
-    if (this.#ownedIds.has(element) && this.#placed.size === this.#placed.add(element).size) return;
+    if (this.#owned.has(element) && this.#placed.size === this.#placed.add(element).size) return;
     if (tag === 'br') {
       if (keepsWhiteSpace(style) && !outer.named) this.#run.add('\n', element, outer, true);
       else this.#flush();
@@ -87,55 +79,26 @@ export class Walk {
     }
     const isBlock = !isInline(display);
     if (isBlock) this.#flush();
-    suspect(element, tag);
-    const inner = this.#scopeWithin(element, style, display, outer);
-    const role = style.visibility === 'visible' ? roleOf(element) : '';
+    suspect(element, tag, display === 'inline');
+    if (tag === 'dialog' ? element.matches(':modal') : isBlock && attr(element, 'aria-modal') === 'true')
+      this.modals.push(element);
+    const inner = scopeWithin(element, style, display, outer);
+    const isVisible = style.visibility === 'visible';
+    const role = isVisible ? roleOf(element) : '';
     this.#nesting++;
-    this.#describe({ element, style, role, outer, inner }, tag);
+    this.#describe({ element, style, tag, display, isVisible, role, outer, inner });
     this.#nesting--;
     if (isBlock) this.#flush();
     else if (display !== 'inline' && display !== 'contents') this.#run.gap();
   }
 
-  #scopeWithin(element: Element, style: CSSStyleDeclaration, display: string, outer: Scope): Scope {
-    const scope = { ...outer, pointer: style.cursor === 'pointer', restless: isRestless(element) };
-    if (!isInline(display)) scope.block = element;
-    if (element.hasAttributes()) {
-      scope.covered ||= attr(element, 'inert') !== null;
-      scope.urgent ||=
-        display !== 'inline' && ERROR_CLASS.test(attr(element, 'class') ?? '') && element !== document.body;
-      if (attr(element, 'aria-modal') === 'true' || (element instanceof HTMLDialogElement && element.matches(':modal')))
-        this.modals.push(element);
-    }
-    if (
-      display === 'inline' ||
-      display === 'contents' ||
-      element === document.body ||
-      element === document.documentElement
-    )
-      return scope;
-    const { position } = style;
-    const floats = position === 'fixed' || position === 'absolute';
-    if (position === 'fixed')
-      Object.assign(scope, {
-        clip: viewportArea(),
-        concealed: outer.concealed && !element.checkVisibility({ opacityProperty: true }),
-      });
-    if (floats && style.opacity === '0') scope.concealed = true;
-    if (style.overflowY !== 'visible') {
-      const rect = rectOf(element);
-      scope.clip = intersection(scope.clip, rect);
-      scope.concealed ||= rect.height === 0 || rect.width === 0;
-    }
-    return scope;
-  }
-
-  #describe(visit: Visit, tag: string): void {
-    const { element, role, inner } = visit;
+  #describe(visit: Visit): void {
+    const { element, tag, role, inner } = visit;
     if (CONTROL_ROLES.has(role)) this.#control(visit);
     else if (role === 'heading') this.#heading(visit);
     else if (role === 'iframe') this.#leaf(visit, 'frame');
-    else if (element instanceof HTMLLabelElement && element.control) this.#label(visit, element.control);
+    else if (tag === 'label' && element instanceof HTMLLabelElement && element.control)
+      this.#label(visit, element.control);
     else {
       const sign = this.#signOfLife(visit);
       if (role === 'canvas') this.canvases.push(element);
@@ -148,34 +111,37 @@ export class Walk {
   }
 
   /** What shows that an element without a control's role responds to a click. */
-  #signOfLife({ element, role, style, outer, inner }: Visit): 'cursor' | 'listener' | undefined {
-    if (outer.inControl || element === document.body || element === document.documentElement) return undefined;
+  #signOfLife({ element, tag, role, style, isVisible, outer, inner }: Visit): 'cursor' | 'listener' | undefined {
+    if (outer.inControl || tag === 'body' || tag === 'html') return undefined;
     const isFocusableCell = CELL_ROLES.has(role) && role !== 'cell' && attr(element, 'tabindex') !== null;
     const looksClickable =
       (inner.pointer && !outer.pointer) || isFocusableCell || attr(element, 'draggable') === 'true';
     const sign = looksClickable ? 'cursor' : listened.has(element) ? 'listener' : undefined;
-    if (!sign || style.visibility !== 'visible' || style.pointerEvents === 'none' || inner.concealed) return undefined;
+    if (!sign || !isVisible || style.pointerEvents === 'none' || inner.concealed) return undefined;
     const { width, height } = rectOf(element);
     return width > 0 && height > 0 ? sign : undefined;
   }
 
-  #children({ element, style }: Visit, scope: Scope): void {
-    const showsText = !scope.named && !scope.concealed && style.visibility === 'visible';
+  #children({ element, style, tag, display, isVisible }: Visit, scope: Scope): void {
+    const showsText = !scope.named && !scope.concealed && isVisible;
     const root = shadowRootOf(element);
-    if (root) observeRoot(root);
-    if (scope.block === element && /auto|scroll/.test(style.overflowY)) this.#scroller(element, scope);
+    if (root) {
+      observeRoot(root);
+      askEveryElement();
+    }
+    if (scope.scroller === element) this.#scroller(element, scope);
     if (showsText) this.#generated(element, '::before', scope);
     let preformatted: boolean | undefined;
-    for (const child of drawnChildrenOf(element, style)) {
+    for (const child of drawnChildrenOf(element, style, display, tag)) {
       if (child instanceof Element) this.#visit(child, scope);
       else if (showsText && child instanceof Text) {
         const { data } = child;
-        if (/[\n\t]| {2}|^ /.test(data)) preformatted ??= keepsWhiteSpace(style);
+        if (/[\n\t]| {2}/.test(data)) preformatted ??= keepsWhiteSpace(style);
         this.#run.add(data, child, scope, preformatted ?? false);
       }
     }
     if (showsText) this.#generated(element, '::after', scope);
-    if (!this.#ownedIds.size) return;
+    if (!this.#owned.size) return;
     for (const owned of referencedBy(element, 'aria-owns')) {
       if (!contains(owned, element) && owned.checkVisibility())
         this.#visit(owned, { ...scope, named: false, inControl: false, clip: viewportArea() });
@@ -188,26 +154,8 @@ export class Walk {
   }
 
   #scroller(element: Element, scope: Scope): void {
-    const extent =
-      element !== document.body && element !== document.documentElement && !scope.concealed && scrollExtent(element);
-    if (extent) this.lines.push({ ...this.#line(element, 'scroller', 'control', '', scope), extent });
-  }
-
-  /** `shownAs` is the element that is drawn in its place. */
-  #line(element: Element, role: string, kind: Line['kind'], name: string, scope: Scope, shownAs = element): Line {
-    const isTarget = kind === 'control' || kind === 'heading';
-    const { id, row } = isTarget ? present(element, role, name, this.#records) : { id: idOf(element), row: undefined };
-    const line: Line = { depth: scope.depth, kind, role, id, row, name: name || undefined };
-    const rect = rectOf(shownAs);
-    if (
-      !scope.concealed &&
-      (overlaps(rect, scope.clip) || (getComputedStyle(shownAs).position === 'fixed' && overlaps(rect, viewportArea())))
-    )
-      line.inView = true;
-    if (scope.covered) line.covered = true;
-    if (isRestless(element)) line.restless = true;
-    if (this.#wantsBoxes && kind !== 'region' && kind !== 'text') line.box = boxOf(rect);
-    return line;
+    const extent = !scope.concealed && scrollExtent(element);
+    if (extent) this.lines.push({ ...this.#make.line(element, 'scroller', 'control', '', scope), extent });
   }
 
   /** Walks the children one level down, and gives their lines without listing them. */
@@ -224,29 +172,14 @@ export class Walk {
     for (const line of lines) this.lines.push(line);
   }
 
-  #controlLine(element: Element, role: string, name: string, scope: Scope, shownAs = element): Line {
-    const line = this.#line(element, role, 'control', name, scope, shownAs);
-    const states = statesOf(element, role);
-    if (scope.concealed) states.push('hidden');
-    const value = role === 'link' ? '' : currentValue(element, role);
-    if (value && isSecret(element)) states.push('filled');
-    else if (value) line.value = value;
-    if (states.length) line.states = states;
-    if (role === 'link')
-      line.url = element instanceof HTMLAnchorElement ? element.href : (attr(element, 'href') ?? undefined);
-    if (!name) line.hint = iconHint(element, role);
-    if (role === 'listbox') line.extent = virtualExtent(element, role);
-    return line;
-  }
-
   #control(visit: Visit): void {
     const { element, role, outer } = visit;
     const { name, fromContent } = computeName(element, role);
-    const line = this.#controlLine(element, role, name, outer);
+    const line = this.#make.control(element, role, name, outer);
     if (element instanceof HTMLSelectElement) {
       this.#list([
         line,
-        ...[...element.options].filter(({ hidden }) => !hidden).map((option) => this.#option(option, line)),
+        ...[...element.options].filter(({ hidden }) => !hidden).map((option) => this.#make.option(option, line)),
       ]);
     } else if (isEditingHost(element) || role === 'textbox' || role === 'searchbox') {
       this.#list([
@@ -263,29 +196,16 @@ export class Walk {
     }
   }
 
-  #option(option: HTMLOptionElement, select: Line): Line {
-    const states = option.matches(':disabled') && !select.states?.includes('disabled') ? ['disabled'] : undefined;
-    return {
-      depth: select.depth + 1,
-      kind: 'control',
-      role: 'option',
-      id: idOf(option),
-      name: nameOf(option, 'option'),
-      states,
-      covered: select.covered,
-    };
-  }
-
   /** A label's text is its control's name. Where the control itself is hidden, the label is how a person works it. */
   #label(visit: Visit, control: HTMLElement): void {
     const role = roleOf(control);
     const isShown = control.checkVisibility({ visibilityProperty: true });
     const standsIn =
       !isShown &&
-      visit.style.visibility === 'visible' &&
+      visit.isVisible &&
       control.matches('input:is([type=checkbox], [type=radio], [type=file])') &&
       labelsOf(control)[0] === visit.element;
-    if (standsIn) this.#list([this.#controlLine(control, role, nameOf(control, role), visit.outer, visit.element)]);
+    if (standsIn) this.#list([this.#make.control(control, role, nameOf(control, role), visit.outer, visit.element)]);
     const isName =
       (isShown || standsIn) &&
       CONTROL_ROLES.has(role) &&
@@ -301,7 +221,7 @@ export class Walk {
 
   #heading(visit: Visit): void {
     const { name, fromContent } = computeName(visit.element, 'heading');
-    const line = this.#line(visit.element, 'heading', 'heading', name, visit.outer);
+    const line = this.#make.line(visit.element, 'heading', 'heading', name, visit.outer);
     line.states = [`level=${headingLevel(visit.element)}`];
     const isRepeat = visit.outer.named || visit.outer.concealed;
     const below = this.#below(visit, { named: fromContent || isRepeat });
@@ -310,14 +230,14 @@ export class Walk {
 
   #leaf({ element, role, outer }: Visit, kind: Line['kind']): void {
     const { width, height } = rectOf(element);
-    if (width > 1 && height > 1) this.#list([this.#line(element, role, kind, nameOf(element, role), outer)]);
+    if (width > 1 && height > 1) this.#list([this.#make.line(element, role, kind, nameOf(element, role), outer)]);
   }
 
   #image(visit: Visit): void {
     const { element, outer } = visit;
     const isTold = !outer.named && !outer.concealed && attr(element, 'aria-hidden') !== 'true';
     const name = isTold ? nameOf(element, 'image') : '';
-    if (name) this.#list([this.#line(element, 'image', 'text', name, outer)]);
+    if (name) this.#list([this.#make.line(element, 'image', 'text', name, outer)]);
     this.#children(visit, visit.inner);
   }
 
@@ -330,7 +250,7 @@ export class Walk {
       this.#children(visit, visit.inner);
       return;
     }
-    const line = this.#line(element, role, 'region', name, outer);
+    const line = this.#make.line(element, role, 'region', name, outer);
     line.extent = extent;
     if (role === 'progressbar' || role === 'meter') line.value = currentValue(element, role) || undefined;
     if (role === 'row' && attr(element, 'aria-selected') === 'true') line.states = ['selected'];
@@ -356,10 +276,10 @@ export class Walk {
     const lines = role === 'row' ? condenseRegion(draft, below) : condenseClickable(draft, below, sign);
     if (!lines) {
       const isPart = CELL_ROLES.has(role) || role === 'listitem';
-      this.#list(isPart ? condenseRegion(this.#line(element, role, 'region', '', outer), below) : unwrap(below));
+      this.#list(isPart ? condenseRegion(this.#make.line(element, role, 'region', '', outer), below) : unwrap(below));
       return;
     }
-    const line = this.#controlLine(element, role, draft.name || nameOf(element, 'generic'), outer);
+    const line = this.#make.control(element, role, draft.name || nameOf(element, 'generic'), outer);
     if (!/^(gridcell|canvas)$/.test(role))
       line.states = [...(line.states ?? []), attr(element, 'draggable') === 'true' ? 'draggable' : 'clickable'];
     Object.assign(draft, line, { value: draft.value });
