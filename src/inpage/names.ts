@@ -3,7 +3,7 @@ import { attr, childrenOf, labelsOf, referencedBy, squash, tagOf, withoutGlyphs 
 import { generatedText } from './generated.ts';
 import { NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { currentValue, isSecret } from './states.ts';
-import { drawnChildrenOf, OPAQUE_TAGS } from './text.ts';
+import { asDrawn, drawnChildrenOf, OPAQUE_TAGS } from './text.ts';
 
 const NAME_PARTS: Record<string, string> = { fieldset: 'legend', table: 'caption', svg: 'title' };
 const BUTTON_DEFAULTS: Record<string, string> = { submit: 'Submit', reset: 'Reset', image: 'Submit', button: '' };
@@ -25,7 +25,7 @@ function contentOf(element: Element, naming: Naming, style = getComputedStyle(el
   const isShown = naming.includeHidden || style.visibility === 'visible';
   for (const child of naming.includeHidden ? childrenOf(element) : drawnChildrenOf(element, style)) {
     if (child instanceof Element) text += partOfName(child, naming);
-    else if (child instanceof Text && isShown) text += child.data;
+    else if (child instanceof Text && isShown) text += asDrawn(child.data, style);
   }
   return text + generatedText(element, '::after', true);
 }

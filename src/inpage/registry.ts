@@ -78,7 +78,7 @@ function isSameRecord({ shown }: Entry, element: Element, records: RecordReader)
     target &&
     row &&
     contains(row, target) &&
-    shown.mark.labels.every((label) => entryOf.get(target)?.shown?.name.includes(label));
+    shown.mark.labels.every((label) => entryOf.get(target)?.shown?.name.toLowerCase().includes(label.toLowerCase()));
   return (
     Boolean(renamedItself) &&
     records.markOf(element).key === shown.mark.key &&
@@ -101,7 +101,10 @@ export function present(
   const href = addressOf(element, role);
   const mark = href || role === 'heading' ? undefined : records.markOf(element);
   entry.shown = { role, name, key: ownKeyOf(element), mark, href };
-  return { id: entry.id, row: mark?.labels.filter((label) => !name.includes(label)).join(' ') || undefined };
+  return {
+    id: entry.id,
+    row: mark?.labels.filter((label) => !name.toLowerCase().includes(label.toLowerCase())).join(' ') || undefined,
+  };
 }
 
 export function summarise(element: Element, records = new RecordReader()): ElementSummary {

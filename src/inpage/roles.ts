@@ -49,8 +49,6 @@ const TAG_ROLES = new Map(
     fieldset: 'group',
     figure: 'figure',
     table: 'table',
-    tr: 'row',
-    td: 'cell',
     li: 'listitem',
     ul: 'list',
     ol: 'list',
@@ -109,7 +107,11 @@ function implicitRole(element: Element): string {
     }
     case 'summary':
       return element.parentElement instanceof HTMLDetailsElement ? 'button' : '';
+    case 'tr':
+    case 'td':
     case 'th':
+      if (/^(none|presentation)$/.test(element.closest('table')?.role ?? '')) return '';
+      if (tag !== 'th') return tag === 'tr' ? 'row' : 'cell';
       return /^row/.test(attr(element, 'scope') ?? '') ? 'rowheader' : 'columnheader';
     case 'header':
     case 'footer':

@@ -22,6 +22,16 @@ export function keepsWhiteSpace(style: CSSStyleDeclaration): boolean {
   return style.whiteSpaceCollapse !== 'collapse';
 }
 
+/** A text node's characters in the case in which they are drawn. */
+export function asDrawn(data: string, style: CSSStyleDeclaration): string {
+  const transform = /\p{L}/u.test(data) && style.textTransform;
+  if (transform === 'uppercase') return data.toUpperCase();
+  if (transform === 'lowercase') return data.toLowerCase();
+  return transform === 'capitalize'
+    ? data.replace(/(?<![\p{L}\p{N}'’_])\p{L}/gu, (letter) => letter.toUpperCase())
+    : data;
+}
+
 /** The children that are drawn: a closed `details` shows only its summary. */
 export function drawnChildrenOf(
   element: Element,

@@ -122,7 +122,9 @@ export class Page {
   #onNavigated(sameDocument: boolean): void {
     if (!sameDocument) this.#chosenFrame = undefined;
     const { status, error } = this.driver.navigation;
-    const outcome = sameDocument ? '' : error ? ` (${error})` : status ? ` (${status})` : '';
+    // A new document that tidies its address has still been loaded.
+    const isUntoldLoad = this.#notices.some(({ kind, text }) => kind === 'navigation' && text.endsWith(')'));
+    const outcome = sameDocument && !isUntoldLoad ? '' : error ? ` (${error})` : status ? ` (${status})` : '';
     this.#notices = this.#notices.filter(({ kind }) => kind !== 'navigation');
     this.tell('navigation', `Navigated to ${oneLine(shorten(this.url, 300))}${outcome}`);
   }

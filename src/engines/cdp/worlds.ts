@@ -95,7 +95,7 @@ export class Worlds {
       frameId: frame.id,
       worldName: WORLD_NAME,
     });
-    const expression = `globalThis.agent ??= ${this.#agentSource}`;
+    const expression = `globalThis[Symbol.for("agent")] ??= ${this.#agentSource}`;
     const { objectId } = resultOf(await session.send('Runtime.evaluate', { expression, contextId }));
     // The frame may have navigated in between, which would put the agent in the wrong document.
     this.#sessionOf(frame);

@@ -78,6 +78,6 @@ export function scopeWithin(element: Element, style: CSSStyleDeclaration, displa
     scope.concealed ||= rect.height === 0 || rect.width === 0;
     if (overflowY === 'auto' || overflowY === 'scroll') scope.scroller = element;
   }
-  if (position !== 'static') scope.placed = scope;
+  if (position !== 'static') scope.placed = { clip: scope.clip, concealed: scope.concealed };
   return scope;
 }

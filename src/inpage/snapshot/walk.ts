@@ -8,7 +8,7 @@ import { idOf } from '../registry.ts';
 import { listened, suspect } from '../revealed.ts';
 import { CELL_ROLES, CONTROL_ROLES, isEditingHost, NAMED_REGION_ROLES, REGION_ROLES, roleOf } from '../roles.ts';
 import { currentValue, headingLevel } from '../states.ts';
-import { drawnChildrenOf, keepsWhiteSpace } from '../text.ts';
+import { asDrawn, drawnChildrenOf, keepsWhiteSpace } from '../text.ts';
 import { condenseClickable, condenseControl, condenseRegion, unwrap } from './condense.ts';
 import { scrollExtent, virtualExtent } from './extent.ts';
 import { LineMaker } from './lines.ts';
@@ -137,7 +137,7 @@ export class Walk {
       else if (showsText && child instanceof Text) {
         const { data } = child;
         if (/[\n\t]| {2}/.test(data)) preformatted ??= keepsWhiteSpace(style);
-        this.#run.add(data, child, scope, preformatted ?? false);
+        this.#run.add(asDrawn(data, style), child, scope, preformatted ?? false);
       }
     }
     if (showsText) this.#generated(element, '::after', scope);
@@ -263,13 +263,16 @@ export class Walk {
 
   #clickable(visit: Visit, sign: 'cursor' | 'listener'): void {
     const { element, outer } = visit;
-    const isStructure = REGION_ROLES.has(visit.role) && visit.role !== 'listitem' && visit.role !== 'article';
-    if (isStructure && visit.role !== 'row') {
+    // A menu with no items on show is really the button that opens them.
+    const isClosedMenu =
+      visit.role === 'menu' &&
+      ![...element.querySelectorAll('[role^=menuitem], a')].some((item) => item.checkVisibility());
+    if (REGION_ROLES.has(visit.role) && !/^(row|listitem|article)$/.test(visit.role) && !isClosedMenu) {
       this.#region(visit);
       return;
     }
     const role =
-      CELL_ROLES.has(visit.role) || /^(row|listitem|image|canvas)$/.test(visit.role) ? visit.role : 'generic';
+      CELL_ROLES.has(visit.role) || /^(row|listitem|image|canvas|menu)$/.test(visit.role) ? visit.role : 'generic';
     const below = this.#below(visit, { named: false });
     const label = attr(element, 'aria-label') || attr(element, 'alt') ? nameOf(element, role) : '';
     const draft: Line = { depth: outer.depth, kind: 'control', role, id: 0, name: label };
