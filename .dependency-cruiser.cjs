@@ -30,7 +30,7 @@ module.exports = {
     {
       name: 'inpage-is-reached-through-its-protocol',
       from: { pathNot: '^src/inpage/' },
-      to: { path: '^src/inpage/', pathNot: '^src/inpage/protocol\\.ts$' },
+      to: { path: '^src/inpage/', pathNot: '^src/inpage/(tools/)?protocol\\.ts$' },
     },
     {
       name: 'only-engines-know-protocol-types',
