@@ -20,6 +20,8 @@ export class Operation implements Disposable {
   readonly steps: string[] = [];
   /** Named in the error if time runs out. */
   waitingFor = '';
+  /** What has already happened, said first if time runs out. */
+  achieved = '';
   readonly #started = performance.now();
   readonly #controller = new AbortController();
   readonly #waiters = new Set<(reason: unknown) => void>();
@@ -31,7 +33,11 @@ export class Operation implements Disposable {
     this.#outer = outer;
     this.#timer = startTimer(timeoutMs, () => {
       const doing = this.waitingFor && ` while waiting for ${this.waitingFor}`;
-      this.abort(new ReinsError('timeout', `Timed out after ${timeoutMs}ms${doing}.`));
+      this.abort(
+        new ReinsError('timeout', `${this.achieved} Timed out after ${timeoutMs}ms${doing}.`.trim(), {
+          hint: 'Allow more time with --timeout.',
+        }),
+      );
     });
     if (outer?.aborted) this.#onOuterAbort();
     outer?.addEventListener('abort', this.#onOuterAbort);

@@ -1,6 +1,6 @@
 // Actions that both a command of their own and `find` can run, each with the way it is told.
 import { quote, shorten } from '../base/text.ts';
-import { setChecked, verifyChecked } from '../page/input/choose.ts';
+import { select, setChecked, verifyChecked } from '../page/input/choose.ts';
 import { enterField, fill, readBack } from '../page/input/fill.ts';
 import { press, typeText } from '../page/input/keyboard.ts';
 import type { ClickOptions } from '../page/input/mouse.ts';
@@ -23,7 +23,12 @@ export function actOn<T>(
 }
 
 export async function clickOn(context: TabContext, selector: Selector, options?: ClickOptions) {
-  const { element } = await actOn(context, selector, (target) => click(context, target, options));
+  const { element } = await actOn(context, selector, async (target) => {
+    // A closed select draws no options, so a click on one can only mean choosing it.
+    const isClosedOption =
+      /^option\b/.test(target.tag) && !(await context.page.call(context.op, target.doc, 'state', target.id)).visible;
+    await (isClosedOption ? select(context, target, [target.name]) : click(context, target, options));
+  });
   return { element, dialogOpened: context.page.dialog ? true : undefined };
 }
 

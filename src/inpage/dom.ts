@@ -18,7 +18,8 @@ const nextOf = getter(Node.prototype, 'nextSibling');
 const parentNodeOf = getter(Node.prototype, 'parentNode');
 export const childElementsOf = getter(Element.prototype, 'children');
 
-const { getAttribute, getBoundingClientRect } = Element.prototype;
+const { getAttribute, getBoundingClientRect, matches: matchesSelector } = Element.prototype;
+export const matches = (element: Element, selector: string): boolean => matchesSelector.call(element, selector);
 export const attr = (element: Element, name: string): string | null => getAttribute.call(element, name);
 export const rectOf = (element: Element): DOMRect => getBoundingClientRect.call(element);
 

@@ -7,6 +7,7 @@ import {
   descendantsOf,
   isInline,
   isVisible,
+  matches,
   parentOf,
   rectOf,
   referencedBy,
@@ -79,7 +80,7 @@ function choiceOf(element: Element): Choice {
       label: squash(element.label),
       value: element.value,
       selected: element.selected,
-      disabled: element.matches(':disabled'),
+      disabled: matches(element, ':disabled'),
     };
   }
   const label = nameOf(element, 'option') || squash(visibleText(element));

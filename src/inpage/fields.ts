@@ -1,5 +1,16 @@
 // Text fields and editors. Editors are met through what they all support: focus, select-all, paste and copy.
-import { activeElement, attr, closest, contains, descendantsOf, isVisible, parentOf, rectOf, tagOf } from './dom.ts';
+import {
+  activeElement,
+  attr,
+  closest,
+  contains,
+  descendantsOf,
+  isVisible,
+  matches,
+  parentOf,
+  rectOf,
+  tagOf,
+} from './dom.ts';
 import type { Agent, ElementId, Field, FieldKind } from './protocol.ts';
 import { elementOf, idOf, noteTarget, peek } from './registry.ts';
 import { isEditingHost, roleOf } from './roles.ts';
@@ -151,7 +162,7 @@ export const fileInput: Agent['fileInput'] = (id) => {
 export function fieldValue(id: ElementId): string | null {
   const element = elementOf(id);
   const hasValue = (candidate: Element) =>
-    candidate.matches('input, textarea, select, option, button, output, progress, meter') || isEditingHost(candidate);
+    matches(candidate, 'input, textarea, select, option, button, output, progress, meter') || isEditingHost(candidate);
   const field = controlFor(element, hasValue);
   if (!field) return attr(element, 'aria-valuenow') ?? (/box$/.test(roleOf(element)) ? visibleText(element) : null);
   return isEditingHost(field) ? visibleText(field) : String((field as HTMLInputElement).value);

@@ -59,6 +59,19 @@ export function install(channel: string): void {
     hopsLeft = MICROTASK_REACH;
   }
 
+  /** Microtasks run between an event's listeners, so a cause that must reach them all is held until the next task. */
+  function enterForTask(cause: Cause): void {
+    if (!watching) return;
+    current = cause;
+    setTimeout(leave, 0);
+  }
+
+  function leave(): void {
+    current = undefined;
+  }
+  for (const type of ['pointermove', 'pointerdown', 'pointerup', 'keydown', 'beforeinput', 'input'])
+    listen(window, type, leave);
+
   function extend(cause: Cause, delay: number): Cause {
     if (cause?.action !== action) return null;
     const loopedMs = delay === cause.lastDelay ? cause.loopedMs + max(delay, FRAME_MS) : 0;
@@ -171,7 +184,7 @@ export function install(channel: string): void {
     if (!exchanges.has(request)) {
       for (const type of ['readystatechange', 'load', 'error', 'loadend']) {
         listen(request, type, () => {
-          if (request.readyState === request.DONE) enter(exchanges.get(request)?.cause ?? null);
+          if (request.readyState === request.DONE) enterForTask(exchanges.get(request)?.cause ?? null);
           if (type === 'loadend') tasks.delete(request);
         });
       }

@@ -18,6 +18,7 @@ export const motion = {
   watching: false,
   /** DOM changes that an action may have caused. */
   mutations: 0,
+  allMutations: 0,
   lastMutation: Number.NEGATIVE_INFINITY,
   onMutations: (_records: MutationRecord[]) => {},
   onInvalid: (_event: Event) => {},
@@ -32,6 +33,7 @@ const observer = new MutationObserver((records) => {
       changed.add(type === 'characterData' ? (target.parentNode ?? target) : target);
   }
   for (const node of changed) ownChanges.set(node, byAction ? 0 : (ownChanges.get(node) ?? 0) + 1);
+  motion.allMutations++;
   if (!byAction) return;
   motion.mutations++;
   motion.lastMutation = performance.now();

@@ -41,11 +41,12 @@ function surfacesOf(element: Element): Element[] {
   const isHiddenInput = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   // Styled fields lay their own parts over a transparent or read-only input, inside one small wrapper.
   const wrapper = isHiddenInput ? parentOf(element) : undefined;
+  const isAlone = () =>
+    wrapper?.querySelectorAll('input, textarea, button, a').length === 1 && getComputedStyle(element).opacity === '0';
   const isWidget =
     wrapper &&
     wrapper !== document.body &&
-    wrapper.querySelectorAll('input, textarea, button, a').length === 1 &&
-    (getComputedStyle(element).opacity === '0' || attr(element, 'role') === 'combobox') &&
+    (attr(element, 'role') === 'combobox' || isAlone()) &&
     rectOf(wrapper).height < 80;
   return [element, ...labelsOf(element), ...(owner ? [owner] : []), ...(isWidget ? [wrapper] : [])];
 }
@@ -68,7 +69,8 @@ function findPoint(surfaces: Element[]): { point: Point } | { cover: Element | u
       const { left, top, right, bottom } = intersection(box, viewportArea());
       if (right - left < 0.99 || bottom - top < 0.99) continue;
       for (const [across, down] of SPOTS) {
-        const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
+        // Hit tests cover a whole pixel from the point on, so on a one-pixel target only its corner will do.
+        const point = { x: left + (right - left - 1) * across, y: top + (bottom - top - 1) * down };
         const hit = elementAtPoint(point.x, point.y);
         if (!lands(surfaces, hit)) cover ??= hit;
         else if (!isTakenByInnerControl(surfaces, hit)) return { point };

@@ -141,6 +141,7 @@ export interface Activity {
   tasks: string[];
   /** Counts the DOM changes that the action may have caused. */
   mutations: number;
+  allMutations: number;
   /** URLs that polls and other earlier work asked for meanwhile. */
   backgroundUrls: string[];
   /** The delay of the soonest timer that is too long to wait for. */

@@ -6,6 +6,7 @@ import {
   descendantsOf,
   isVisible,
   labelsOf,
+  matches,
   parentOf,
   referencedBy,
   shadowRootOf,
@@ -38,7 +39,7 @@ function splitSelector(selector: string, separator: RegExp): string[] {
 
 /** Matches from the right, letting descendant and child combinators cross from a shadow root to its host. */
 function matchesAcrossRoots(element: Element, steps: string[]): boolean {
-  if (!element.matches(steps.at(-1) ?? '*')) return false;
+  if (!matches(element, steps.at(-1) ?? '*')) return false;
   if (steps.length === 1) return true;
   const combinator = /^[>+~]$/.exec(steps.at(-2) ?? '')?.[0];
   const rest = steps.slice(0, combinator ? -2 : -1);
@@ -148,7 +149,7 @@ function findAll(query: Query): Element[] {
 export function isOnShow(element: Element): boolean {
   return (
     isVisible(element) ||
-    (element.matches('input:is([type=checkbox], [type=radio], [type=file])') && labelsOf(element).some(isVisible))
+    (matches(element, 'input:is([type=checkbox], [type=radio], [type=file])') && labelsOf(element).some(isVisible))
   );
 }
 

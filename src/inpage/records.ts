@@ -6,6 +6,7 @@ import {
   closest,
   descendantsOf,
   isVisible,
+  matches,
   parentOf,
   squash,
   tagOf,
@@ -129,7 +130,7 @@ function fieldsOf(card: Element): Map<string, string> {
     );
   };
   visit(card);
-  const link = card.matches('a[href]') ? card : card.querySelector('a[href]');
+  const link = matches(card, 'a[href]') ? card : card.querySelector('a[href]');
   if (link instanceof HTMLAnchorElement) add('url', link.href);
   return fields;
 }

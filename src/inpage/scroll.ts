@@ -1,4 +1,4 @@
-import { closest, descendantsOf, elementAtPoint, rectOf } from './dom.ts';
+import { closest, descendantsOf, elementAtPoint, matches, rectOf } from './dom.ts';
 import type { ElementId, ScrollDirection, ScrollResult } from './protocol.ts';
 import { elementOf, summarise } from './registry.ts';
 import { intersection, viewportArea } from './snapshot/scope.ts';
@@ -30,7 +30,7 @@ function largestPaneIn(root: Element | Document, axis: Axis): Element | undefine
 /** The pane that a person would scroll: a dialog's, one that fills the window, the page, or else the largest. */
 function mainPane(axis: Axis): Element {
   const middle = elementAtPoint(innerWidth / 2, innerHeight / 2);
-  const dialog = closest(middle, (element) => element.matches('dialog, [role=dialog], [aria-modal=true]'));
+  const dialog = closest(middle, (element) => matches(element, 'dialog, [role=dialog], [aria-modal=true]'));
   const around = closest(middle, (element) => element !== page() && canScroll(element, axis));
   const inDialog = dialog && (around ?? largestPaneIn(dialog, axis));
   if (inDialog) return inDialog;

@@ -1,4 +1,4 @@
-import { attr, closest, squash, tagOf } from './dom.ts';
+import { attr, closest, matches, squash, tagOf } from './dom.ts';
 import { isEditingHost } from './roles.ts';
 import { visibleText } from './text.ts';
 
@@ -19,12 +19,12 @@ export function isSecret(element: Element): boolean {
 }
 
 export function isDisabled(element: Element): boolean {
-  return element.matches(':disabled') || element.closest('[aria-disabled=true]') !== null;
+  return matches(element, ':disabled') || element.closest('[aria-disabled=true]') !== null;
 }
 
 /** Also true for the content of a disabled button. */
 export function isInsideDisabled(element: Element): boolean {
-  return isDisabled(element) || closest(element, (outer) => outer.matches('button:disabled')) !== undefined;
+  return isDisabled(element) || closest(element, (outer) => matches(outer, 'button:disabled')) !== undefined;
 }
 
 export function isReadOnly(element: Element): boolean {
@@ -76,7 +76,7 @@ export function statesOf(element: Element, role: string): string[] {
   if (role === 'link') return states;
   if (attr(element, 'required') !== null || is('aria-required')) states.push('required');
   if (isReadOnly(element)) states.push('readonly');
-  if (is('aria-invalid') || element.matches(':user-invalid')) states.push('invalid');
+  if (is('aria-invalid') || matches(element, ':user-invalid')) states.push('invalid');
   if (/^(a|de)scending$/.test(attr(element, 'aria-sort') ?? '')) states.push(`sort=${attr(element, 'aria-sort')}`);
   if (element instanceof HTMLInputElement && /^(file|date|time|datetime-local|month|week|color)$/.test(element.type))
     states.push(`type=${element.type}`);

@@ -1,5 +1,5 @@
 // Watches a frame through one action: what is still under way, and what came and went.
-import { attr, closest, isVisible, parentOf, squash } from './dom.ts';
+import { attr, closest, isVisible, matches, parentOf, squash } from './dom.ts';
 import { askHook } from './hook-client.ts';
 import { motion, runningAnimations } from './motion.ts';
 import type { Activity, Sightings } from './protocol.ts';
@@ -67,7 +67,7 @@ export function startWatching(): void {
         ? event.key === 'Enter'
         : event
             .composedPath()
-            .some((node) => node instanceof Element && node.matches('button, [type=submit], [type=image]'));
+            .some((node) => node instanceof Element && matches(node, 'button, [type=submit], [type=image]'));
   };
   addEventListener('click', onPress, true);
   addEventListener('keydown', onPress, true);
@@ -125,6 +125,7 @@ export async function activity(): Promise<Activity> {
     requests: [],
     tasks: [],
     mutations: motion.mutations,
+    allMutations: motion.allMutations,
     backgroundUrls: [],
   };
   const tasks = new Set<string>();

@@ -22,11 +22,8 @@ async function stoppingOnTimeout<T>(op: Operation, page: Page, url: string, work
     op.waitingFor = '';
     return result;
   } catch (error) {
-    if (!hasCode(error, 'timeout')) throw error;
-    page.driver.stopLoading().catch(ignore);
-    throw new ReinsError('timeout', `${error.message} Loading was stopped.`, {
-      hint: 'Allow more time with --timeout, or read what has arrived with `reins snapshot`.',
-    });
+    if (hasCode(error, 'timeout')) page.driver.stopLoading().catch(ignore);
+    throw error;
   }
 }
 

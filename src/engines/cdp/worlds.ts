@@ -93,7 +93,8 @@ export class Worlds {
   async #create(session: CdpSession, frame: FrameInfo): Promise<World> {
     const { executionContextId: contextId } = await session.send('Page.createIsolatedWorld', {
       frameId: frame.id,
-      worldName: WORLD_NAME,
+      // A world that frames shared would hand one frame's agent nodes with another's prototypes.
+      worldName: `${WORLD_NAME}-${frame.id}`,
     });
     const expression = `globalThis[Symbol.for("agent")] ??= ${this.#agentSource}`;
     const { objectId } = resultOf(await session.send('Runtime.evaluate', { expression, contextId }));

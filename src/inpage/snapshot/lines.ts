@@ -1,4 +1,4 @@
-import { attr, boxOf, rectOf } from '../dom.ts';
+import { attr, boxOf, matches, rectOf } from '../dom.ts';
 import { RecordReader } from '../identity.ts';
 import { isRestless } from '../motion.ts';
 import { nameOf } from '../names.ts';
@@ -51,7 +51,7 @@ export class LineMaker {
   }
 
   option(option: HTMLOptionElement, select: Line): Line {
-    const states = option.matches(':disabled') && !select.states?.includes('disabled') ? ['disabled'] : undefined;
+    const states = matches(option, ':disabled') && !select.states?.includes('disabled') ? ['disabled'] : undefined;
     return {
       depth: select.depth + 1,
       kind: 'control',

@@ -17,7 +17,7 @@ export class TextRun {
   #measured: { block: Element; rect: DOMRect } | undefined;
 
   add(text: string, source: Node, scope: Scope, preformatted: boolean): void {
-    if (!this.#scope && !preformatted && !text.trim()) return;
+    if (!this.#scope && !preformatted && !/[^ \t\r\n]/.test(text)) return;
     this.#scope ??= scope;
     this.#first ??= source;
     this.#last = source;

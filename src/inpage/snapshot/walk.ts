@@ -1,5 +1,16 @@
 // One pass over the rendered DOM, which gives the snapshot's lines.
-import { attr, contains, isInline, labelsOf, rectOf, referencedBy, shadowRootOf, tagOf } from '../dom.ts';
+import {
+  attr,
+  childElementsOf,
+  contains,
+  isInline,
+  labelsOf,
+  matches,
+  rectOf,
+  referencedBy,
+  shadowRootOf,
+  tagOf,
+} from '../dom.ts';
 import { askEveryElement, generatedText } from '../generated.ts';
 import { observeRoot } from '../motion.ts';
 import { computeName, nameOf } from '../names.ts';
@@ -32,6 +43,21 @@ interface Visit {
   inner: Scope;
 }
 
+/** The items of a list that takes their clicks itself: a run of look-alike blocks with nothing but a short text in each. */
+function delegatesOf(element: Element, sign: 'cursor' | 'listener'): Element[] {
+  const items = [...childElementsOf(element)];
+  const [first] = items;
+  if (!first || items.length < 2 || (sign === 'cursor' && tagOf(first) !== 'li') || /^t[rdh]/.test(tagOf(first)))
+    return [];
+  const isItem = (item: Element) =>
+    tagOf(item) === tagOf(first) &&
+    (tagOf(item) === 'li' || attr(item, 'class') === attr(first, 'class')) &&
+    item.childElementCount <= 2 &&
+    (item.textContent?.length ?? 0) <= 80 &&
+    !isInline(getComputedStyle(item).display);
+  return items.every(isItem) ? items : [];
+}
+
 export class Walk {
   readonly lines: Line[] = [];
   readonly modals: Element[] = [];
@@ -43,6 +69,8 @@ export class Walk {
   readonly #owned = new Set(
     [...document.querySelectorAll('[aria-owns]')].flatMap((owner) => referencedBy(owner, 'aria-owns')),
   );
+  /** Items whose list listens for them. */
+  readonly #delegates = new Set<Element>();
   #nesting = 0;
 
   constructor(root: Element, wantsBoxes: boolean) {
@@ -80,7 +108,7 @@ export class Walk {
     const isBlock = !isInline(display);
     if (isBlock) this.#flush();
     suspect(element, tag, display === 'inline');
-    if (tag === 'dialog' ? element.matches(':modal') : isBlock && attr(element, 'aria-modal') === 'true')
+    if (tag === 'dialog' ? matches(element, ':modal') : isBlock && attr(element, 'aria-modal') === 'true')
       this.modals.push(element);
     const inner = scopeWithin(element, style, display, outer);
     const isVisible = style.visibility === 'visible';
@@ -116,7 +144,11 @@ export class Walk {
     const isFocusableCell = CELL_ROLES.has(role) && role !== 'cell' && attr(element, 'tabindex') !== null;
     const looksClickable =
       (inner.pointer && !outer.pointer) || isFocusableCell || attr(element, 'draggable') === 'true';
-    const sign = looksClickable ? 'cursor' : listened.has(element) ? 'listener' : undefined;
+    const sign = looksClickable
+      ? 'cursor'
+      : listened.has(element) || this.#delegates.has(element)
+        ? 'listener'
+        : undefined;
     if (!sign || !isVisible || style.pointerEvents === 'none' || inner.concealed) return undefined;
     const { width, height } = rectOf(element);
     return width > 0 && height > 0 ? sign : undefined;
@@ -203,7 +235,7 @@ export class Walk {
     const standsIn =
       !isShown &&
       visit.isVisible &&
-      control.matches('input:is([type=checkbox], [type=radio], [type=file])') &&
+      matches(control, 'input:is([type=checkbox], [type=radio], [type=file])') &&
       labelsOf(control)[0] === visit.element;
     if (standsIn) this.#list([this.#make.control(control, role, nameOf(control, role), visit.outer, visit.element)]);
     const isName =
@@ -263,6 +295,12 @@ export class Walk {
 
   #clickable(visit: Visit, sign: 'cursor' | 'listener'): void {
     const { element, outer } = visit;
+    const items = delegatesOf(element, sign);
+    if (items.length) {
+      for (const item of items) this.#delegates.add(item);
+      this.#children(visit, visit.inner);
+      return;
+    }
     // A menu with no items on show is really the button that opens them.
     const isClosedMenu =
       visit.role === 'menu' &&

@@ -100,7 +100,11 @@ async function open(call: PageCall, target: Target): Promise<Dropdown> {
 
 /** Escape could close a dialog around the widget, so it is pressed only while the list is on show. */
 async function closeIfOpen(call: PageCall, target: Target): Promise<void> {
-  if ((await inspect(call, target, true).catch(unlessInterrupted))?.choices.length) await press(call, 'Escape');
+  const isClosed = async () =>
+    !(await inspect(call, target, true).catch(unlessInterrupted))?.choices.length || undefined;
+  if (await isClosed()) return;
+  await press(call, 'Escape');
+  if (!(await call.op.poll(isClosed, CATCH_UP_MS / 2))) await click(call, target);
 }
 
 /** Steps through a list that draws only what is in view, until `isDone` or its end. Gives all the choices that it saw. */

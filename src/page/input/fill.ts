@@ -13,7 +13,8 @@ const FORMATS: Record<string, string> = {
   ...{ date: '2031-03-09', time: '17:45', 'datetime-local': '2031-03-09T17:45', month: '2031-03', week: '2031-W10' },
   ...{ color: '#ff8800', range: '50', number: '12.5' },
 };
-const EDITOR_CATCH_UP_MS = 200;
+const EDITOR_WORK_MS = 600;
+const EDITOR_CATCH_UP_MS = 300;
 
 export function enterField(call: PageCall, target: Target, selection: 'all' | 'end'): Promise<ReadyField> {
   return whenReady<ReadyField>(call, target, async () => {
@@ -62,6 +63,8 @@ async function fillEditor(call: PageCall, target: Target, { id, secret }: ReadyF
   for (const way of ways) {
     await selectAll();
     await way();
+    // An editor may take a paste in several steps, and drop it if the selection moves meanwhile.
+    await op.poll(async () => !(await page.call(op, target.doc, 'activity')).tasks.length || undefined, EDITOR_WORK_MS);
     const isExact = await op.poll(async () => {
       await selectAll();
       const readings = await page.call(op, target.doc, 'readField', id);

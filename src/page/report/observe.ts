@@ -1,5 +1,5 @@
 // Runs an action, lets the page settle, and tells what happened.
-import { except, hasCode, ReinsError, toReinsError } from '../../base/errors.ts';
+import { except, hasCode, type ReinsError, toReinsError } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import { oneLine, quote, shorten } from '../../base/text.ts';
 import { reach } from '../navigation.ts';
@@ -157,12 +157,8 @@ export async function observe<T>(
     if ('error' in outcome && (page.inputs === inputs || op.signal.aborted || options.kind === 'navigation'))
       throw outcome.error;
     op.step('acted');
-    const report = await account(op, page, traffic, before, options).catch((error: unknown) => {
-      if (!hasCode(error, 'timeout') || options.kind === 'navigation') throw error;
-      throw new ReinsError('timeout', `The action was carried out, but the page did not follow. ${error.message}`, {
-        hint: error.hint,
-      });
-    });
+    if (options.kind !== 'navigation') op.achieved = 'The action was carried out, but the page did not follow.';
+    const report = await account(op, page, traffic, before, options);
     return { ...outcome, report };
   } finally {
     page.isActing = false;

@@ -68,7 +68,10 @@ export async function settle(op: Operation, page: Page, traffic: Traffic, rule: 
     for (const url of activities.flatMap(({ backgroundUrls }) => backgroundUrls)) traffic.backgroundUrls.add(url);
 
     const now = performance.now();
-    const total = activities.reduce((sum, activity) => sum + activity.mutations, 0);
+    const total = activities.reduce(
+      (sum, activity) => sum + (rule === 'dom-stable' ? activity.allMutations : activity.mutations),
+      0,
+    );
     const hasMutated = total !== mutations;
     if (hasMutated) [mutations, lastMutationAt] = [total, now];
     const pending = new Set([...page.expected.values(), ...(main ? [] : ['a script that keeps the page busy'])]);
