@@ -1,28 +1,116 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Emitter } from '../../base/emitter.ts';
 import type { PageEvents } from '../driver.ts';
-import type { NetworkRequest } from '../request.ts';
+import type { NetworkRequest, RequestTiming } from '../request.ts';
 import type { CdpSession } from './connection.ts';
+import { Exchange } from './exchange.ts';
 import type { PageTargets } from './targets.ts';
+import { followWebSockets } from './web-sockets.ts';
+
+const BUFFERS = { maxTotalBufferSize: 50_000_000, maxResourceBufferSize: 10_000_000, maxPostDataSize: 65_536 };
+/** The headers from the wire can come after a request has ended, so the last exchanges are kept. */
+const EXCHANGES_KEPT = 300;
 
 interface Tracked {
   request: NetworkRequest;
+  exchange: Exchange;
+  hop: Exchange['hops'][number];
   /** A frame's document starts in its parent's session and may end in its own, which then has the body. */
-  session: CdpSession;
+  source: { session: CdpSession };
   loaderId: string;
+  /** In seconds, on the browser's own clock. */
+  timestamp: number;
+}
+
+function timingOf(timing: Protocol.Network.ResourceTiming): RequestTiming {
+  const span = (start: number, end: number) => (start < 0 ? undefined : Math.max(0, end - start));
+  return {
+    dns: span(timing.dnsStart, timing.dnsEnd),
+    connect: span(timing.connectStart, timing.connectEnd),
+    ssl: span(timing.sslStart, timing.sslEnd),
+    send: span(timing.sendStart, timing.sendEnd) ?? 0,
+    wait: span(timing.sendEnd, timing.receiveHeadersEnd) ?? 0,
+  };
+}
+
+function respond({ request, hop }: Tracked, response: Protocol.Network.Response, hasExtraInfo: boolean): void {
+  const { status, statusText, mimeType, protocol, headers, timing, encodedDataLength } = response;
+  Object.assign(request, { status, statusText, mimeType, protocol, transferSize: encodedDataLength });
+  request.timing = timing && timingOf(timing);
+  if (response.fromServiceWorker) request.servedBy = 'service worker';
+  else if (response.fromDiskCache || response.fromPrefetchCache) request.servedBy = 'cache';
+  hop.received = { status, headers };
+  // A cached response repeats the flag of the request that filled the cache.
+  hop.reachedNetwork = hasExtraInfo && !request.servedBy;
+}
+
+const bytesOf = (text: string, isBase64: boolean | undefined) => Buffer.from(text, isBase64 ? 'base64' : 'utf8');
+
+function track(session: CdpSession, event: Protocol.Network.RequestWillBeSentEvent, exchange: Exchange): Tracked {
+  const { requestId, loaderId, timestamp } = event;
+  const { url, method, headers, hasPostData, postDataEntries = [] } = event.request;
+  const hop = { sent: headers };
+  exchange.hops.push(hop);
+  const source = { session };
+  // A part that is a file, or a long body, is not in the event.
+  const isWhole = postDataEntries.length > 0 && postDataEntries.every(({ bytes }) => bytes !== undefined);
+  const held = isWhole ? Buffer.concat(postDataEntries.map(({ bytes = '' }) => bytesOf(bytes, true))) : undefined;
+  const request: NetworkRequest = {
+    url,
+    method,
+    resourceType: (event.type ?? 'other').toLowerCase(),
+    frameId: event.frameId,
+    startedAt: Math.round(event.wallTime * 1000),
+    heldBytes: held?.length ?? 0,
+    get headers() {
+      return exchange.sentBy(hop);
+    },
+    get responseHeaders() {
+      return exchange.receivedBy(hop);
+    },
+    async body() {
+      // Redirects share one id, under which the browser has only the last body.
+      if (hop !== exchange.hops.at(-1)) return Buffer.alloc(0);
+      const { body, base64Encoded } = await source.session.send('Network.getResponseBody', { requestId });
+      return bytesOf(body, base64Encoded);
+    },
+  };
+  if (hasPostData) {
+    request.sentBody = async () => {
+      if (held) return held;
+      const { postData, base64Encoded } = await session.send('Network.getRequestPostData', { requestId });
+      return bytesOf(postData, base64Encoded);
+    };
+  }
+  return { request, exchange, hop, source, loaderId, timestamp };
 }
 
 /** Turns the network events of a page's targets into requests that begin and end. */
 export function followNetwork(targets: PageTargets, events: Emitter<PageEvents>): void {
   const underWay = new Map<string, Tracked>();
+  const exchanges = new Map<string, Exchange>();
 
-  const respond = (request: NetworkRequest, { status, mimeType }: Protocol.Network.Response) =>
-    Object.assign(request, { status, mimeType });
+  function exchangeOf(requestId: string): Exchange {
+    const exchange = underWay.get(requestId)?.exchange ?? exchanges.get(requestId) ?? new Exchange();
+    exchanges.set(requestId, exchange);
+    if (exchanges.size > EXCHANGES_KEPT) exchanges.delete(exchanges.keys().next().value ?? '');
+    return exchange;
+  }
 
-  function end(requestId: string, outcome: Partial<NetworkRequest> = {}): void {
+  const ofTracked =
+    <Event extends { requestId: string }>(handle: (tracked: Tracked, event: Event) => unknown) =>
+    (event: Event) => {
+      const tracked = underWay.get(event.requestId);
+      if (tracked) handle(tracked, event);
+    };
+
+  function end(requestId: string, outcome: Partial<NetworkRequest>, timestamp?: number): void {
     const tracked = underWay.get(requestId);
+    if (!tracked) return;
     underWay.delete(requestId);
-    if (tracked) events.emit('requestEnded', Object.assign(tracked.request, outcome));
+    const { request } = tracked;
+    const elapsed = timestamp ? (timestamp - tracked.timestamp) * 1000 : Date.now() - request.startedAt;
+    events.emit('requestEnded', Object.assign(request, outcome, { durationMs: Math.max(0, elapsed) }));
   }
 
   /** The browser says nothing more of the requests of a document that has gone. */
@@ -31,41 +119,48 @@ export function followNetwork(targets: PageTargets, events: Emitter<PageEvents>)
   }
 
   function begin(session: CdpSession, event: Protocol.Network.RequestWillBeSentEvent): void {
-    const { requestId, redirectResponse, loaderId } = event;
+    const { requestId, redirectResponse } = event;
     const previous = underWay.get(requestId);
-    if (previous && redirectResponse) respond(previous.request, redirectResponse);
-    end(requestId, { cancelled: !redirectResponse });
-    const request: NetworkRequest = {
-      url: event.request.url,
-      method: event.request.method,
-      resourceType: (event.type ?? 'other').toLowerCase(),
-      frameId: event.frameId,
-      async body() {
-        const { body, base64Encoded } = await tracked.session.send('Network.getResponseBody', { requestId });
-        return Buffer.from(body, base64Encoded ? 'base64' : 'utf8');
-      },
-    };
-    const tracked = { request, session, loaderId };
+    if (previous && redirectResponse) respond(previous, redirectResponse, event.redirectHasExtraInfo);
+    const tracked = track(session, event, exchangeOf(requestId));
+    end(requestId, { cancelled: !redirectResponse }, event.timestamp);
     underWay.set(requestId, tracked);
-    events.emit('request', request);
+    events.emit('request', tracked.request);
   }
 
   void targets.setUpEach((session) => {
     session.on('Network.requestWillBeSent', (event) => begin(session, event));
-    session.on('Network.responseReceived', ({ requestId, response }) => {
-      const tracked = underWay.get(requestId);
-      if (tracked) respond(tracked.request, response);
-    });
-    session.on('Network.loadingFinished', ({ requestId }) => {
-      const tracked = underWay.get(requestId);
-      if (tracked) tracked.session = session;
-      end(requestId);
-    });
-    session.on('Network.loadingFailed', ({ requestId, errorText, canceled, blockedReason, corsErrorStatus }) => {
+    session.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) =>
+      exchangeOf(requestId).sentOnWire.push(headers),
+    );
+    session.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode }) =>
+      exchangeOf(requestId).receivedOnWire.push({ status: statusCode, headers }),
+    );
+    session.on(
+      'Network.requestServedFromCache',
+      ofTracked(({ request }) => Object.assign(request, { servedBy: 'cache' })),
+    );
+    session.on(
+      'Network.responseReceived',
+      ofTracked((tracked, { response, hasExtraInfo }) => respond(tracked, response, hasExtraInfo)),
+    );
+    session.on(
+      'Network.dataReceived',
+      ofTracked(({ request }, { dataLength }) => Object.assign(request, { size: (request.size ?? 0) + dataLength })),
+    );
+    session.on(
+      'Network.loadingFinished',
+      ofTracked(({ source }, { requestId, encodedDataLength, timestamp }) => {
+        source.session = session;
+        end(requestId, { transferSize: encodedDataLength }, timestamp);
+      }),
+    );
+    session.on('Network.loadingFailed', (event) => {
+      const { requestId, errorText, canceled, blockedReason, corsErrorStatus, timestamp } = event;
       const failure = corsErrorStatus
         ? `blocked by CORS (${corsErrorStatus.corsError})`
         : errorText || `blocked (${blockedReason})`;
-      end(requestId, { failure, cancelled: canceled });
+      end(requestId, { failure, cancelled: canceled }, timestamp);
     });
     session.on('Page.frameNavigated', ({ frame }) =>
       abandon(
@@ -78,7 +173,8 @@ export function followNetwork(targets: PageTargets, events: Emitter<PageEvents>)
     session.on('Page.frameDetached', ({ frameId, reason }) =>
       abandon(({ request }) => reason === 'remove' && request.frameId === frameId),
     );
-    session.on('ended', () => abandon((tracked) => tracked.session === session));
-    return session.send('Network.enable', { maxTotalBufferSize: 50_000_000, maxResourceBufferSize: 10_000_000 });
+    session.on('ended', () => abandon(({ source }) => source.session === session));
+    followWebSockets(session, events);
+    return session.send('Network.enable', BUFFERS);
   });
 }

@@ -1,10 +1,41 @@
+import { ignore } from '../../../base/errors.ts';
 import type { NetworkContextCapabilities, NetworkPageCapabilities } from '../../capabilities/network.ts';
+import type { CdpSession } from '../connection.ts';
+import { emulation } from '../emulation.ts';
+import { interception } from '../interception.ts';
+import type { PageTargets } from '../targets.ts';
 import type { ContextParts, PageParts } from './index.ts';
 
-export function networkOfPage(_: PageParts): NetworkPageCapabilities {
-  return {};
+async function addInitScript(targets: PageTargets, source: string): Promise<AsyncDisposable> {
+  const added = new Map<CdpSession, string>();
+  const following = await targets.setUpEach(async (session, kind) => {
+    if (kind === 'worker') return;
+    added.set(session, (await session.send('Page.addScriptToEvaluateOnNewDocument', { source })).identifier);
+    session.on('ended', () => added.delete(session));
+  });
+  return {
+    async [Symbol.asyncDispose]() {
+      following[Symbol.dispose]();
+      await Promise.all(
+        [...added].map(([session, identifier]) =>
+          session.send('Page.removeScriptToEvaluateOnNewDocument', { identifier }).catch(ignore),
+        ),
+      );
+    },
+  };
 }
 
-export function networkOfContext(_: ContextParts): NetworkContextCapabilities {
-  return {};
+export function networkOfPage({ targets }: PageParts): NetworkPageCapabilities {
+  return {
+    emulation: emulation(targets),
+    interception: interception(targets),
+    initScripts: (source) => addInitScript(targets, source),
+  };
+}
+
+export function networkOfContext({ root, browserContextId }: ContextParts): NetworkContextCapabilities {
+  return {
+    geolocation: () =>
+      root.send('Browser.setPermission', { permission: { name: 'geolocation' }, setting: 'granted', browserContextId }),
+  };
 }

@@ -1,0 +1,71 @@
+import { Script } from 'node:vm';
+import { arg } from '../../base/argument.ts';
+import { messageOf, ReinsError } from '../../base/errors.ts';
+import { stateOf } from '../../base/state.ts';
+import { oneLine, quote } from '../../base/text.ts';
+import { pageSetupOf } from '../../session/network/page-setup.ts';
+import type { Session } from '../../session/session.ts';
+import { changeSetup } from '../change-setup.ts';
+import { command } from '../command.ts';
+import { ACTS_ON_TAB } from '../traits.ts';
+
+const counterOf = stateOf((_: Session) => ({ last: 0 }));
+
+/** The page may know newer syntax than Node does, so a doubt is only a warning. Nothing is run here. */
+function syntaxErrorIn(source: string): string | undefined {
+  try {
+    new Script(source);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+const addInitScript = command({
+  words: 'addinitscript',
+  summary: "Run a script at the start of every new document, before the page's own",
+  details: 'It runs in every frame and tab, from the next navigation on.',
+  examples: ['addinitscript "window.testing = true"'],
+  args: { script: arg.text('JavaScript') },
+  ...ACTS_ON_TAB,
+  starts: true,
+  needs: ['initScripts'],
+  policy: ['eval'],
+  profiles: ['debug'],
+  async run({ script: source }, context) {
+    const problem = syntaxErrorIn(source);
+    if (problem) context.warn(`The script seems to have a syntax error: ${oneLine(problem)}`);
+    const script = { id: String(++counterOf(context.session).last), source };
+    await changeSetup(context, ({ initScripts }) => ({ initScripts: [...initScripts, script] }));
+    return { added: true, identifier: script.id };
+  },
+  render: ({ identifier }) => `✓ Added init script ${identifier}`,
+});
+
+const removeInitScript = command({
+  words: 'removeinitscript',
+  summary: 'Stop running an init script in new documents',
+  examples: ['removeinitscript 1'],
+  args: { identifier: arg.text('What `addinitscript` gave') },
+  ...ACTS_ON_TAB,
+  needs: ['initScripts'],
+  policy: ['eval'],
+  profiles: ['debug'],
+  async run({ identifier }, context) {
+    const known = pageSetupOf(context.session)
+      .of(context.tab)
+      .initScripts.map(({ id }) => id);
+    if (!known.includes(identifier)) {
+      throw new ReinsError('not_found', `There is no init script ${quote(identifier)}.`, {
+        hint: known.length ? `This tab has: ${known.join(', ')}.` : 'This tab has none from `addinitscript`.',
+      });
+    }
+    await changeSetup(context, ({ initScripts }) => ({
+      initScripts: initScripts.filter(({ id }) => id !== identifier),
+    }));
+    return { removed: true, identifier };
+  },
+  render: ({ identifier }) => `✓ Removed init script ${identifier}`,
+});
+
+export const initScripts = { addInitScript, removeInitScript };

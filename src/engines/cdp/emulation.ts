@@ -1,0 +1,56 @@
+import type { Emulation, Media, NetworkPageCapabilities } from '../capabilities/network.ts';
+import type { CdpSession } from './connection.ts';
+import type { PageTargets, TargetKind } from './targets.ts';
+
+const featuresOf = ({ colorScheme = '', reducedMotion }: Media) => [
+  { name: 'prefers-color-scheme', value: colorScheme },
+  { name: 'prefers-reduced-motion', value: reducedMotion ? 'reduce' : '' },
+];
+
+function send(session: CdpSession, kind: TargetKind, emulated: Emulation): Promise<unknown> {
+  const { viewport, userAgent, position, offline, media, headers } = emulated;
+  const hasDocument = kind !== 'worker';
+  return Promise.all([
+    viewport &&
+      kind === 'page' &&
+      session.send('Emulation.setDeviceMetricsOverride', {
+        ...viewport,
+        screenWidth: viewport.width,
+        screenHeight: viewport.height,
+        screenOrientation:
+          viewport.mobile && viewport.width < viewport.height
+            ? { type: 'portraitPrimary', angle: 0 }
+            : { type: 'landscapePrimary', angle: viewport.mobile ? 90 : 0 },
+      }),
+    viewport &&
+      hasDocument &&
+      session.send('Emulation.setTouchEmulationEnabled', { enabled: viewport.mobile, maxTouchPoints: 5 }),
+    userAgent !== undefined && session.send('Network.setUserAgentOverride', { userAgent }),
+    position && hasDocument && session.send('Emulation.setGeolocationOverride', position),
+    media &&
+      hasDocument &&
+      session.send('Emulation.setEmulatedMedia', { media: media.type ?? '', features: featuresOf(media) }),
+    headers && session.send('Network.setExtraHTTPHeaders', { headers }),
+    offline !== undefined &&
+      session.send('Network.emulateNetworkConditions', {
+        offline,
+        latency: 0,
+        downloadThroughput: -1,
+        uploadThroughput: -1,
+      }),
+  ]);
+}
+
+export function emulation(targets: PageTargets): NetworkPageCapabilities['emulation'] {
+  const current: Emulation = {};
+  let following: Promise<Disposable> | undefined;
+  return async (change) => {
+    Object.assign(current, change);
+    if (following) {
+      using _once = await targets.setUpEach((session, kind) => send(session, kind, change));
+    } else {
+      following = targets.setUpEach((session, kind) => send(session, kind, current));
+      await following;
+    }
+  };
+}

@@ -1,0 +1,38 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Emitter } from '../../base/emitter.ts';
+import type { PageEvents } from '../driver.ts';
+import type { NetworkRequest } from '../request.ts';
+import type { CdpSession } from './connection.ts';
+import { lowerCased } from '../../base/headers.ts';
+
+/** Tells of each socket's handshake once it is over, so that nothing ever waits for a socket. */
+export function followWebSockets(session: CdpSession, events: Emitter<PageEvents>): void {
+  const opening = new Map<string, { url: string; startedAt: number }>();
+
+  function tell(requestId: string, response: Protocol.Network.WebSocketResponse | undefined, failure?: string): void {
+    const socket = opening.get(requestId);
+    if (!socket) return;
+    opening.delete(requestId);
+    const request: NetworkRequest = {
+      ...socket,
+      method: 'GET',
+      resourceType: 'websocket',
+      frameId: undefined,
+      headers: lowerCased(response?.requestHeaders ?? {}),
+      responseHeaders: response && lowerCased(response.headers),
+      status: response?.status,
+      statusText: response?.statusText,
+      durationMs: Date.now() - socket.startedAt,
+      failure,
+      heldBytes: 0,
+      body: async () => Buffer.alloc(0),
+    };
+    events.emit('request', request);
+    events.emit('requestEnded', request);
+  }
+
+  session.on('Network.webSocketCreated', ({ requestId, url }) => opening.set(requestId, { url, startedAt: Date.now() }));
+  session.on('Network.webSocketHandshakeResponseReceived', ({ requestId, response }) => tell(requestId, response));
+  session.on('Network.webSocketFrameError', ({ requestId, errorMessage }) => tell(requestId, undefined, errorMessage));
+  session.on('Network.webSocketClosed', ({ requestId }) => tell(requestId, undefined, 'closed before it opened'));
+}

@@ -1,0 +1,126 @@
+// What `set`, `network route`, `--headers` and init scripts have asked of a session's tabs.
+import { ignore } from '../../base/errors.ts';
+import type { Operation } from '../../base/operation.ts';
+import { stateOf } from '../../base/state.ts';
+import { originOf } from '../../base/urls.ts';
+import type { Emulation, Interceptor, Login } from '../../engines/capabilities/network.ts';
+import { need } from '../../engines/capabilities.ts';
+import type { HeaderMap } from '../../engines/request.ts';
+import type { Session } from '../session.ts';
+import type { Tab } from '../tab.ts';
+import { decide, type Route } from './routes.ts';
+import { isInScope, lineageOf } from './scope.ts';
+
+/** A tab behind a dialog or a busy script takes a change later, and holds up no command on another tab. */
+const OTHER_TABS_MS = 1000;
+
+export interface Credentials extends Login {
+  /** The only origin that is told. Unless given, that of the first page to ask. */
+  origin: string | undefined;
+}
+
+export interface InitScript {
+  id: string;
+  source: string;
+}
+
+/** Never changed in place, so that tabs can share one and a change can be seen by identity. */
+export interface PageSetup {
+  emulation: Emulation;
+  routes: Route[];
+  headersByOrigin: Record<string, HeaderMap>;
+  credentials: Credentials | undefined;
+  initScripts: InitScript[];
+}
+
+export type SetupChange = (setup: PageSetup) => Partial<PageSetup>;
+
+const NOTHING: PageSetup = { emulation: {}, routes: [], headersByOrigin: {}, credentials: undefined, initScripts: [] };
+
+const intercepts = ({ routes, headersByOrigin, credentials }: PageSetup) =>
+  Boolean(routes.length || Object.keys(headersByOrigin).length || credentials);
+
+/** Keeps one tab's page in step with its set-up. */
+class TabSetup implements Interceptor {
+  current = NOTHING;
+  readonly #tab: Tab;
+  readonly #scripts = new Map<InitScript, Promise<AsyncDisposable>>();
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  decide: Interceptor['decide'] = (request) => decide(request, this.current.routes, this.current.headersByOrigin);
+
+  loginFor(origin: string): Login | undefined {
+    const { credentials } = this.current;
+    if (!credentials) return undefined;
+    const { page } = this.#tab;
+    const isPagesOwn = [...page.inFlight].some(
+      ({ url, resourceType, frameId }) =>
+        resourceType === 'document' && frameId === page.driver.mainFrame.id && originOf(url) === origin,
+    );
+    if (isPagesOwn || originOf(page.url) === origin) credentials.origin ??= origin;
+    const { username, password } = credentials;
+    return credentials.origin === origin ? { username, password } : undefined;
+  }
+
+  /** Sends everything before it awaits anything, since a new tab runs as soon as this returns. */
+  async apply(next: PageSetup): Promise<void> {
+    const before = this.current;
+    const { driver } = this.#tab.page;
+    this.current = next;
+    const changed = Object.entries(next.emulation).filter(
+      ([key, value]) => value !== before.emulation[key as keyof Emulation],
+    );
+    const work: Promise<unknown>[] = [];
+    if (changed.length) work.push(need(driver, 'emulation')(Object.fromEntries(changed)));
+    if (intercepts(next) !== intercepts(before))
+      work.push(need(driver, 'interception')(intercepts(next) ? this : undefined));
+    for (const script of next.initScripts.filter((wanted) => !this.#scripts.has(wanted))) {
+      const added = need(driver, 'initScripts')(script.source);
+      this.#scripts.set(script, added);
+      work.push(added);
+    }
+    for (const [script, added] of this.#scripts) {
+      if (next.initScripts.includes(script)) continue;
+      this.#scripts.delete(script);
+      work.push(added.then((registration) => registration[Symbol.asyncDispose]()));
+    }
+    await Promise.all(work);
+  }
+}
+
+const setupOf = stateOf((tab: Tab) => new TabSetup(tab));
+
+class SessionSetup {
+  readonly #session: Session;
+  #ofNewTabs = NOTHING;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  of(tab: Tab): PageSetup {
+    return setupOf(tab).current;
+  }
+
+  /** A popup takes after its opener. */
+  adopt(tab: Tab): Promise<void> {
+    return setupOf(tab).apply(tab.opener ? this.of(tab.opener) : this.#ofNewTabs);
+  }
+
+  /** Changes `tab` and its popups, and unless `isOnly` the session's other tabs and those still to come. */
+  async change(op: Operation, tab: Tab, isOnly: boolean, change: SetupChange): Promise<void> {
+    const changed = (setup: PageSetup) => ({ ...setup, ...change(setup) });
+    const apply = (target: Tab) => setupOf(target).apply(changed(this.of(target)));
+    await tab.page.ask(op, () => apply(tab));
+    if (!isOnly) this.#ofNewTabs = changed(this.#ofNewTabs);
+    const others = [...this.#session.tabs.values()].filter(
+      (other) => other !== tab && isInScope(lineageOf(other), isOnly ? tab : undefined),
+    );
+    await op.within(OTHER_TABS_MS, Promise.all(others.map((other) => apply(other).catch(ignore))));
+  }
+}
+
+export const pageSetupOf = stateOf((session: Session) => new SessionSetup(session));
