@@ -46,7 +46,10 @@ function shapeMultipart(text: string): string {
 }
 
 function shapeUrl(url: string): string {
-  return shapePairs(url.replace(/^(\w+:\/\/[^/:@]*):([^/@]+)@/, (_, start, word) => `${start}:${shapeOf(word)}@`), true);
+  return shapePairs(
+    url.replace(/^(\w+:\/\/[^/:@]*):([^/@]+)@/, (_, start, word) => `${start}:${shapeOf(word)}@`),
+    true,
+  );
 }
 
 function shapeHeader(name: string, value: string): string {

@@ -2,8 +2,8 @@ import type { Emulation, Media, NetworkPageCapabilities } from '../capabilities/
 import type { CdpSession } from './connection.ts';
 import type { PageTargets, TargetKind } from './targets.ts';
 
-const featuresOf = ({ colorScheme = '', reducedMotion }: Media) => [
-  { name: 'prefers-color-scheme', value: colorScheme },
+const featuresOf = ({ colorScheme, reducedMotion }: Media) => [
+  { name: 'prefers-color-scheme', value: colorScheme ?? '' },
   { name: 'prefers-reduced-motion', value: reducedMotion ? 'reduce' : '' },
 ];
 

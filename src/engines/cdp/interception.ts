@@ -1,9 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
 import { ignore } from '../../base/errors.ts';
+import { lowerCased } from '../../base/headers.ts';
 import type { Interceptor, NetworkPageCapabilities } from '../capabilities/network.ts';
 import type { HeaderMap } from '../request.ts';
 import type { CdpSession } from './connection.ts';
-import { lowerCased } from '../../base/headers.ts';
 import type { PageTargets, TargetKind } from './targets.ts';
 
 const CHALLENGES_KEPT = 100;

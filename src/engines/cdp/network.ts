@@ -4,12 +4,14 @@ import type { PageEvents } from '../driver.ts';
 import type { NetworkRequest, RequestTiming } from '../request.ts';
 import type { CdpSession } from './connection.ts';
 import { Exchange } from './exchange.ts';
-import type { PageTargets } from './targets.ts';
+import type { PageTargets, TargetKind } from './targets.ts';
 import { followWebSockets } from './web-sockets.ts';
 
 const BUFFERS = { maxTotalBufferSize: 50_000_000, maxResourceBufferSize: 10_000_000, maxPostDataSize: 65_536 };
 /** The headers from the wire can come after a request has ended, so the last exchanges are kept. */
 const EXCHANGES_KEPT = 300;
+/** How long after its response a worker's script may still turn up in a worker that we follow. */
+const HANDOVER_MS = 1000;
 
 interface Tracked {
   request: NetworkRequest;
@@ -20,6 +22,11 @@ interface Tracked {
   loaderId: string;
   /** In seconds, on the browser's own clock. */
   timestamp: number;
+  /**
+   * A worker's script ends in the worker's own session, and a shared worker has none here. So such a request is
+   * told of only once it is over, and nothing waits for it.
+   */
+  isWorkerScript?: boolean;
 }
 
 function timingOf(timing: Protocol.Network.ResourceTiming): RequestTiming {
@@ -110,7 +117,8 @@ export function followNetwork(targets: PageTargets, events: Emitter<PageEvents>)
     underWay.delete(requestId);
     const { request } = tracked;
     const elapsed = timestamp ? (timestamp - tracked.timestamp) * 1000 : Date.now() - request.startedAt;
-    events.emit('requestEnded', Object.assign(request, outcome, { durationMs: Math.max(0, elapsed) }));
+    if (tracked.isWorkerScript) events.emit('request', request);
+    events.emit('requestEnded', Object.assign(request, { durationMs: Math.max(0, elapsed) }, outcome));
   }
 
   /** The browser says nothing more of the requests of a document that has gone. */
@@ -118,24 +126,32 @@ export function followNetwork(targets: PageTargets, events: Emitter<PageEvents>)
     for (const [requestId, tracked] of underWay) if (isAbandoned(tracked)) end(requestId, { cancelled: true });
   }
 
-  function begin(session: CdpSession, event: Protocol.Network.RequestWillBeSentEvent): void {
+  function begin(session: CdpSession, kind: TargetKind, event: Protocol.Network.RequestWillBeSentEvent): void {
     const { requestId, redirectResponse } = event;
     const previous = underWay.get(requestId);
     if (previous && redirectResponse) respond(previous, redirectResponse, event.redirectHasExtraInfo);
     const tracked = track(session, event, exchangeOf(requestId));
     end(requestId, { cancelled: !redirectResponse }, event.timestamp);
     underWay.set(requestId, tracked);
-    events.emit('request', tracked.request);
+    tracked.isWorkerScript = kind !== 'worker' && !event.loaderId && /^(Script|Other)$/.test(event.type ?? 'Other');
+    if (!tracked.isWorkerScript) events.emit('request', tracked.request);
   }
 
-  void targets.setUpEach((session) => {
-    session.on('Network.requestWillBeSent', (event) => begin(session, event));
+  function hearFromWire({ requestId, headers, statusCode: status }: Protocol.Network.ResponseReceivedExtraInfoEvent) {
+    exchangeOf(requestId).receivedOnWire.push({ status, headers });
+    const tracked = underWay.get(requestId);
+    if (!tracked?.isWorkerScript) return;
+    const isUnclaimed = () => underWay.get(requestId) === tracked && !tracked.hop.received;
+    const durationMs = Date.now() - tracked.request.startedAt;
+    setTimeout(() => isUnclaimed() && end(requestId, { status, durationMs }), HANDOVER_MS).unref();
+  }
+
+  void targets.setUpEach((session, kind) => {
+    session.on('Network.requestWillBeSent', (event) => begin(session, kind, event));
     session.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) =>
       exchangeOf(requestId).sentOnWire.push(headers),
     );
-    session.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode }) =>
-      exchangeOf(requestId).receivedOnWire.push({ status: statusCode, headers }),
-    );
+    session.on('Network.responseReceivedExtraInfo', hearFromWire);
     session.on(
       'Network.requestServedFromCache',
       ofTracked(({ request }) => Object.assign(request, { servedBy: 'cache' })),

@@ -1,9 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Emitter } from '../../base/emitter.ts';
+import { lowerCased } from '../../base/headers.ts';
 import type { PageEvents } from '../driver.ts';
 import type { NetworkRequest } from '../request.ts';
 import type { CdpSession } from './connection.ts';
-import { lowerCased } from '../../base/headers.ts';
 
 /** Tells of each socket's handshake once it is over, so that nothing ever waits for a socket. */
 export function followWebSockets(session: CdpSession, events: Emitter<PageEvents>): void {
@@ -31,7 +31,9 @@ export function followWebSockets(session: CdpSession, events: Emitter<PageEvents
     events.emit('requestEnded', request);
   }
 
-  session.on('Network.webSocketCreated', ({ requestId, url }) => opening.set(requestId, { url, startedAt: Date.now() }));
+  session.on('Network.webSocketCreated', ({ requestId, url }) =>
+    opening.set(requestId, { url, startedAt: Date.now() }),
+  );
   session.on('Network.webSocketHandshakeResponseReceived', ({ requestId, response }) => tell(requestId, response));
   session.on('Network.webSocketFrameError', ({ requestId, errorMessage }) => tell(requestId, undefined, errorMessage));
   session.on('Network.webSocketClosed', ({ requestId }) => tell(requestId, undefined, 'closed before it opened'));

@@ -103,7 +103,8 @@ const setOffline = command({
 const setHeaders = command({
   words: 'set headers',
   summary: 'Add headers to every request, to any site',
-  details: "They replace those set before, and '{}' ends them. For a token use `open URL --headers`, which keeps to one origin.",
+  details:
+    "They replace those set before, and '{}' ends them. For a token use `open URL --headers`, which keeps to one origin.",
   examples: [`set headers '{"X-Debug":"1"}'`],
   args: { headers: headersArgument('Their names and values') },
   ...EMULATES,

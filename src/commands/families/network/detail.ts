@@ -66,7 +66,8 @@ export const networkRequest = command({
     ]);
     const [postData, postDataEncoding] = encode(sent, request.headers['content-type']);
     const [responseBody, responseBodyEncoding] = encode(received, request.mimeType);
-    const why = request.durationMs === undefined ? 'the page has not read it to its end' : 'the browser has not kept it';
+    const why =
+      request.durationMs === undefined ? 'the page has not read it to its end' : 'the browser has not kept it';
     return {
       ...summarise(entry, view),
       ...{ postData, postDataEncoding, responseBody, responseBodyEncoding },

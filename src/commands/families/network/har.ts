@@ -67,7 +67,8 @@ export const networkHarStop = command({
       throw new ReinsError('failed', 'No HAR is being recorded here.', { hint });
     }
     const { harOf } = await import('./har-format.ts');
-    if (!(await op.within(LAST_BODIES_MS, recording.bodiesRead()))) warn('A page was too busy to give its last bodies.');
+    if (!(await op.within(LAST_BODIES_MS, recording.bodiesRead())))
+      warn('A page was too busy to give its last bodies.');
     const { requests, leftOut } = recording;
     const path = given ?? join(reinsHome(caller.env), 'har', stampedName(session.name, 'har'));
     // If the file cannot be written, the recording goes on.

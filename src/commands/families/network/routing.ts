@@ -24,7 +24,8 @@ function typeOfBody(body: string): string {
 export const networkRoute = command({
   words: 'network route',
   summary: 'Block the requests that match a pattern, or answer them yourself',
-  details: 'Of the routes that match, the latest decides. One with neither --abort nor an answer lets requests through.',
+  details:
+    'Of the routes that match, the latest decides. One with neither --abort nor an answer lets requests through.',
   examples: [
     `network route "**/api/user" --body '{"name":"Ada"}'`,
     'network route /api/orders --status 500',
