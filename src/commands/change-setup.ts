@@ -2,19 +2,27 @@
 import { lowerCased } from '../base/headers.ts';
 import { originOf } from '../base/urls.ts';
 import { pageSetupOf, type SetupChange } from '../session/network/page-setup.ts';
-import type { TabContext } from './command.ts';
+import { type Command, parametersOf, type TabContext } from './command.ts';
 
 /** Changes the whole session, or with `--tab` only that tab and its popups. */
 export function changeSetup({ op, session, tab, settings }: TabContext, change: SetupChange): Promise<void> {
   return pageSetupOf(session).change(op, tab, settings.tab !== undefined, change);
 }
 
-/** Ties the `headers` setting to the origin of a URL that the caller named. An empty object unties it. */
-export async function scopeHeaders(context: TabContext, url: string): Promise<void> {
-  const { headers } = context.settings;
-  const origin = originOf(url);
-  if (!headers || !origin) return;
-  await changeSetup(context, ({ headersByOrigin: { [origin]: _, ...others } }) => ({
-    headersByOrigin: Object.keys(headers).length ? { ...others, [origin]: lowerCased(headers) } : others,
-  }));
+/** Ties the `headers` setting to the origin of each URL that a command is about to open. `{}` unties it. */
+export async function scopeHeaders(command: Command, input: Record<string, unknown>, context: TabContext) {
+  const { settings, sources } = context;
+  const { headers } = settings;
+  if (!headers) return;
+  const powers = Array.isArray(command.policy) ? command.policy : command.policy.of(input);
+  const origins = Object.entries(powers.includes('navigate') ? parametersOf(command) : {}).flatMap(
+    ([key, { traits }]) => (traits.kind === 'url' && originOf(String(input[key]))) || [],
+  );
+  if (!origins.length && sources.headers === '--headers')
+    context.warn('--headers had no effect: it goes with a web address to open.');
+  for (const origin of origins) {
+    await changeSetup(context, ({ headersByOrigin: { [origin]: _, ...others } }) => ({
+      headersByOrigin: Object.keys(headers).length ? { ...others, [origin]: lowerCased(headers) } : others,
+    }));
+  }
 }
