@@ -21,3 +21,39 @@ export function identityOf({ name, domain, path, partitionKey }: Cookie): string
   // An address has no subdomains, so the browser drops its dot.
   return JSON.stringify([name, domain.replace(/^\.(?=[\d.]+$)/, ''), path, partitionKey]);
 }
+
+export const NO_LOGINS: LoginState = { cookies: [], origins: [] };
+
+function mergeBy<T>(
+  keyOf: (item: T) => string,
+  contentOf: (item: T) => string,
+  base: T[],
+  mine: T[],
+  theirs: T[],
+): T[] {
+  const before = new Map(base.map((item) => [keyOf(item), contentOf(item)]));
+  const merged = new Map(theirs.map((item) => [keyOf(item), item]));
+  for (const item of mine) {
+    if (before.get(keyOf(item)) !== contentOf(item)) merged.set(keyOf(item), item);
+    before.delete(keyOf(item));
+  }
+  // What I removed goes, unless they have put something new in its place.
+  for (const [key, content] of before) {
+    const item = merged.get(key);
+    if (item && contentOf(item) === content) merged.delete(key);
+  }
+  return [...merged.values()];
+}
+
+const cookieContent = ({ value, expires, httpOnly, secure, sameSite }: Cookie) =>
+  JSON.stringify([value, Math.round(expires), httpOnly, secure, sameSite]);
+const originContent = ({ localStorage, sessionStorage }: OriginState) =>
+  JSON.stringify([localStorage, sessionStorage].map((items) => items.map(({ name, value }) => [name, value]).sort()));
+
+/** `theirs` with the changes from `base` to `mine`, so that sessions that share a file don't undo each other's logins. */
+export function mergeChanges(base: LoginState, mine: LoginState, theirs: LoginState): LoginState {
+  return {
+    cookies: mergeBy(identityOf, cookieContent, base.cookies, mine.cookies, theirs.cookies),
+    origins: mergeBy(({ origin }) => origin, originContent, base.origins, mine.origins, theirs.origins),
+  };
+}

@@ -1,1 +1,5 @@
-export const LOGINS = {};
+import { cookies } from '../families/cookies/index.ts';
+import { states } from '../families/state/index.ts';
+import { storage } from '../families/storage.ts';
+
+export const LOGINS = { ...cookies, ...storage, ...states };

@@ -24,6 +24,7 @@ interface Ledger {
   /** Restored sessionStorage whose origin no tab has reached yet. */
   waiting: ItemsByOrigin;
   turns: Queue;
+  latest?: LoginState;
 }
 
 const ledgerOf = stateOf<Session, Ledger>(() => ({
@@ -112,8 +113,11 @@ export async function capture(op: Operation, session: Session, previous?: LoginS
   });
   const all = new Map([...(previous?.origins ?? []).map((entry) => [entry.origin, entry] as const), ...known]);
   const origins = [...all.values()].filter((entry) => entry.localStorage.length || entry.sessionStorage.length);
-  return { state: { cookies, origins }, unread };
+  ledger.latest = { cookies, origins };
+  return { state: ledger.latest, unread };
 }
+
+export const lastCaptured = (session: Session) => ledgerOf(session).latest;
 
 /** A dialog or a busy page does not hold it up. Origins that only `previous` knows are kept. */
 export async function captureState(op: Operation, session: Session, previous?: LoginState): Promise<LoginState> {

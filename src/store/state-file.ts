@@ -1,0 +1,122 @@
+// State files: Playwright's storage state, and agent-browser's plain and encrypted ones.
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { ReinsError } from '../base/errors.ts';
+import { quote, shorten } from '../base/text.ts';
+import { originOf } from '../base/urls.ts';
+import type { StorageItem } from '../engines/capabilities/storage.ts';
+import { NONCE_BYTES, seal, TAG_BYTES, unseal } from './cipher.ts';
+import { toCookie } from './cookie-record.ts';
+import { writePrivate } from './files.ts';
+import type { LoginState, OriginState } from './login-state.ts';
+import { decodeText, isRecord, parseJson, parsing, readBytes, Unreadable } from './reading.ts';
+
+const SHAPE = 'A state file is {"cookies": […], "origins": […]}, as `reins state save` and Playwright write it.';
+
+export interface StateFile {
+  path: string;
+  state: LoginState;
+  /** The keys of what the file holds beyond cookies and web storage, such as Playwright's `indexedDB`. */
+  leftOut: string[];
+}
+
+const keyOf = (secret: string) => createHash('sha256').update(secret).digest();
+
+export const isEncrypted = (path: string) => path.endsWith('.enc');
+
+function listAt(holder: Record<string, unknown>, key: string, owner: string): unknown[] {
+  const list = holder[key] ?? [];
+  if (!Array.isArray(list)) throw new Unreadable(`${owner} "${key}" is not a list`, SHAPE);
+  return list;
+}
+
+function toOrigin(entry: unknown, index: number): OriginState {
+  const given = isRecord(entry) && typeof entry.origin === 'string' ? entry.origin.trim() : '';
+  if (!isRecord(entry) || !URL.canParse(given))
+    throw new Unreadable(`origin ${index + 1} has no "origin" such as https://example.com`, SHAPE);
+  const owner = `${quote(shorten(given, 60))}'s`;
+  const itemsOf = (area: string) =>
+    listAt(entry, area, owner).map((item, at): StorageItem => {
+      if (isRecord(item) && typeof item.name === 'string' && typeof item.value === 'string')
+        return { name: item.name, value: item.value };
+      throw new Unreadable(`item ${at + 1} of ${owner} ${area} needs a "name" and a "value", both text in quotes`);
+    });
+  return {
+    origin: originOf(given) ?? given,
+    localStorage: itemsOf('localStorage'),
+    sessionStorage: itemsOf('sessionStorage'),
+  };
+}
+
+function otherLists(holder: unknown, known: string[]): string[] {
+  const holdsData = (value: unknown) => typeof value === 'object' && Object.keys(value ?? {}).length > 0;
+  return Object.entries(holder ?? {}).flatMap(([key, value]) => (!known.includes(key) && holdsData(value) ? key : []));
+}
+
+export function parseState(text: string): Omit<StateFile, 'path'> {
+  const file = parseJson(text);
+  if (Array.isArray(file))
+    throw new Unreadable('it is a list, not a state', 'Load a list of cookies with `reins cookies load`.');
+  if (!isRecord(file) || !('cookies' in file || 'origins' in file))
+    throw new Unreadable('it has neither "cookies" nor "origins"', SHAPE);
+  const cookies = listAt(file, 'cookies', 'its').map((record, index) => toCookie(record, `cookie ${index + 1}`));
+  const entries = listAt(file, 'origins', 'its');
+  const origins = new Map<string, OriginState>();
+  for (const entry of entries.map(toOrigin)) {
+    const earlier = origins.get(entry.origin);
+    earlier?.localStorage.push(...entry.localStorage);
+    earlier?.sessionStorage.push(...entry.sessionStorage);
+    origins.set(entry.origin, earlier ?? entry);
+  }
+  const leftOut = [
+    ...otherLists(file, ['cookies', 'origins']),
+    ...entries.flatMap((entry) => otherLists(entry, ['localStorage', 'sessionStorage'])),
+  ];
+  return { state: { cookies, origins: [...origins.values()] }, leftOut: [...new Set(leftOut)] };
+}
+
+/** The text of a file, decrypted if its name ends in `.enc`. A missing `a.json` stands for `a.json.enc`. */
+export async function readLoginFile(
+  wanted: string,
+  secret: string | undefined,
+): Promise<{ path: string; text: string }> {
+  const path = !existsSync(wanted) && existsSync(`${wanted}.enc`) ? `${wanted}.enc` : wanted;
+  const bytes = await readBytes(path);
+  if (!isEncrypted(path)) return { path, text: parsing(path, () => decodeText(bytes)) };
+  const hint = 'Set REINS_ENCRYPTION_KEY to the key that it was saved with.';
+  if (!secret) throw new ReinsError('no_credentials', `${path} is encrypted, and no key is set.`, { hint });
+  const plain = unseal(keyOf(secret), {
+    nonce: bytes.subarray(0, NONCE_BYTES),
+    data: bytes.subarray(NONCE_BYTES, -TAG_BYTES),
+    tag: bytes.subarray(-TAG_BYTES),
+  });
+  if (!plain)
+    throw new ReinsError('no_credentials', `Cannot decrypt ${path}: the key is wrong or the file is damaged.`, {
+      hint,
+    });
+  return { path, text: parsing(path, () => decodeText(plain)) };
+}
+
+export async function readStateFile(wanted: string, secret: string | undefined): Promise<StateFile> {
+  const { path, text } = await readLoginFile(wanted, secret);
+  return { path, ...parsing(path, () => parseState(text)) };
+}
+
+/** With a secret, the file is encrypted and its name ends in `.enc`. Gives the path that was written. */
+export async function writeStateFile(wanted: string, state: LoginState, secret: string | undefined): Promise<string> {
+  // agent-browser's files have these two fields, which follow from the others.
+  const cookies = state.cookies.map((cookie) => ({
+    ...cookie,
+    size: cookie.name.length + cookie.value.length,
+    session: cookie.expires < 0,
+  }));
+  const text = `${JSON.stringify({ cookies, origins: state.origins }, null, 2)}\n`;
+  if (!secret && isEncrypted(wanted))
+    throw new ReinsError('no_credentials', `${wanted} is the name of an encrypted file, and no key is set.`, {
+      hint: 'Set REINS_ENCRYPTION_KEY, or choose a name without .enc.',
+    });
+  const path = secret && !isEncrypted(wanted) ? `${wanted}.enc` : wanted;
+  const sealed = secret ? seal(keyOf(secret), text) : undefined;
+  await writePrivate(path, sealed ? Buffer.concat([sealed.nonce, sealed.data, sealed.tag]) : text);
+  return path;
+}
