@@ -105,6 +105,9 @@ export function toCookie(record: unknown, label: string, fallback?: () => Cookie
     secure: flag('secure') ?? (needsSecure || url?.protocol === 'https:'),
     ...(sameSite && { sameSite }),
     ...(typeof partitionKey === 'string' &&
-      partitionKey && { partitionKey, _crHasCrossSiteAncestor: hasCrossSiteAncestor !== false }),
+      partitionKey && {
+        partitionKey: new URL(partitionKey).origin,
+        _crHasCrossSiteAncestor: hasCrossSiteAncestor !== false,
+      }),
   };
 }

@@ -17,9 +17,14 @@ export function hasExpired({ expires }: Cookie): boolean {
 }
 
 /** Two cookies with the same identity replace each other. */
-export function identityOf({ name, domain, path, partitionKey }: Cookie): string {
+export function identityOf({ name, domain, path, partitionKey, _crHasCrossSiteAncestor }: Cookie): string {
   // An address has no subdomains, so the browser drops its dot.
-  return JSON.stringify([name, domain.replace(/^\.(?=[\d.]+$)/, ''), path, partitionKey]);
+  return JSON.stringify([name, domain.replace(/^\.(?=[\d.]+$)/, ''), path, partitionKey, _crHasCrossSiteAncestor]);
+}
+
+/** Of cookies that replace each other, the last. */
+export function distinct(cookies: Cookie[]): Cookie[] {
+  return [...new Map(cookies.map((cookie) => [identityOf(cookie), cookie])).values()];
 }
 
 export const NO_LOGINS: LoginState = { cookies: [], origins: [] };

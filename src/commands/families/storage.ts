@@ -63,7 +63,10 @@ const set = (name: StorageAreaName) =>
     run: ({ key, value }, context) =>
       withArea(context, name, async (area) => {
         await area.set({ name: key, value });
-        return { set: true };
+        if ((await valueIn(area, key)) === value) return { set: true };
+        throw new ReinsError('not_verified', `${name}Storage did not keep ${quote(key)}.`, {
+          hint: "The site's quota may be used up, or its own script may have changed the item.",
+        });
       }),
     render: (_, { key }) => `✓ Set ${quote(key)} in ${name}Storage`,
   });

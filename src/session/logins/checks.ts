@@ -4,7 +4,6 @@ import type { Operation } from '../../base/operation.ts';
 import { oneLine, quote, shorten } from '../../base/text.ts';
 import { urlMatcher } from '../../base/urls.ts';
 import type { Page } from '../../page/page.ts';
-import { matchesOf } from '../../page/targets.ts';
 import type { Settings } from '../../settings/table.ts';
 
 export function hasChecks({ restoreCheckUrl, restoreCheckText, restoreCheckFn }: Settings): boolean {
@@ -15,15 +14,7 @@ export function hasChecks({ restoreCheckUrl, restoreCheckText, restoreCheckFn }:
 export async function failedCheck(op: Operation, page: Page, settings: Settings): Promise<string | undefined> {
   const { restoreCheckUrl: url, restoreCheckText: text, restoreCheckFn: script } = settings;
   if (url && !urlMatcher(url)(page.url)) return `the URL does not match ${quote(url)}`;
-  if (text) {
-    const call = { op, page, patienceMs: 0, strict: false, inputMode: 'instant' } as const;
-    const { visibleCount } = await matchesOf(
-      call,
-      { query: { by: 'text', value: text, exact: false }, text },
-      page.top,
-    );
-    if (!visibleCount) return `the page does not show ${quote(text)}`;
-  }
+  if (text && !(await page.call(op, page.top, 'showsText', text))) return `the page does not show ${quote(text)}`;
   if (!script) return undefined;
   try {
     const source = `(async (value) => !!(await (typeof value === 'function' ? value() : value)))((${script.replace(/;\s*$/, '')}\n))`;

@@ -1,8 +1,9 @@
 import type { Operation } from '../../base/operation.ts';
 import type { Cookie } from '../../engines/capabilities/storage.ts';
 import { need } from '../../engines/capabilities.ts';
-import { hasExpired, identityOf } from '../../store/login-state.ts';
+import { distinct, hasExpired, identityOf } from '../../store/login-state.ts';
 import type { Session } from '../session.ts';
+import { roughSiteOf } from './tab-storage.ts';
 
 export async function allCookies(op: Operation, session: Session): Promise<Cookie[]> {
   op.waitingFor = "the browser's cookie store (on macOS, look for a Keychain prompt)";
@@ -11,13 +12,19 @@ export async function allCookies(op: Operation, session: Session): Promise<Cooki
   return cookies;
 }
 
+/** The browser shortens a partition to its registrable domain, so only that domain's last labels are compared. */
+function fingerprintOf(cookie: Cookie): string {
+  const partitionKey = cookie.partitionKey && roughSiteOf(cookie.partitionKey);
+  return identityOf({ ...cookie, partitionKey }) + cookie.value;
+}
+
 /** Gives the cookies that the browser did not keep. It refuses some without a word, so they are read back. */
 export async function setCookies(op: Operation, session: Session, cookies: Cookie[]): Promise<Cookie[]> {
-  const wanted = [...new Map(cookies.map((cookie) => [identityOf(cookie), cookie])).values()];
+  const wanted = distinct(cookies);
   if (!wanted.length) return [];
   await op.race(need(session.context, 'cookies').set(wanted));
-  const kept = new Map((await allCookies(op, session)).map((cookie) => [identityOf(cookie), cookie.value]));
-  return wanted.filter((cookie) => kept.get(identityOf(cookie)) !== (hasExpired(cookie) ? undefined : cookie.value));
+  const kept = new Set((await allCookies(op, session)).map(fingerprintOf));
+  return wanted.filter((cookie) => kept.has(fingerprintOf(cookie)) === hasExpired(cookie));
 }
 
 /** Gives the cookies that are still there. */

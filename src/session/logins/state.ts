@@ -171,8 +171,13 @@ export async function applyState(
   // Noted first, so that an origin that cannot be written is not dropped by the next save.
   for (const [origin, localStorage] of wanted) note(ledger, origin, { localStorage });
   const failed = await visitEach(op, session, [...wanted.keys()], async (origin, area) => {
-    await Promise.all(wanted.get(origin)?.map(area.set) ?? []);
-    note(ledger, origin, { localStorage: await area.items() });
+    const items = wanted.get(origin) ?? [];
+    await Promise.all(items.map(area.set));
+    const localStorage = await area.items();
+    // Past the quota, the browser drops an item without a word.
+    const names = new Set(localStorage.map(({ name }) => name));
+    if (items.some(({ name }) => !names.has(name))) throw new Error('The storage is full.');
+    note(ledger, origin, { localStorage });
   });
   if (sessionStorage) await applySessionStorage(op, session, onWeb);
   const offWeb = origins.flatMap(({ origin }) => (webOriginOf(origin) ? [] : origin));

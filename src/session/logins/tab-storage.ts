@@ -15,7 +15,7 @@ export function webOriginOf(url: string): string | undefined {
   return /^https?:/.test(url) ? originOf(url) : undefined;
 }
 
-const roughSiteOf = (origin: string) => new URL(origin).hostname.split('.').slice(-2).join('.');
+export const roughSiteOf = (origin: string) => URL.parse(origin)?.hostname.split('.').slice(-2).join('.');
 
 /** One frame for each origin that may be of the tab's own site. The others' storage is partitioned, and not kept. */
 function ownFrames({ page: { driver, url } }: Tab): Map<string, FrameInfo> {

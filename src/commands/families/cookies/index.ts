@@ -8,7 +8,7 @@ import { shapeOf } from '../../../guard/shapes.ts';
 import { removeCookies, setCookies } from '../../../session/logins/cookies.ts';
 import { listCookies, listSome } from '../../../session/logins/load.ts';
 import { type CookieScope, toCookie } from '../../../store/cookie-record.ts';
-import { hasExpired } from '../../../store/login-state.ts';
+import { distinct, hasExpired } from '../../../store/login-state.ts';
 import { parsing, Unreadable } from '../../../store/reading.ts';
 import { readLoginFile, writeStateFile } from '../../../store/state-file.ts';
 import { command, type SessionContext } from '../../command.ts';
@@ -16,6 +16,7 @@ import { currentUrl, formatCookies, selectCookies } from './listing.ts';
 
 const ON_COOKIES = { scope: 'session', duringDialog: 'run' } as const;
 const SITE = arg.text("Only this site's cookies; without a value, the tab's site").optional().bare('').named('HOST');
+const NAME = arg.text('Only cookies of this name').optional().named('NAME');
 const SCOPE = {
   url: arg.url("The site, in place of the tab's").optional(),
   domain: arg.text('The host; with a leading dot, its subdomains too').optional().named('HOST'),
@@ -33,9 +34,8 @@ const cookiesGet = command({
   aliases: ['cookies', 'cookies list'],
   summary: "List the session's cookies, with values as shapes",
   details: 'With --json on the command line, values are whole.',
-  examples: ['cookies', 'cookies --site', 'cookies get sid --raw'],
-  args: { name: arg.text('Only cookies of this name').optional() },
-  flags: { site: SITE, raw: arg.flag('Print the values themselves') },
+  examples: ['cookies', 'cookies --site', 'cookies --name sid --raw'],
+  flags: { site: SITE, name: NAME, raw: arg.flag('Print the values themselves') },
   ...ON_COOKIES,
   effect: 'read',
   policy: ['get', 'state'],
@@ -63,7 +63,7 @@ async function importCookies(context: SessionContext, path: string | undefined, 
   const cookies = parsing(file.path, () => parseCookies(file.text, scope, currentUrl(context)));
   const fresh = cookies.filter((cookie) => !hasExpired(cookie));
   const refused = await setCookies(op, session, fresh);
-  const kept = fresh.filter((cookie) => !refused.includes(cookie));
+  const kept = distinct(fresh).filter((cookie) => !refused.includes(cookie));
   const problems = [
     ...(refused.length ? [`The browser refused ${listCookies(refused)}.`] : []),
     ...(fresh.length < cookies.length ? [`Had expired: ${listCookies(cookies.filter(hasExpired))}.`] : []),
@@ -125,7 +125,7 @@ const cookiesSet = command({
     const cookie = cookieFrom({ ...record, url, domain }, context);
     if (hasExpired(cookie))
       throw new ReinsError('usage', '--expires is in the past. It is a point in time, not a duration.', {
-        hint: `To remove the cookie, run \`reins cookies clear ${quote(cookie.name)}\`.`,
+        hint: `To remove the cookie, run \`reins cookies clear --name ${quote(cookie.name)}\`.`,
       });
     if ((await setCookies(context.op, context.session, [cookie])).length)
       throw new ReinsError('failed', `The browser refused the cookie ${listCookies([cookie])}.`, { hint: RULES });
@@ -172,9 +172,8 @@ const cookiesSave = command({
 const cookiesClear = command({
   words: 'cookies clear',
   summary: "Remove the session's cookies, or some of them",
-  examples: ['cookies clear', 'cookies clear --site example.com', 'cookies clear sid'],
-  args: { name: arg.text('Only cookies of this name').optional() },
-  flags: { site: SITE, all: arg.flag("Every site's, even in a browser that Reins did not start") },
+  examples: ['cookies clear', 'cookies clear --site example.com', 'cookies clear --name sid'],
+  flags: { site: SITE, name: NAME, all: arg.flag("Every site's, even in a browser that Reins did not start") },
   ...ON_COOKIES,
   effect: 'write',
   policy: ['state'],
