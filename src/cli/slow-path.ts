@@ -5,16 +5,19 @@ import { ReinsError, toReinsError } from '../base/errors.ts';
 import { type DaemonAddress, daemonAddress } from '../base/home.ts';
 import type { Caller } from '../commands/command.ts';
 import { namespaceOf, parseOrFail, wantsJson } from '../commands/command-line/run.ts';
-import { type Call, execute } from '../commands/pipeline.ts';
+import { type Call, execute, needsDaemon } from '../commands/pipeline.ts';
 import { FAMILIES } from '../commands/registry.ts';
 import { failure, type Printed, print } from '../commands/reply.ts';
 import { Runtime } from '../commands/runtime.ts';
 import { validate } from '../commands/validate.ts';
 import { killTree } from '../hosts/browser-process.ts';
+import { sweepScratch } from '../hosts/scratch.ts';
 import { type Relayed, readStdin, relay } from './relay.ts';
 import { type Starting, startDaemon } from './start-daemon.ts';
 
 const START_LIMIT_MS = 30_000;
+/** A browser writes to its profile as it ends, so that is removed only after a pause. */
+const BROWSER_EXIT_MS = 1000;
 
 async function relayToNewDaemon(namespace: string, address: DaemonAddress, argv: string[]): Promise<Relayed> {
   let starting: Starting | undefined;
@@ -28,9 +31,11 @@ async function relayToNewDaemon(namespace: string, address: DaemonAddress, argv:
 }
 
 /** Its browser ends by itself once the pipe to it closes. */
-function finishFrozenDaemon({ stem }: DaemonAddress): never {
+async function finishFrozenDaemon({ stem }: DaemonAddress): Promise<never> {
   killTree(Number(readFileSync(`${stem}.pid`, 'utf8')));
   rmSync(`${stem}.pid`, { force: true });
+  await sleep(BROWSER_EXIT_MS);
+  await sweepScratch(stem);
   throw new ReinsError(
     'outcome_unknown',
     'The daemon was not answering, so it was ended by force, with all its sessions.',
@@ -47,12 +52,16 @@ async function dispatch(runtime: Runtime, call: Call, argv: string[], first: Rel
   let relayed = first.outcome === 'silent' || first.outcome === 'lost' ? first : await relay(address, argv);
   if (relayed.outcome === 'absent') {
     // With no daemon there is no session, and that is the answer.
-    if (!call.command.starts) return runHere();
+    if (!needsDaemon(call, caller)) {
+      await sweepScratch(address.stem);
+      return runHere();
+    }
     validate(call.command, call.input, caller);
     relayed = await relayToNewDaemon(namespace, address, argv);
   }
   if (relayed.outcome === 'replied') return relayed;
-  if (relayed.outcome === 'silent' && call.command.words === 'close') finishFrozenDaemon(address);
+  if (relayed.outcome === 'silent' && ['close', 'daemon stop'].includes(call.command.words))
+    await finishFrozenDaemon(address);
   if (relayed.outcome === 'elsewhere') {
     throw new ReinsError(
       'settings_mismatch',

@@ -96,6 +96,12 @@ export interface Command<
   starts?: boolean;
   /** Runs at once, whatever else the tab is doing. */
   skipsQueue?: boolean;
+  /** Answers even when the daemon is at capacity, since it is how one finds out why, or makes room. */
+  alwaysAnswers?: boolean;
+  /** Takes over the process or talks to a person, so it is no MCP tool, library method or batch step. */
+  terminalOnly?: boolean;
+  /** A broken config file is a warning, not an error: for the commands that help to mend it. */
+  toleratesBadConfig?: boolean;
   /** In place of the `timeout` setting. */
   deadlineMs?(input: Input<Args, Flags>, settings: Settings): number;
 

@@ -6,6 +6,7 @@ import { observe } from '../page/report/observe.ts';
 import type { Tab } from '../session/tab.ts';
 import type { Command, SessionContext, TabContext } from './command.ts';
 import type { Reply } from './reply.ts';
+import { visitorOf } from './visitor.ts';
 
 /** Since every action settles, an element that is missing for this long is not about to appear. */
 const PATIENCE_MS = 3000;
@@ -54,13 +55,13 @@ export async function onTab<T>(
 ): Promise<T> {
   const { op } = context;
   const { page } = tab;
+  using _use = tab.claim.use(visitorOf(command, context, tab));
   using _turn = command.skipsQueue ? undefined : await tab.takeTurn(op);
   const takeNews = () => page.isActing || reply.news.push(...page.takeNotices());
   takeNews();
   const dialogBefore = page.dialog;
   try {
-    if (page.ended)
-      throw new ReinsError(page.ended.code, page.ended.message, { hint: 'Start again with `reins open URL`.' });
+    if (page.ended) throw page.ended;
     if (page.dialog && command.duringDialog === 'refuse')
       throw new ReinsError('dialog_open', `The page is blocked by ${describeDialog(page.dialog)}.`, {
         hint: DIALOG_HINT,
@@ -68,6 +69,10 @@ export async function onTab<T>(
     const own = tabContext(command, context, reply, tab);
     return await retryingOnNavigation(own, () => work(own));
   } catch (error) {
+    if (hasCode(error, 'crashed') && !error.hint)
+      throw new ReinsError('crashed', error.message, {
+        hint: 'The next command restores it: try `reins snapshot -i`.',
+      });
     if (!hasCode(error, 'timeout') || !(await tab.unblock())) throw error;
     throw new ReinsError('timeout', `${error.message} A script was blocking the page, and has been stopped.`, {
       hint: 'Try again, or `reins reload`.',

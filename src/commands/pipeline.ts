@@ -1,10 +1,15 @@
 // Every command, from every way in, runs through here: validate, guard, queue, run, settle, render, log.
+
+import { disposable } from '../base/emitter.ts';
 import { ReinsError, toReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
-import type { Session } from '../session/session.ts';
+import { count } from '../base/text.ts';
+import { wantsToAttach } from '../hosts/host.ts';
 import { resolveSettings } from '../settings/resolve.ts';
 import type { BaseContext, Caller, Command, TabContext } from './command.ts';
+import { guard } from './guard.ts';
 import { onTab } from './on-tab.ts';
+import { reachSession, reachTab } from './reach-session.ts';
 import type { Reply } from './reply.ts';
 import type { Runtime } from './runtime.ts';
 import { validate } from './validate.ts';
@@ -16,13 +21,24 @@ export interface Call {
   options: Record<string, unknown>;
 }
 
-async function sessionFor(command: Command, { op, runtime, settings, caller }: BaseContext): Promise<Session> {
-  const session = command.starts
-    ? await runtime.sessions.ensure(op, { settings, cwd: caller.cwd, env: caller.env })
-    : await runtime.sessions.find(op, settings.session);
-  if (session) return session;
-  const which = settings.session === 'default' ? '' : ` in session "${settings.session}"`;
-  throw new ReinsError('no_browser', `No browser is open${which}.`, { hint: 'Start one with `reins open URL`.' });
+/** Whether a call that finds no daemon must start one. Any other is answered by there being no session. */
+export function needsDaemon({ command, options }: Call, { cwd, env }: Caller): boolean {
+  if (command.starts) return true;
+  const usesSession = command.scope === 'session' || command.scope === 'tab';
+  return usesSession && wantsToAttach(resolveSettings(options, cwd, env).settings);
+}
+
+/** Counts the command against the daemon's capacity until disposed of. */
+function admit(command: Command, { runtime, settings: { maxCommands } }: BaseContext): Disposable | undefined {
+  if (command.alwaysAnswers || command.skipsQueue) return undefined;
+  if (maxCommands && runtime.load >= maxCommands) {
+    const message = `The daemon is at its capacity of ${count(maxCommands, 'command')}. This one was not started.`;
+    throw new ReinsError('limit_reached', message, {
+      hint: 'Try again shortly. `reins status` shows what is running.',
+    });
+  }
+  runtime.load++;
+  return disposable(() => runtime.load--);
 }
 
 function checkCapabilities({ needs = [], words }: Command, { session, page }: TabContext): void {
@@ -36,8 +52,11 @@ async function run(
   context: BaseContext,
   reply: Reply,
 ): Promise<object> {
+  guard(command, input, context);
+  using _admitted = admit(command, context);
   if (command.scope === 'local' || command.scope === 'daemon') return context.op.race(command.run(input, context));
-  const session = await sessionFor(command, context);
+  const session = await reachSession(command.starts ?? false, context);
+  using _attended = context.runtime.sessions.attend(context.op, session.name, context.settings.idleTimeout);
   const inSession = { ...context, session };
   reply.news.push(...session.takeNews());
   try {
@@ -47,7 +66,8 @@ async function run(
         onTab: (tab, work) => onTab(command, inSession, reply, tab, work),
       });
     }
-    const tab = await session.tabFor(context.op, context.settings.tab, command.starts ?? false);
+    const powers = Array.isArray(command.policy) ? command.policy : command.policy.of(input);
+    const tab = await reachTab(command, command.effect === 'write' && powers.includes('navigate'), inSession);
     return await onTab(command, inSession, reply, tab, (onItsTab) => {
       checkCapabilities(command, onItsTab);
       return context.op.race(command.run(input, onItsTab));
@@ -69,7 +89,12 @@ export async function execute(
   const started = performance.now();
   let sessionName = '';
   try {
-    const { settings, sources, warnings } = resolveSettings(options, caller.cwd, caller.env);
+    const { settings, sources, warnings } = resolveSettings(
+      options,
+      caller.cwd,
+      caller.env,
+      command.toleratesBadConfig,
+    );
     Object.assign(reply, { warnings, json: settings.json });
     sessionName = settings.session;
     const input = validate(command, given, caller);

@@ -2,6 +2,15 @@ import { disposable, Emitter } from '../base/emitter.ts';
 import { Sessions } from '../session/sessions.ts';
 import type { Command, Family } from './command.ts';
 
+interface Daemon {
+  /** Keeps it running without a session for this long; 0 is for ever. */
+  linger(ms: number): void;
+  /** Lets it end as soon as nothing else holds it. */
+  stopLingering(): void;
+  /** Ends it, once the commands under way have had a moment to reply. */
+  stop(): void;
+}
+
 /** All that commands run against: a daemon has one, and so has a process that runs them itself. */
 export class Runtime {
   readonly events = new Emitter<{ idle: undefined }>();
@@ -10,6 +19,10 @@ export class Runtime {
   /** By the name of each one's method in the library. */
   readonly commands: Map<string, Command>;
   readonly log: (line: string) => void;
+  /** Set where the runtime is a daemon's. */
+  daemon: Daemon | undefined;
+  /** Commands under way that count against `maxCommands`. */
+  load = 0;
   #holds = 0;
 
   constructor(families: Family[], log: (line: string) => void = () => {}) {

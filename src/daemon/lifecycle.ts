@@ -1,13 +1,17 @@
 import { rmSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
+import { ignore } from '../base/errors.ts';
 import type { DaemonAddress } from '../base/home.ts';
+import { Operation } from '../base/operation.ts';
 import { FAMILIES } from '../commands/registry.ts';
 import { Runtime } from '../commands/runtime.ts';
+import { listScratchAt, sweepScratch } from '../hosts/scratch.ts';
 import { openLog } from './log.ts';
 import { serveClient } from './serve-client.ts';
 
 /** How long a new daemon waits for the command that started it. */
 const FIRST_COMMAND_LIMIT_MS = 5000;
+const LAST_REPLIES_LIMIT_MS = 500;
 
 interface Identity {
   namespace: string;
@@ -20,6 +24,23 @@ export function runDaemon(server: Server, early: Socket[], { namespace, address,
   const log = openLog(namespace);
   const runtime = new Runtime(FAMILIES, log.write);
   let isStopping = false;
+  listScratchAt(address.stem);
+  const swept = sweepScratch(address.stem).catch(ignore);
+
+  let lingering: Disposable[] = [];
+  const stopLingering = () => {
+    for (const hold of lingering.splice(0)) hold[Symbol.dispose]();
+  };
+  runtime.daemon = {
+    linger(ms) {
+      stopLingering();
+      const timer = new Operation(ms || Number.POSITIVE_INFINITY);
+      timer.signal.addEventListener('abort', stopLingering);
+      lingering = [timer, runtime.hold()];
+    },
+    stopLingering,
+    stop: () => void stop('asked to'),
+  };
 
   async function stop(reason: string): Promise<void> {
     if (isStopping) return;
@@ -28,7 +49,11 @@ export function runDaemon(server: Server, early: Socket[], { namespace, address,
     rmSync(`${address.stem}.pid`, { force: true });
     server.close();
     log.write(`stopping: ${reason}`);
+    stopLingering();
     await runtime.sessions.closeAll();
+    using replying = new Operation(LAST_REPLIES_LIMIT_MS);
+    await replying.poll(async () => runtime.isIdle || undefined).catch(ignore);
+    await swept;
     await log.close();
     process.exit(0);
   }

@@ -19,9 +19,28 @@ export interface PageScripts {
   agent: string;
 }
 
-export interface ContextOptions {
-  scripts: PageScripts;
+export interface ProxyRoute {
+  /** A URL without credentials. */
+  server: string;
+  /** Hosts, separated by commas. */
+  bypass: string | undefined;
+}
+
+/** The part of a context's options that depends on where its browser came from. */
+export interface ContextTraits {
+  /** Uses the cookies and storage of the browser's profile, not new and empty ones. */
+  usesProfile?: boolean;
   viewport?: { width: number; height: number };
+  proxy?: ProxyRoute;
+  userAgent?: string;
+  ignoreHttpsErrors?: boolean;
+}
+
+export interface ContextOptions extends ContextTraits {
+  scripts: PageScripts;
+  /** The user's own, run at the start of each document. */
+  initScripts: string[];
+  colorScheme?: 'dark' | 'light' | 'no-preference';
   /** Where the browser puts downloads, under names of its own. */
   downloadFolder: string;
   /** Called for each new page, popups too, before anything in it runs. */
@@ -32,7 +51,8 @@ export interface ContextOptions {
 export interface ContextDriver {
   readonly events: Emitter<{ download: Download }>;
   readonly capabilities: Partial<ContextCapabilities>;
-  newPage(): Promise<PageDriver>;
+  newPage(place?: 'tab' | 'window'): Promise<PageDriver>;
+  /** Where the context is the profile's, its pages stay open. */
   close(): Promise<void>;
 }
 

@@ -1,8 +1,7 @@
-import { ignore } from '../base/errors.ts';
+import { ignore, ReinsError } from '../base/errors.ts';
 import type { Operation } from '../base/operation.ts';
 import type { BrowserDriver } from '../engines/driver.ts';
-import { type LaunchRequest, launchBrowser } from '../hosts/launch.ts';
-import { SETTING_ENTRIES } from '../settings/table.ts';
+import type { Host } from '../hosts/host.ts';
 
 interface Shared {
   browser: Promise<BrowserDriver>;
@@ -15,25 +14,26 @@ export interface Lease {
   release(): Promise<void>;
 }
 
-/** Sessions whose launch settings agree share a browser. */
+/** Sessions whose hosts agree share a browser. */
 export class BrowserPool {
   readonly #shared = new Map<string, Shared>();
 
-  async lease(op: Operation, request: LaunchRequest): Promise<Lease> {
-    const key = JSON.stringify(
-      SETTING_ENTRIES.filter(([, { fixed }]) => fixed === 'browser').map(([name]) => request.settings[name]),
-    );
-    const shared = this.#shared.get(key) ?? this.#launch(op, key, request);
+  async lease(op: Operation, host: Host): Promise<Lease> {
+    if (host.exclusive && this.#shared.has(host.key)) {
+      const hint = 'Work in that session, or close it. `reins status` lists the sessions.';
+      throw new ReinsError('settings_mismatch', host.exclusive, { hint });
+    }
+    const shared = this.#shared.get(host.key) ?? this.#open(op, host);
     shared.users++;
     const release = async () => {
       if (--shared.users) return;
-      this.#forget(key, shared);
+      this.#forget(host, shared);
       await (await shared.browser.catch(ignore))?.close();
     };
     try {
       return { browser: await op.race(shared.browser), release };
     } catch (error) {
-      // The launch's own account of a timeout says more than the deadline's.
+      // The host's own account of a timeout says more than the deadline's.
       await release();
       throw await shared.browser.then(
         () => error,
@@ -42,15 +42,15 @@ export class BrowserPool {
     }
   }
 
-  #launch(op: Operation, key: string, request: LaunchRequest): Shared {
-    const shared = { browser: launchBrowser(op, request), users: 0 };
-    const forget = () => this.#forget(key, shared);
+  #open(op: Operation, host: Host): Shared {
+    const shared = { browser: host.open(op), users: 0 };
+    const forget = () => this.#forget(host, shared);
     shared.browser.then((browser) => browser.events.on('disconnected', forget), forget);
-    this.#shared.set(key, shared);
+    this.#shared.set(host.key, shared);
     return shared;
   }
 
-  #forget(key: string, shared: Shared): void {
+  #forget({ key }: Host, shared: Shared): void {
     if (this.#shared.get(key) === shared) this.#shared.delete(key);
   }
 }

@@ -1,25 +1,21 @@
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Emitter } from '../base/emitter.ts';
+import { disposable, Emitter } from '../base/emitter.ts';
 import { ignore, ReinsError } from '../base/errors.ts';
 import { reinsHome } from '../base/home.ts';
-import { Operation } from '../base/operation.ts';
-import { oneLine, quote, shorten } from '../base/text.ts';
-import { originOf } from '../base/urls.ts';
-import type { BrowserDriver, ContextDriver, Dialog, PageDriver } from '../engines/driver.ts';
+import type { Operation } from '../base/operation.ts';
+import { count, quote } from '../base/text.ts';
+import { need } from '../engines/capabilities.ts';
+import type { BrowserDriver, ContextDriver, Dialog, Download, PageDriver } from '../engines/driver.ts';
+import type { Host } from '../hosts/host.ts';
 import type { LaunchRequest } from '../hosts/launch.ts';
 import { type Notice, Page } from '../page/page.ts';
 import { RefTable } from '../page/refs.ts';
-import { PAGE_SCRIPTS } from '../page/scripts.ts';
 import type { Settings } from '../settings/table.ts';
-import { makeTemporaryFolder } from '../store/files.ts';
 import { Downloads } from './downloads.ts';
-import { EXTENSIONS } from './extensions/index.ts';
+import { announcePopup } from './popups.ts';
 import { Queue } from './queue.ts';
-import { Tab } from './tab.ts';
+import { Tab, type TabTraits } from './tab.ts';
 
-const VIEWPORT = { width: 1280, height: 720 };
-const POPUP_LIMIT_MS = 2500;
 const NEWS_KEPT = 30;
 
 export type DialogPolicy = 'manual' | 'accept' | 'dismiss';
@@ -27,63 +23,70 @@ export type DialogPolicy = 'manual' | 'accept' | 'dismiss';
 /** Runs for each tab before anything in it does. It must not wait for the page's scripts. */
 export type TabSetup = (tab: Tab) => unknown;
 
-/** One browser context, with its tabs and refs. */
+/** A set of tabs with their cookies, storage and refs. It outlasts a browser that dies. */
 export class Session {
   readonly name: string;
   /** As they were when the session started. */
   readonly settings: Settings;
-  readonly browser: BrowserDriver;
   readonly refs = new RefTable();
-  readonly events = new Emitter<{ commandEnded: { effect: 'read' | 'write' } }>();
+  readonly events = new Emitter<{ commandEnded: { effect: 'read' | 'write' }; tabsChanged: undefined }>();
   readonly downloads: Downloads;
   readonly tabs = new Map<string, Tab>();
   active: Tab | undefined;
   dialogPolicy: DialogPolicy = 'manual';
+  /** These three are replaced in a recovery. */
+  host!: Host;
+  browser!: BrowserDriver;
   context!: ContextDriver;
-  readonly #setups = new Set<TabSetup>();
+  recoveries = 0;
+  maxTabs: number;
+  /** The active tab changes only when a command says so. */
+  isPinned = false;
+  lastTabNumber = 0;
+  readonly #opening = new Queue();
   readonly #firstTab = new Queue();
-  readonly #cleanUps: (() => unknown)[] = [];
+  readonly #setups = new Set<TabSetup>();
+  readonly #cleanUps = new Set<() => unknown>();
+  /** For the page that is being opened, or by id for those that are being joined. */
+  readonly #traits = new Map<string, TabTraits>();
   #news: Notice[] = [];
-  #lastTabNumber = 0;
+  #lostPinnedTab: Tab | undefined;
 
-  private constructor(browser: BrowserDriver, { settings, env }: LaunchRequest) {
+  constructor({ settings, env }: LaunchRequest) {
     this.name = settings.session;
     this.settings = settings;
-    this.browser = browser;
+    this.maxTabs = settings.maxTabs;
     this.downloads = new Downloads(settings.downloadPath ?? join(reinsHome(env), 'downloads'));
   }
 
-  static async start(op: Operation, browser: BrowserDriver, request: LaunchRequest): Promise<Session> {
-    const session = new Session(browser, request);
-    const downloadFolder = await makeTemporaryFolder('downloads');
-    session.onClose(() => rm(downloadFolder, { recursive: true, force: true }));
-    try {
-      const preparePage = (page: PageDriver) => session.#adopt(page);
-      session.context = await op.race(
-        browser.newContext({ scripts: PAGE_SCRIPTS, viewport: VIEWPORT, downloadFolder, preparePage }),
-      );
-      session.context.events.on('download', (download) => {
-        const tab = session.#tabOf(download.page) ?? session.active;
-        if (tab) session.downloads.add(download, tab.page);
-      });
-      for (const extend of EXTENSIONS) await extend(op, session, request);
-      await session.newTab(op);
-      return session;
-    } catch (error) {
-      await session.close();
-      throw error;
-    }
+  /** Its cookies and storage are a person's, in a browser that Reins did not launch. */
+  get isShared(): boolean {
+    return this.context.capabilities.openPages !== undefined;
   }
 
   /** Runs `setup` for every tab, now and until the result is disposed of. */
   async setUpEachTab(setup: TabSetup): Promise<Disposable> {
     this.#setups.add(setup);
-    await Promise.all([...this.tabs.values()].map(setup));
-    return { [Symbol.dispose]: () => void this.#setups.delete(setup) };
+    await Promise.all([...this.tabs.values()].filter(({ page }) => !page.ended).map(setup));
+    return disposable(() => this.#setups.delete(setup));
   }
 
+  /** Clean-ups run last first, while the tabs are still open. */
   onClose(cleanUp: () => unknown): void {
-    this.#cleanUps.push(cleanUp);
+    this.#cleanUps.add(() => cleanUp());
+  }
+
+  /** Runs `work`, and hands `keep` a way to take back the set-ups and run the clean-ups that it added. */
+  async undoably(work: () => Promise<void>, keep: (undo: () => Promise<void>) => void): Promise<void> {
+    const before = new Set<unknown>([...this.#setups, ...this.#cleanUps]);
+    await work().finally(() => {
+      const setups = [...this.#setups].filter((setup) => !before.has(setup));
+      const cleanUps = [...this.#cleanUps].filter((cleanUp) => !before.has(cleanUp));
+      keep(() => {
+        for (const setup of setups) this.#setups.delete(setup);
+        return this.#cleanUp(cleanUps);
+      });
+    });
   }
 
   /** Keeps something that concerns no one tab for the next reply. */
@@ -95,93 +98,150 @@ export class Session {
     return this.#news.splice(0);
   }
 
-  async newTab(op: Operation): Promise<Tab> {
-    const tab = this.#tabOf(await op.race(this.context.newPage()));
+  /** Opens a tab, and makes it the active one. */
+  async newTab(op: Operation, traits: TabTraits = {}, place?: 'tab' | 'window'): Promise<Tab> {
+    this.active = await this.openTab(op, traits, place);
+    return this.active;
+  }
+
+  /** With the id of a tab that has crashed, the new tab takes that one's place. */
+  async openTab(op: Operation, traits: TabTraits = {}, place?: 'tab' | 'window'): Promise<Tab> {
+    using _turn = await this.#opening.enter(op);
+    this.#checkRoom(traits);
+    this.#traits.set('', traits);
+    using _traits = disposable(() => this.#traits.delete(''));
+    return this.#opened(await op.race(this.context.newPage(place)));
+  }
+
+  /** Takes in a page that is already open in an attached browser. */
+  async joinTab(
+    op: Operation,
+    pageId: string,
+    traits: TabTraits & Required<Pick<TabTraits, 'standing'>>,
+  ): Promise<Tab> {
+    this.#checkRoom(traits);
+    this.#traits.set(pageId, traits);
+    op.waitingFor = 'the tab to answer (is a dialog open in it?)';
+    const driver = await op.race(need(this.context, 'openPages').join(pageId));
+    op.waitingFor = '';
+    return this.#opened(driver);
+  }
+
+  #checkRoom({ id, label }: TabTraits): void {
+    if (id) return;
+    if (label && (/^t?\d+$/.test(label) || this.lookUpTab(label)))
+      throw new ReinsError('usage', `The label ${quote(label)} is taken, or looks like a tab id.`);
+    if (this.maxTabs && this.tabs.size >= this.maxTabs) {
+      throw new ReinsError(
+        'limit_reached',
+        `The session already has ${count(this.tabs.size, 'tab')}, which is its limit.`,
+        {
+          hint: 'Close one with `reins tab close TAB`, or raise --max-tabs.',
+        },
+      );
+    }
+  }
+
+  #opened(driver: PageDriver): Tab {
+    const tab = this.#tabOf(driver);
     if (!tab) throw new ReinsError('tab_gone', 'The new tab closed at once.');
-    this.active = tab;
     return tab;
   }
 
   /** By id, label or the engine's own id. */
-  findTab(name: string): Tab {
-    const tab =
+  lookUpTab(name: string): Tab | undefined {
+    return (
       this.tabs.get(name) ??
-      [...this.tabs.values()].find(({ label, page }) => label === name || page.driver.id === name);
+      [...this.tabs.values()].find(({ label, page }) => label === name || page.driver.id === name)
+    );
+  }
+
+  findTab(name: string): Tab {
+    const tab = this.lookUpTab(name);
     if (tab) return tab;
-    const hint = /^\d+$/.test(name) ? `Tab ids start with a t, as in t${name}.` : '`reins tab` lists the tabs.';
+    const hint = /^\d+$/.test(name)
+      ? `Tab ids start with a t, as in t${name}.`
+      : '`reins tab` lists the tabs, and `reins tab open NAME` makes one.';
     throw new ReinsError('unknown_tab', `There is no tab ${quote(name)}.`, { hint });
   }
 
-  /** The tab that a command is for. With `mayOpen`, a session that has none gets one. */
+  /** The tab that a command is for. With `mayOpen`, a session that has none that it may steer gets one. */
   async tabFor(op: Operation, name: string | undefined, mayOpen: boolean): Promise<Tab> {
     if (name !== undefined) return this.findTab(name);
     using _turn = await this.#firstTab.enter(op);
-    if (this.active?.page.ended && mayOpen) await this.closeTab(op, this.active);
-    const tab = this.active ?? (mayOpen ? await this.newTab(op) : undefined);
-    if (!tab) throw new ReinsError('no_browser', 'No tab is open.', { hint: 'Open one with `reins open URL`.' });
-    return tab;
+    if (this.active && !(mayOpen && this.active.standing === 'watched')) return this.active;
+    if (this.#lostPinnedTab && this.isPinned) {
+      const { id, page } = this.#lostPinnedTab;
+      throw new ReinsError('tab_gone', `The pinned tab ${id} has closed.`, {
+        hint: 'Choose another with `reins tab TAB`, or open one with `reins tab new`.',
+        data: { targetId: page.driver.id, lastUrl: page.url },
+      });
+    }
+    if (mayOpen) return await this.newTab(op);
+    throw new ReinsError('no_browser', 'No tab is open.', { hint: 'Open one with `reins open URL`.' });
   }
 
+  /** A person's tab is only let go of. */
   async closeTab(op: Operation, tab: Tab): Promise<void> {
     this.#remove(tab);
-    await op.race(tab.page.driver.close());
+    await op.race(this.#release(tab));
   }
 
   async close(): Promise<void> {
-    for (const cleanUp of this.#cleanUps.splice(0).reverse()) await Promise.resolve().then(cleanUp).catch(ignore);
+    await this.#cleanUp([...this.#cleanUps]);
+    const tabs = [...this.tabs.values()];
     this.tabs.clear();
+    if (this.context && this.isShared) await Promise.all(tabs.map((tab) => this.#release(tab)));
     await this.context?.close();
+  }
+
+  async #cleanUp(cleanUps: (() => unknown)[]): Promise<void> {
+    for (const cleanUp of cleanUps.toReversed())
+      if (this.#cleanUps.delete(cleanUp)) await Promise.resolve().then(cleanUp).catch(ignore);
+  }
+
+  async #release({ isBorrowed, page: { driver } }: Tab): Promise<void> {
+    await (isBorrowed ? this.context.capabilities.openPages?.leave(driver) : driver.close());
   }
 
   #tabOf(driver: PageDriver | undefined): Tab | undefined {
     return [...this.tabs.values()].find(({ page }) => page.driver === driver);
   }
 
-  #autoAnswer({ type }: Dialog): boolean | undefined {
+  #autoAnswer(tab: Tab, { type }: Dialog): boolean | undefined {
+    if (!isOurDoing(tab)) return undefined;
     if (this.dialogPolicy !== 'manual') return this.dialogPolicy === 'accept';
     return (type === 'alert' || type === 'beforeunload') && !this.settings.noAutoDialog ? true : undefined;
   }
 
-  async #adopt(driver: PageDriver): Promise<void> {
-    const page = new Page(driver, { refs: this.refs, autoAnswer: (dialog) => this.#autoAnswer(dialog) });
-    const tab = new Tab(`t${++this.#lastTabNumber}`, page, this.#tabOf(driver.opener));
+  /** For the engine to call with each download. */
+  receive(download: Download): void {
+    const tab = this.#tabOf(download.page) ?? this.active;
+    if (tab && isOurDoing(tab)) this.downloads.add(download, tab.page);
+    else download.finished.catch(ignore);
+  }
+
+  /** For the engine to call with each new page. */
+  async adopt(driver: PageDriver): Promise<void> {
+    const parent = this.#tabOf(driver.opener);
+    const key = this.#traits.has(driver.id) || driver.opener ? driver.id : '';
+    const given = this.#traits.get(key);
+    this.#traits.delete(key);
+    const traits = given ?? { standing: driver.opener && !(parent && isOurDoing(parent)) ? 'watched' : 'own' };
+    const page = new Page(driver, { refs: this.refs, autoAnswer: (dialog) => this.#autoAnswer(tab, dialog) });
+    const tab: Tab = new Tab(page, parent, { ...traits, id: traits.id ?? `t${++this.lastTabNumber}` });
+    if (this.active?.id === tab.id) this.active = tab;
     this.tabs.set(tab.id, tab);
+    this.events.emit('tabsChanged', undefined);
     driver.events.on('closed', () => this.#onClosedByPage(tab));
     // A middle click opens a tab that has no opener.
-    const opener = tab.opener ?? [...this.tabs.values()].find((other) => other.page.expected.has('popup'));
-    if (opener) this.#announcePopup(tab, opener).catch(ignore);
+    const opener = parent ?? [...this.tabs.values()].find((other) => other.page.expected.has('popup'));
+    if (opener && !given) announcePopup(this, tab, opener).catch(ignore);
     await Promise.all([...this.#setups].map((setup) => setup(tab)));
   }
 
-  /** A popup on its opener's origin is followed; any other stays in the background. */
-  async #announcePopup(tab: Tab, opener: Tab): Promise<void> {
-    const { page } = tab;
-    opener.page.expected.set(tab, 'a new tab').delete('popup');
-    try {
-      using op = new Operation(2 * POPUP_LIMIT_MS);
-      await op.within(POPUP_LIMIT_MS, page.until(op, () => page.url !== 'about:blank').catch(ignore));
-      if (page.ended) return;
-      const url = page.driver.navigation.pendingUrl ?? page.url;
-      const isFollowed =
-        tab.opener?.page.isActing &&
-        this.active === opener &&
-        originOf(url) !== undefined &&
-        originOf(url) === originOf(opener.page.url);
-      const place = isFollowed
-        ? 'and it is now the active tab'
-        : `in the background (\`reins tab ${tab.id}\` switches to it)`;
-      page.takeNotices();
-      opener.page.tell('tab', `New tab ${tab.id} opened at ${oneLine(shorten(url, 300))}, ${place}`);
-      if (!isFollowed) return;
-      this.active = tab;
-      opener.page.successor = page;
-    } finally {
-      opener.page.expected.delete(tab);
-    }
-  }
-
   #onClosedByPage(tab: Tab): void {
-    if (!this.tabs.has(tab.id)) return;
+    if (this.tabs.get(tab.id) !== tab) return;
     const wasActive = this.active === tab;
     this.#remove(tab);
     if (!wasActive && tab.page.url === 'about:blank') return;
@@ -192,6 +252,14 @@ export class Session {
 
   #remove(tab: Tab): void {
     this.tabs.delete(tab.id);
-    if (this.active === tab) this.active = this.tabs.get(tab.opener?.id ?? '') ?? [...this.tabs.values()].at(-1);
+    if (this.active === tab) {
+      this.#lostPinnedTab = this.isPinned ? tab : undefined;
+      const heir = this.tabs.get(tab.opener?.id ?? '') ?? [...this.tabs.values()].at(-1);
+      this.active = this.isPinned ? undefined : heir;
+    }
+    this.events.emit('tabsChanged', undefined);
   }
 }
+
+/** What happens in a person's tab while no command is under way is the person's doing, and is left to them. */
+const isOurDoing = (tab: Tab) => !tab.isBorrowed || tab.claim.running.size > 0;

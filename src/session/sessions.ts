@@ -1,95 +1,182 @@
-import { Emitter } from '../base/emitter.ts';
-import { ignore } from '../base/errors.ts';
+import { disposable, Emitter } from '../base/emitter.ts';
+import { hasCode, ignore, ReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
+import { count } from '../base/text.ts';
 import type { LaunchRequest } from '../hosts/launch.ts';
-import { BrowserPool, type Lease } from './browser-pool.ts';
-import { Session } from './session.ts';
+import { BrowserPool } from './browser-pool.ts';
+import { Link } from './link.ts';
+import type { Session } from './session.ts';
 
-const CLOSE_LIMIT_MS = 3000;
+export const DEFAULT_IDLE_MS = 3_600_000;
 
-interface Running {
-  session: Session;
-  lease: Lease;
+interface Entry {
+  link: Link;
+  started: Promise<void>;
+  isStarting: boolean;
+  commands: Set<Operation>;
+  /** Undefined until a command gives one. */
+  idleTimeout: number | undefined;
+  idleTimer?: Disposable;
+  startedAt: number;
+  usedAt: number;
 }
+
+export interface SessionSummary extends Pick<Entry, 'startedAt' | 'usedAt'> {
+  session: Session;
+  /** A `lost` browser is replaced by the next command. */
+  state: 'starting' | 'running' | 'lost';
+  commands: number;
+  /** 0 for never. */
+  idleTimeoutMs: number;
+}
+
+const idleTimeoutOf = ({ idleTimeout, link, isStarting }: Entry) =>
+  idleTimeout ?? (!isStarting && link.session.host.isAttended ? 0 : DEFAULT_IDLE_MS);
 
 /** The sessions of one daemon. */
 export class Sessions {
   readonly events = new Emitter<{ started: Session; ended: undefined }>();
   readonly #pool = new BrowserPool();
-  readonly #running = new Map<string, Promise<Running>>();
-  #closing = 0;
+  readonly #entries = new Map<string, Entry>();
+  readonly #closing = new Map<string, Promise<void>>();
 
   get names(): string[] {
-    return [...this.#running.keys()];
+    return [...this.#entries.keys()];
   }
 
   get isEmpty(): boolean {
-    return !this.#running.size && !this.#closing;
+    return !this.#entries.size && !this.#closing.size;
   }
 
-  /** Waits for a session that is still starting. */
+  /** Waits for nothing, and asks no browser. */
+  summarize(): SessionSummary[] {
+    return [...this.#entries.values()].map((entry) => ({
+      session: entry.link.session,
+      state: entry.isStarting ? 'starting' : entry.link.isUp ? 'running' : 'lost',
+      commands: entry.commands.size,
+      idleTimeoutMs: idleTimeoutOf(entry),
+      startedAt: entry.startedAt,
+      usedAt: entry.usedAt,
+    }));
+  }
+
+  /** It may still be starting, and then has only its name and settings. */
+  peek(name: string): Session | undefined {
+    return this.#entries.get(name)?.link.session;
+  }
+
+  /** Waits for a session that is still starting, and replaces its browser if that has died. */
   async find(op: Operation, name: string): Promise<Session | undefined> {
-    return (await op.race(Promise.resolve(this.#running.get(name)).catch(ignore)))?.session;
+    const entry = this.#entries.get(name);
+    const hasStarted = entry && (await op.race(entry.started.then(() => true, ignore)));
+    return hasStarted ? this.#recovered(op, entry) : undefined;
   }
 
   async ensure(op: Operation, request: LaunchRequest): Promise<Session> {
     const name = request.settings.session;
-    let running = this.#running.get(name);
-    if (!running) {
-      const starting = this.#start(op, request);
-      starting.catch(() => this.#forget(name, starting));
-      this.#running.set(name, starting);
-      running = starting;
-    }
+    // Its logins may still be on their way to disk.
+    while (this.#closing.has(name)) await op.race(Promise.resolve(this.#closing.get(name)));
+    const entry = this.#entries.get(name) ?? this.#start(op, request);
     op.waitingFor = 'the browser to start';
-    const { session } = await op.race(running);
+    await op.race(entry.started);
     op.waitingFor = '';
-    return session;
+    return this.#recovered(op, entry);
+  }
+
+  /** Until disposed of, the session is not idle, and closing it cancels `op`. */
+  attend(op: Operation, name: string, idleTimeout: number | undefined): Disposable {
+    const entry = this.#entries.get(name);
+    if (!entry) return disposable(ignore);
+    entry.idleTimeout = idleTimeout ?? entry.idleTimeout;
+    entry.idleTimer?.[Symbol.dispose]();
+    entry.commands.add(op);
+    return disposable(() => {
+      entry.commands.delete(op);
+      this.#rest(entry);
+    });
   }
 
   /** False if there was no such session. */
   async close(name: string): Promise<boolean> {
-    const running = this.#running.get(name);
-    if (!running) return false;
-    this.#closing++;
-    this.#running.delete(name);
-    try {
-      const { session, lease } = (await running.catch(ignore)) ?? {};
-      using op = new Operation(CLOSE_LIMIT_MS);
-      await op.race(Promise.resolve(session?.close())).catch(ignore);
-      await lease?.release();
-    } finally {
-      this.#closing--;
-      this.events.emit('ended', undefined);
-    }
+    const entry = this.#entries.get(name);
+    if (!entry) return this.#closing.get(name)?.then(() => false) ?? false;
+    this.#entries.delete(name);
+    entry.idleTimer?.[Symbol.dispose]();
+    for (const op of entry.commands) op.abort(new ReinsError('cancelled', 'The session was closed.'));
+    const closed = entry.started
+      .then(() => entry.link.close())
+      .catch(ignore)
+      .finally(() => {
+        this.#closing.delete(name);
+        this.events.emit('ended', undefined);
+      });
+    this.#closing.set(name, closed);
+    await closed;
     return true;
   }
 
   async closeAll(): Promise<string[]> {
     const { names } = this;
-    await Promise.all(names.map((name) => this.close(name)));
+    await Promise.all([...names.map((name) => this.close(name)), ...this.#closing.values()]);
     return names;
   }
 
-  /** Has a deadline of its own, since other commands may be waiting for it when the first is cancelled. */
-  async #start(first: Operation, request: LaunchRequest): Promise<Running> {
-    using op = new Operation(Math.max(1, Math.round(first.remainingMs) - 200));
-    const lease = await this.#pool.lease(op, request);
-    first.step('the browser is running');
-    try {
-      const session = await Session.start(op, lease.browser, request);
-      const lost = lease.browser.events.on('disconnected', () => void this.close(session.name));
-      session.onClose(() => lost[Symbol.dispose]());
-      this.events.emit('started', session);
-      return { session, lease };
-    } catch (error) {
-      await lease.release();
-      throw error;
+  #start(first: Operation, request: LaunchRequest): Entry {
+    const { session: name, maxSessions, idleTimeout } = request.settings;
+    if (maxSessions && this.#entries.size >= maxSessions) {
+      throw new ReinsError('limit_reached', `The limit of ${count(maxSessions, 'session')} has been reached.`, {
+        hint: 'Close one of those in `reins session list`, or raise --max-sessions.',
+      });
     }
+    const link = new Link(this.#pool, request);
+    // A deadline of its own, since other commands may be waiting for it when the first is cancelled.
+    const op = new Operation(Math.max(1, Math.round(first.remainingMs) - 200));
+    const entry: Entry = {
+      ...{ link, idleTimeout, isStarting: true, commands: new Set([op]) },
+      ...{ startedAt: Date.now(), usedAt: Date.now() },
+      started: link.start(op).finally(() => op[Symbol.dispose]()),
+    };
+    this.#entries.set(name, entry);
+    entry.started.then(
+      () => {
+        entry.isStarting = false;
+        entry.commands.delete(op);
+        first.step('the session has started');
+        this.#rest(entry);
+        this.events.emit('started', link.session);
+      },
+      () => {
+        if (this.#entries.get(name) === entry) this.#entries.delete(name);
+        this.events.emit('ended', undefined);
+      },
+    );
+    return entry;
   }
 
-  #forget(name: string, running: Promise<Running>): void {
-    if (this.#running.get(name) === running) this.#running.delete(name);
-    this.events.emit('ended', undefined);
+  async #recovered(op: Operation, { link }: Entry): Promise<Session> {
+    const { session } = link;
+    if (this.peek(session.name) !== session) throw new ReinsError('cancelled', 'The session was closed.');
+    if (link.isUp) return session;
+    op.waitingFor = 'the browser to be restored';
+    await op.race(link.recover()).catch(async (error: unknown) => {
+      // A browser that is someone else's cannot be brought back.
+      if (!hasCode(error, 'no_browser')) throw error;
+      await this.close(session.name);
+      const message = `The attached browser has gone, so the session has ended. ${error.message}`;
+      throw new ReinsError('no_browser', message, { hint: 'Start it again, then run `reins connect`.' });
+    });
+    op.waitingFor = '';
+    return session;
+  }
+
+  #rest(entry: Entry): void {
+    const { session } = entry.link;
+    const ms = idleTimeoutOf(entry);
+    entry.usedAt = Date.now();
+    entry.idleTimer?.[Symbol.dispose]();
+    if (entry.commands.size || !ms || this.peek(session.name) !== session) return;
+    const timer = new Operation(ms);
+    timer.signal.addEventListener('abort', () => void this.close(session.name));
+    entry.idleTimer = timer;
   }
 }

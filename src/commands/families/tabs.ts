@@ -1,14 +1,24 @@
 import { arg } from '../../base/argument.ts';
-import { ignore, ReinsError } from '../../base/errors.ts';
+import { ignore } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
-import { oneLine, quote, shorten } from '../../base/text.ts';
+import { stateOf } from '../../base/state.ts';
+import { oneLine, shorten } from '../../base/text.ts';
 import { navigate } from '../../page/navigation.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
+import { Queue } from '../../session/queue.ts';
+import { isFirstLook } from '../../session/restoring.ts';
+import type { Session } from '../../session/session.ts';
 import type { Tab } from '../../session/tab.ts';
 import { arrive } from '../arrival.ts';
-import { command } from '../command.ts';
+import { boardOf, formatBoard } from '../board.ts';
+import { command, type SessionContext } from '../command.ts';
+import { living } from '../reach-session.ts';
+import { visitorOf } from '../visitor.ts';
 
 const TABS = { scope: 'session' as const, duringDialog: 'run' as const, profiles: ['core' as const, 'tabs' as const] };
+
+/** Two agents that open the same name get one tab, and one of them gets it. */
+const openingOf = stateOf<Session, Queue>(() => new Queue());
 
 const identify = ({ id, label, page }: Tab) => ({ tabId: id, label: label ?? null, targetId: page.driver.id });
 
@@ -25,6 +35,7 @@ const tabList = command({
   ...TABS,
   effect: 'read',
   policy: [],
+  alwaysAnswers: true,
   async run(_, { op, session }) {
     const describeTab = async (tab: Tab) => ({
       ...identify(tab),
@@ -44,28 +55,74 @@ const tabList = command({
       .join('\n') || 'No tab is open.',
 });
 
-const tabNew = command({
-  words: 'tab new',
-  summary: 'Open a tab, and switch to it',
-  examples: ['tab new', 'tab new --label docs example.com'],
-  args: { url: arg.url('The page to open in it').optional() },
-  flags: { label: arg.name('A name to use in place of its id').optional() },
+/** The active tab is where everyone's commands go by default, so it is not moved from under another agent. */
+function isFreeToSwitch(context: SessionContext): boolean {
+  const { active } = context.session;
+  return active?.claim.admits(visitorOf({ words: 'tab', effect: 'write' }, context, active)) ?? true;
+}
+
+const opener = (place: 'tab' | 'window') =>
+  command({
+    words: `${place} new`,
+    summary: `Open a ${place}, and switch to it`,
+    examples: [`${place} new`, `${place} new --label docs example.com`],
+    args: { url: arg.url('The page to open in it').optional() },
+    flags: { label: arg.name('A name to use in place of its id').optional() },
+    ...TABS,
+    profiles: place === 'tab' ? TABS.profiles : ['tabs'],
+    effect: 'write',
+    starts: true,
+    policy: ['navigate'],
+    async run({ url, label }, context) {
+      const { op, session, onTab } = context;
+      const tab = await session.openTab(op, { label }, place);
+      if (isFreeToSwitch(context)) session.active = tab;
+      else context.warn(`Another agent has the active tab. Put \`-t ${tab.name}\` before each command for this one.`);
+      const shown = await onTab(tab, async (onIt) =>
+        url ? arrive(onIt, () => navigate(op, tab.page, url)) : { url: tab.page.url, title: '' },
+      );
+      return { ...identify(tab), ...shown, total: session.tabs.size };
+    },
+    render: (tab) => `✓ New ${place === 'tab' ? 'tab' : 'window with tab'} ${tab.tabId}: ${formatPageHeader(tab)}`,
+  });
+
+const tabOpen = command({
+  words: 'tab open',
+  summary: 'Get a tab of your own, and print only its name',
+  details: 'The active tab stays as it is, so put `-t NAME` before each command. `--who` says who you are.',
+  examples: ['tab open --who pricing-agent --for "compare prices"', 'tab open checkout --needs 10m'],
+  args: { name: arg.name('Its label; one that exists and is free becomes yours').optional() },
+  flags: {
+    for: arg.text('What it is for, shown on the board').optional().named('PURPOSE'),
+    needs: arg.duration('Keep others off it for at least this long').optional(),
+  },
   ...TABS,
+  profiles: ['tabs'],
   effect: 'write',
   starts: true,
-  policy: ['navigate'],
-  async run({ url, label }, { op, session, onTab }) {
-    if (label && (/^t?\d+$/.test(label) || [...session.tabs.values()].some((tab) => tab.label === label))) {
-      throw new ReinsError('usage', `The label ${quote(label)} is taken, or looks like a tab id.`);
-    }
-    const tab = await session.newTab(op);
-    tab.label = label;
-    const shown = url
-      ? await onTab(tab, (context) => arrive(context, () => navigate(op, tab.page, url)))
-      : { url: tab.page.url, title: '' };
-    return { ...identify(tab), ...shown, total: session.tabs.size };
+  policy: [],
+  async run({ name, for: purpose, needs: needsMs }, context) {
+    const { op, session } = context;
+    using _turn = await openingOf(session).enter(op);
+    const tab = session.lookUpTab(name ?? '') ?? (await session.openTab(op, { label: name }));
+    tab.claim.take(visitorOf({ words: 'tab open', effect: 'write' }, context, tab), { purpose, needsMs });
+    if (!tab.claim.owner && needsMs) context.warn('Without --who or REINS_WHO the tab is not kept for you.');
+    return { ...identify(tab), name: tab.name };
   },
-  render: (tab) => `✓ New tab ${tab.tabId}: ${formatPageHeader(tab)}`,
+  render: ({ name }) => name,
+});
+
+const tabLs = command({
+  words: 'tab ls',
+  summary: 'Show the board: who has each tab, what for, and what is running',
+  examples: ['tab ls'],
+  ...TABS,
+  profiles: ['tabs'],
+  effect: 'read',
+  policy: [],
+  alwaysAnswers: true,
+  run: async (_, { session }) => ({ tabs: boardOf(session) }),
+  render: ({ tabs: board }) => formatBoard(board),
 });
 
 const tabSwitch = command({
@@ -77,10 +134,15 @@ const tabSwitch = command({
   ...TABS,
   effect: 'write',
   policy: [],
-  async run(input, { op, session, onTab }) {
-    const tab = session.findTab(input.tab);
+  async run(input, context) {
+    const { op, session, onTab } = context;
+    const tab = await living(context, session.findTab(input.tab));
+    for (const each of [tab, session.active ?? tab])
+      each.claim.check(visitorOf({ words: 'tab switch', effect: 'write' }, context, each));
     session.active = tab;
-    await op.race(tab.page.driver.bringToFront());
+    // A person keeps the tab that they are looking at.
+    if (!session.isShared) await op.race(tab.page.driver.bringToFront());
+    isFirstLook(tab);
     const dialogBlocked = tab.page.dialog && true;
     const shown = await onTab(tab, async ({ act, report }) => {
       if (!dialogBlocked) await act(async () => {}, 'navigation');
@@ -93,19 +155,31 @@ const tabSwitch = command({
 
 const tabClose = command({
   words: 'tab close',
-  summary: 'Close a tab',
+  summary: "Close a tab, or let go of one that is a person's",
   examples: ['tab close', 'tab close t2'],
   args: { tab: arg.text('Its id or label; without one, the active tab').optional() },
   ...TABS,
   effect: 'write',
   policy: [],
-  async run(input, { op, session, settings }) {
-    const tab = await session.tabFor(op, input.tab ?? settings.tab, false);
+  alwaysAnswers: true,
+  async run(input, context) {
+    const { op, session } = context;
+    const settings = { ...context.settings, tab: input.tab ?? context.settings.tab };
+    const tab = await session.tabFor(op, settings.tab, false);
+    tab.claim.check(visitorOf({ words: 'tab close', effect: 'write' }, { ...context, settings }, tab));
     await session.closeTab(op, tab);
-    return { ...identify(tab), closed: true, activeTabId: session.active?.id ?? null };
+    return { ...identify(tab), closed: !tab.isBorrowed, activeTabId: session.active?.id ?? null };
   },
-  render: ({ tabId, activeTabId }) =>
-    `✓ Closed tab ${tabId}; ${activeTabId ? `the active tab is ${activeTabId}` : 'none is left'}`,
+  render: ({ tabId, closed, activeTabId }) =>
+    `✓ ${closed ? `Closed tab ${tabId}` : `Let go of the person's tab ${tabId}, which stays open`}; ${activeTabId ? `the active tab is ${activeTabId}` : 'none is left'}`,
 });
 
-export const tabs = { tabList, tabNew, tabSwitch, tabClose };
+export const tabs = {
+  tabList,
+  tabNew: opener('tab'),
+  tabSwitch,
+  tabClose,
+  tabOpen,
+  tabLs,
+  windowNew: opener('window'),
+};

@@ -1,3 +1,3 @@
-import { sessions } from '../families/sessions.ts';
+import { sessions } from '../families/sessions/index.ts';
 
 export const SESSIONS = { ...sessions };

@@ -1,61 +1,126 @@
 import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../base/emitter.ts';
-import { ignore } from '../../base/errors.ts';
+import { ignore, ReinsError } from '../../base/errors.ts';
 import type { BrowserDriver, ContextOptions } from '../driver.ts';
-import { Connection } from './connection.ts';
+import { type CdpSession, Connection } from './connection.ts';
 import { CdpContext } from './context.ts';
 import type { Transport } from './transport.ts';
 
+const PAGES = [{ type: 'page' }];
+
+export interface Tenancy {
+  /** In another's browser, only the pages in use are attached to, and no other is ever paused. */
+  isGuest: boolean;
+  /** Ends whatever provides the browser. The connection is closed afterwards. */
+  release(): Promise<void>;
+}
+
 export class CdpBrowser implements BrowserDriver {
   readonly events = new Emitter<{ disconnected: undefined }>();
-  readonly #connection: Connection;
-  readonly #contexts = new Map<string, CdpContext>();
+  readonly root: CdpSession;
+  readonly isGuest: boolean;
+  /** Set if the endpoint is one page, with no browser around it. */
+  solePageId: string | undefined;
+  readonly #contexts = new Set<CdpContext>();
+  /** The pages that a guest has asked to attach to, by target. */
+  readonly #joined = new Map<string, { context: CdpContext; attached: Promise<unknown> }>();
   readonly #release: () => Promise<void>;
+  #profileContextId: string | undefined;
 
-  /** `release` ends whatever provides the browser, and is called once the connection has closed. */
-  constructor(transport: Transport, release: () => Promise<void>) {
-    this.#connection = new Connection(transport);
+  constructor(transport: Transport, { isGuest, release }: Tenancy) {
+    this.root = new Connection(transport).root;
+    this.isGuest = isGuest;
     this.#release = release;
-    const { root } = this.#connection;
-    root.on('ended', () => this.events.emit('disconnected', undefined));
-    root.on('Target.attachedToTarget', (event) => this.#adopt(event));
+    this.root.on('ended', () => this.events.emit('disconnected', undefined));
+    this.root.on('Target.attachedToTarget', (event) => this.#adopt(event));
+    this.root.on('Target.targetCreated', ({ targetInfo }) => this.#notice(targetInfo));
   }
 
   get connected(): boolean {
-    return this.#connection.root.isLive;
+    return this.root.isLive;
   }
 
   /** Resolves once the browser answers. */
   async start(): Promise<void> {
-    await this.#connection.root.send('Target.setAutoAttach', {
-      autoAttach: true,
-      waitForDebuggerOnStart: true,
-      flatten: true,
-      filter: [{ type: 'page' }],
-    });
+    const { root } = this;
+    if (!this.isGuest) {
+      const autoAttach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: PAGES };
+      await root.send('Target.setAutoAttach', autoAttach);
+      return;
+    }
+    // Only a page has a frame tree.
+    const page = await root.send('Page.getFrameTree').catch(ignore);
+    this.solePageId = page?.frameTree.frame.id;
+    root.connection.isPage = page !== undefined;
+    if (!page) await root.send('Target.setDiscoverTargets', { discover: true, filter: PAGES });
   }
 
   async newContext(options: ContextOptions): Promise<CdpContext> {
-    const { root } = this.#connection;
-    const { browserContextId } = await root.send('Target.createBrowserContext', { disposeOnDetach: true });
-    const context = new CdpContext(root, browserContextId, options, () => this.#contexts.delete(browserContextId));
-    this.#contexts.set(browserContextId, context);
+    const id = options.usesProfile ? undefined : await this.#createContext(options);
+    if (!id && !this.isGuest)
+      this.#profileContextId = (await this.root.send('Target.getBrowserContexts')).defaultBrowserContextId;
+    const context = new CdpContext(this, id, options);
+    this.#contexts.add(context);
     await context.start();
     return context;
   }
 
+  async #createContext({ proxy }: ContextOptions): Promise<string> {
+    if (this.solePageId)
+      throw new ReinsError('unsupported', 'This endpoint is a single page, which cannot be isolated.');
+    const request = { disposeOnDetach: true, proxyServer: proxy?.server, proxyBypassList: proxy?.bypass };
+    return (await this.root.send('Target.createBrowserContext', request)).browserContextId;
+  }
+
+  forget(context: CdpContext): void {
+    this.#contexts.delete(context);
+  }
+
+  /** The context that a page has been given to. */
+  holderOf(targetId: string): CdpContext | undefined {
+    return [...this.#contexts].find((context) => context.pages.has(targetId));
+  }
+
+  /** Attaches to a page for a context, once however often it is asked. */
+  async join(targetId: string, context: CdpContext): Promise<void> {
+    const joining = this.#joined.get(targetId) ?? {
+      context,
+      attached: this.root.send('Target.attachToTarget', { targetId, flatten: true }),
+    };
+    if (joining.context !== context) throw new ReinsError('tab_busy', 'Another session is using that tab.');
+    this.#joined.set(targetId, joining);
+    await joining.attached.catch((cause: unknown) => {
+      this.#joined.delete(targetId);
+      throw new ReinsError('tab_gone', 'The tab has closed.', { cause });
+    });
+  }
+
   async close(): Promise<void> {
-    this.#connection.close();
     await this.#release();
+    this.root.connection.close();
+  }
+
+  /** A guest follows the popups of its pages, and whatever opens in a context of its own. */
+  #notice({ targetId, type, openerId = '', browserContextId = '' }: Protocol.Target.TargetInfo): void {
+    const context = this.holderOf(openerId) ?? [...this.#contexts].find(({ id }) => id === browserContextId);
+    if (context && type === 'page') this.join(targetId, context).catch(ignore);
+  }
+
+  #contextOf({ browserContextId }: Protocol.Target.TargetInfo): CdpContext | undefined {
+    const isProfile = browserContextId === (this.#profileContextId ?? browserContextId);
+    const contexts = [...this.#contexts];
+    return contexts.find(({ id }) => id === browserContextId) ?? contexts.find(({ id }) => !id && isProfile);
   }
 
   #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+    const { root } = this;
+    const { targetId, type, url } = targetInfo;
+    const context = this.isGuest ? this.#joined.get(targetId)?.context : this.#contextOf(targetInfo);
     // Whoever attached to it by hand, such as the hidden page that reaches storage, looks after it.
-    if (targetInfo.type === 'other') return;
-    const { root } = this.#connection;
-    const session = this.#connection.adopt(sessionId, root);
-    const context = this.#contexts.get(targetInfo.browserContextId ?? '');
-    if (context) {
+    if (this.isGuest ? !context || context.pages.has(targetId) : type !== 'page') return;
+    const session = root.connection.adopt(sessionId, root);
+    if (context && !url.startsWith('devtools:')) {
+      session.on('ended', () => this.#joined.delete(targetId));
       context.adopt(session, targetInfo);
       return;
     }

@@ -17,8 +17,12 @@ interface Message {
 
 /** The browser refused a command. */
 export class ProtocolError extends ReinsError {
+  /** In the browser's own words. */
+  readonly reason: string;
+
   constructor(method: string, message: string) {
     super('failed', `The browser refused ${method}: ${message}`);
+    this.reason = message;
   }
 }
 
@@ -26,6 +30,8 @@ export class ProtocolError extends ReinsError {
 export class CdpSession extends Emitter<Events> {
   readonly id: string;
   readonly connection: Connection;
+  /** Hears every event, for passing on to another client. */
+  onAnyEvent: ((method: string, params: unknown) => void) | undefined;
   readonly #pending = new Map<number, { method: string; resolve(result: unknown): void; reject(error: Error): void }>();
   #ended: ReinsError | undefined;
 
@@ -52,7 +58,9 @@ export class CdpSession extends Emitter<Events> {
 
   receive({ id, method, params, result, error }: Message): void {
     if (id === undefined) {
-      if (method) this.emit(method, params);
+      if (!method) return;
+      this.onAnyEvent?.(method, params);
+      this.emit(method, params);
       return;
     }
     const call = this.#pending.get(id);
@@ -77,6 +85,8 @@ export class CdpSession extends Emitter<Events> {
 
 export class Connection {
   readonly root = new CdpSession(this, '');
+  /** True if the other end is one page, with no browser around it. */
+  isPage = false;
   readonly #transport: Transport;
   readonly #sessions = new Map([['', this.root]]);
   #lastId = 0;
@@ -98,7 +108,7 @@ export class Connection {
       parent.on('ended', (reason) => session.end(reason)),
       parent.on('Target.detachedFromTarget', (event) => {
         if (event.sessionId !== sessionId) return;
-        const isTab = parent === this.root;
+        const isTab = parent === this.root && !this.isPage;
         session.end(
           isTab
             ? new ReinsError('tab_gone', 'The tab has closed.')

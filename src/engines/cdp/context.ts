@@ -1,75 +1,111 @@
+import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { ContextCapabilities } from '../capabilities.ts';
 import type { ContextDriver, ContextOptions, Download } from '../driver.ts';
+import type { CdpBrowser } from './browser.ts';
 import { capabilitiesOfContext } from './capabilities/index.ts';
-import type { CdpSession } from './connection.ts';
+import { type CdpSession, ProtocolError } from './connection.ts';
+import { openPages } from './open-pages.ts';
 import { CdpPage } from './page.ts';
+import { rawProtocol } from './raw-protocol.ts';
 
 export class CdpContext implements ContextDriver {
   readonly events = new Emitter<{ download: Download }>();
   readonly capabilities: Partial<ContextCapabilities>;
+  readonly browser: CdpBrowser;
+  /** Undefined for the profile's own context. */
+  readonly id: string | undefined;
+  readonly pages = new Map<string, CdpPage>();
+  /** The context is that of a person's own tabs, so none of its settings are changed. */
+  readonly isShared: boolean;
   readonly #root: CdpSession;
-  readonly #id: string;
   readonly #options: ContextOptions;
-  readonly #onClose: () => void;
-  readonly #pages = new Map<string, CdpPage>();
   /** The browser tells of a download without naming its context, and sometimes after its popup has closed. */
   readonly #lastClosed: CdpPage[] = [];
   readonly #subscription: Disposable;
 
-  constructor(root: CdpSession, id: string, options: ContextOptions, onClose: () => void) {
+  constructor(browser: CdpBrowser, id: string | undefined, options: ContextOptions) {
+    const { root } = browser;
+    this.browser = browser;
+    this.id = id;
+    this.isShared = browser.isGuest && !id;
     this.#root = root;
-    this.#id = id;
     this.#options = options;
-    this.#onClose = onClose;
     this.capabilities = {
       ...capabilitiesOfContext({ root, browserContextId: id }),
+      ...(this.isShared && { openPages: openPages(this) }),
+      rawProtocol: rawProtocol(this),
       clipboard: (origin) => this.#grantClipboard(origin),
     };
     this.#subscription = root.on('Browser.downloadWillBegin', (event) => this.#followDownload(event));
   }
 
   async start(): Promise<void> {
+    if (this.isShared) {
+      await this.#root.send('Browser.setDownloadBehavior', { behavior: 'default', eventsEnabled: true }).catch(ignore);
+      return;
+    }
     await this.#root.send('Browser.setDownloadBehavior', {
       behavior: 'allowAndName',
-      browserContextId: this.#id,
+      browserContextId: this.id,
       downloadPath: this.#options.downloadFolder,
       eventsEnabled: true,
     });
   }
 
-  adopt(session: CdpSession, { targetId, openerId = '' }: Protocol.Target.TargetInfo): void {
-    const page = new CdpPage(session, targetId, this.#pages.get(openerId), this.#options);
-    this.#pages.set(targetId, page);
+  adopt(session: CdpSession, { targetId, openerId = '' }: { targetId: string; openerId?: string }): CdpPage {
+    const page = new CdpPage(session, targetId, this.pages.get(openerId), this.#options);
+    this.pages.set(targetId, page);
     session.on('ended', () => {
-      this.#pages.delete(targetId);
+      this.pages.delete(targetId);
       this.#lastClosed.splice(0, this.#lastClosed.length - 3);
       this.#lastClosed.push(page);
     });
+    return page;
   }
 
-  async newPage(): Promise<CdpPage> {
-    const { targetId } = await this.#root.send('Target.createTarget', {
-      url: 'about:blank',
-      browserContextId: this.#id,
-    });
-    const page = this.#pages.get(targetId);
+  async newPage(place = 'tab'): Promise<CdpPage> {
+    const targetId = await this.#createTarget(place === 'window');
+    if (this.browser.isGuest) await this.browser.join(targetId, this);
+    const page = this.pages.get(targetId);
     if (!page) throw new ReinsError('tab_gone', 'The new tab closed at once.');
     await page.ready;
     return page;
   }
 
+  async #createTarget(newWindow: boolean): Promise<string> {
+    const refusal = (cause?: unknown) =>
+      new ReinsError('unsupported', 'This browser cannot open another tab.', {
+        hint: 'Work in one that it has: `reins attach` lists them.',
+        cause,
+      });
+    if (this.browser.solePageId) throw refusal();
+    try {
+      const { targetId } = await this.#root.send('Target.createTarget', {
+        url: 'about:blank',
+        browserContextId: this.id,
+        newWindow: newWindow || undefined,
+        // The person keeps the tab that they are looking at.
+        background: this.isShared || undefined,
+      });
+      return targetId;
+    } catch (error) {
+      throw this.isShared && error instanceof ProtocolError ? refusal(error) : error;
+    }
+  }
+
   async close(): Promise<void> {
     this.#subscription[Symbol.dispose]();
-    this.#onClose();
-    await this.#root.send('Target.disposeBrowserContext', { browserContextId: this.#id }).catch(ignore);
+    this.browser.forget(this);
+    if (this.id) await this.#root.send('Target.disposeBrowserContext', { browserContextId: this.id }).catch(ignore);
+    else await Promise.all([...this.pages.values()].map((page) => this.capabilities.openPages?.leave(page)));
   }
 
   #followDownload({ frameId, guid, url, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): void {
-    const page = [...this.#pages.values(), ...this.#lastClosed].find((candidate) =>
+    const page = [...this.pages.values(), ...this.#lastClosed].find((candidate) =>
       candidate.frames().some(({ id }) => id === frameId),
     );
     if (!page) return;
@@ -77,8 +113,12 @@ export class CdpContext implements ContextDriver {
       const subscription = this.#root.on('Browser.downloadProgress', (event) => {
         if (event.guid !== guid || event.state === 'inProgress') return;
         subscription[Symbol.dispose]();
-        if (event.state === 'completed') resolve(join(this.#options.downloadFolder, guid));
-        else reject(new ReinsError('failed', 'The download was interrupted.'));
+        const path = join(this.#options.downloadFolder, guid);
+        if (event.state !== 'completed') reject(new ReinsError('failed', 'The download was interrupted.'));
+        else if (!this.isShared) resolve(path);
+        // The person's browser saves it where it always does, and that file stays.
+        else if (event.filePath) copyFile(event.filePath, path).then(() => resolve(path), reject);
+        else reject(new ReinsError('unsupported', 'The browser saved it, but does not say where.'));
       });
     });
     const isEmptyPopup = page.opener && page.mainFrame.url === 'about:blank';
@@ -98,11 +138,13 @@ export class CdpContext implements ContextDriver {
             permission: { name },
             setting,
             origin,
-            browserContextId: this.#id,
+            browserContextId: this.id,
           }),
         ),
       );
     await set('granted');
-    return { [Symbol.asyncDispose]: () => set('prompt').then(ignore, ignore) };
+    // Resetting drops only what was set through the protocol, so the person's own choices count again.
+    const undo = () => (this.isShared ? this.#root.send('Browser.resetPermissions', {}) : set('prompt'));
+    return { [Symbol.asyncDispose]: () => undo().then(ignore, ignore) };
   }
 }

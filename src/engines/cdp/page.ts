@@ -23,6 +23,16 @@ import { followNetwork } from './network.ts';
 import { PageTargets } from './targets.ts';
 import { Worlds } from './worlds.ts';
 
+function applyOptions(target: CdpSession, { scripts, initScripts, colorScheme, userAgent }: ContextOptions) {
+  return Promise.all([
+    target.send('Page.addScriptToEvaluateOnNewDocument', { source: scripts.hook, runImmediately: true }),
+    ...initScripts.map((source) => target.send('Page.addScriptToEvaluateOnNewDocument', { source })),
+    colorScheme &&
+      target.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: colorScheme }] }),
+    userAgent && target.send('Emulation.setUserAgentOverride', { userAgent }),
+  ]);
+}
+
 export class CdpPage implements PageDriver {
   readonly id: string;
   readonly opener: CdpPage | undefined;
@@ -31,7 +41,7 @@ export class CdpPage implements PageDriver {
   readonly navigation: NavigationState;
   /** Resolves once the page is set up and running. */
   readonly ready: Promise<unknown>;
-  readonly #session: CdpSession;
+  readonly session: CdpSession;
   readonly #targets: PageTargets;
   readonly #worlds: Worlds;
   readonly #input: CdpInput;
@@ -39,7 +49,7 @@ export class CdpPage implements PageDriver {
   constructor(session: CdpSession, id: string, opener: CdpPage | undefined, options: ContextOptions) {
     this.id = id;
     this.opener = opener;
-    this.#session = session;
+    this.session = session;
     this.#targets = new PageTargets(session, id, () => this.events.emit('progress', undefined));
     this.#worlds = new Worlds(this.#targets, options.scripts.agent);
     this.#input = new CdpInput(session);
@@ -57,16 +67,14 @@ export class CdpPage implements PageDriver {
     };
     followNetwork(this.#targets, this.events);
     this.#relayEvents();
-    void this.#targets.setUpEach(
-      (target, kind) =>
-        kind !== 'worker' &&
-        target.send('Page.addScriptToEvaluateOnNewDocument', { source: options.scripts.hook, runImmediately: true }),
-    );
+    void this.#targets.setUpEach((target, kind) => kind !== 'worker' && applyOptions(target, options));
     const { viewport } = options;
     // A paused target may answer nothing until it resumes, so everything is sent before anything is awaited.
     const setUp = [
-      this.#targets.start(),
+      // An endpoint that is one page may have no Target domain.
+      session.connection.isPage ? this.#targets.start().catch(ignore) : this.#targets.start(),
       session.send('Emulation.setFocusEmulationEnabled', { enabled: true }),
+      options.ignoreHttpsErrors && session.send('Security.setIgnoreCertificateErrors', { ignore: true }),
       // Activating a prerendered page would replace this session.
       session.send('Page.setPrerenderingAllowed', { isAllowed: false }).catch(ignore),
       viewport &&
@@ -79,7 +87,7 @@ export class CdpPage implements PageDriver {
 
   #relayEvents(): void {
     const { events } = this;
-    const session = this.#session;
+    const session = this.session;
     session.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt = '' }) =>
       events.emit('dialog', { type, message, defaultPrompt }),
     );
@@ -112,7 +120,7 @@ export class CdpPage implements PageDriver {
   }
 
   async navigate(url: string): Promise<void> {
-    const { errorText, isDownload } = await this.#session.send('Page.navigate', { url });
+    const { errorText, isDownload } = await this.session.send('Page.navigate', { url });
     // An error status without a body is still the server's answer.
     if (!errorText || isDownload || errorText === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') return;
     throw new ReinsError('navigation_failed', `Navigation failed: ${errorText}`);
@@ -121,14 +129,14 @@ export class CdpPage implements PageDriver {
   async traverse(delta: 1 | -1): Promise<boolean> {
     const { currentIndex, entries } = await this.#history();
     const entry = entries[currentIndex + delta];
-    if (entry) await this.#session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
+    if (entry) await this.session.send('Page.navigateToHistoryEntry', { entryId: entry.id });
     return entry !== undefined;
   }
 
   /** Refused for a moment while one document takes over from another. */
-  async #history(triesLeft = 20): Promise<{ currentIndex: number; entries: { id: number }[] }> {
+  async #history(triesLeft = 20): Promise<{ currentIndex: number; entries: { id: number; title: string }[] }> {
     try {
-      return await this.#session.send('Page.getNavigationHistory');
+      return await this.session.send('Page.getNavigationHistory');
     } catch (error) {
       if (!(error instanceof ProtocolError) || !triesLeft) throw error;
       await new Promise((resolve) => setTimeout(resolve, 25));
@@ -137,15 +145,18 @@ export class CdpPage implements PageDriver {
   }
 
   async reload(): Promise<void> {
-    await this.#session.send('Page.reload');
+    await this.session.send('Page.reload');
   }
 
   async stopLoading(): Promise<void> {
-    await this.#session.send('Page.stopLoading');
+    await this.session.send('Page.stopLoading');
   }
 
   async title(): Promise<string> {
-    return (await this.#session.connection.root.send('Target.getTargetInfo', { targetId: this.id })).targetInfo.title;
+    const { root, isPage } = this.session.connection;
+    if (!isPage) return (await root.send('Target.getTargetInfo', { targetId: this.id })).targetInfo.title;
+    const { currentIndex, entries } = await this.#history();
+    return entries[currentIndex]?.title ?? '';
   }
 
   callAgent(frame: FrameInfo, method: string, args: unknown[]): Promise<unknown> {
@@ -173,7 +184,7 @@ export class CdpPage implements PageDriver {
   }
 
   async insertText(text: string): Promise<void> {
-    await this.#session.send('Input.insertText', { text });
+    await this.session.send('Input.insertText', { text });
   }
 
   async setFiles(frame: FrameInfo, input: ElementId, files: string[]): Promise<void> {
@@ -183,11 +194,11 @@ export class CdpPage implements PageDriver {
   }
 
   async answerDialog(accept: boolean, promptText?: string): Promise<void> {
-    await this.#session.send('Page.handleJavaScriptDialog', { accept, promptText });
+    await this.session.send('Page.handleJavaScriptDialog', { accept, promptText });
   }
 
   async screenshot({ format, quality, clip, scale = 1, beyondViewport }: ScreenshotRequest): Promise<Buffer> {
-    const { data } = await this.#session.send('Page.captureScreenshot', {
+    const { data } = await this.session.send('Page.captureScreenshot', {
       format,
       quality: format === 'png' ? undefined : quality,
       clip: clip && { ...clip, scale },
@@ -198,13 +209,14 @@ export class CdpPage implements PageDriver {
   }
 
   async bringToFront(): Promise<void> {
-    await this.#session.connection.root.send('Target.activateTarget', { targetId: this.id });
+    const { root, isPage } = this.session.connection;
+    await (isPage ? root.send('Page.bringToFront') : root.send('Target.activateTarget', { targetId: this.id }));
   }
 
   async close(): Promise<void> {
-    if (!this.#session.isLive) return;
-    const ended = new Promise((resolve) => this.#session.on('ended', resolve));
-    await this.#session.connection.root.send('Target.closeTarget', { targetId: this.id }).catch(ignore);
+    if (!this.session.isLive) return;
+    const ended = new Promise((resolve) => this.session.on('ended', resolve));
+    await this.session.connection.root.send('Target.closeTarget', { targetId: this.id }).catch(ignore);
     await ended;
   }
 }

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import type { WebSocket } from 'ws';
 
 /** Carries CDP's messages as text. */
 export interface Transport {
@@ -28,6 +29,18 @@ export function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Trans
       });
       fromBrowser.on('close', onClose).on('error', onClose);
       toBrowser.on('error', onClose);
+    },
+  };
+}
+
+/** A WebSocket that is already open. */
+export function socketTransport(socket: WebSocket): Transport {
+  return {
+    send: (message) => socket.send(message),
+    close: () => socket.terminate(),
+    listen(onMessage, onClose) {
+      socket.on('message', (data) => onMessage(String(data)));
+      socket.on('close', onClose).on('error', onClose);
     },
   };
 }

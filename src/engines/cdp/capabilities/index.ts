@@ -3,7 +3,6 @@ import type { PageEvents } from '../../driver.ts';
 import type { CdpSession } from '../connection.ts';
 import type { PageTargets } from '../targets.ts';
 import type { Worlds } from '../worlds.ts';
-import { hostOfContext, hostOfPage } from './host.ts';
 import { inspectionOfContext, inspectionOfPage } from './inspection.ts';
 import { networkOfContext, networkOfPage } from './network.ts';
 import { storageOfContext, storageOfPage } from './storage.ts';
@@ -27,12 +26,10 @@ export const capabilitiesOfPage = (parts: PageParts) => ({
   ...storageOfPage(parts),
   ...networkOfPage(parts),
   ...inspectionOfPage(parts),
-  ...hostOfPage(parts),
 });
 
 export const capabilitiesOfContext = (parts: ContextParts) => ({
   ...storageOfContext(parts),
   ...networkOfContext(parts),
   ...inspectionOfContext(parts),
-  ...hostOfContext(parts),
 });

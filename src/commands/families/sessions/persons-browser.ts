@@ -1,0 +1,56 @@
+import { arg } from '../../../base/argument.ts';
+import { ReinsError } from '../../../base/errors.ts';
+import { columns, oneLine } from '../../../base/text.ts';
+import { listProfiles } from '../../../hosts/profiles.ts';
+import { command } from '../../command.ts';
+import { READS_HERE } from './traits.ts';
+
+const STEPS = `To let Reins use your own browser and its logins:
+
+  1. In Chrome 144 or later, open chrome://inspect/#remote-debugging
+  2. Turn on remote debugging there.
+  3. Run \`reins connect\`, and allow the connection when the browser asks.
+
+With an older browser, start it with a port and a data folder of its own, and log in there:
+
+  chrome --remote-debugging-port=9222 --user-data-dir=FOLDER
+
+Any program on this machine can use such a port without asking you.`;
+
+const setup = command({
+  words: 'setup',
+  summary: 'Explain how to turn on remote debugging in your own browser, and check that it is on',
+  examples: ['setup', 'setup --wait 0'],
+  flags: { wait: arg.duration('How long to wait for it: 5m at a terminal, otherwise 0').optional() },
+  ...READS_HERE,
+  terminalOnly: true,
+  policy: [],
+  profiles: [],
+  deadlineMs: ({ wait = 300_000 }, { timeout }) => wait + timeout,
+  async run({ wait = process.stdin.isTTY ? 300_000 : 0 }, { op, caller, settings }) {
+    const { findEndpoint, nameOfEndpoint } = await import('../../../hosts/endpoint.ts');
+    const look = () => op.race(findEndpoint(caller.env, settings.autoConnectPorts));
+    let endpoint = await look();
+    if (!endpoint && wait) caller.progress?.(`${STEPS}\n\nWaiting for step 2. Ctrl-C gives up.`);
+    while (!endpoint && op.elapsedMs < wait) endpoint = await op.sleep(500).then(look);
+    if (!endpoint) throw new ReinsError('no_browser', 'No running browser has remote debugging on.', { hint: STEPS });
+    return { ready: true, browser: nameOfEndpoint(endpoint) };
+  },
+  render: ({ browser }) =>
+    `✓ Remote debugging is on at ${browser}. Run \`reins connect\`, and allow the connection if the browser asks.`,
+});
+
+const profiles = command({
+  words: 'profiles',
+  summary: 'List the browser profiles that --profile can copy',
+  examples: ['profiles'],
+  ...READS_HERE,
+  policy: ['state'],
+  profiles: ['state'],
+  run: async (_, { caller }) => ({ profiles: listProfiles(caller.env) }),
+  render: ({ profiles: all }) =>
+    columns(all.map(({ browser, directory, name }) => [browser, directory, name].map(oneLine))) ||
+    'Found no profile of Chrome, Chromium, Edge or Brave.',
+});
+
+export const personsBrowser = { setup, profiles };

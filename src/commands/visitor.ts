@@ -1,0 +1,29 @@
+import type { Environment } from '../base/home.ts';
+import type { Visitor } from '../session/claim.ts';
+import type { Tab } from '../session/tab.ts';
+import type { BaseContext, Command } from './command.ts';
+
+/** Where coding agents put the id of their conversation. One that another started inherits its variables, hence the order. */
+const AGENTS = { codex: 'CODEX_THREAD_ID', pi: 'PI_SESSION_ID', claude: 'CLAUDE_CODE_SESSION_ID' };
+
+function agentIn(env: Environment): string | undefined {
+  const [agent, variable = ''] = Object.entries(AGENTS).find(([, name]) => env[name]) ?? [];
+  // The end of an id, since one that starts with the time is much like the next.
+  return agent && `${agent}-${env[variable]?.slice(-8)}`;
+}
+
+/** The caller, as a tab's claim sees them. */
+export function visitorOf(
+  { words, effect }: Pick<Command, 'words' | 'effect'>,
+  { settings, caller: { env } }: BaseContext,
+  tab: Tab,
+): Visitor {
+  const usually = env.REINS_WHO || env.AGENT_BROWSER_WHO || agentIn(env);
+  return {
+    who: settings.who || usually,
+    usually,
+    command: words,
+    tabName: tab.name,
+    isDeliberate: effect === 'read' || settings.tab !== undefined,
+  };
+}

@@ -1,0 +1,30 @@
+// A host is one way of getting a browser. Another engine or a cloud provider is one more branch of `chooseHost`.
+import type { Operation } from '../base/operation.ts';
+import type { BrowserDriver, ContextTraits, ProxyRoute } from '../engines/driver.ts';
+import type { Settings } from '../settings/table.ts';
+import { type LaunchRequest, launchHost } from './launch.ts';
+
+export interface Host {
+  kind: 'launched' | 'attached';
+  /** Sessions whose hosts have the same key share a browser. It may hold secrets. */
+  key: string;
+  /** For people: the program, or the address less its secrets. */
+  name: string;
+  /** Set if only one session can have it: what to tell a second. */
+  exclusive?: string;
+  /** Where other programs can reach the browser by themselves. */
+  endpoint?: string;
+  /** A person may be using it, so it is not closed for being idle unless that was asked for. */
+  isAttended: boolean;
+  context: ContextTraits;
+  open(op: Operation): Promise<BrowserDriver>;
+}
+
+export function wantsToAttach({ cdp, autoConnect }: Settings): boolean {
+  return cdp !== undefined || autoConnect;
+}
+
+export async function chooseHost(op: Operation, request: LaunchRequest, proxy: ProxyRoute | undefined): Promise<Host> {
+  if (wantsToAttach(request.settings)) return (await import('./attach.ts')).attachHost(op, request, proxy);
+  return launchHost(request, proxy);
+}

@@ -1,0 +1,75 @@
+// Temporary folders that may hold logins. A daemon that is killed cannot remove its own, so it keeps a list for the next.
+import { mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { ignore, systemCodeOf } from '../base/errors.ts';
+
+const live = new Set<string>();
+let listPath: string | undefined;
+
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    // Tidying up is never a reason to fail.
+  }
+}
+
+function saveList(): void {
+  const path = listPath;
+  if (path) attempt(() => (live.size ? writeFileSync(path, [...live].join('\n')) : rmSync(path)));
+}
+
+async function remove(folder: string): Promise<void> {
+  // Chromium keeps a socket in a temporary folder of its own, and leaves it there when it is killed.
+  const socket = attempt(() => readlinkSync(join(folder, 'SingletonSocket')));
+  const socketFolder =
+    socket && /chrom|edge|brave|scoped_dir/i.test(basename(dirname(socket))) ? [dirname(socket)] : [];
+  for (const path of [...socketFolder, folder])
+    await rm(path, { recursive: true, force: true, maxRetries: 5 }).catch(ignore);
+}
+
+export interface Scratch {
+  path: string;
+  remove(): Promise<void>;
+}
+
+export function makeScratch(purpose: string): Scratch {
+  const path = mkdtempSync(join(tmpdir(), `reins-${purpose}-`));
+  live.add(path);
+  saveList();
+  return {
+    path,
+    async remove() {
+      await remove(path);
+      live.delete(path);
+      saveList();
+    },
+  };
+}
+
+/** From now on this process lists its folders beside the daemon's other files, which start with `stem`. */
+export function listScratchAt(stem: string): void {
+  listPath = `${stem}.scratch-${process.pid}`;
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return systemCodeOf(error) !== 'ESRCH';
+  }
+}
+
+/** Removes what daemons that have died left behind. */
+export async function sweepScratch(stem: string): Promise<void> {
+  const prefix = `${basename(stem)}.scratch-`;
+  for (const name of attempt(() => readdirSync(dirname(stem))) ?? []) {
+    if (!name.startsWith(prefix) || isRunning(Number(name.slice(prefix.length)))) continue;
+    const list = join(dirname(stem), name);
+    const folders = attempt(() => readFileSync(list, 'utf8').split('\n')) ?? [];
+    await Promise.all(folders.filter((folder) => basename(folder).startsWith('reins-')).map(remove));
+    await rm(list, { force: true });
+  }
+}

@@ -1,0 +1,149 @@
+// Ties a session to a browser, and to another when that one dies.
+import { readFile } from 'node:fs/promises';
+import { ignore, messageOf, ReinsError } from '../base/errors.ts';
+import { Operation } from '../base/operation.ts';
+import { count } from '../base/text.ts';
+import type { ProxyRoute } from '../engines/driver.ts';
+import { chooseHost } from '../hosts/host.ts';
+import type { LaunchRequest } from '../hosts/launch.ts';
+import { openProxyRoute } from '../hosts/proxy.ts';
+import { makeScratch, type Scratch } from '../hosts/scratch.ts';
+import { PAGE_SCRIPTS } from '../page/scripts.ts';
+import { rejoinTabs } from './borrowing.ts';
+import type { BrowserPool, Lease } from './browser-pool.ts';
+import { Checkpoint } from './checkpoint.ts';
+import { EXTENSIONS } from './extensions/index.ts';
+import { restoreTabs } from './restoring.ts';
+import { Session } from './session.ts';
+
+const CLOSE_LIMIT_MS = 5000;
+const RECOVERY_LIMIT_MS = 30_000;
+
+async function readInitScript(path: string): Promise<string> {
+  try {
+    return new TextDecoder().decode(await readFile(path));
+  } catch (error) {
+    throw new ReinsError('usage', `Cannot read the script for --init-script: ${messageOf(error)}`);
+  }
+}
+
+export class Link {
+  readonly session: Session;
+  readonly #pool: BrowserPool;
+  readonly #request: LaunchRequest;
+  readonly #checkpoint: Checkpoint;
+  #initScripts: string[] = [];
+  #proxy: (ProxyRoute & Disposable) | undefined;
+  #downloads: Scratch | undefined;
+  #lease: Lease | undefined;
+  #undoExtensions: (() => Promise<void>) | undefined;
+  #recovery: Promise<void> | undefined;
+  /** False from the start of a recovery until its end, so that one that fails is tried again. */
+  #isWhole = false;
+
+  constructor(pool: BrowserPool, request: LaunchRequest) {
+    this.#pool = pool;
+    this.#request = request;
+    this.session = new Session(request);
+    this.#checkpoint = new Checkpoint(this.session, () => this.isUp);
+  }
+
+  get isUp(): boolean {
+    return this.#isWhole && this.session.browser.connected;
+  }
+
+  async start(op: Operation): Promise<void> {
+    const { session } = this;
+    const { settings, env } = this.#request;
+    try {
+      this.#initScripts = await Promise.all((settings.initScripts ?? []).map(readInitScript));
+      this.#proxy = await openProxyRoute(settings, (text) => session.tell('request', text));
+      await this.#connect(op);
+      await (session.isShared ? rejoinTabs(op, session, env) : session.newTab(op));
+      this.#isWhole = true;
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
+  }
+
+  async #connect(op: Operation): Promise<void> {
+    const request = this.#request;
+    const { session } = this;
+    const host = await chooseHost(op, request, this.#proxy);
+    this.#lease = await this.#pool.lease(op, host);
+    op.step('the browser is running');
+    const { browser } = this.#lease;
+    this.#downloads ??= makeScratch('downloads');
+    const context = await op.race(
+      browser.newContext({
+        ...host.context,
+        scripts: PAGE_SCRIPTS,
+        initScripts: this.#initScripts,
+        colorScheme: request.settings.colorScheme,
+        downloadFolder: this.#downloads.path,
+        preparePage: (page) => session.adopt(page),
+      }),
+    );
+    Object.assign(session, { host, browser, context });
+    context.events.on('download', (download) => session.receive(download));
+    const extend = async () => {
+      for (const extension of EXTENSIONS) await extension(op, session, request);
+    };
+    await session.undoably(extend, (undo) => {
+      this.#undoExtensions = undo;
+    });
+  }
+
+  async #disconnect(): Promise<void> {
+    const lease = this.#lease;
+    this.#lease = undefined;
+    await lease?.release();
+  }
+
+  /** Does nothing while the browser lives. It has a deadline of its own, since several commands may be waiting for it. */
+  async recover(): Promise<void> {
+    if (this.isUp) return;
+    this.#recovery ??= this.#recover().finally(() => {
+      this.#recovery = undefined;
+    });
+    await this.#recovery;
+  }
+
+  async #recover(): Promise<void> {
+    const { session } = this;
+    using op = new Operation(RECOVERY_LIMIT_MS);
+    this.#isWhole = false;
+    session.recoveries++;
+    await op.race(Promise.resolve(this.#undoExtensions?.()));
+    await op.race(session.context.close());
+    await this.#disconnect();
+    await this.#connect(op);
+    const hasLogins = await this.#checkpoint.apply(op);
+    const tabs = count(await restoreTabs(op, session), 'tab');
+    if (!session.browser.connected) throw new ReinsError('crashed', 'The browser died again as it was restored.');
+    this.#isWhole = true;
+    const what =
+      session.host.kind === 'attached'
+        ? 'The connection to the browser was lost, and has been restored'
+        : 'The browser died, and has been restarted';
+    const logins = hasLogins ? ' and the cookies and storage' : '';
+    session.tell('session', `${what} with ${tabs}${logins}. Earlier refs no longer work.`);
+  }
+
+  async close(): Promise<void> {
+    const { session } = this;
+    await this.#recovery?.catch(ignore);
+    // Only the checkpoint has the latest logins, and only a browser can hand them to whatever keeps them.
+    if (this.#checkpoint.isOwed && !this.isUp) {
+      session.tabs.clear();
+      await this.recover().catch(ignore);
+    }
+    this.#isWhole = false;
+    using op = new Operation(CLOSE_LIMIT_MS);
+    await op.race(session.close()).catch(ignore);
+    await this.#disconnect();
+    this.#proxy?.[Symbol.dispose]();
+    await this.#downloads?.remove();
+  }
+}

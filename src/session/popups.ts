@@ -1,0 +1,45 @@
+import { ignore } from '../base/errors.ts';
+import { Operation } from '../base/operation.ts';
+import { oneLine, shorten } from '../base/text.ts';
+import { originOf } from '../base/urls.ts';
+import type { Session } from './session.ts';
+import type { Tab } from './tab.ts';
+
+const POPUP_LIMIT_MS = 2500;
+
+/** A popup on its opener's origin is followed; any other stays in the background. */
+export async function announcePopup(session: Session, tab: Tab, opener: Tab): Promise<void> {
+  const { page } = tab;
+  opener.page.expected.set(tab, 'a new tab').delete('popup');
+  // Whoever has a tab has those that it opens.
+  tab.claim.owner = opener.claim.owner && { ...opener.claim.owner };
+  try {
+    using op = new Operation(2 * POPUP_LIMIT_MS);
+    if (session.maxTabs && session.tabs.size > session.maxTabs) {
+      opener.page.tell('tab', `A new tab was turned away, since the session has its limit of ${session.maxTabs}`);
+      // It is still paused, and cannot be closed until it runs.
+      await op.sleep(0);
+      await session.closeTab(op, tab);
+      return;
+    }
+    await op.within(POPUP_LIMIT_MS, page.until(op, () => page.url !== 'about:blank').catch(ignore));
+    if (page.ended) return;
+    const url = page.driver.navigation.pendingUrl ?? page.url;
+    const isFollowed =
+      tab.opener?.page.isActing &&
+      session.active === opener &&
+      !session.isPinned &&
+      originOf(url) !== undefined &&
+      originOf(url) === originOf(opener.page.url);
+    const place = isFollowed
+      ? 'and it is now the active tab'
+      : `in the background (\`reins tab ${tab.id}\` switches to it)`;
+    page.takeNotices();
+    opener.page.tell('tab', `New tab ${tab.id} opened at ${oneLine(shorten(url, 300))}, ${place}`);
+    if (!isFollowed) return;
+    session.active = tab;
+    opener.page.successor = page;
+  } finally {
+    opener.page.expected.delete(tab);
+  }
+}
