@@ -68,7 +68,7 @@ test('any words give a call or a usage error', () => {
     ),
     fc.string(),
   );
-  fc.assert(fc.property(fc.array(word, { maxLength: 6 }), (words) => expect(hintFor(...words) ?? '2').toMatch(/^2/)));
+  fc.assert(fc.property(fc.array(word, { maxLength: 6 }), (words) => (hintFor(...words) ?? '2').startsWith('2')));
 });
 
 test('a typo or another tool’s verb gets the right command', () => {

@@ -17,7 +17,7 @@ export function isLocalUrl(url: string): boolean {
 /** The URL that a person means by `address`. A bare host gets https, or http on loopback. */
 export function completeUrl(address: string): string {
   const text = address.trim();
-  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text);
+  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text) || /^(javascript|tel|sms|data):/i.test(text);
   const url = /^[/.\\]/.test(text) ? null : URL.parse(hasScheme ? text : `https://${text}`);
   if (!url) {
     const hint = 'Give an address such as example.com or https://example.com/path, or file:///path for a file.';
