@@ -13,6 +13,17 @@ const restore = new Argument(
   },
 );
 
+const plugin = z.object({
+  name: arg.name('').schema,
+  command: z.string().min(1),
+  args: z.array(z.string()).optional(),
+  capabilities: z.array(z.string()).default([]),
+  /** What `plugin add` was given. */
+  source: z.string().optional(),
+});
+
+export type Plugin = z.infer<typeof plugin>;
+
 export const LOGINS = {
   state: setting(arg.path('Start the session with the cookies and storage in this file').optional(), ofSession),
   restore: setting(restore.optional().bare('true').named('NAME'), ofSession),
@@ -41,5 +52,8 @@ export const LOGINS = {
   ),
   encryptionKey: setting(
     arg.secret('Encrypts state files and the vault: 64 hex digits, best given as a variable').optional().named('KEY'),
+  ),
+  plugins: setting(
+    arg.json(z.array(plugin), 'The plugins, as a list of {name, command, args, capabilities}').optional(),
   ),
 };

@@ -1,0 +1,222 @@
+// Takes a page through its login, a step at a time, and judges the outcome.
+import { except, ReinsError } from '../../../base/errors.ts';
+import { oneLine, shorten } from '../../../base/text.ts';
+import { originOf } from '../../../base/urls.ts';
+import { maskSecrets } from '../../../guard/secrets.ts';
+import { enterField, fill, readBack } from '../../../page/input/fill.ts';
+import { press, typeText } from '../../../page/input/keyboard.ts';
+import { click } from '../../../page/input/pointer.ts';
+import { reach } from '../../../page/navigation.ts';
+import type { Doc } from '../../../page/page.ts';
+import { describe, matchesOf, patienceOf, unlessInterrupted } from '../../../page/targets.ts';
+import type { TabContext } from '../../command.ts';
+import { documentsOf, type Field, type Form, type FormSelectors, findForm, findSubmit } from './form.ts';
+
+const FORM_WAIT_MS = 10_000;
+/** The page has settled by then, so this is only for what settling cannot see. */
+const GRACE_MS = 1000;
+const REFUSAL =
+  /\b(wrong|invalid|incorrect|unknown|bad) (user|e-?mail|password|credential|login|code|account)|\b(is|was|are) (wrong|invalid|incorrect|locked)|(login|sign.in|authentication) failed|try again|n[o']t (match|find|recogni[sz]e)/i;
+
+export interface Login extends FormSelectors {
+  name: string;
+  username: string;
+  password: string;
+  /** Where it may be filled in. */
+  origins: string[];
+  code?(): string;
+}
+
+type Step = keyof Form;
+
+const STEP_NAMES: Record<Step, string> = { username: 'username', password: 'password', code: 'one-time code' };
+
+export class LoginAttempt {
+  readonly #context: TabContext;
+  readonly #login: Login;
+  /** Nothing is sent twice, since a second wrong try could lock the account. */
+  readonly #sent = new Set<Step>();
+
+  constructor(context: TabContext, login: Login) {
+    this.#context = context;
+    this.#login = login;
+  }
+
+  /** True once the form has gone, and null where the page shows neither success nor refusal. */
+  async run(): Promise<{ loggedIn: true | null; sent: Step[] }> {
+    const { op, page } = this.#context;
+    op.waitingFor = 'the login form';
+    let form = await op.poll(() => this.#freshForm(), this.#patience());
+    op.waitingFor = '';
+    if (!form) throw this.#noForm();
+    for (;;) {
+      const last = await this.#send(form);
+      const { documentId } = last.field.doc.frame;
+      const isSlow = this.#context.report()?.notices.some(({ kind }) => kind === 'pending');
+      const needsMore = last.step === 'username';
+      const outcome = await op.poll(
+        async () => {
+          if (page.dialog || page.ended) return 'unknown';
+          const next = await this.#freshForm();
+          if (next) return next;
+          const shown = await this.#look();
+          if (!shown) return undefined;
+          const again = shown[last.step] ?? shown.password;
+          await this.#throwIfRefused(last.step, again, again && again.doc.frame.documentId !== documentId);
+          return again || needsMore ? undefined : 'in';
+        },
+        isSlow || needsMore ? this.#patience() : GRACE_MS,
+      );
+      if (typeof outcome === 'object') form = outcome;
+      else if (needsMore) throw this.#noForm();
+      else return { loggedIn: outcome === 'in' || null, sent: [...this.#sent] };
+    }
+  }
+
+  #patience(): number {
+    return patienceOf({ ...this.#context, patienceMs: Math.max(this.#context.patienceMs, FORM_WAIT_MS) });
+  }
+
+  #strangeOrigin({ frame }: Doc): string | undefined {
+    const origins = [this.#context.page.url, frame.url].map((url) => originOf(url) ?? shorten(url, 60));
+    return origins.find((origin) => !this.#login.origins.includes(origin));
+  }
+
+  /** What the page asks for. Gives nothing while it is between documents. */
+  async #look(): Promise<Form | undefined> {
+    const context = this.#context;
+    const look = async () => {
+      await reach(context.op, context.page, 'domcontentloaded');
+      let best: Form = {};
+      for (const doc of await documentsOf(context)) {
+        if (doc.host && this.#strangeOrigin(doc)) continue;
+        const form = await findForm(context, doc, this.#login);
+        if (form.password || form.code) return form;
+        if (!best.username) best = form;
+      }
+      return best;
+    };
+    return look().catch(except('document_gone', 'stale_ref'));
+  }
+
+  /** The form, if it asks for something that comes next. */
+  async #freshForm(): Promise<Form | undefined> {
+    const form = await this.#look();
+    const sent = this.#sent;
+    if (form?.password && !sent.has('password')) return form;
+    if (form?.code && sent.size && !sent.has('code')) return { code: form.code };
+    return form?.username && !sent.size ? { username: form.username } : undefined;
+  }
+
+  #noForm(): ReinsError {
+    const { page } = this.#context;
+    const stranger = this.#strangeOrigin(page.top);
+    if (stranger) return this.#wrongOrigin(stranger);
+    if (this.#sent.size)
+      return new ReinsError('not_verified', 'The username was sent, but no password field followed.', {
+        hint: 'See what the page wants with `reins snapshot -i`.',
+      });
+    return new ReinsError('not_found', `Found no login form at ${this.#masked(page.url)}. Nothing was filled in.`, {
+      hint: 'The session may be logged in already. If not, name the fields with --username-selector and --password-selector.',
+    });
+  }
+
+  #wrongOrigin(origin: string): ReinsError {
+    const { name, origins } = this.#login;
+    return new ReinsError(
+      'denied',
+      `The page is at ${oneLine(origin)}, and "${name}" is only for ${origins.join(', ')}. Nothing was filled in there.`,
+      {
+        hint: 'If that is where the site has its login, whoever saved it can add the origin with `auth save --origin`.',
+      },
+    );
+  }
+
+  #masked(text: string): string {
+    return oneLine(shorten(maskSecrets(this.#context.session, text), 300));
+  }
+
+  /** Each call names the field's own document, so it fails if the page has moved on since the check. */
+  async #enter(step: Step, field: Field, text: string): Promise<void> {
+    const context = this.#context;
+    const { op, page } = context;
+    const stranger = this.#strangeOrigin(field.doc);
+    if (stranger) throw this.#wrongOrigin(stranger);
+    this.#sent.add(step);
+    if (step === 'code' && (await page.call(op, field.doc, 'attribute', field.id, 'maxlength')) === '1') {
+      // A box for each digit; the page moves the focus along.
+      await enterField(context, field, 'all');
+      return typeText(context, text);
+    }
+    const filled = await fill(context, field, text, step !== 'username');
+    const kept = await readBack(context, field, filled, text);
+    if (kept !== undefined && step === 'password')
+      throw new ReinsError('not_verified', `${describe(field)} did not keep the whole password. It was not sent.`);
+  }
+
+  async #send(form: Form): Promise<{ step: Step; field: Field }> {
+    const context = this.#context;
+    const { name, username, password, code } = this.#login;
+    const texts = { username: () => username, password: () => password, code };
+    const entries = (['username', 'password', 'code'] as const).flatMap((step) => {
+      const [field, text] = [form[step], texts[step]];
+      return field && text ? [{ step, field, text }] : [];
+    });
+    const last = entries.at(-1);
+    if (!last)
+      throw new ReinsError('no_credentials', `The site asks for a one-time code, and "${name}" has no TOTP secret.`, {
+        hint: 'The page is waiting: enter the code with `reins fill`. To automate it, save the login with --totp.',
+      });
+    await context.act(async () => {
+      for (const { step, field, text } of entries) await this.#enter(step, field, text());
+      if (last.step !== 'code' || entries.length > 1) await this.#submit(last.field);
+    });
+    if (last.step === 'code' && entries.length === 1 && (await this.#awaitsSubmit(last.field)))
+      await context.act(() => this.#submit(last.field));
+    return last;
+  }
+
+  /** Many pages send a code by themselves, as soon as it is complete. */
+  async #awaitsSubmit({ doc, id }: Field): Promise<boolean> {
+    const { op, page, report } = this.#context;
+    if (report()?.notices.some(({ kind }) => kind === 'request' || kind === 'pending')) return false;
+    const recalled = await page.call(op, doc, 'recall', id).catch(unlessInterrupted);
+    return recalled?.outcome === 'present' && (await page.call(op, doc, 'state', id)).visible && !this.#complaint();
+  }
+
+  async #submit(field: Field): Promise<void> {
+    const button = await findSubmit(this.#context, field, this.#login);
+    await (button ? click(this.#context, button) : press(this.#context, 'Enter'));
+  }
+
+  /** A line of the change report that reads like a refusal. */
+  #complaint(): string | undefined {
+    const { notices = [], changes = [], page } = this.#context.report() ?? {};
+    const refused = notices.find(
+      ({ kind, text }) => kind === 'form' || (kind === 'request' && /^POST .*→ [45]\d\d/.test(text)),
+    );
+    const lines = [...changes, ...notices.map(({ text }) => text), ...(page?.view.split('\n') ?? [])];
+    return lines.find((line) => REFUSAL.test(line))?.replace(/^\W+/, '') ?? refused?.text;
+  }
+
+  /** `again` is the field, if the page still asks for what was sent. */
+  async #throwIfRefused(step: Step, again: Field | undefined, isNewDocument: boolean | undefined): Promise<void> {
+    const context = this.#context;
+    const { status = 0, error } = context.page.driver.navigation;
+    const view = context.report()?.page?.view;
+    // A long page that mentions a wrong password may well be the account's own.
+    const complaint = again || (view && view.length < 400) ? this.#complaint() : undefined;
+    const isMarked = async ({ doc }: Field) =>
+      (await matchesOf(context, 'input[aria-invalid=true]', doc).catch(unlessInterrupted))?.visibleCount;
+    const reason =
+      complaint ??
+      error ??
+      (status >= 400 && view !== undefined ? `the server answered with HTTP ${status}` : undefined) ??
+      (again && step !== 'username' && isNewDocument ? 'the form came back' : undefined) ??
+      (again && (await isMarked(again)) ? 'the form marks a field as invalid' : undefined);
+    if (!reason) return;
+    throw new ReinsError('not_verified', `The login failed after the ${STEP_NAMES[step]}: ${this.#masked(reason)}`, {
+      data: { loggedIn: false, name: this.#login.name },
+    });
+  }
+}
