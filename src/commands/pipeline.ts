@@ -6,6 +6,7 @@ import { Operation } from '../base/operation.ts';
 import { count } from '../base/text.ts';
 import { wantsToAttach } from '../hosts/host.ts';
 import { resolveSettings } from '../settings/resolve.ts';
+import { scopeHeaders } from './change-setup.ts';
 import type { BaseContext, Caller, Command, TabContext } from './command.ts';
 import { guard } from './guard.ts';
 import { onTab } from './on-tab.ts';
@@ -63,13 +64,18 @@ async function run(
     if (command.scope === 'session') {
       return await command.run(input, {
         ...inSession,
-        onTab: (tab, work) => onTab(command, inSession, reply, tab, work),
+        onTab: (tab, work) =>
+          onTab(command, inSession, reply, tab, async (onItsTab) => {
+            await scopeHeaders(command, input, onItsTab);
+            return work(onItsTab);
+          }),
       });
     }
     const powers = Array.isArray(command.policy) ? command.policy : command.policy.of(input);
     const tab = await reachTab(command, command.effect === 'write' && powers.includes('navigate'), inSession);
-    return await onTab(command, inSession, reply, tab, (onItsTab) => {
+    return await onTab(command, inSession, reply, tab, async (onItsTab) => {
       checkCapabilities(command, onItsTab);
+      await scopeHeaders(command, input, onItsTab);
       return context.op.race(command.run(input, onItsTab));
     });
   } finally {
