@@ -40,7 +40,7 @@ module.exports = {
     {
       name: 'only-hosts-pick-an-engine',
       from: { path: '^src/', pathNot: '^src/(engines|hosts)/' },
-      to: { path: '^src/engines/[^/]+/' },
+      to: { path: '^src/engines/[^/]+/', pathNot: '^src/engines/capabilities/' },
     },
     {
       name: 'command-families-do-not-import-each-other',

@@ -1,4 +1,5 @@
 // Every command family, in the order of the help.
+
 import type { Command, Family } from './command.ts';
 import { clipboard } from './families/clipboard.ts';
 import { dialogs } from './families/dialogs.ts';
@@ -16,10 +17,13 @@ import { scrolling } from './families/scroll.ts';
 import { snapshots } from './families/snapshot/index.ts';
 import { tabs } from './families/tabs.ts';
 import { waiting } from './families/wait.ts';
+import { DEVICES } from './groups/devices.ts';
 import { INSPECTION } from './groups/inspection.ts';
+import { LIMITS } from './groups/limits.ts';
 import { LOGINS } from './groups/logins.ts';
 import { NETWORK } from './groups/network.ts';
 import { PROGRAM } from './groups/program.ts';
+import { REMOTE } from './groups/remote.ts';
 import { SESSIONS } from './groups/sessions.ts';
 
 export const GROUPS = {
@@ -32,6 +36,9 @@ export const GROUPS = {
   Logins: LOGINS,
   'Page set-up': NETWORK,
   Inspect: INSPECTION,
+  Limits: LIMITS,
+  Devices: DEVICES,
+  Remote: REMOTE,
   Reins: PROGRAM,
 };
 

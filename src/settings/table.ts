@@ -1,17 +1,32 @@
 // Every setting. Its option (--executable-path), variables (REINS_EXECUTABLE_PATH, AGENT_BROWSER_EXECUTABLE_PATH)
 // and key in a config file (executablePath) all follow from its key here.
+
 import type { GivensOf, ValuesOf } from '../base/argument.ts';
 import { kebabCase } from '../base/text.ts';
 import { CAPTURES } from './groups/captures.ts';
 import { CORE } from './groups/core.ts';
+import { DEVICES } from './groups/devices.ts';
 import { INTERFACES } from './groups/interfaces.ts';
 import { LAUNCH } from './groups/launch.ts';
+import { LIMITS } from './groups/limits.ts';
 import { LOGINS } from './groups/logins.ts';
 import { NETWORK } from './groups/network.ts';
+import { PROVIDERS } from './groups/providers.ts';
 import { SESSIONS } from './groups/sessions.ts';
 import type { Setting } from './setting.ts';
 
-export const SETTINGS = { ...CORE, ...SESSIONS, ...LAUNCH, ...LOGINS, ...NETWORK, ...CAPTURES, ...INTERFACES };
+export const SETTINGS = {
+  ...CORE,
+  ...SESSIONS,
+  ...LAUNCH,
+  ...LOGINS,
+  ...NETWORK,
+  ...CAPTURES,
+  ...LIMITS,
+  ...PROVIDERS,
+  ...DEVICES,
+  ...INTERFACES,
+};
 
 export type SettingKey = keyof typeof SETTINGS;
 type SettingArguments = { [Key in SettingKey]: (typeof SETTINGS)[Key]['value'] };

@@ -9,6 +9,7 @@ import { describe, resolve } from '../../page/targets.ts';
 import { actOn, clickOn, focusOn, hoverOn } from '../actions.ts';
 import { arrive } from '../arrival.ts';
 import { command, type TabContext } from '../command.ts';
+import { checkScheme } from '../guard.ts';
 import { ACTS_ON_TAB, READS_TAB } from '../traits.ts';
 
 const selector = arg.selector();
@@ -69,6 +70,7 @@ async function openInNewTab(context: TabContext, clicked: string): Promise<Click
   // A click could not have led a web page there either.
   if (isLocalUrl(url) && !isLocalUrl(page.url))
     throw new ReinsError('denied', `A web page may not link to ${new URL(url).protocol} addresses.`);
+  checkScheme(url, context);
   const tab = await session.newTab(op);
   const arrived = await context.onTab(tab, (onNew) => arrive(onNew, () => navigate(op, onNew.page, url)));
   return { clicked, element: describe(target), newTab: true, tabId: tab.id, ...arrived };
