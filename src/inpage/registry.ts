@@ -107,11 +107,18 @@ export function present(
   };
 }
 
+/** The browser's own reading is much quicker for a large element, though it stops at shadow roots. */
+function leadingText(element: Element): string {
+  const isLarge =
+    element instanceof HTMLElement && (element.textContent?.length ?? 0) > 2000 && element.checkVisibility();
+  return squash((isLarge ? element.innerText : visibleText(element)).slice(0, 1000)).slice(0, 200);
+}
+
 export function summarise(element: Element, records = new RecordReader()): ElementSummary {
   const known = entryOf.get(element)?.shown;
   const role = roleOf(element) || 'generic';
   const isField = /box$|spinbutton/.test(role) || isSecret(element);
-  const name = nameOf(element, role) || (isField ? '' : squash(visibleText(element)).slice(0, 200));
+  const name = nameOf(element, role) || (isField ? '' : leadingText(element));
   const id = attr(element, 'id');
   const className = attr(element, 'class')?.trim().split(/\s+/, 1)[0];
   const tag = tagOf(element) + (id ? `#${id}` : className ? `.${className}` : '');

@@ -3,11 +3,14 @@ import { appendFile, readFile } from 'node:fs/promises';
 import { arg } from '../../base/argument.ts';
 import { hasCode, ReinsError } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
+import { reach } from '../../page/navigation.ts';
 import { command } from '../command.ts';
 import { ACTS_ON_TAB } from '../traits.ts';
 
 /** A symbolic link could send a page's text somewhere that the caller never named. */
 const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0);
+
+const NAVIGATION_LIMIT_MS = 3000;
 
 const evaluate = command({
   words: 'eval',
@@ -43,6 +46,9 @@ const evaluate = command({
           ? new ReinsError('evaluation_failed', 'Evaluation error: the page navigated before the script finished.')
           : error;
       });
+    // The next command should not find the page that the script has just left.
+    if (page.driver.navigation.pendingUrl)
+      await op.within(Math.min(NAVIGATION_LIMIT_MS, op.remainingMs / 2), reach(op, page, 'domcontentloaded'));
     if (!appendTo) return { result: value, unserializable, origin: page.url };
     if (typeof value !== 'string')
       throw new ReinsError('failed', 'The result is not a string, so nothing was added.', {
