@@ -1,8 +1,23 @@
 import type { InspectionContextCapabilities, InspectionPageCapabilities } from '../../capabilities/inspection.ts';
+import { followConsole } from '../inspection/console.ts';
+import { sharedScreencast } from '../inspection/screencast.ts';
+import { printToPdf, startTrace } from '../inspection/streams.ts';
+import { webTools } from '../inspection/web-tools.ts';
 import type { ContextParts, PageParts } from './index.ts';
 
-export function inspectionOfPage(_: PageParts): InspectionPageCapabilities {
-  return {};
+export function inspectionOfPage({ session, targets, worlds }: PageParts): InspectionPageCapabilities {
+  return {
+    async agentScript(frame, body) {
+      const functionDeclaration = `async function () { return JSON.stringify([await (async () => { ${body}\n})()]) }`;
+      const { value } = await worlds.run(frame, { functionDeclaration, awaitPromise: true });
+      return (JSON.parse(value as string) as unknown[])[0];
+    },
+    console: followConsole(targets),
+    screencast: sharedScreencast(session),
+    pdf: (options) => printToPdf(session, options),
+    tracing: (kind, categories) => startTrace(session, kind, categories),
+    webTools: webTools(targets),
+  };
 }
 
 export function inspectionOfContext(_: ContextParts): InspectionContextCapabilities {

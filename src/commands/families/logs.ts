@@ -1,0 +1,80 @@
+import { arg } from '../../base/argument.ts';
+import { count, oneLine, shorten } from '../../base/text.ts';
+import type { SourcePosition } from '../../engines/capabilities/inspection.ts';
+import { type BoundedLog, logsOf } from '../../session/page-log.ts';
+import { command } from '../command.ts';
+
+/** The logs are in the daemon, so they can be read while the page is blocked or busy. */
+const READS_LOG = { scope: 'tab', effect: 'read', duringDialog: 'run', skipsQueue: true } as const;
+
+const FLAGS = {
+  clear: arg.flag('Empty the log in place of showing it'),
+  limit: arg.integer('Only the last so many', { min: 1 }).optional(),
+};
+
+function read<Entry>(log: BoundedLog<Entry>, { clear, limit }: { clear: boolean; limit?: number }) {
+  if (clear) log.clear();
+  return { entries: log.entries().slice(limit && -limit), dropped: log.dropped, cleared: clear || undefined };
+}
+
+/** A query may hold a secret, so only --json has it. */
+function placeOf({ url, line, column }: SourcePosition): string {
+  if (!url) return '';
+  const address = oneLine(shorten(url.replace(/[?#].*/s, ''), 200));
+  return ` (${[address, line, column].filter(Boolean).join(':')})`;
+}
+
+/** Further lines are indented, so that none can pose as an entry. */
+function entryText(mark: string, entry: SourcePosition & { text: string }): string {
+  const [first = '', ...rest] = entry.text.split('\n').map(oneLine);
+  return [`${mark} ${first}${placeOf(entry)}`, ...rest.map((line) => `    ${line.trimStart()}`)].join('\n');
+}
+
+function listing(lines: string[], { dropped, cleared }: { dropped: number; cleared?: boolean }, noun: string): string {
+  if (cleared) return `✓ Cleared the ${noun}s`;
+  const note = dropped ? [`… ${count(dropped, `earlier ${noun}`)} dropped`] : [];
+  return [...note, ...lines].join('\n') || `(no ${noun}s)`;
+}
+
+const consoleLog = command({
+  words: 'console',
+  summary: "Show what the tab's pages, frames and workers have logged",
+  examples: ['console', 'console --limit 20', 'console --clear'],
+  flags: FLAGS,
+  ...READS_LOG,
+  policy: ['get'],
+  profiles: ['debug'],
+  needs: ['console'],
+  async run(input, { page }) {
+    const { entries, ...rest } = read(logsOf(page).messages, input);
+    return { messages: entries, ...rest };
+  },
+  render: (data) =>
+    listing(
+      data.messages.map((message) => entryText(`[${message.type}]`, message)),
+      data,
+      'console message',
+    ),
+});
+
+const errors = command({
+  words: 'errors',
+  summary: "Show the tab's uncaught exceptions and unhandled rejections",
+  examples: ['errors', 'errors --clear'],
+  flags: FLAGS,
+  ...READS_LOG,
+  policy: ['get'],
+  profiles: ['debug'],
+  async run(input, { page }) {
+    const { entries, ...rest } = read(logsOf(page).errors, input);
+    return { errors: entries, ...rest };
+  },
+  render: (data) =>
+    listing(
+      data.errors.map((error) => entryText('✗', error)),
+      data,
+      'page error',
+    ),
+});
+
+export const logs = { console: consoleLog, errors };

@@ -1,0 +1,40 @@
+import { ignore } from '../../../base/errors.ts';
+import type { ScreencastFrame } from '../../../engines/capabilities/inspection.ts';
+import { need } from '../../../engines/capabilities.ts';
+import type { Page } from '../../../page/page.ts';
+
+/** Knows what a tab looks like, and moves on to another when `choose` does. */
+export class Camera implements Disposable {
+  /** The last frame stays while the next tab has sent none, and after a tab has closed. */
+  frame: ScreencastFrame | undefined;
+  page: Page | undefined;
+  capturedFrames = 0;
+  readonly #choose: () => Page | undefined;
+  #watching: Promise<Disposable> | undefined;
+
+  constructor(choose: () => Page | undefined) {
+    this.#choose = choose;
+  }
+
+  async aim(): Promise<void> {
+    const page = this.#choose();
+    if (!page || page === this.page) return;
+    this[Symbol.dispose]();
+    this.page = page;
+    this.#watching = need(
+      page.driver,
+      'screencast',
+    )((frame) => {
+      if (this.page !== page) return;
+      this.capturedFrames++;
+      // The same object stands for the same picture.
+      if (!this.frame?.jpeg.equals(frame.jpeg)) this.frame = frame;
+    });
+    await this.#watching;
+  }
+
+  [Symbol.dispose](): void {
+    this.#watching?.then((subscription) => subscription[Symbol.dispose](), ignore);
+    this.#watching = this.page = undefined;
+  }
+}

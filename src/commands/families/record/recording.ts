@@ -1,0 +1,82 @@
+import { setTimeout } from 'node:timers/promises';
+import { ignore, ReinsError } from '../../../base/errors.ts';
+import type { Operation } from '../../../base/operation.ts';
+import type { ScreencastFrame } from '../../../engines/capabilities/inspection.ts';
+import type { Page } from '../../../page/page.ts';
+import { writePrivate } from '../../../store/files.ts';
+import { Camera } from './camera.ts';
+import { Video, type VideoOptions } from './video.ts';
+
+const RING_SIZE = 30;
+/** What was drawn just before the end may still be on its way. */
+const LAST_FRAME_MS = 150;
+
+export type Stopped = Awaited<ReturnType<Video['finish']>> & { path?: string; capturedFrames: number; fps: number };
+
+/** Looks at a tab at a steady rate, and feeds a video or, without one, a ring of frames. */
+export class Recording {
+  readonly fps: number;
+  readonly path: string | undefined;
+  /** The last frames that differed from the one before, oldest first. */
+  readonly ring: ScreencastFrame[] = [];
+  readonly #camera: Camera;
+  readonly #video: Video | undefined;
+  readonly #timer: NodeJS.Timeout;
+
+  private constructor(camera: Camera, first: ScreencastFrame, options: VideoOptions | { fps: number }) {
+    this.fps = options.fps;
+    this.#camera = camera;
+    if ('path' in options) {
+      this.path = options.path;
+      this.#video = new Video(options, first);
+    }
+    this.#timer = setInterval(() => this.#tick(), 1000 / this.fps).unref();
+    this.#tick(1);
+  }
+
+  static async start(op: Operation, choose: () => Page | undefined, options: VideoOptions | { fps: number }) {
+    const camera = new Camera(choose);
+    try {
+      op.waitingFor = "the tab's first frame";
+      await op.race(camera.aim());
+      const first = await op.poll(async () => camera.frame);
+      op.waitingFor = '';
+      if (!first) throw new ReinsError('failed', 'The tab sent no frame.');
+      // ffmpeg would make the file readable by all.
+      if ('path' in options) await writePrivate(options.path, '');
+      return new Recording(camera, first, options);
+    } catch (error) {
+      camera[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  /** Calls `tell` if the video breaks off by itself. */
+  onFailure(tell: (error: unknown) => void): void {
+    this.#video?.finished.catch((error: unknown) => {
+      this.#halt();
+      tell(error);
+    });
+  }
+
+  #tick(atLeast = 0): void {
+    const { frame, page } = this.#camera;
+    if (frame && this.#video) this.#video.add(frame, page, atLeast);
+    else if (frame && frame !== this.ring.at(-1) && this.ring.push(frame) > RING_SIZE) this.ring.shift();
+    this.#camera.aim().catch(ignore);
+  }
+
+  #halt(): void {
+    clearInterval(this.#timer);
+    this.#camera[Symbol.dispose]();
+  }
+
+  /** Takes no deadline, since a caller who leaves must not cut the file short. */
+  async stop(): Promise<Stopped> {
+    await setTimeout(LAST_FRAME_MS);
+    this.#tick(1);
+    this.#halt();
+    const written = (await this.#video?.finish()) ?? { frames: this.ring.length };
+    return { path: this.path, capturedFrames: this.#camera.capturedFrames, fps: this.fps, ...written };
+  }
+}

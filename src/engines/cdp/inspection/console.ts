@@ -1,0 +1,80 @@
+import type { Protocol } from 'devtools-protocol';
+import { Emitter } from '../../../base/emitter.ts';
+import { ignore } from '../../../base/errors.ts';
+import type { ConsoleMessage, SourcePosition } from '../../capabilities/inspection.ts';
+import type { PageTargets } from '../targets.ts';
+
+type RemoteObject = Protocol.Runtime.RemoteObject;
+
+/** The page keeps every logged object alive for us until we let go of them. */
+const MESSAGES_PER_RELEASE = 200;
+
+function describePreview({
+  subtype,
+  description = '',
+  properties,
+  entries,
+  overflow,
+}: Protocol.Runtime.ObjectPreview): string {
+  const isList = subtype === 'array' || subtype === 'typedarray';
+  if (subtype && !isList && !entries) return description;
+  const parts = entries
+    ? entries.map(({ key, value }) => `${key ? `${describePreview(key)} => ` : ''}${describePreview(value)}`)
+    : properties.map(({ name, type, value }) => {
+        const shown = type === 'string' ? JSON.stringify(value) : value || type;
+        return isList && /^\d+$/.test(name) ? shown : `${name}: ${shown}`;
+      });
+  const inside = [...parts, ...(overflow ? ['…'] : [])].join(', ');
+  if (isList) return `[${inside}]`;
+  if (description === 'Object') return `{${inside}}`;
+  return inside ? `${description} {${inside}}` : description;
+}
+
+function describe({ type, value, description, preview }: RemoteObject): string {
+  return preview ? describePreview(preview) : (description ?? (type === 'undefined' ? type : String(value)));
+}
+
+/** As a console prints its arguments: the first may hold `%s` and its kin, and `%c` takes a style. */
+export function formatArguments([first, ...rest]: RemoteObject[]): string {
+  if (!first) return '';
+  const fill = (specifier: string) => {
+    if (specifier === '%%') return '%';
+    const next = rest.shift();
+    return next ? (specifier === '%c' ? '' : describe(next)) : specifier;
+  };
+  const head = first.type === 'string' && rest.length ? describe(first).replace(/%[sdifoOc%]/g, fill) : describe(first);
+  return [head, ...rest.map(describe)].join(' ');
+}
+
+function positionOf(stack: Protocol.Runtime.StackTrace | undefined): SourcePosition {
+  const [call] = stack?.callFrames ?? [];
+  return call?.url ? { url: call.url, line: call.lineNumber + 1, column: call.columnNumber + 1 } : {};
+}
+
+export function followConsole(targets: PageTargets): Emitter<{ message: ConsoleMessage }> {
+  const events = new Emitter<{ message: ConsoleMessage }>();
+  void targets.setUpEach((session, kind) => {
+    let messages = 0;
+    session.on('Runtime.consoleAPICalled', ({ type, args, stackTrace }) => {
+      if (++messages % MESSAGES_PER_RELEASE === 0)
+        session.send('Runtime.releaseObjectGroup', { objectGroup: 'console' }).catch(ignore);
+      if (type === 'endGroup') return;
+      events.emit('message', {
+        type,
+        text: formatArguments(args),
+        args: args.map(({ objectId: _, ...rest }) => rest),
+        source: kind === 'worker' ? 'worker' : 'page',
+        ...positionOf(stackTrace),
+      });
+    });
+    session.on('Log.entryAdded', ({ entry: { source, level, text, url, lineNumber, stackTrace } }) => {
+      // A worker's messages come from its own session.
+      if (source === 'worker' || level === 'verbose') return;
+      const position = source === 'network' || !stackTrace ? {} : positionOf(stackTrace);
+      const line = lineNumber === undefined ? undefined : lineNumber + 1;
+      events.emit('message', { type: level, text, args: [], source: 'browser', url, line, ...position });
+    });
+    session.send('Log.enable').catch(ignore);
+  });
+  return events;
+}

@@ -1,0 +1,150 @@
+// What crosses between the daemon and the scripts that are put in a page only when a command needs them.
+import type { Box, ElementId, ElementSummary } from '../protocol.ts';
+
+export type ImageFormat = 'png' | 'jpeg' | 'webp';
+
+export interface Label {
+  text: string;
+  /** In the picture's pixels. */
+  box: Box;
+}
+
+export interface PictureTool {
+  /** The part of the page that is on screen, and how much a phone has zoomed it. */
+  visibleArea(): Box & { zoom: number };
+  /** Takes and gives base64. The page itself is not touched. */
+  redraw(image: string, labels: Label[], scale: number, format: ImageFormat, quality: number): Promise<string>;
+}
+
+/** Selectors from a document's root; a nested list passes through shadow roots. */
+export type AxeSelector = string | string[];
+
+export interface AuditNode {
+  /** One selector for each frame on the way, then the element's. */
+  target: AxeSelector[];
+  html: string;
+  failureSummary?: string;
+}
+
+export interface AuditRule {
+  id: string;
+  impact?: string | null;
+  help: string;
+  helpUrl: string;
+  tags: string[];
+  nodeCount: number;
+  nodes: AuditNode[];
+}
+
+export interface AuditResult {
+  axeVersion: string;
+  counts: Record<'violations' | 'incomplete' | 'passes' | 'inapplicable', number>;
+  violations: AuditRule[];
+  incomplete: AuditRule[];
+}
+
+export interface AuditTool {
+  knownTags(): string[];
+  /** Audits one document: the element `root`, the `context` that its parent gave, or else all of it. */
+  auditFrame(
+    scope: { root?: ElementId; context?: object },
+    tags: string[],
+  ): Promise<{ partial: unknown; frames: { id?: ElementId; selector: AxeSelector; context: object }[] }>;
+  /** Joins the documents' results, which are in depth-first order, with null for one that did not answer. */
+  finish(partials: unknown[], tags: string[], mostNodes: number): Promise<AuditResult>;
+  identify(selectors: AxeSelector[]): (ElementSummary | null)[];
+}
+
+export interface Vitals {
+  ttfb: number | null;
+  fcp: number | null;
+  inp: number | null;
+  lcp: { startTime: number; size: number; element: string | null; url: string | null } | null;
+  cls: { score: number; entries: { startTime: number; value: number; elements: string[] }[] };
+}
+
+export interface VitalsTool {
+  measure(): Promise<Vitals>;
+}
+
+export interface ReactNode {
+  id: number;
+  name: string;
+  key: string | null;
+  depth: number;
+  parentId: number | null;
+}
+
+export interface ReactRenderer {
+  version: string;
+  build: 'development' | 'production';
+}
+
+export interface ReactDetails {
+  id: number;
+  name: string;
+  key: string | null;
+  props: unknown;
+  /** A class component's. */
+  state?: unknown;
+  hooks: { kind: string; value?: unknown }[];
+  context: { name: string; value: unknown }[];
+  /** The components around it, nearest first. */
+  parents: string[];
+  /** Where its element was made. Only development builds know. */
+  source: { url: string; line: number; column: number } | null;
+}
+
+export interface RenderCounts {
+  name: string;
+  mounts: number;
+  updates: number;
+  /** Without its children. Null where the build keeps no times. */
+  selfMs: number | null;
+  /** How often each cause, such as `props.items` or `state`, led to an update. */
+  causes: Record<string, number>;
+}
+
+export interface RenderProfile {
+  durationMs: number;
+  commits: number;
+  components: RenderCounts[];
+}
+
+export interface SuspenseBoundary {
+  id: number;
+  /** The nearest component around it. */
+  parent: string | null;
+  status: 'suspended' | 'dehydrated' | 'resolved';
+  /** It has shown its fallback at some time. */
+  dynamic: boolean;
+  /** How long the fallback has been shown in all. */
+  suspendedMs: number;
+  /** The outermost components inside it. */
+  children: string[];
+}
+
+/** A production build tells only when work ended. */
+export interface Span {
+  startTime: number | null;
+  endTime: number;
+  duration: number | null;
+}
+
+export interface Hydration {
+  hydration: Span | null;
+  phases: (Span & { label: string })[];
+  hydratedComponents: { name: string; duration: number | null }[];
+}
+
+/** Lives in the page's own world, under `Symbol.for('reins.react')`. */
+export interface ReactTool {
+  renderers(): ReactRenderer[];
+  tree(): ReactNode[];
+  inspect(id: number, raw: boolean): ReactDetails | null;
+  /** False if a recording is under way already. */
+  startRenders(): boolean;
+  stopRenders(): RenderProfile | null;
+  suspense(): SuspenseBoundary[];
+  hydration(): Hydration;
+}

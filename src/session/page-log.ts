@@ -1,0 +1,69 @@
+// What each tab has logged and thrown.
+import { stateOf } from '../base/state.ts';
+import { shorten } from '../base/text.ts';
+import type { ConsoleMessage } from '../engines/capabilities/inspection.ts';
+import type { PageError } from '../engines/driver.ts';
+import type { Page } from '../page/page.ts';
+
+const MOST_ENTRIES = 1000;
+const MOST_BYTES = 2 << 20;
+const LONGEST_TEXT = 10_000;
+const LONGEST_URL = 2000;
+
+/** Keeps the newest entries, within a count and a size. */
+export class BoundedLog<Entry> {
+  /** How many have made way since the log was last cleared. */
+  dropped = 0;
+  readonly #mostEntries: number;
+  readonly #mostBytes: number;
+  #kept: string[] = [];
+  #bytes = 0;
+
+  constructor(mostEntries = MOST_ENTRIES, mostBytes = MOST_BYTES) {
+    this.#mostEntries = mostEntries;
+    this.#mostBytes = mostBytes;
+  }
+
+  add(entry: Entry): void {
+    // Kept as text of its own: a slice of a huge string would hold all of that in memory.
+    const json = JSON.stringify(entry);
+    this.#kept.push(json);
+    this.#bytes += Buffer.byteLength(json);
+    while (this.#kept.length > this.#mostEntries || this.#bytes > this.#mostBytes) {
+      this.#bytes -= Buffer.byteLength(this.#kept.shift() ?? '');
+      this.dropped++;
+    }
+  }
+
+  entries(): Entry[] {
+    return this.#kept.map((json) => JSON.parse(json) as Entry);
+  }
+
+  clear(): void {
+    this.#kept = [];
+    this.#bytes = this.dropped = 0;
+  }
+}
+
+type Stamped<Entry> = Entry & { timestamp: number };
+
+export const logsOf = stateOf((_: Page) => ({
+  messages: new BoundedLog<Stamped<ConsoleMessage>>(),
+  errors: new BoundedLog<Stamped<PageError>>(),
+}));
+
+const stamped = <Entry extends { text: string; url?: string }>(entry: Entry): Stamped<Entry> => ({
+  ...entry,
+  text: shorten(entry.text, LONGEST_TEXT),
+  url: entry.url && shorten(entry.url, LONGEST_URL),
+  timestamp: Date.now(),
+});
+
+export function keepLogs(page: Page): void {
+  const { messages, errors } = logsOf(page);
+  page.driver.events.on('error', (error) => errors.add(stamped(error)));
+  page.driver.capabilities.console?.on('message', (message) => {
+    const isSmall = message.text.length <= LONGEST_TEXT && JSON.stringify(message.args).length <= 2 * LONGEST_TEXT;
+    messages.add(stamped({ ...message, args: isSmall ? message.args : [] }));
+  });
+}
