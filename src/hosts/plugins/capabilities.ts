@@ -32,9 +32,7 @@ const CREDENTIAL = z.object({
 });
 const BROWSER = z.object({
   ...{ cdpUrl: text, wsUrl: text, connectUrl: text, cdp_url: text },
-  directPage: z.boolean().nullish(),
   cleanup: z.unknown().optional(),
-  metadata: z.unknown().optional(),
 });
 const LAUNCH = z.object({ args: texts, extensions: texts, initScripts: texts, userAgent: text });
 
@@ -75,9 +73,6 @@ export function runCommand(
 
 export interface ProvidedBrowser {
   cdpUrl: string;
-  /** The socket is a page's, with no Target domain. */
-  directPage: boolean;
-  metadata: unknown;
   /** Tells the plugin that the browser is no longer needed. It has a deadline of its own. */
   release(): Promise<void>;
 }
@@ -92,12 +87,7 @@ export async function provideBrowser(
   const capability = 'browser.provider';
   const request = { provider: name, session: caller.settings.session, launchOptions };
   const asked = { capability, type: 'browser.launch', request, limitMs: LONG_LIMIT_MS };
-  const { cleanup, directPage, metadata, ...urls } = fieldOf(
-    plugin,
-    await callPlugin(op, caller, plugin, asked),
-    'browser',
-    BROWSER,
-  );
+  const { cleanup, ...urls } = fieldOf(plugin, await callPlugin(op, caller, plugin, asked), 'browser', BROWSER);
   const release = async () => {
     if (cleanup === undefined || cleanup === null) return;
     using closing = new Operation(2 * SHORT_LIMIT_MS);
@@ -106,7 +96,7 @@ export async function provideBrowser(
     await callPlugin(closing, { ...caller, gate: undefined }, plugin, farewell);
   };
   const cdpUrl = urls.cdpUrl ?? urls.wsUrl ?? urls.connectUrl ?? urls.cdp_url;
-  if (cdpUrl) return { cdpUrl, directPage: directPage ?? false, metadata, release };
+  if (cdpUrl) return { cdpUrl, release };
   await release();
   throw new ReinsError('failed', `The reply of plugin "${name}" has no valid browser.cdpUrl.`);
 }

@@ -1,20 +1,29 @@
-import { followOrigins } from '../logins/state.ts';
+import type { Operation } from '../../base/operation.ts';
+import type { Restorer } from '../logins/restore.ts';
+import { captureState, followOrigins } from '../logins/state.ts';
 import { restoreNameOf } from '../logins/status.ts';
+import type { Session } from '../session.ts';
 import type { SessionExtension } from './index.ts';
+
+const restorers = new WeakMap<Session, Restorer>();
+
+async function loadFile(op: Operation, session: Session, path: string): Promise<void> {
+  const { readStateFile } = await import('../../store/state-file.ts');
+  const { loadState } = await import('../logins/load.ts');
+  const file = await readStateFile(path, session.settings.encryptionKey);
+  await loadState(op, session, file, (text) => session.tell('session', text));
+}
 
 export const logins: SessionExtension = async (op, session, { settings, env }) => {
   await followOrigins(session);
   const name = restoreNameOf(settings);
-  const restorer = name ? new (await import('../logins/restore.ts')).Restorer(session, name, env) : undefined;
-  await restorer?.load(op);
-  // After the restored state, so that a file which was asked for by name wins.
-  if (settings.state) {
-    const { readStateFile } = await import('../../store/state-file.ts');
-    const { loadState } = await import('../logins/load.ts');
-    const file = await readStateFile(settings.state, settings.encryptionKey);
-    await loadState(op, session, file, (text) => session.tell('session', text));
+  // After a crash the checkpoint is newer than any file.
+  if (!session.recoveries && (name || settings.state)) {
+    if (name) restorers.set(session, new (await import('../logins/restore.ts')).Restorer(session, name, env));
+    await restorers.get(session)?.load(op);
+    // Second, so that a file which was asked for by name wins.
+    if (settings.state) await loadFile(op, session, settings.state);
+    await captureState(op, session);
   }
-  if (!restorer) return;
-  restorer.keepSaving();
-  session.events.on('commandEnded', () => void restorer.check());
+  restorers.get(session)?.watch();
 };

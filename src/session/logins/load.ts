@@ -19,8 +19,9 @@ export async function loadState(
   session: Session,
   { path, state, leftOut }: StateFile,
   warn: (text: string) => void,
+  overwrites = true,
 ) {
-  const { skippedOrigins, skippedCookies } = await applyState(op, session, state);
+  const { skippedOrigins, skippedCookies } = await applyState(op, session, state, { overwrites });
   const expired = state.cookies.filter(hasExpired);
   if (skippedCookies.length) warn(`The browser refused these cookies in ${path}: ${listCookies(skippedCookies)}.`);
   if (skippedOrigins.length) warn(`Could not restore the storage of ${listSome(skippedOrigins)} from ${path}.`);

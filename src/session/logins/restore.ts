@@ -39,7 +39,6 @@ export class Restorer {
   /** What this session last had in common with the file. */
   #base = NO_LOGINS;
   #awaitsChecks = false;
-  #isClosed = false;
 
   constructor(session: Session, name: string, env: Environment) {
     this.#session = session;
@@ -57,7 +56,8 @@ export class Restorer {
     status.restoreStatus = 'missing';
     const file = await this.#read(op);
     if (!file) return;
-    await loadState(op, session, file, (text) => session.tell('session', text));
+    // A person's browser has gone on since the file was saved, so what it holds is the newer.
+    await loadState(op, session, file, (text) => session.tell('session', text), !session.isShared);
     this.#base = file.state;
     this.#awaitsChecks = hasChecks(settings);
     status.restoreStatus = 'loaded';
@@ -84,28 +84,32 @@ export class Restorer {
     });
   }
 
-  keepSaving(): void {
+  /** Checks and saves for as long as the session has this browser. */
+  watch(): void {
     const session = this.#session;
     const { autosaveIntervalMs, restoreSave } = session.settings;
+    const checking = session.events.on('commandEnded', () => void this.#check());
+    session.onClose(() => checking[Symbol.dispose]());
     if (restoreSave === 'never') return;
     let timer: NodeJS.Timeout | undefined;
+    let isClosed = false;
     const schedule = () => {
-      if (this.#isClosed || !autosaveIntervalMs) return;
+      if (isClosed || !autosaveIntervalMs) return;
       timer = setTimeout(() => this.#save(AUTOSAVE_LIMIT_MS).then(schedule), autosaveIntervalMs).unref();
     };
     schedule();
     session.onClose(() => {
-      this.#isClosed = true;
+      isClosed = true;
       clearTimeout(timer);
       return this.#save(LAST_CAPTURE_LIMIT_MS);
     });
   }
 
   /** Until the checks have passed once. After a failure they go on, since someone may log in again. */
-  async check(): Promise<void> {
+  async #check(): Promise<void> {
     const session = this.#session;
     const page = session.active?.page;
-    if (!this.#awaitsChecks || !page || page.dialog || !webOriginOf(page.url)) return;
+    if (!this.#awaitsChecks || !page || page.dialog || page.ended || !webOriginOf(page.url)) return;
     using op = new Operation(CHECK_LIMIT_MS);
     const failure = await failedCheck(op, page, session.settings).catch(() => 'unanswered');
     if (failure === 'unanswered' || !this.#awaitsChecks) return;
@@ -124,7 +128,7 @@ export class Restorer {
     const status = loginStatus(session);
     try {
       using op = new Operation(captureLimitMs);
-      await op.within(captureLimitMs / 2, this.check());
+      await op.within(captureLimitMs / 2, this.#check());
       if (this.#awaitsChecks && session.settings.restoreSave === 'auto') {
         status.saveStatus = 'skipped_restore_failed';
         return;

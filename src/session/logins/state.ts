@@ -3,7 +3,7 @@ import { ignore } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import { stateOf } from '../../base/state.ts';
 import type { Cookie, StorageArea } from '../../engines/capabilities/storage.ts';
-import { hasExpired, type LoginState, type OriginState } from '../../store/login-state.ts';
+import { hasExpired, identityOf, type LoginState, type OriginState } from '../../store/login-state.ts';
 import { Queue } from '../queue.ts';
 import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';
@@ -155,14 +155,15 @@ export async function applyState(
   op: Operation,
   session: Session,
   { cookies, origins }: LoginState,
-  { sessionStorage = true } = {},
+  { sessionStorage = true, overwrites = true } = {},
 ): Promise<Applied> {
   const ledger = ledgerOf(session);
   using _turn = await ledger.turns.enter(op);
+  const spared = new Set(overwrites ? [] : (await allCookies(op, session)).map(identityOf));
   const skippedCookies = await setCookies(
     op,
     session,
-    cookies.filter((cookie) => !hasExpired(cookie)),
+    cookies.filter((cookie) => !hasExpired(cookie) && !spared.has(identityOf(cookie))),
   );
   const onWeb = origins.filter(({ origin }) => webOriginOf(origin));
   const wanted = new Map(
@@ -172,7 +173,8 @@ export async function applyState(
   for (const [origin, localStorage] of wanted) note(ledger, origin, { localStorage });
   const failed = await visitEach(op, session, [...wanted.keys()], async (origin, area) => {
     const items = wanted.get(origin) ?? [];
-    await Promise.all(items.map(area.set));
+    const held = new Set(overwrites ? [] : (await area.items()).map(({ name }) => name));
+    await Promise.all(items.filter(({ name }) => !held.has(name)).map(area.set));
     const localStorage = await area.items();
     // Past the quota, the browser drops an item without a word.
     const names = new Set(localStorage.map(({ name }) => name));

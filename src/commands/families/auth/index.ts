@@ -10,7 +10,7 @@ import { webOriginOf } from '../../../session/logins/tab-storage.ts';
 import { totpCode } from '../../../store/totp.ts';
 import { Vault, type VaultEntry } from '../../../store/vault.ts';
 import { arrive } from '../../arrival.ts';
-import { type BaseContext, command } from '../../command.ts';
+import { type BaseContext, command, type TabContext } from '../../command.ts';
 import { pluginCallerOf } from '../../plugin-caller.ts';
 import { ACTS_ON_TAB } from '../../traits.ts';
 
@@ -89,6 +89,12 @@ const authSave = command({
   render: ({ saved, replaced }) => `✓ ${replaced ? 'Replaced' : 'Saved'} the login "${saved}"`,
 });
 
+/** A form that is sent by GET puts the password in the address, which the report then tells. */
+function maskReport({ session, report }: TabContext): void {
+  const mask = (_: string, value: unknown) => (typeof value === 'string' ? maskSecrets(session, value) : value);
+  Object.assign(report() ?? {}, JSON.parse(JSON.stringify(report() ?? {}, mask)));
+}
+
 const authLogin = command({
   words: 'auth login',
   summary: 'Log in with a saved login or a credential plugin, and say whether it worked',
@@ -135,7 +141,8 @@ const authLogin = command({
     const { LoginAttempt } = await import('./login.ts');
     const chosen = Object.fromEntries(Object.entries(selectors).filter(([, selector]) => selector));
     const code = totp ? () => totpCode(totp) : otp ? () => otp : undefined;
-    const outcome = await new LoginAttempt(context, { ...entry, ...chosen, name, origins, code }).run();
+    const attempt = new LoginAttempt(context, { ...entry, ...chosen, name, origins, code });
+    const outcome = await attempt.run().finally(() => maskReport(context));
     return { ...outcome, name, username: entry.username, url: maskSecrets(session, page.url) };
   },
   render: ({ loggedIn, username }) =>

@@ -7,7 +7,7 @@ import { enterField, fill, readBack } from '../../../page/input/fill.ts';
 import { press, typeText } from '../../../page/input/keyboard.ts';
 import { click } from '../../../page/input/pointer.ts';
 import { reach } from '../../../page/navigation.ts';
-import type { Doc } from '../../../page/page.ts';
+import type { Doc, Notice } from '../../../page/page.ts';
 import { describe, matchesOf, patienceOf, unlessInterrupted } from '../../../page/targets.ts';
 import type { TabContext } from '../../command.ts';
 import { documentsOf, type Field, type Form, type FormSelectors, findForm, findSubmit } from './form.ts';
@@ -31,6 +31,8 @@ type Step = keyof Form;
 
 const STEP_NAMES: Record<Step, string> = { username: 'username', password: 'password', code: 'one-time code' };
 
+const isSlow = (notices: Notice[]) => notices.some(({ kind }) => kind === 'pending');
+
 export class LoginAttempt {
   readonly #context: TabContext;
   readonly #login: Login;
@@ -52,7 +54,7 @@ export class LoginAttempt {
     for (;;) {
       const last = await this.#send(form);
       const { documentId } = last.field.doc.frame;
-      const isSlow = this.#context.report()?.notices.some(({ kind }) => kind === 'pending');
+      const isWorking = isSlow(this.#context.report()?.notices ?? []);
       const needsMore = last.step === 'username';
       const outcome = await op.poll(
         async () => {
@@ -65,7 +67,7 @@ export class LoginAttempt {
           await this.#throwIfRefused(last.step, again, again && again.doc.frame.documentId !== documentId);
           return again || needsMore ? undefined : 'in';
         },
-        isSlow || needsMore ? this.#patience() : GRACE_MS,
+        isWorking || needsMore ? this.#patience() : GRACE_MS,
       );
       if (typeof outcome === 'object') form = outcome;
       else if (needsMore) throw this.#noForm();
@@ -196,7 +198,9 @@ export class LoginAttempt {
       ({ kind, text }) => kind === 'form' || (kind === 'request' && /^POST .*→ [45]\d\d/.test(text)),
     );
     const lines = [...changes, ...notices.map(({ text }) => text), ...(page?.view.split('\n') ?? [])];
-    return lines.find((line) => REFUSAL.test(line))?.replace(/^\W+/, '') ?? refused?.text;
+    const alert = changes.find((line) => /^\W*alert\b.*[:"]/.test(line));
+    const line = lines.find((each) => REFUSAL.test(each)) ?? refused?.text ?? (isSlow(notices) ? undefined : alert);
+    return line?.replace(/^\W+/, '');
   }
 
   /** `again` is the field, if the page still asks for what was sent. */

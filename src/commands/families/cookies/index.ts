@@ -154,7 +154,8 @@ const cookiesSave = command({
   summary: 'Write cookies to a file that only you can read',
   examples: ['cookies save shop.json --site example.com'],
   args: { path: arg.path("The file; without one, cookies/SESSION.json in Reins's folder").optional() },
-  flags: { site: SITE },
+  // Were the value optional here too, it could not be told from the path.
+  flags: { site: arg.text("Only this site's cookies").optional().named('HOST') },
   ...ON_COOKIES,
   effect: 'read',
   policy: ['state'],
@@ -179,6 +180,10 @@ const cookiesClear = command({
   policy: ['state'],
   profiles: ['state'],
   async run({ all, ...filter }, context) {
+    if (context.session.isShared && filter.site === undefined && !all)
+      throw new ReinsError('denied', "These are the attached browser's own cookies. Nothing was removed.", {
+        hint: 'Name one site with --site, or log the person out of every site with --all.',
+      });
     const cookies = await selectCookies(context, filter);
     const left = await removeCookies(context.op, context.session, cookies);
     if (left.length) throw new ReinsError('not_verified', `These cookies are still there: ${listCookies(left)}.`);
