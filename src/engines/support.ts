@@ -1,0 +1,40 @@
+// What each engine can do, known without starting it. Refusals and the docs' table both come from here.
+import type { Capability } from './capabilities.ts';
+
+export interface EngineSupport {
+  title: string;
+  capabilities: 'all' | Capability[];
+  /** Commands, by their words, that ask for a part of a capability that the engine lacks. */
+  refuses?: string[];
+}
+
+/** By the value of `--engine`. */
+export const ENGINES: Record<string, EngineSupport> = {
+  chrome: { title: 'Chromium', capabilities: 'all' },
+  firefox: {
+    title: 'Firefox',
+    capabilities: [
+      'agentScript',
+      'console',
+      'cookies',
+      'discovery',
+      'emulation',
+      'fileChooser',
+      'geolocation',
+      'initScripts',
+      'interception',
+      'openPages',
+      'pdf',
+      'scratchPage',
+      'webStorage',
+    ],
+    refuses: ['set device', 'set media'],
+  },
+  webkit: { title: 'WebKit', capabilities: ['agentScript', 'cookies', 'webStorage'] },
+};
+
+/** An engine without a row, such as the headless shell, is asked for its capabilities once it runs. */
+export function canRun(engine: string, { words, needs = [] }: { words: string; needs?: Capability[] }): boolean {
+  const { capabilities = 'all', refuses = [] } = ENGINES[engine] ?? {};
+  return !refuses.includes(words) && (capabilities === 'all' || needs.every((name) => capabilities.includes(name)));
+}
