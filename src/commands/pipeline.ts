@@ -80,6 +80,7 @@ async function run(
     });
   } finally {
     session.events.emit('commandEnded', { effect: command.effect });
+    await Promise.all([...session.beforeReply].map((hook) => hook()));
     reply.news.push(...session.takeNews());
   }
 }

@@ -6,13 +6,16 @@ import { count } from '../base/text.ts';
 import type { ProxyRoute } from '../engines/driver.ts';
 import { chooseHost } from '../hosts/host.ts';
 import type { LaunchRequest } from '../hosts/launch.ts';
+import { isProfileFolder } from '../hosts/profiles.ts';
 import { openProxyRoute } from '../hosts/proxy.ts';
 import { makeScratch, type Scratch } from '../hosts/scratch.ts';
 import { PAGE_SCRIPTS } from '../page/scripts.ts';
+import type { LoginState } from '../store/login-state.ts';
 import { rejoinTabs } from './borrowing.ts';
 import type { BrowserPool, Lease } from './browser-pool.ts';
-import { Checkpoint } from './checkpoint.ts';
+import { keepCheckpoint } from './checkpoint.ts';
 import { EXTENSIONS } from './extensions/index.ts';
+import { applyState, lastCaptured } from './logins/state.ts';
 import { restoreTabs } from './restoring.ts';
 import { Session } from './session.ts';
 
@@ -30,8 +33,9 @@ async function readInitScript(path: string): Promise<string> {
 export class Link {
   readonly session: Session;
   readonly #pool: BrowserPool;
-  readonly #request: LaunchRequest;
-  readonly #checkpoint: Checkpoint;
+  #request: LaunchRequest;
+  /** What a recovery has yet to put back. It outlasts one that fails. */
+  #checkpoint: LoginState | undefined;
   #initScripts: string[] = [];
   #proxy: (ProxyRoute & Disposable) | undefined;
   #downloads: Scratch | undefined;
@@ -45,7 +49,7 @@ export class Link {
     this.#pool = pool;
     this.#request = request;
     this.session = new Session(request);
-    this.#checkpoint = new Checkpoint(this.session, () => this.isUp);
+    keepCheckpoint(this.session, () => this.isUp);
   }
 
   get isUp(): boolean {
@@ -115,27 +119,32 @@ export class Link {
     using op = new Operation(RECOVERY_LIMIT_MS);
     this.#isWhole = false;
     session.recoveries++;
+    this.#checkpoint ??= session.isShared ? undefined : lastCaptured(session);
+    // A --state file would bring back what the session has since logged out of.
+    this.#request = { ...this.#request, settings: { ...this.#request.settings, state: undefined } };
     await op.race(Promise.resolve(this.#undoExtensions?.()));
     await op.race(session.context.close());
     await this.#disconnect();
     await this.#connect(op);
-    const hasLogins = await this.#checkpoint.apply(op);
+    const checkpoint = this.#checkpoint;
+    if (checkpoint) await applyState(op, session, checkpoint, { sessionStorage: false });
     const tabs = count(await restoreTabs(op, session), 'tab');
     if (!session.browser.connected) throw new ReinsError('crashed', 'The browser died again as it was restored.');
     this.#isWhole = true;
+    this.#checkpoint = undefined;
     const what =
       session.host.kind === 'attached'
         ? 'The connection to the browser was lost, and has been restored'
         : 'The browser died, and has been restarted';
-    const logins = hasLogins ? ' and the cookies and storage' : '';
+    const logins = checkpoint ? ' and the cookies and storage' : '';
     session.tell('session', `${what} with ${tabs}${logins}. Earlier refs no longer work.`);
   }
 
   async close(): Promise<void> {
     const { session } = this;
     await this.#recovery?.catch(ignore);
-    // Only the checkpoint has the latest logins, and only a browser can hand them to whatever keeps them.
-    if (this.#checkpoint.isOwed && !this.isUp) {
+    // Only the checkpoint has the latest logins, and only a browser can write them to its profile.
+    if (!this.isUp && isProfileFolder(session.settings.profile ?? '') && lastCaptured(session)) {
       session.tabs.clear();
       await this.recover().catch(ignore);
     }

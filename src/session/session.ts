@@ -30,6 +30,8 @@ export class Session {
   readonly settings: Settings;
   readonly refs = new RefTable();
   readonly events = new Emitter<{ commandEnded: { effect: 'read' | 'write' }; tabsChanged: undefined }>();
+  /** Awaited after each command, so that what they tell is in its reply. They must be brief, and never reject. */
+  readonly beforeReply = new Set<() => Promise<void>>();
   readonly downloads: Downloads;
   readonly tabs = new Map<string, Tab>();
   active: Tab | undefined;
