@@ -17,6 +17,7 @@ const FORM_WAIT_MS = 10_000;
 const GRACE_MS = 1000;
 const REFUSAL =
   /\b(wrong|invalid|incorrect|unknown|bad) (user|e-?mail|password|credential|login|code|account)|\b(is|was|are) (wrong|invalid|incorrect|locked)|(login|sign.in|authentication) failed|try again|n[o']t (match|find|recogni[sz]e)/i;
+const WELCOME = /success|welcome|(signed|logged|signing|logging) (you )?in|redirect/i;
 
 export interface Login extends FormSelectors {
   name: string;
@@ -198,7 +199,7 @@ export class LoginAttempt {
       ({ kind, text }) => kind === 'form' || (kind === 'request' && /^POST .*→ [45]\d\d/.test(text)),
     );
     const lines = [...changes, ...notices.map(({ text }) => text), ...(page?.view.split('\n') ?? [])];
-    const alert = changes.find((line) => /^\W*alert\b.*[:"]/.test(line));
+    const alert = changes.find((line) => /^\W*alert\b.*[:"]/.test(line) && !WELCOME.test(line));
     const line = lines.find((each) => REFUSAL.test(each)) ?? refused?.text ?? (isSlow(notices) ? undefined : alert);
     return line?.replace(/^\W+/, '');
   }
