@@ -1,5 +1,5 @@
 // Builds dist/: the small CommonJS client, which Node starts fastest, and everything else as split ES modules.
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -11,6 +11,26 @@ const { dependencies, version } = JSON.parse(readFileSync(resolve(root, 'package
 /** Loaded at every start of the daemon, where one file is much quicker than a hundred. */
 const INLINED = ['zod'];
 
+/** The folders of the packages whose code is copied into dist/. */
+const bundled = new Set();
+
+/** @param {{ metafile?: import('esbuild').Metafile }} result */
+function noteBundled({ metafile }) {
+  for (const input of Object.keys(metafile?.inputs ?? {})) {
+    const [folder] = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input) ?? [];
+    if (folder) bundled.add(resolve(root, folder));
+  }
+}
+
+/** @param {string} folder */
+function licenceOf(folder) {
+  const { name, version: itsVersion } = JSON.parse(readFileSync(resolve(folder, 'package.json'), 'utf8'));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  if (!files.length) throw new Error(`${name} is bundled, but has no licence file to ship.`);
+  const texts = files.map((file) => readFileSync(resolve(folder, file), 'utf8').trim());
+  return [`== ${name} ${itsVersion} ==`, ...texts].join('\n\n');
+}
+
 /**
  * `import source from 'inpage:NAME'` gives src/inpage/NAME.ts as the text of a script whose exports are `exports`.
  * @type {import('esbuild').Plugin}
@@ -20,7 +40,9 @@ const inpageScripts = {
   setup(plugin) {
     plugin.onResolve({ filter: /^inpage:/ }, ({ path }) => ({ path: path.slice(7), namespace: 'inpage' }));
     plugin.onLoad({ filter: /./, namespace: 'inpage' }, async ({ path }) => {
-      const { outputFiles } = await build({
+      const result = await build({
+        absWorkingDir: root,
+        metafile: true,
         entryPoints: [resolve(root, 'src/inpage', `${path}.ts`)],
         bundle: true,
         write: false,
@@ -29,7 +51,8 @@ const inpageScripts = {
         globalName: 'exports',
         target: 'es2022',
       });
-      return { contents: outputFiles[0]?.text, loader: 'text' };
+      noteBundled(result);
+      return { contents: result.outputFiles[0]?.text, loader: 'text' };
     });
   },
 };
@@ -42,6 +65,7 @@ const shared = {
   target: 'node20.19',
   define: { REINS_VERSION: JSON.stringify(version) },
   logLevel: 'warning',
+  metafile: true,
 };
 
 /** @param {string} file @param {'commonjs' | 'module'} type */
@@ -49,7 +73,7 @@ const declareFormat = (file, type) =>
   writeFileSync(resolve(root, dirname(file), 'package.json'), `{"type":"${type}"}\n`);
 
 rmSync(resolve(root, 'dist'), { recursive: true, force: true });
-await Promise.all([
+const results = await Promise.all([
   build({
     ...shared,
     entryPoints: ['src/cli/main.ts'],
@@ -59,14 +83,15 @@ await Promise.all([
       {
         name: 'slow-path',
         setup: (plugin) =>
-          plugin.onResolve({ filter: /slow-path\.ts$/ }, () => ({ path: './lib/slow-path.js', external: true })),
+          plugin.onResolve({ filter: /\/program\.ts$/ }, () => ({ path: './lib/program.js', external: true })),
       },
     ],
   }),
   build({
     ...shared,
     entryPoints: {
-      'slow-path': 'src/cli/slow-path.ts',
+      program: 'src/cli/program.ts',
+      index: 'src/index.ts',
       daemon: 'src/daemon/main.ts',
       reference: 'src/commands/reference.ts',
     },
@@ -77,6 +102,8 @@ await Promise.all([
     plugins: [inpageScripts],
   }),
 ]);
+results.forEach(noteBundled);
+writeFileSync(resolve(root, 'dist/THIRD-PARTY-LICENSES.txt'), `${[...bundled].sort().map(licenceOf).join('\n\n')}\n`);
 declareFormat('dist/cli.js', 'commonjs');
 declareFormat('dist/lib/daemon.js', 'module');
 chmodSync(resolve(root, 'dist/cli.js'), 0o755);

@@ -28,7 +28,7 @@ async function main(argv: string[]): Promise<void> {
     ? await relay(daemonAddress(env, DEFAULT_NAMESPACE), argv)
     : { outcome: 'elsewhere' };
   const { stdout, stderr, code } =
-    first.outcome === 'replied' ? first : await (await import('./slow-path.ts')).runSlowly(argv, first);
+    first.outcome === 'replied' ? first : await (await import('./program.ts')).runSlowly(argv, first);
   // A Windows console takes UTF-8 only through Node's own stream.
   if (process.platform === 'win32')
     await Promise.all([

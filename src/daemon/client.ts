@@ -6,7 +6,7 @@ import { type Relayed, relay } from '../cli/relay.ts';
 import { type Starting, startDaemon } from '../cli/start-daemon.ts';
 import type { Caller } from '../commands/command.ts';
 import { namespaceOf } from '../commands/command-line/run.ts';
-import { type Call, execute } from '../commands/pipeline.ts';
+import { type Call, execute, needsDaemon } from '../commands/pipeline.ts';
 import { FAMILIES } from '../commands/registry.ts';
 import { type Answer, answerOf, failure } from '../commands/reply.ts';
 import { Runtime } from '../commands/runtime.ts';
@@ -65,7 +65,7 @@ export class DaemonClient {
     };
     let relayed = await send();
     if (relayed.outcome === 'absent') {
-      if (!command.starts) return runHere();
+      if (!needsDaemon(call, caller)) return runHere();
       validate(command, input, caller);
       relayed = await sendToNewDaemon(namespace, caller, send);
     }

@@ -11,6 +11,8 @@ import { type DaemonMessage, HEARTBEAT_MS, PROTOCOL, type Request, readLines } f
 
 const LONGEST_MESSAGE = 64 * 2 ** 20;
 const FIRST_MESSAGE_LIMIT_MS = 10_000;
+/** What a client of another version needs in order to replace this daemon. */
+const FOR_ANY_VERSION = ['close', 'status', 'daemon status', 'daemon stop'];
 
 const GREETING = z.object({
   protocol: z.literal(PROTOCOL),
@@ -67,7 +69,7 @@ async function answer(
   const call = callIn(request, daemon.runtime);
   if (!('command' in call)) return request.version === REINS_VERSION ? call : undefined;
   if (call.command.scope === 'local' || namespaceOf(call, caller) !== daemon.namespace) return undefined;
-  if (request.version !== REINS_VERSION && call.command.words !== 'close') {
+  if (request.version !== REINS_VERSION && !FOR_ANY_VERSION.includes(call.command.words)) {
     const message = `The running daemon is Reins ${REINS_VERSION}, and this client is ${request.version}. Nothing was done.`;
     throw new ReinsError('settings_mismatch', message, {
       hint: 'Run `reins close --all`; the next command starts the new version.',

@@ -1,57 +1,95 @@
-// Gets a browser onto a machine that has none.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+// Gets a browser onto a machine.
 import { messageOf, ReinsError } from '../base/errors.ts';
-import type { Environment } from '../base/home.ts';
-import { downloadFolder, findBrowser, findOnPath } from './find-browser.ts';
+import { type Build, downloadFolder, findBrowser } from './find-browser.ts';
+import type { Installer } from './run-program.ts';
+import { commandsFor, installPackage } from './system-packages.ts';
 
-/** Each manager's commands for Chromium, which bring its libraries too. */
-const PACKAGE_MANAGERS: Record<string, string[][]> = {
-  'apt-get': [['update'], ['install', '-y', '--no-install-recommends', 'chromium', 'fonts-liberation']],
-  dnf: [['install', '-y', 'chromium']],
-  pacman: [['-S', '--noconfirm', '--needed', 'chromium']],
-  zypper: [['--non-interactive', 'install', 'chromium']],
-  apk: [['add', 'chromium']],
-};
+const VERSIONS = 'https://googlechromelabs.github.io/chrome-for-testing';
+const BAR_WIDTH = 25;
 
-type Say = (text: string) => void;
+export interface BrowserWanted {
+  build: Build;
+  /** Serves Chrome for Testing's list of versions and its archives, under one address. */
+  mirror: string | undefined;
+  /** Without one, the package manager is tried first, since its browser brings its libraries and gets updates. */
+  source?: 'system' | 'download';
+}
 
-async function installPackage(manager: string, env: Environment, say: Say): Promise<void> {
-  for (const args of PACKAGE_MANAGERS[manager] ?? []) {
-    const [program = '', ...rest] = [...(process.getuid?.() === 0 ? [] : ['sudo']), manager, ...args];
-    say(`Running: ${[program, ...rest].join(' ')}`);
-    const [code] = await once(
-      spawn(program, rest, { env: { ...env, DEBIAN_FRONTEND: 'noninteractive' }, stdio: ['inherit', 2, 2] }),
-      'exit',
-    );
-    if (code !== 0) throw new Error(`${manager} exited with code ${code}`);
+export async function stableVersion(
+  mirror: string | undefined,
+  { env, signal }: Omit<Installer, 'say'>,
+): Promise<string> {
+  const { EnvHttpProxyAgent, fetch } = await import('undici');
+  const url = `${(mirror ?? VERSIONS).replace(/\/$/, '')}/last-known-good-versions.json`;
+  const dispatcher = new EnvHttpProxyAgent({
+    httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
+    httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
+    noProxy: env.no_proxy ?? env.NO_PROXY ?? '',
+  });
+  try {
+    const response = await fetch(url, { signal, dispatcher }).catch((error: Error) => {
+      throw new Error(`cannot reach ${new URL(url).host} (${messageOf(error.cause ?? error)})`);
+    });
+    if (!response.ok) throw new Error(`the list of versions gave HTTP ${response.status}`);
+    const list = (await response.json()) as { channels?: { Stable?: { version?: string } } };
+    const version = list.channels?.Stable?.version ?? '';
+    // It becomes part of a path.
+    if (!/^\d+(\.\d+)+$/.test(version)) throw new Error('the list of versions names no stable one');
+    return version;
+  } finally {
+    await dispatcher.destroy();
   }
 }
 
-async function downloadChrome(env: Environment, say: Say): Promise<void> {
-  const { Browser, detectBrowserPlatform, install, resolveBuildId } = await import('@puppeteer/browsers');
-  const platform = detectBrowserPlatform();
-  if (!platform) throw new Error('there is no build for this system');
-  const buildId = await resolveBuildId(Browser.CHROME, platform, 'stable');
-  say(`Downloading Chrome for Testing ${buildId} into ${downloadFolder(env)}`);
-  await install({ browser: Browser.CHROME, buildId, cacheDir: downloadFolder(env) });
+/** Redraws one line on a terminal, and elsewhere adds a line for each fifth. */
+function progressBar(say: Installer['say']) {
+  const { stderr } = process;
+  let shown = -1;
+  return (done: number, total: number) => {
+    const share = total ? done / total : 0;
+    const step = Math.floor(share * (stderr.isTTY ? 100 : 5));
+    if (step === shown) return;
+    shown = step;
+    const bar = '#'.repeat(Math.floor(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '-');
+    const line = `[${bar}] ${Math.floor(share * 100)}% of ${(total / 1e6).toFixed(1)} MB`;
+    if (stderr.isTTY) stderr.write(`\r${line}${share < 1 ? '' : '\n'}`);
+    else say(line);
+  };
 }
 
-/** Tries the system's package manager on Linux, then Chrome for Testing. Gives the browser's path. */
-export async function installBrowser(env: Environment, say: Say): Promise<string> {
-  const manager =
-    process.platform === 'linux' ? Object.keys(PACKAGE_MANAGERS).find((name) => findOnPath(name, env)) : undefined;
-  const ways = [
-    ...(manager ? [[manager, () => installPackage(manager, env, say)] as const] : []),
-    ['Chrome for Testing', () => downloadChrome(env, say)] as const,
-  ];
+async function download({ build, mirror }: BrowserWanted, installer: Installer): Promise<void> {
+  if (process.platform === 'linux' && process.arch !== 'x64')
+    throw new Error(`it has no build for Linux on ${process.arch}`);
+  const { Browser, install } = await import('@puppeteer/browsers');
+  const buildId = await stableVersion(mirror, installer);
+  const cacheDir = downloadFolder(installer.env);
+  installer.say(`Downloading ${build} ${buildId} into ${cacheDir}`);
+  await install({
+    browser: build === 'chrome' ? Browser.CHROME : Browser.CHROMEHEADLESSSHELL,
+    buildId,
+    cacheDir,
+    baseUrl: mirror?.replace(/\/$/, ''),
+    downloadProgressCallback: progressBar(installer.say),
+  });
+}
+
+/** Gives the browser's path. */
+export async function installBrowser(wanted: BrowserWanted, installer: Installer): Promise<string> {
+  const { build, source } = wanted;
+  const ways = {
+    system: ['The package manager', () => installPackage(build, installer)],
+    download: ['Chrome for Testing', () => download(wanted, installer)],
+  } as const;
+  const usual = commandsFor(build, installer.env) ? [ways.system, ways.download] : [ways.download];
   const problems: string[] = [];
-  for (const [name, attempt] of ways) {
-    await attempt().catch((error: unknown) => problems.push(`${name}: ${messageOf(error)}`));
-    const browser = findBrowser(env);
+  for (const [name, attempt] of source ? [ways[source]] : usual) {
+    installer.signal.throwIfAborted();
+    const problem = await attempt().then(() => '', messageOf);
+    const browser = !problem && findBrowser(installer.env, process.platform, build);
     if (browser) return browser;
+    problems.push(`  ${name}: ${problem || 'it left no program that Reins can find'}`);
   }
-  throw new ReinsError('launch_failed', `Could not install a browser. ${problems.join('; ')}`, {
-    hint: 'Install Chrome, Chromium, Edge or Brave yourself, and try again.',
+  throw new ReinsError('launch_failed', [`Could not install ${build}.`, ...problems].join('\n'), {
+    hint: 'Install Chrome, Chromium, Edge or Brave yourself, or name a mirror with --browser-mirror.',
   });
 }

@@ -27,10 +27,10 @@ export function parameterRows({ args = {}, flags = {} }: Command): [string, stri
 }
 
 function overview(families: Family[]): string {
-  const rows = families.map(({ title, commands }) => [
-    title,
-    [...new Set(Object.values(commands).map(({ words }) => words.split(' ', 1)[0]))].join(' '),
-  ]);
+  const rows = families.flatMap(({ title, commands }) => {
+    const names = [...new Set(Object.values(commands).map(({ words }) => words.split(' ', 1)[0]))].join(' ');
+    return (names.match(/\S.{0,61}(?= |$)/g) ?? []).map((line, at) => [at ? '' : title, line]);
+  });
   return `Reins drives a real browser. Each action waits for the page and says what changed.
 
   reins open example.com      shows the page; its elements carry refs
@@ -41,7 +41,8 @@ function overview(families: Family[]): string {
 ${columns(rows)}
 
 Common options: --json, --session NAME, --timeout MS
-More: reins COMMAND --help, reins help options`;
+More: reins COMMAND --help, reins help options
+For agents: reins skills get core`;
 }
 
 function commandHelp(command: Command): string {

@@ -30,11 +30,11 @@ function optionTable(entries: [name: string, option: Option][]): Map<string, Opt
   return table;
 }
 
-const SETTING_OPTIONS = optionTable(
+export const SETTING_OPTIONS = optionTable(
   SETTING_ENTRIES.map(([key, { value }]) => [optionOf(key), { key, argument: value, isSetting: true }]),
 );
 
-function optionsOf({ flags = {} }: Command): Map<string, Option> {
+export function optionsOf({ flags = {} }: Command): Map<string, Option> {
   const own = optionTable(
     Object.entries(flags).map(([key, argument]) => [`--${kebabCase(key)}`, { key, argument, isSetting: false }]),
   );
@@ -42,7 +42,7 @@ function optionsOf({ flags = {} }: Command): Map<string, Option> {
   return new Map([...[...SETTING_OPTIONS].filter(([name]) => name.startsWith('--') || name === '-p'), ...own]);
 }
 
-const spellingsOf = (command: Command) => [command.words, ...(command.aliases ?? [])];
+export const spellingsOf = (command: Command) => [command.words, ...(command.aliases ?? [])];
 
 function unknownCommand(words: string[], commands: Command[]): ReinsError {
   const [first = '', second] = words;

@@ -1,1 +1,27 @@
-export const INTERFACES = {};
+import { arg } from '../../base/argument.ts';
+import { setting } from '../setting.ts';
+
+const list = (help: string) => arg.text(help).many(/,/).optional().named('LIST');
+
+export const INTERFACES = {
+  mcpHttpHost: setting(arg.text('The address that the MCP server listens on').default('127.0.0.1').named('HOST'), {
+    plainVariables: ['MCP_HTTP_HOST'],
+  }),
+  mcpHttpPort: setting(
+    arg.integer("The MCP server's port; 0 takes a free one", { min: 0, max: 65_535 }).default(3100),
+    {
+      plainVariables: ['MCP_HTTP_PORT'],
+    },
+  ),
+  mcpHttpToken: setting(arg.secret('The bearer token that MCP clients must send').optional().named('TOKEN'), {
+    plainVariables: ['MCP_HTTP_TOKEN'],
+  }),
+  mcpHttpAllowedHosts: setting(list('Names by which the MCP server may be reached, besides loopback and its address'), {
+    plainVariables: ['MCP_HTTP_ALLOWED_HOSTS'],
+  }),
+  mcpHttpAllowedOrigins: setting(list('Web origins that may call the MCP server'), {
+    plainVariables: ['MCP_HTTP_ALLOWED_ORIGINS'],
+  }),
+  skillsDir: setting(arg.path('A folder of skills, in place of the bundled ones').optional()),
+  browserMirror: setting(arg.text('A mirror of Chrome for Testing, for `install`').optional().named('URL')),
+};

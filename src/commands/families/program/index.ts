@@ -1,15 +1,15 @@
 import { arg } from '../../../base/argument.ts';
-import { chooseBrowser, findBrowser } from '../../../hosts/find-browser.ts';
 import { command } from '../../command.ts';
 import { helpFor } from '../../command-line/help.ts';
-
-const LOCAL = {
-  scope: 'local' as const,
-  effect: 'read' as const,
-  policy: [],
-  duringDialog: 'run' as const,
-  profiles: [],
-};
+import { batch } from './batch.ts';
+import { completions } from './completions.ts';
+import { configShow } from './config.ts';
+import { doctor } from './doctor/index.ts';
+import { install } from './install.ts';
+import { mcp, mcpCall } from './mcp.ts';
+import { skillCommands } from './skills.ts';
+import { LOCAL } from './traits.ts';
+import { upgrade } from './upgrade.ts';
 
 const help = command({
   words: 'help',
@@ -17,6 +17,8 @@ const help = command({
   examples: ['help click', 'help options'],
   args: { topic: arg.text('A command').many().default([]) },
   ...LOCAL,
+  toleratesBadConfig: true,
+  profiles: ['core'],
   run: async ({ topic }, { runtime }) => ({ help: helpFor(topic, runtime.families) }),
   render: (data) => data.help,
 });
@@ -26,6 +28,7 @@ const version = command({
   summary: "Print Reins's version",
   examples: ['--version'],
   ...LOCAL,
+  toleratesBadConfig: true,
   run: async () => ({ version: REINS_VERSION }),
   render: (data) => `reins ${data.version}`,
 });
@@ -35,6 +38,7 @@ const demo = command({
   summary: 'Drive a small sample site, and print each command with its reply',
   examples: ['demo'],
   ...LOCAL,
+  terminalOnly: true,
   deadlineMs: (_, { timeout }) => 8 * timeout,
   run: async (_, context) => ({ steps: await (await import('./demo.ts')).runDemo(context) }),
   render: ({ steps }) =>
@@ -44,21 +48,17 @@ const demo = command({
       .trimEnd(),
 });
 
-const install = command({
-  words: 'install',
-  summary: 'Install a browser, unless there is one',
-  examples: ['install'],
-  ...LOCAL,
-  effect: 'write',
-  deadlineMs: () => 30 * 60_000,
-  async run(_, { caller: { cwd, env, progress = () => {} }, settings }) {
-    const found = settings.executablePath ? chooseBrowser(settings.executablePath, cwd, env) : findBrowser(env);
-    return {
-      installed: !found,
-      path: found ?? (await (await import('../../../hosts/install.ts')).installBrowser(env, progress)),
-    };
-  },
-  render: ({ installed, path }) => `✓ ${installed ? 'Installed' : 'Found'} a browser: ${path}`,
-});
-
-export const program = { install, demo, help, version };
+export const program = {
+  batch,
+  mcp,
+  mcpCall,
+  ...skillCommands,
+  configShow,
+  install,
+  upgrade,
+  doctor,
+  completions,
+  demo,
+  help,
+  version,
+};

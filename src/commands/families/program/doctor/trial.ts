@@ -1,0 +1,96 @@
+// Starts the browser for a moment, apart from the user's sessions, profiles and saved logins.
+import { once } from 'node:events';
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { chooseBrowser } from '../../../../hosts/find-browser.ts';
+import { adviceFor } from '../../../../hosts/system-packages.ts';
+import { makeTemporaryFolder } from '../../../../store/files.ts';
+import type { BaseContext } from '../../../command.ts';
+import { parse } from '../../../command-line/parse.ts';
+import { execute } from '../../../pipeline.ts';
+import { Runtime } from '../../../runtime.ts';
+import { buildOf } from '../traits.ts';
+import type { Finding } from './index.ts';
+
+const PAGE = '<!doctype html><body style="margin:0"><canvas width="64" height="64"></canvas>';
+
+/** Clears a texture and the canvas to red, and reads the texture back. */
+const DRAW_RED = `(async () => {
+  const adapter = await navigator.gpu?.requestAdapter();
+  if (!adapter) return 'The browser has no WebGPU adapter';
+  const device = await adapter.requestDevice();
+  const format = 'rgba8unorm';
+  const texture = device.createTexture({ size: [1, 1], format, usage: GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC });
+  const buffer = device.createBuffer({ size: 4, usage: GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ });
+  const clear = (target, then) => {
+    const encoder = device.createCommandEncoder();
+    const colorAttachments = [{ view: target.createView(), clearValue: [1, 0, 0, 1], loadOp: 'clear', storeOp: 'store' }];
+    encoder.beginRenderPass({ colorAttachments }).end();
+    then?.(encoder);
+    device.queue.submit([encoder.finish()]);
+  };
+  clear(texture, (encoder) => encoder.copyTextureToBuffer({ texture }, { buffer }, [1, 1]));
+  await buffer.mapAsync(GPUMapMode.READ);
+  if (new Uint8Array(buffer.getMappedRange())[0] !== 255) return 'A WebGPU render pass gave the wrong colour';
+  const canvas = document.querySelector('canvas').getContext('webgpu');
+  canvas.configure({ device, format });
+  clear(canvas.getCurrentTexture());
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  return '';
+})()`;
+
+type Run = (...words: string[]) => Promise<string>;
+
+async function tryWebGpu(run: Run, folder: string, { caller }: BaseContext): Promise<Finding> {
+  const problem: string = JSON.parse(await run('eval', DRAW_RED));
+  if (problem) {
+    const advice = adviceFor('vulkan', caller.env);
+    return { status: 'fail', message: problem, fix: advice ? `Run: ${advice}` : 'Update the graphics driver.' };
+  }
+  const path = join(folder, 'canvas.png');
+  await run('screenshot', 'canvas', path);
+  const { PNG } = await import('pngjs');
+  const [red = 0, green = 0] = PNG.sync.read(await readFile(path)).data;
+  return red > 200 && green < 50
+    ? { status: 'pass', message: 'WebGPU renders, and screenshots show it' }
+    : { status: 'warn', message: 'WebGPU renders, but screenshots do not show it', fix: 'Add --headed.' };
+}
+
+export async function tryBrowser(context: BaseContext, trial: 'page' | 'webgpu'): Promise<Finding> {
+  const { op, settings, caller } = context;
+  const folder = await makeTemporaryFolder('doctor');
+  const runtime = new Runtime(context.runtime.families);
+  const server = createServer((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE));
+  const config = join(folder, 'config.json');
+  const others = Object.entries(caller.env).filter(([name]) => !/^(REINS|AGENT_BROWSER)_|_proxy$/i.test(name));
+  const env = { ...Object.fromEntries(others), REINS_HOME: folder };
+  const run: Run = async (...words) => {
+    const call = parse(['--config', config, ...words], [...runtime.commands.values()]);
+    const { error, text = '' } = await execute(runtime, call, { ...caller, way: 'library', env, signal: op.signal });
+    if (error) throw error;
+    return text;
+  };
+  try {
+    const { args, headed, timeout } = settings;
+    const engine = buildOf(context);
+    const executablePath = chooseBrowser(settings.executablePath, caller.cwd, caller.env, engine);
+    await writeFile(
+      config,
+      JSON.stringify({ executablePath, engine, args, headed, timeout, webgpu: trial === 'webgpu' }),
+    );
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    await run('open', `127.0.0.1:${(server.address() as AddressInfo).port}`);
+    if (trial === 'webgpu') return await tryWebGpu(run, folder, context);
+    const version = /Chrome\/(\d+)/.exec(await run('eval', 'navigator.userAgent'))?.[1];
+    return {
+      status: 'pass',
+      message: `The browser${version ? ` (version ${version})` : ''} started and showed a page`,
+    };
+  } finally {
+    await runtime.sessions.closeAll();
+    server.close().closeAllConnections();
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,57 @@
+import { arg } from '../../../base/argument.ts';
+import { ReinsError } from '../../../base/errors.ts';
+import type { Environment } from '../../../base/home.ts';
+import { chooseBrowser, findBrowser } from '../../../hosts/find-browser.ts';
+import { adviceFor, installPackage } from '../../../hosts/system-packages.ts';
+import { command } from '../../command.ts';
+import { buildOf, installerOf, SET_UP } from './traits.ts';
+
+/** For each browser that Reins does not install itself, what does. */
+const ADVICE = {
+  firefox: (env: Environment) =>
+    adviceFor('firefox', env) ??
+    (process.platform === 'win32' ? 'winget install Mozilla.Firefox' : 'brew install --cask firefox'),
+  webkit: (env: Environment) => adviceFor('webkit', env) ?? 'sudo apt-get install webkit2gtk-driver xvfb',
+  safari: () => 'safaridriver --enable',
+  ios: () => 'npm install -g appium && appium driver install xcuitest',
+  lightpanda: () => 'npm install @lightpanda/browser',
+};
+
+const BROWSERS = ['chrome', 'chrome-headless-shell', 'firefox', 'webkit', 'safari', 'ios', 'lightpanda'] as const;
+
+export const install = command({
+  words: 'install',
+  summary: 'Install a browser, unless there is one',
+  details:
+    "On Linux it tries the system's package manager, and then, as on other systems, downloads Chrome for Testing. For a browser that is not Chrome it gives the command to run.",
+  examples: ['install', 'install --with-deps', 'install chrome-headless-shell', 'install --from download'],
+  args: { browser: arg.choice(BROWSERS, 'By default, that of --engine').optional() },
+  flags: {
+    withDeps: arg.flag('On Linux, also install the libraries that a downloaded browser needs').short('d'),
+    from: arg.choice(['system', 'download'], 'Install from here, even if there is a browser').optional(),
+  },
+  ...SET_UP,
+  async run({ browser, withDeps, from: source }, context) {
+    const { caller, settings } = context;
+    const { cwd, env } = caller;
+    const build = browser ?? BROWSERS.find((name) => name === settings.engine) ?? buildOf(context);
+    if (build !== 'chrome' && build !== 'chrome-headless-shell') {
+      const line = ADVICE[build](env);
+      throw new ReinsError('unsupported', `Reins does not install ${build} itself. Nothing was installed.`, {
+        hint: `Run: ${line}`,
+        data: { command: line },
+      });
+    }
+    const installer = installerOf(context);
+    const libraries = withDeps && process.platform === 'linux';
+    if (libraries) await installPackage('libraries', installer);
+    const named = browser ? undefined : settings.executablePath;
+    const found = !source && (named ? chooseBrowser(named, cwd, env) : findBrowser(env, process.platform, build));
+    if (found) return { installed: false, path: found, libraries };
+    const { installBrowser } = await import('../../../hosts/install.ts');
+    const path = await installBrowser({ build, source, mirror: settings.browserMirror }, installer);
+    return { installed: true, path, libraries };
+  },
+  render: ({ installed, path, libraries }) =>
+    `${libraries ? '✓ Installed the system libraries\n' : ''}✓ ${installed ? 'Installed' : 'Found'} a browser: ${path}`,
+});

@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import { arg } from '../../../base/argument.ts';
+import { ReinsError } from '../../../base/errors.ts';
+import { command } from '../../command.ts';
+import { PartialFailure } from '../../reply.ts';
+import { type McpResult, waysIn } from '../../ways-in.ts';
+import { LOCAL } from './traits.ts';
+
+const PROFILES = ['core', 'network', 'state', 'debug', 'tabs', 'react', 'mobile', 'all'] as const;
+
+const RESULT_FLAGS = {
+  toolPrefix: arg
+    .name("The start of each tool's name; agent_browser_ also gives that tool's fields")
+    .default('browser_')
+    .named('PREFIX'),
+  maxImageSize: arg.integer('Scale an image down to this many pixels on its longer side', { min: 64 }).default(1568),
+  maxReplyTokens: arg.integer('Cut a reply after this many tokens of 4 bytes', { min: 100 }).default(10_000),
+};
+
+const SERVER = { ...LOCAL, effect: 'write' as const, terminalOnly: true, deadlineMs: () => Number.POSITIVE_INFINITY };
+
+function loadMcp() {
+  if (waysIn.loadMcp) return waysIn.loadMcp();
+  throw new ReinsError('unsupported', 'Only the `reins` command starts an MCP server.');
+}
+
+export const mcp = command({
+  words: 'mcp',
+  summary: 'Serve the commands as MCP tools, on standard input and output or over HTTP',
+  details: 'The settings that it starts with hold for every call. A call can tighten them, never loosen them.',
+  examples: ['mcp', 'mcp --tools core,network', 'mcp --transport http --port 3100'],
+  flags: {
+    tools: arg.choice(PROFILES, 'The profiles of tools to offer, with commas').many(/,/).default(['core']),
+    transport: arg.choice(['stdio', 'http'], 'How clients reach it').default('stdio'),
+    host: arg.text('Short for --mcp-http-host').optional(),
+    port: arg.integer('Short for --mcp-http-port', { min: 0, max: 65_535 }).optional(),
+    ...RESULT_FLAGS,
+  },
+  ...SERVER,
+  async run({ transport, host, port, ...options }, context): Promise<object> {
+    const { mcpHttpHost, mcpHttpPort } = context.settings;
+    if (!options.tools.length) throw new ReinsError('usage', '--tools needs a profile, such as core.');
+    if (transport === 'stdio' && (host !== undefined || port !== undefined))
+      throw new ReinsError('usage', '--host and --port need --transport http.');
+    const server = await loadMcp();
+    return transport === 'stdio'
+      ? server.serveOverStdio(options, context)
+      : server.serveOverHttp({ ...options, host: host ?? mcpHttpHost, port: port ?? mcpHttpPort }, context);
+  },
+  render: () => '',
+});
+
+const textOf = ({ content }: McpResult) => content.flatMap(({ text }) => text ?? []).join('\n');
+
+export const mcpCall = command({
+  words: 'mcp call',
+  summary: 'Call one MCP tool without a server, and print its result',
+  examples: [`mcp call browser_open '{"url":"example.com"}'`, 'mcp call browser_get_title --json'],
+  args: {
+    tool: arg.text("The tool's name"),
+    arguments: arg.json(z.record(z.string(), z.unknown()), 'Its arguments').optional(),
+  },
+  flags: RESULT_FLAGS,
+  ...SERVER,
+  async run({ tool, arguments: given = {}, ...options }, context) {
+    const result = await (await loadMcp()).callOnce(tool, given, { ...options, tools: ['all'] }, context);
+    if (result.isError) throw new PartialFailure('failed', 'The tool gave an error.', { ...result }, textOf(result));
+    return result;
+  },
+  render: textOf,
+});

@@ -1,0 +1,109 @@
+import { ReinsError, toReinsError } from '../../../base/errors.ts';
+import { count } from '../../../base/text.ts';
+import type { Notice } from '../../../page/page.ts';
+import { formatReport, type Report } from '../../../page/report/report.ts';
+import { resolveSettings } from '../../../settings/resolve.ts';
+import type { BaseContext } from '../../command.ts';
+import { parse } from '../../command-line/parse.ts';
+import { type Call, execute } from '../../pipeline.ts';
+import { envelopeOf, failure, PartialFailure, printedBare, type Reply } from '../../reply.ts';
+import { confine, reachesOtherSessions } from '../../tool-limits.ts';
+import { BatchChanges } from './batch-changes.ts';
+import { stepsInJson, wordsOfSteps } from './batch-input.ts';
+
+interface BatchInput {
+  commands: (string | string[])[] | undefined;
+  bail: boolean;
+  omitCommand: boolean;
+}
+
+interface StepResult {
+  command?: string[];
+  index?: number;
+  success: boolean;
+  result: object | null;
+  error: string | null;
+  code?: string;
+  hint?: string;
+  report?: Report;
+  news?: Notice[];
+  warning?: string;
+}
+
+async function readSteps({ op, caller, settings }: BaseContext) {
+  const text = await op.within(settings.timeout, caller.readStdin());
+  if (text !== undefined) return stepsInJson(text);
+  throw new ReinsError('missing_arguments', '`batch` got no commands, as arguments or on standard input.');
+}
+
+function callFor(words: string[], context: BaseContext): Call {
+  const call = parse(words, [...context.runtime.commands.values()]);
+  const { command, input, options } = call;
+  const refuse = (code: 'usage' | 'denied', what: string) => new ReinsError(code, `A step of a batch cannot ${what}.`);
+  // The set-up commands would run in the daemon, far from the terminal that they may need.
+  if (command.terminalOnly || /^(batch|install|upgrade|doctor)$/.test(command.words))
+    throw refuse('usage', `be \`${command.words}\``);
+  if (options.namespace !== undefined) throw refuse('usage', 'choose a namespace');
+  if (context.caller.way !== 'mcp') return call;
+  if (options.session !== undefined || reachesOtherSessions(command) || (command.words === 'close' && input.all))
+    throw refuse('denied', "reach beyond the tool call's session");
+  return confine(call, context);
+}
+
+function linesOf(number: number, { text, error, report, news, warnings }: Reply, showsChanges: boolean): string[] {
+  const told =
+    report &&
+    (showsChanges ? formatReport(report) : formatReport({ notices: report.notices, changes: [], changed: true }));
+  return [
+    ...warnings.map((warning) => `⚠ ${warning}`),
+    ...news.map((notice) => `! ${notice.text}`),
+    ...(error ? [`✗ Step ${number}: ${error.message}`] : [text ?? '']),
+    ...[error?.hint?.replace(/^/gm, '  '), told].filter((line): line is string => Boolean(line)),
+  ];
+}
+
+export async function runBatch({ commands, bail, omitCommand }: BatchInput, context: BaseContext) {
+  const { op, runtime, caller, settings } = context;
+  const steps = wordsOfSteps(commands ?? (await readSteps(context)));
+  const readStdin = () => Promise.reject(new ReinsError('usage', 'A step of a batch has no standard input.'));
+  const changes = settings.json && caller.way === 'cli' ? undefined : new BatchChanges(context);
+  const results: StepResult[] = [];
+  const lines: string[] = [];
+
+  async function runStep(words: string[], number: number): Promise<Reply> {
+    const { command, input, options } = callFor(words, context);
+    // A step on another tab or session keeps its own report.
+    const summed = options.tab === undefined && options.session === undefined ? changes : undefined;
+    if (command.effect === 'write' && settings.report) await summed?.beforeAction();
+    if (caller.way !== 'cli') caller.progress?.(`Step ${number} of ${steps.length}: ${command.words}`);
+    const call = { command, input, options: { ...context.options, ...options } };
+    const reply = await execute(runtime, call, { ...caller, readStdin, signal: op.signal });
+    reply.warnings = reply.warnings.filter((warning) => !ofSettings.includes(warning));
+    if (reply.report) summed?.add(reply.report);
+    if (command.words === 'snapshot' && !reply.error && input.selector === undefined) summed?.reset();
+    lines.push(...linesOf(number, reply, !summed));
+    return reply;
+  }
+
+  // The batch's own reply already has these.
+  const ofSettings = resolveSettings(context.options, caller.cwd, caller.env).warnings;
+  for (const [index, words] of steps.entries()) {
+    op.signal.throwIfAborted();
+    const reply = await runStep(words, index + 1).catch((error: unknown) => {
+      const refused = failure(toReinsError(error), false);
+      lines.push(...linesOf(index + 1, refused, false));
+      return refused;
+    });
+    const { data, type: _, ...outcome } = envelopeOf(reply);
+    results.push({ ...(omitCommand ? { index } : { command: words }), ...outcome, result: data });
+    if (reply.error && bail) break;
+  }
+
+  const text = [...lines, ...[await changes?.describe()].filter(Boolean)].join('\n');
+  const data = printedBare({ results, text }, results);
+  const failed = results.filter(({ success }) => !success).length;
+  if (!failed) return data;
+  const skipped = steps.length - results.length;
+  const message = `${failed} of ${count(steps.length, 'step')} failed${skipped ? `, and ${skipped} did not run` : ''}.`;
+  throw new PartialFailure('failed', message, data, text);
+}

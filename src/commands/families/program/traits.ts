@@ -1,0 +1,28 @@
+import type { Build } from '../../../hosts/find-browser.ts';
+import type { Installer } from '../../../hosts/run-program.ts';
+import type { BaseContext } from '../../command.ts';
+
+/** Runs in the caller's process, and needs no browser. */
+export const LOCAL = {
+  scope: 'local' as const,
+  effect: 'read' as const,
+  policy: [],
+  duringDialog: 'run' as const,
+  profiles: [],
+};
+
+export const SET_UP = {
+  ...LOCAL,
+  effect: 'write' as const,
+  profiles: ['debug' as const],
+  deadlineMs: () => 30 * 60_000,
+};
+
+export function installerOf({ op, caller }: BaseContext): Installer {
+  return { env: caller.env, signal: op.signal, say: (text) => caller.progress?.(text) };
+}
+
+/** The build that the settings would launch. */
+export function buildOf({ settings }: BaseContext): Build {
+  return settings.engine === 'chrome-headless-shell' ? settings.engine : 'chrome';
+}

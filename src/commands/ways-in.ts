@@ -1,0 +1,24 @@
+// A server is declared as a command, but its code sits in a higher folder. The program's entry plugs it in here.
+import type { BaseContext } from './command.ts';
+
+export interface McpOptions {
+  tools: string[];
+  toolPrefix: string;
+  maxImageSize: number;
+  maxReplyTokens: number;
+}
+
+export interface McpResult {
+  content: { type: string; text?: string }[];
+  isError?: boolean;
+}
+
+export interface Mcp {
+  /** Ends the process when the client leaves. */
+  serveOverStdio(options: McpOptions, context: BaseContext): Promise<never>;
+  /** Ends the process at a signal. */
+  serveOverHttp(options: McpOptions & { host: string; port: number }, context: BaseContext): Promise<never>;
+  callOnce(name: string, given: Record<string, unknown>, options: McpOptions, context: BaseContext): Promise<McpResult>;
+}
+
+export const waysIn: { loadMcp?: () => Promise<Mcp> } = {};

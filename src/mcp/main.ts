@@ -1,0 +1,45 @@
+// What `reins mcp` and `reins mcp call` do.
+import { once } from 'node:events';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { BaseContext, Command } from '../commands/command.ts';
+import { reachesOtherSessions } from '../commands/tool-limits.ts';
+import type { Mcp, McpOptions } from '../commands/ways-in.ts';
+import { DaemonClient } from '../daemon/client.ts';
+import { AGENT_BROWSER_PREFIX } from './agent-browser.ts';
+import { Catalogue } from './catalogue.ts';
+import { callTool, createServer, type Service } from './server.ts';
+
+function serviceOf(options: McpOptions, started: BaseContext, offers = (_: Command) => true): Service {
+  const commands = [...started.runtime.commands].filter(([, command]) => offers(command));
+  return { catalogue: new Catalogue(commands, options), daemon: new DaemonClient(), options, started };
+}
+
+export const mcp: Mcp = {
+  async serveOverStdio(options, context) {
+    const service = serviceOf(options, context);
+    serveStdio(() => createServer(service));
+    await Promise.race([once(process.stdin, 'end'), once(process.stdin, 'close'), once(process.stdout, 'close')]).catch(
+      () => {},
+    );
+    // Standard output is the protocol's, so the command must not print a reply there.
+    process.exit(0);
+  },
+
+  async serveOverHttp({ host, port, ...options }, context) {
+    const { listen } = await import('./http.ts');
+    const service = serviceOf(options, context, (command) => !reachesOtherSessions(command));
+    const server = await listen(service, host, port);
+    const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+    context.caller.progress?.(`MCP server listening on ${server.url}`);
+    await signalled;
+    await server.close();
+    process.exit(0);
+  },
+
+  callOnce(name, given, { toolPrefix, ...options }, context) {
+    const prefix = name.startsWith(AGENT_BROWSER_PREFIX) ? AGENT_BROWSER_PREFIX : toolPrefix;
+    const service = serviceOf({ ...options, toolPrefix: prefix }, context);
+    const tool = service.catalogue.find(name.startsWith(prefix) ? name : prefix + name);
+    return callTool(service, tool, given, { signal: context.op.signal });
+  },
+};

@@ -1,0 +1,129 @@
+// The tools that a server offers, derived from the command declarations.
+import type { Tool as ListedTool } from '@modelcontextprotocol/server';
+import { type Argument, arg } from '../base/argument.ts';
+import { ReinsError } from '../base/errors.ts';
+import { kebabCase, nearest, quote } from '../base/text.ts';
+import { type Command, parametersOf } from '../commands/command.ts';
+import { parse } from '../commands/command-line/parse.ts';
+import type { Call } from '../commands/pipeline.ts';
+import { mayBeSetByTool } from '../commands/tool-limits.ts';
+import { SETTING_ENTRIES } from '../settings/table.ts';
+
+export interface Field {
+  /** How the tool shows it. */
+  argument: Argument;
+  /** The command's parameter, or else the setting, that it gives. */
+  key: string;
+  /** Accepted, but left out of the list, which a model reads on every turn. */
+  isUnlisted?: boolean;
+}
+
+export interface Tool {
+  /** Without the prefix. */
+  name: string;
+  command: Command;
+  fields: Record<string, Field>;
+  /** Input that holds unless a field says otherwise. */
+  preset?: Record<string, unknown>;
+}
+
+const EXTRA_ARGS = arg.text('Further options, as on the command line').many().optional();
+const SETTING_ARGUMENTS = new Map<string, Argument>(SETTING_ENTRIES.map(([key, { value }]) => [key, value]));
+
+/** Undefined for a setting that a tool may not set. */
+export function settingField(key: string, isUnlisted = false): Field | undefined {
+  const argument = SETTING_ARGUMENTS.get(key);
+  return argument && mayBeSetByTool(key) ? { argument, key, isUnlisted } : undefined;
+}
+
+/** Settings that belong with one command. All the others that a tool may set are accepted without being listed. */
+const LISTED_SETTINGS: Record<string, string[]> = { open: ['session', 'headed'], screenshot: ['annotate'] };
+
+/** A script comes in pieces only because a shell splits it. */
+const SHOWN_AS: Record<string, Argument> = { 'eval script': arg.text('The script').optional() };
+
+export function toolFor(method: string, command: Command): Tool {
+  const settings = [...SETTING_ARGUMENTS.keys()].flatMap((key) => {
+    const field = settingField(key, !LISTED_SETTINGS[command.words]?.includes(key));
+    return field ? [[key, field] as const] : [];
+  });
+  // A tool call has no standard input.
+  const own = Object.entries(parametersOf(command)).filter(([key]) => key !== 'stdin');
+  return {
+    name: kebabCase(method).replaceAll('-', '_'),
+    command,
+    fields: Object.fromEntries([
+      ...own.map(([key, argument]) => [key, { argument: SHOWN_AS[`${command.words} ${key}`] ?? argument, key }]),
+      ...settings.filter(([key]) => !own.some(([name]) => name === key)),
+    ]),
+  };
+}
+
+/** With `isBrief`, only what a model cannot guess from a field's name and type is described. */
+function propertyOf(name: string, { argument, key }: Field, command: Command, isBrief: boolean) {
+  const { help, kind, choices, fallback } = argument.traits;
+  const schema = argument.jsonSchema();
+  if (!isBrief) return { ...schema, description: help, default: kind === 'boolean' ? undefined : fallback };
+  const { minimum: _, maximum: __, pattern: ___, ...bare } = schema;
+  const isPlain = choices || /^(selector|url|text|path|script)$/.test(name) || !Object.hasOwn(command.args ?? {}, key);
+  return isPlain ? bare : { ...bare, description: help };
+}
+
+export function describeTool({ name, command, fields }: Tool, prefix: string, isBrief: boolean): ListedTool {
+  const listed = Object.entries(fields).filter(([, { isUnlisted }]) => !isUnlisted);
+  const required = listed.filter(([, { argument }]) => !argument.traits.isOptional).map(([field]) => field);
+  const properties = {
+    ...Object.fromEntries(listed.map(([key, field]) => [key, propertyOf(key, field, command, isBrief)])),
+    extraArgs: { ...EXTRA_ARGS.jsonSchema(), description: isBrief ? undefined : EXTRA_ARGS.traits.help },
+  };
+  const { summary, details, scope, effect, policy } = command;
+  const hasPowers = !Array.isArray(policy) || policy.length > 0;
+  // Clients skip the user's approval for a read-only tool, so one that can run a script or replace a file is not.
+  const mayWrite =
+    effect === 'write' ||
+    (Array.isArray(policy) ? policy : policy.all).includes('eval') ||
+    Object.values(parametersOf(command)).some(({ traits }) => traits.kind === 'path');
+  return {
+    name: prefix + name,
+    description: isBrief || !details ? summary : `${summary}. ${details}`,
+    inputSchema: {
+      type: 'object',
+      properties,
+      required: required.length ? required : undefined,
+    } as ListedTool['inputSchema'],
+    annotations: { readOnlyHint: !mayWrite, openWorldHint: hasPowers || scope === 'tab' || scope === 'session' },
+  };
+}
+
+/** Models often give one value for a list, or a number for a text. */
+function conform(value: unknown, argument: Argument | undefined): unknown {
+  if (argument?.traits.isMany && !Array.isArray(value)) return argument.read([String(value)]);
+  return typeof value === 'number' && argument?.traits.kind === 'text' ? String(value) : value;
+}
+
+export function callOf({ name, command, fields, preset }: Tool, given: Record<string, unknown>): Call {
+  const { extraArgs, ...typed } = given;
+  const words = EXTRA_ARGS.check(extraArgs ?? undefined, 'extraArgs') ?? [];
+  if (words.some((word) => word === '--help' || word === '-h'))
+    throw new ReinsError('usage', 'extraArgs cannot ask for help.', { hint: 'Call the help tool.' });
+  const { input, options } = parse([...command.words.split(' '), ...words], [command]);
+  const parameters = parametersOf(command);
+  for (const [fieldName, value] of Object.entries(typed)) {
+    const field = Object.hasOwn(fields, fieldName) ? fields[fieldName] : undefined;
+    if (!field && SETTING_ARGUMENTS.has(fieldName))
+      throw new ReinsError('denied', `Only whoever starts the server can set ${fieldName}. Nothing was done.`);
+    if (!field) {
+      const [guess] = nearest(fieldName, Object.keys(fields));
+      const known = Object.keys(fields).filter((key) => !fields[key]?.isUnlisted);
+      throw new ReinsError('usage', `The tool ${name} has no field ${quote(fieldName)}.`, {
+        hint: guess ? `Did you mean ${guess}?` : `It takes: ${[...known, 'extraArgs'].join(', ')}.`,
+      });
+    }
+    if (value === null || value === undefined) continue;
+    const { key } = field;
+    const target = Object.hasOwn(parameters, key) ? input : options;
+    if (target[key] !== undefined) throw new ReinsError('usage', `${fieldName} is given twice.`);
+    target[key] = conform(value, parameters[key] ?? SETTING_ARGUMENTS.get(key));
+  }
+  return { command, input: { ...preset, ...input }, options };
+}
