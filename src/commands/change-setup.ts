@@ -1,4 +1,5 @@
 // How commands change the set-up of a session's pages.
+import { ReinsError } from '../base/errors.ts';
 import { lowerCased } from '../base/headers.ts';
 import { originOf } from '../base/urls.ts';
 import { pageSetupOf, type SetupChange } from '../session/network/page-setup.ts';
@@ -6,6 +7,11 @@ import { type Command, parametersOf, type TabContext } from './command.ts';
 
 /** Changes the whole session, or with `--tab` only that tab and its popups. */
 export function changeSetup({ op, session, tab, settings }: TabContext, change: SetupChange): Promise<void> {
+  if (tab.standing === 'watched') {
+    throw new ReinsError('denied', `Tab ${tab.id} is the person's own, so Reins does not change how it works.`, {
+      hint: `Take it over with \`reins attach ${tab.id}\`, or open another with \`reins tab new\`.`,
+    });
+  }
   return pageSetupOf(session).change(op, tab, settings.tab !== undefined, change);
 }
 

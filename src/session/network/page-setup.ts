@@ -95,6 +95,8 @@ const setupOf = stateOf((tab: Tab) => new TabSetup(tab));
 
 class SessionSetup {
   readonly #session: Session;
+  /** By id, which a tab keeps when it is restored after a crash. */
+  readonly #ofTabs = new Map<string, TabSetup>();
   #ofNewTabs = NOTHING;
 
   constructor(session: Session) {
@@ -105,19 +107,33 @@ class SessionSetup {
     return setupOf(tab).current;
   }
 
-  /** A popup takes after its opener. */
-  adopt(tab: Tab): Promise<void> {
-    return setupOf(tab).apply(tab.opener ? this.of(tab.opener) : this.#ofNewTabs);
+  get emulatesPosition(): boolean {
+    return [this.#ofNewTabs, ...[...this.#ofTabs.values()].map(({ current }) => current)].some(
+      ({ emulation }) => emulation.position,
+    );
   }
 
-  /** Changes `tab` and its popups, and unless `isOnly` the session's other tabs and those still to come. */
+  /** A popup takes after its opener, and a person's own tab is left as it is. */
+  adopt(tab: Tab): Promise<void> {
+    const inherited = tab.isBorrowed ? NOTHING : tab.opener ? this.of(tab.opener) : this.#ofNewTabs;
+    const setup = this.#ofTabs.get(tab.id)?.current ?? inherited;
+    this.#ofTabs.set(tab.id, setupOf(tab));
+    tab.page.driver.events.on('closed', () => tab.hasCrashed || this.#forget(tab));
+    return setupOf(tab).apply(setup);
+  }
+
+  #forget(tab: Tab): void {
+    if (this.#ofTabs.get(tab.id) === setupOf(tab)) this.#ofTabs.delete(tab.id);
+  }
+
+  /** Changes `tab` and its popups, and unless `isOnly` the other tabs that Reins opened and those still to come. */
   async change(op: Operation, tab: Tab, isOnly: boolean, change: SetupChange): Promise<void> {
     const changed = (setup: PageSetup) => ({ ...setup, ...change(setup) });
     const apply = (target: Tab) => setupOf(target).apply(changed(this.of(target)));
     await tab.page.ask(op, () => apply(tab));
     if (!isOnly) this.#ofNewTabs = changed(this.#ofNewTabs);
     const others = [...this.#session.tabs.values()].filter(
-      (other) => other !== tab && isInScope(lineageOf(other), isOnly ? tab : undefined),
+      (other) => other !== tab && !other.isBorrowed && isInScope(lineageOf(other), isOnly ? tab : undefined),
     );
     await op.within(OTHER_TABS_MS, Promise.all(others.map((other) => apply(other).catch(ignore))));
   }

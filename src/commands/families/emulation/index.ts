@@ -79,7 +79,10 @@ const setGeo = command({
   profiles: ['mobile'],
   async run(position, context) {
     await emulate(context, () => ({ position }));
-    await context.op.race(need(context.session.context, 'geolocation')());
+    const { op, session, warn } = context;
+    if (session.isShared)
+      warn("This browser's permissions are the person's: a site gets the position once they allow it.");
+    else await op.race(need(session.context, 'geolocation')());
     return { latitude: position.latitude, longitude: position.longitude };
   },
   render: ({ latitude, longitude }) => `✓ The position is ${latitude}, ${longitude}`,

@@ -1,0 +1,43 @@
+import { ReinsError } from '../../../base/errors.ts';
+import { briefUrl } from '../../../base/urls.ts';
+import type { BaseContext } from '../../command.ts';
+import { openRoutesOut, type WebSettings } from './routes-out.ts';
+import { type Found, findNearest, findPage } from './sources.ts';
+import { Web } from './web.ts';
+
+/** What the call leaves out is as in its session, so that `read` does not go around the session's proxy. */
+async function webSettingsOf({ op, runtime, settings, sources }: BaseContext): Promise<WebSettings> {
+  const ofSession = (await runtime.sessions.find(op, settings.session))?.settings ?? settings;
+  const value = <Key extends keyof WebSettings>(key: Key) => (sources[key] ? settings : ofSession)[key];
+  return {
+    proxy: value('proxy'),
+    proxyBypass: value('proxyBypass'),
+    caCert: value('caCert'),
+    ignoreHttpsErrors: value('ignoreHttpsErrors'),
+    userAgent: value('userAgent'),
+  };
+}
+
+export async function readFromWeb(
+  context: BaseContext,
+  url: string,
+  { llms, ...wanted }: { llms: 'index' | 'full' | undefined; raw: boolean; requireMd: boolean },
+): Promise<Found> {
+  const { op, caller } = context;
+  if (!/^https?:/.test(url)) {
+    throw new ReinsError('usage', '`read` fetches only http and https addresses.', {
+      hint: 'For any other, run `reins open URL` and then `reins read`.',
+    });
+  }
+  const settings = await webSettingsOf(context);
+  await using routes = await openRoutesOut(settings, caller.env);
+  const web = new Web({ routes, url, userAgent: settings.userAgent, headers: context.settings.headers });
+  op.waitingFor = briefUrl(url, '');
+  if (!llms) return await findPage(op, web, url, wanted);
+  const name = llms === 'full' ? 'llms-full.txt' : 'llms.txt';
+  const found = await findNearest(web, op.signal, url, name, `llms-${llms}`);
+  if (found) return found;
+  throw new ReinsError('not_found', `There is no ${name} at ${briefUrl(url, '')} or above it.`, {
+    hint: 'Without --llms, `read` gives the page itself.',
+  });
+}
