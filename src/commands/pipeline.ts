@@ -8,6 +8,7 @@ import { wantsToAttach } from '../hosts/host.ts';
 import { resolveSettings } from '../settings/resolve.ts';
 import { scopeHeaders } from './change-setup.ts';
 import type { BaseContext, Caller, Command, TabContext } from './command.ts';
+import { checkEngineSupport } from './engine-support.ts';
 import { guard } from './guard.ts';
 import { onTab } from './on-tab.ts';
 import { reachSession, reachTab } from './reach-session.ts';
@@ -54,6 +55,7 @@ async function run(
   reply: Reply,
 ): Promise<object> {
   guard(command, input, context);
+  checkEngineSupport(command, context);
   using _admitted = admit(command, context);
   if (command.scope === 'local' || command.scope === 'daemon') return context.op.race(command.run(input, context));
   const session = await reachSession(command.starts ?? false, context);

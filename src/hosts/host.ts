@@ -20,11 +20,13 @@ export interface Host {
   open(op: Operation): Promise<BrowserDriver>;
 }
 
-export function wantsToAttach({ cdp, autoConnect }: Settings): boolean {
-  return cdp !== undefined || autoConnect;
+export function wantsToAttach({ cdp, autoConnect, provider }: Settings): boolean {
+  return cdp !== undefined || autoConnect || provider !== undefined;
 }
 
 export async function chooseHost(op: Operation, request: LaunchRequest, proxy: ProxyRoute | undefined): Promise<Host> {
+  const { provider } = request.settings;
+  if (provider) return (await import('./plugins/launch.ts')).providerHost(request, provider, proxy);
   if (wantsToAttach(request.settings)) return (await import('./attach.ts')).attachHost(op, request, proxy);
   return launchHost(request, proxy);
 }

@@ -4,7 +4,7 @@ import { ignore, messageOf, ReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
 import { count } from '../base/text.ts';
 import type { ProxyRoute } from '../engines/driver.ts';
-import { chooseHost } from '../hosts/host.ts';
+import { chooseHost, wantsToAttach } from '../hosts/host.ts';
 import type { LaunchRequest } from '../hosts/launch.ts';
 import { isProfileFolder } from '../hosts/profiles.ts';
 import { openProxyRoute } from '../hosts/proxy.ts';
@@ -61,6 +61,7 @@ export class Link {
     const { settings, env } = this.#request;
     try {
       this.#initScripts = await Promise.all((settings.initScripts ?? []).map(readInitScript));
+      if (settings.plugins?.length && !wantsToAttach(settings)) await this.#applyPlugins(op);
       this.#proxy = await openProxyRoute(settings, (text) => session.tell('request', text));
       await this.#connect(op);
       await (session.isShared ? rejoinTabs(op, session, env) : session.newTab(op));
@@ -69,6 +70,13 @@ export class Link {
       await this.close();
       throw error;
     }
+  }
+
+  async #applyPlugins(op: Operation): Promise<void> {
+    const { withLaunchPlugins } = await import('../hosts/plugins/launch.ts');
+    const { settings, initScripts } = await withLaunchPlugins(op, this.#request);
+    this.#request = { ...this.#request, settings };
+    this.#initScripts.push(...initScripts);
   }
 
   async #connect(op: Operation): Promise<void> {

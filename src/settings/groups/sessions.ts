@@ -32,5 +32,9 @@ export const SESSIONS = {
       .many(/,/)
       .default([9222, 9229]),
   ),
+  provider: setting(
+    arg.name('Get the browser from this provider or plugin').optional().short('p').named('NAME'),
+    ofSession,
+  ),
   isolated: setting(arg.flag("In an attached browser, keep apart from the person's logins and tabs"), ofSession),
 };
