@@ -1,4 +1,5 @@
 // Actions that both a command of their own and `find` can run, each with the way it is told.
+import { ReinsError } from '../base/errors.ts';
 import { quote, shorten } from '../base/text.ts';
 import { select, setChecked, verifyChecked } from '../page/input/choose.ts';
 import { enterField, fill, readBack } from '../page/input/fill.ts';
@@ -59,7 +60,17 @@ export function countAsChange({ report }: TabContext): void {
   Object.assign(report() ?? {}, { changed: true });
 }
 
+/** Splits at the first `=` that is not part of the selector, as those in `[name=q]` and `text=Name` are. */
+export function splitAssignment(assignment: string): [string, string] {
+  const [, target, text] =
+    /^((?:(?:ref|text|css|xpath)=)?(?:\[[^\]]*\]|"[^"]*"|[^=["])+)=(.*)$/s.exec(assignment) ?? [];
+  if (target === undefined || text === undefined)
+    throw new ReinsError('usage', '--set takes SEL=TEXT, as in --set @e2=hello.');
+  return [target, text];
+}
+
 export interface Filled {
+  secret?: boolean;
   element: string;
   /** What the field made of the text, where it formatted or cut it. Of a password, only the length. */
   kept?: string;
@@ -81,6 +92,7 @@ export async function fillAll(context: TabContext, entries: [Selector, string][]
     const kept = await readBack(context, target, field, text);
     results.push({
       element: describe(target),
+      secret: field.secret || undefined,
       kept: kept !== undefined && field.secret ? `<${kept.length} of ${text.length} characters>` : kept,
     });
   }
@@ -105,5 +117,5 @@ export async function typeInto(
     return field;
   });
   if (result.secret) countAsChange(context);
-  return { typed: result.secret ? `<${text.length} characters>` : text, element };
+  return { typed: result.secret ? `<${text.length} characters>` : text, element, secret: result.secret || undefined };
 }

@@ -7,6 +7,7 @@ import { evaluation } from './families/eval.ts';
 import { extraction } from './families/extract/index.ts';
 import { files } from './families/files.ts';
 import { finding } from './families/find.ts';
+import { flows } from './families/flow/index.ts';
 import { forms } from './families/forms.ts';
 import { getters } from './families/get.ts';
 import { keyboard } from './families/keyboard.ts';
@@ -17,6 +18,7 @@ import { scrolling } from './families/scroll.ts';
 import { snapshots } from './families/snapshot/index.ts';
 import { tabs } from './families/tabs.ts';
 import { waiting } from './families/wait.ts';
+import { CHAT } from './groups/chat.ts';
 import { DEVICES } from './groups/devices.ts';
 import { INSPECTION } from './groups/inspection.ts';
 import { LIMITS } from './groups/limits.ts';
@@ -25,6 +27,7 @@ import { NETWORK } from './groups/network.ts';
 import { PROGRAM } from './groups/program.ts';
 import { REMOTE } from './groups/remote.ts';
 import { SESSIONS } from './groups/sessions.ts';
+import { WATCHING } from './groups/watching.ts';
 
 export const GROUPS = {
   Navigate: { ...navigation, ...waiting },
@@ -39,6 +42,7 @@ export const GROUPS = {
   Limits: LIMITS,
   Devices: DEVICES,
   Remote: REMOTE,
+  'Watch and replay': { ...WATCHING, ...CHAT, ...flows },
   Reins: PROGRAM,
 };
 

@@ -31,6 +31,7 @@ export interface Line {
   /** How much more a scroller or virtual list holds. */
   extent?: string;
   url?: string;
+  testId?: string;
   box?: Box;
   inView?: true;
   /** Behind a modal, or inert. */

@@ -1,12 +1,11 @@
+import type { Line } from '../inpage/protocol.ts';
 import type { Handle } from './page.ts';
 
 /** Refs of this many elements are remembered. Older ones are still never given out again. */
 const REMEMBERED = 200_000;
 
-export interface Referent extends Handle {
-  role: string;
-  name?: string;
-  row?: string;
+export interface Referent extends Handle, Pick<Line, 'role' | 'name' | 'row' | 'hint' | 'testId'> {
+  context?: string;
 }
 
 const keyOf = ({ doc, id }: Handle) => `${doc.frame.documentId} ${doc.frame.id} ${id}`;
@@ -17,11 +16,11 @@ export class RefTable {
   readonly #refs = new Map<string, string>();
   #last = 0;
 
-  refFor({ doc, id, role, name, row }: Referent): string {
+  refFor({ doc, id, role, name, row, hint, context, testId }: Referent): string {
     const key = keyOf({ doc, id });
     const ref = this.#refs.get(key) ?? `e${++this.#last}`;
     this.#refs.set(key, ref);
-    this.#referents.set(ref, { doc, id, role, name: name?.slice(0, 80), row });
+    this.#referents.set(ref, { doc, id, role, name, row, hint, context, testId });
     const expired = `e${this.#last - REMEMBERED}`;
     const oldest = this.#referents.get(expired);
     if (oldest) this.#refs.delete(keyOf(oldest));

@@ -4,6 +4,7 @@
 import type { GivensOf, ValuesOf } from '../base/argument.ts';
 import { kebabCase } from '../base/text.ts';
 import { CAPTURES } from './groups/captures.ts';
+import { CHAT } from './groups/chat.ts';
 import { CORE } from './groups/core.ts';
 import { DEVICES } from './groups/devices.ts';
 import { INTERFACES } from './groups/interfaces.ts';
@@ -13,6 +14,7 @@ import { LOGINS } from './groups/logins.ts';
 import { NETWORK } from './groups/network.ts';
 import { PROVIDERS } from './groups/providers.ts';
 import { SESSIONS } from './groups/sessions.ts';
+import { WATCHING } from './groups/watching.ts';
 import type { Setting } from './setting.ts';
 
 export const SETTINGS = {
@@ -25,6 +27,8 @@ export const SETTINGS = {
   ...LIMITS,
   ...PROVIDERS,
   ...DEVICES,
+  ...WATCHING,
+  ...CHAT,
   ...INTERFACES,
 };
 

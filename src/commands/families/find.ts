@@ -18,6 +18,7 @@ interface Done {
   hovered?: string;
   focused?: string;
   text?: string;
+  secret?: boolean;
 }
 
 type Action = {
@@ -37,17 +38,17 @@ const ACTIONS = {
   fill: {
     power: 'fill',
     takesValue: true,
-    run: async (context, selector, value) => ({
-      filled: selector.text,
-      summary: (await fillAll(context, [[selector, value]])).map(renderFill).join(''),
-    }),
+    async run(context, selector, value) {
+      const fields = await fillAll(context, [[selector, value]]);
+      return { filled: selector.text, secret: fields[0]?.secret, summary: fields.map(renderFill).join('') };
+    },
   },
   type: {
     power: 'fill',
     takesValue: true,
     async run(context, selector, value) {
-      const { typed, element } = await typeInto(context, selector, value);
-      return { typed, summary: `✓ Typed into ${element}` };
+      const { typed, element, secret } = await typeInto(context, selector, value);
+      return { typed, secret, summary: `✓ Typed into ${element}` };
     },
   },
   check: {

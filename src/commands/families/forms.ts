@@ -3,21 +3,12 @@ import { ReinsError } from '../../base/errors.ts';
 import { oneLine, quote } from '../../base/text.ts';
 import { listChoices, select as selectIn, verifySelected } from '../../page/input/choose.ts';
 import { describe, resolve } from '../../page/targets.ts';
-import { actOn, checkOn, fillAll, renderCheck, renderFill, typeInto } from '../actions.ts';
+import { actOn, checkOn, fillAll, renderCheck, renderFill, splitAssignment, typeInto } from '../actions.ts';
 import { command } from '../command.ts';
 import { ACTS_ON_TAB } from '../traits.ts';
 
 const selector = arg.selector();
 const FILLS = { ...ACTS_ON_TAB, policy: ['fill' as const], profiles: ['core' as const] };
-
-/** Splits at the first `=` that is not part of the selector, as those in `[name=q]` and `text=Name` are. */
-function splitAssignment(assignment: string): [string, string] {
-  const [, target, text] =
-    /^((?:(?:ref|text|css|xpath)=)?(?:\[[^\]]*\]|"[^"]*"|[^=["])+)=(.*)$/s.exec(assignment) ?? [];
-  if (target === undefined || text === undefined)
-    throw new ReinsError('usage', '--set takes SEL=TEXT, as in --set @e2=hello.');
-  return [target, text];
-}
 
 const fill = command({
   words: 'fill',

@@ -63,7 +63,7 @@ const keyboardType = command({
   async run({ text, delay }, context) {
     const { element = 'the page, where nothing has the focus', isSecret } = (await focusedElement(context)) ?? {};
     await context.act(() => typeText(context, text, delay));
-    return { typed: isSecret ? `<${text.length} characters>` : text, element };
+    return { typed: isSecret ? `<${text.length} characters>` : text, element, secret: isSecret || undefined };
   },
   render: ({ element }) => `✓ Typed into ${element}`,
 });
@@ -82,7 +82,7 @@ const keyboardInsertText = command({
         hint: 'Use `reins focus SEL` first, or `reins fill`.',
       });
     await context.act(() => insertText(context, text));
-    return { inserted: true, element: focused.element };
+    return { inserted: true, element: focused.element, secret: focused.isSecret || undefined };
   },
   render: ({ element }) => `✓ Inserted the text into ${element}`,
 });

@@ -45,6 +45,7 @@ export class LineMaker {
     if (states.length) line.states = states;
     if (role === 'link')
       line.url = element instanceof HTMLAnchorElement ? element.href : (attr(element, 'href') ?? undefined);
+    line.testId = attr(element, 'data-testid') ?? undefined;
     if (!name) line.hint = iconHint(element, role);
     if (role === 'listbox') line.extent = virtualExtent(element, role);
     return line;

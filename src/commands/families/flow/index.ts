@@ -1,0 +1,106 @@
+import { basename } from 'node:path';
+import { arg } from '../../../base/argument.ts';
+import { ReinsError } from '../../../base/errors.ts';
+import { count } from '../../../base/text.ts';
+import { writePrivate } from '../../../store/files.ts';
+import { command } from '../../command.ts';
+import { journalOf, MOST_STEPS } from '../../journal.ts';
+
+const file = arg.path('The flow file');
+const FLOWS = { duringDialog: 'run' as const, profiles: ['debug' as const] };
+
+function assignments(pairs: string[] = []): Record<string, string> {
+  return Object.fromEntries(
+    pairs.map((pair) => {
+      const [, name, value] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
+      if (name === undefined || value === undefined)
+        throw new ReinsError('usage', '--var takes NAME=VALUE, where NAME has letters, digits and underscores.');
+      return [name, value];
+    }),
+  );
+}
+
+const flowSave = command({
+  words: 'flow save',
+  summary: 'Write what this session has done as a flow that runs again without a model',
+  details:
+    'Refs become locators by test id, role, name and context. What went into a password field becomes a variable.',
+  examples: ['flow save order.json', 'flow save order.json --var email=ada@example.com'],
+  args: { file },
+  flags: { var: arg.secret('Makes this value a variable wherever it stands').many().optional().named('NAME=VALUE') },
+  scope: 'session',
+  effect: 'read',
+  policy: ['state'],
+  ...FLOWS,
+  async run(input, { session }) {
+    const { entries, isFull } = journalOf(session);
+    if (!entries.length) throw new ReinsError('failed', 'This session has done nothing yet.');
+    if (isFull)
+      throw new ReinsError(
+        'limit_reached',
+        `This session has taken over ${MOST_STEPS} steps, the most that a flow holds.`,
+        { hint: 'Do the task in a new session.' },
+      );
+    const chosen = assignments(input.var);
+    if (Object.values(chosen).includes('')) throw new ReinsError('usage', 'A value for --var cannot be empty.');
+    const [{ composeFlow }, { formatFlow }] = await Promise.all([import('./compose.ts'), import('./format.ts')]);
+    const flow = composeFlow(entries, chosen);
+    await writePrivate(input.file, formatFlow(flow));
+    return { path: input.file, steps: flow.steps.length, variables: Object.keys(flow.variables) };
+  },
+  render: ({ path, steps, variables }) =>
+    `✓ Saved ${count(steps, 'step')} to ${path}${variables.length ? `, with the variables ${variables.join(', ')}` : ''}`,
+});
+
+const flowRun = command({
+  words: 'flow run',
+  summary: "Replay a flow, checking each step's effect",
+  details:
+    'A variable also comes from REINS_VAR_NAME, which keeps a secret off the command line. The timeout is for each step.',
+  examples: ['flow run order.json --var email=grace@example.com'],
+  args: { file },
+  flags: { var: arg.secret("A variable's value").many().optional().named('NAME=VALUE') },
+  scope: 'daemon',
+  effect: 'write',
+  starts: true,
+  // Each step meets the policy by itself.
+  policy: [],
+  ...FLOWS,
+  deadlineMs: (_, { timeout }) => MOST_STEPS * timeout,
+  async run(input, context) {
+    const [{ readFlow }, { replay, valuesFor }] = await Promise.all([import('./format.ts'), import('./replay.ts')]);
+    const flow = await readFlow(input.file);
+    return { steps: await replay(context, flow, valuesFor(flow, assignments(input.var), context.caller.env)) };
+  },
+  render: ({ steps }) =>
+    [
+      ...steps.map((step, index) => `✓ ${index + 1}. ${step}`),
+      `✓ The flow ran to its end: ${count(steps.length, 'step')}`,
+    ].join('\n'),
+});
+
+const flowExport = command({
+  words: 'flow export',
+  summary: 'Write a flow as a Playwright test',
+  examples: ['flow export order.json --playwright', 'flow export order.json --playwright -o tests/order.spec.js'],
+  args: { file },
+  flags: {
+    playwright: arg.flag("In Playwright's form, which is the only one"),
+    output: arg.path('Where to write it; by default beside the flow, as NAME.spec.js').optional().short('o'),
+  },
+  scope: 'local',
+  effect: 'write',
+  policy: [],
+  ...FLOWS,
+  async run(input) {
+    const [{ readFlow }, { toPlaywright }] = await Promise.all([import('./format.ts'), import('./playwright.ts')]);
+    const stem = input.file.replace(/(\.flow)?\.json$/, '');
+    const path = input.output ?? `${stem}.spec.js`;
+    if (path === input.file) throw new ReinsError('usage', 'The test would replace the flow itself.');
+    await writePrivate(path, toPlaywright(await readFlow(input.file), basename(stem)));
+    return { path };
+  },
+  render: ({ path }) => `✓ Wrote ${path}`,
+});
+
+export const flows = { flowSave, flowRun, flowExport };

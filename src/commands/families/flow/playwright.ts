@@ -1,0 +1,164 @@
+// Writes a flow as a Playwright test.
+import { ReinsError } from '../../../base/errors.ts';
+import { escapeRegExp } from '../../../base/text.ts';
+import { parseChord } from '../../../page/input/keys.ts';
+import { parseQuery } from '../../../page/targets.ts';
+import { describeStep, type Flow, isLocator, PLACEHOLDER, type Step } from './format.ts';
+
+/** Code for a value, with its variables filled in. */
+function code(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(code).join(', ')}]`;
+  if (typeof value !== 'string') return JSON.stringify(value);
+  const parts = value
+    .split(PLACEHOLDER)
+    .map((part, index) =>
+      index % 2 && part ? `variables[${JSON.stringify(part)}]` : JSON.stringify(index % 2 ? '{{' : part),
+    );
+  return parts.filter((part) => part !== '""').join(' + ') || '""';
+}
+
+const ROLES_BY_TEXT = /^(generic|scroller|canvas|listitem|menu)$/;
+
+function locator(target: unknown): string {
+  if (!isLocator(target)) {
+    const query = parseQuery(String(target));
+    return query.by === 'text'
+      ? `page.getByText(${code(query.value)}, { exact: ${query.exact} })`
+      : `page.locator(${code(`${query.by}=${query.value}`)})`;
+  }
+  const { testId, role, name, near, in: place, frames = 0 } = target;
+  const root = `page${'.frameLocator("iframe")'.repeat(frames)}`;
+  const own = testId
+    ? `.getByTestId(${code(testId)})`
+    : ROLES_BY_TEXT.test(role) && name
+      ? `.getByText(named(${code(name)}))`
+      : `.getByRole(${code(role === 'image' ? 'img' : role)}${name ? `, { name: named(${code(name)}) }` : ''})`;
+  const beside = place ?? (name || testId ? undefined : near);
+  // The last element that holds both is the innermost.
+  if (beside) return `${root}.locator("*").filter({ hasText: ${code(beside)}, has: ${root}${own} }).last()${own}`;
+  return `${root}${own}${role === 'link' ? '.first()' : ''}`;
+}
+
+const chord = (keys: unknown) =>
+  code(
+    parseChord(String(keys))
+      .map(({ key }) => key)
+      .join('+'),
+  );
+const on = (method: string) => (step: Step) => [`await ${locator(step.selector)}.${method}();`];
+
+function waitFor(step: Step): string[] | undefined {
+  const shown = (text: unknown) => `page.getByText(${code(text)}).filter({ visible: true })`;
+  const { text, textGone, url, load, fn, target, state = 'visible' } = step;
+  const glob =
+    typeof url === 'string' &&
+    url.includes('*') &&
+    `^${url.split(/\*+/).map(escapeRegExp).join('.*')}([?#].*)?$`.replace(/\\\{\\\{(\w*)\\\}\\\}/g, '{{$1}}');
+  const lines = [
+    url &&
+      `await expect(page).toHaveURL(${glob ? `new RegExp(${code(glob)})` : `(url) => url.href.includes(${code(url)})`});`,
+    text && `await expect(${shown(text)}.first()).toBeVisible();`,
+    textGone && `await expect(${shown(textGone)}).toHaveCount(0);`,
+    load && `await page.waitForLoadState(${code(load)});`,
+    fn && `await page.waitForFunction(${code(fn)});`,
+    target &&
+      (/^\d+$/.test(String(target))
+        ? `await page.waitForTimeout(${Number(target)});`
+        : `await ${locator(target)}.waitFor({ state: ${code(state)} });`),
+  ];
+  return step.download ? undefined : lines.filter((line) => typeof line === 'string');
+}
+
+const TRANSLATIONS: Record<string, (step: Step) => string[] | undefined> = {
+  open: ({ url }) => (url ? [`await page.goto(${code(url)});`] : []),
+  back: () => ['await page.goBack();'],
+  forward: () => ['await page.goForward();'],
+  reload: () => ['await page.reload();'],
+  wait: waitFor,
+  click({ selector, button, newTab, x, y, space }) {
+    const options = button ? `{ button: ${code(button)} }` : '';
+    if (newTab || space) return undefined;
+    return [
+      selector
+        ? `await ${locator(selector)}.click(${options});`
+        : `await page.mouse.click(${code(x)}, ${code(y)}${options && `, ${options}`});`,
+    ];
+  },
+  ...Object.fromEntries(['dblclick', 'hover', 'focus', 'check', 'uncheck'].map((method) => [method, on(method)])),
+  scrollintoview: on('scrollIntoViewIfNeeded'),
+  // Playwright scrolls to whatever it acts on.
+  scroll: () => [],
+  drag: ({ source, target }) => [`await ${locator(source)}.dragTo(${locator(target)});`],
+  fill: ({ selector, text }) => [`await ${locator(selector)}.fill(${code(text)});`],
+  type: ({ selector, text, clear }) => [
+    ...(clear ? [`await ${locator(selector)}.clear();`] : []),
+    `await ${locator(selector)}.pressSequentially(${code(text)});`,
+  ],
+  select: ({ selector, values }) => [`await choose(page, ${locator(selector)}, ${code(values)});`],
+  upload: ({ selector, files }) => [`await upload(page, ${locator(selector)}, ${code(files)});`],
+  download: ({ selector, path }) => [
+    `await (await Promise.all([page.waitForEvent("download"), ${locator(selector)}.click()]))[0].saveAs(${code(path)});`,
+  ],
+  press: ({ keys }) => [keys].flat().map((each) => `await page.keyboard.press(${chord(each)});`),
+  keydown: ({ key }) => [`await page.keyboard.down(${chord(key)});`],
+  keyup: ({ key }) => [`await page.keyboard.up(${chord(key)});`],
+  'keyboard type': ({ text }) => [`await page.keyboard.type(${code(text)});`],
+  'keyboard inserttext': ({ text }) => [`await page.keyboard.insertText(${code(text)});`],
+  'mouse move': ({ x, y }) => [`await page.mouse.move(${code(x)}, ${code(y)});`],
+  'mouse down': ({ button = 'left' }) => [`await page.mouse.down({ button: ${code(button)} });`],
+  'mouse up': ({ button = 'left' }) => [`await page.mouse.up({ button: ${code(button)} });`],
+  'mouse wheel': ({ dx = 0, dy }) => [`await page.mouse.wheel(${code(dx)}, ${code(dy)});`],
+  'set viewport': ({ width, height }) => [
+    `await page.setViewportSize({ width: ${code(width)}, height: ${code(height)} });`,
+  ],
+  'dialog accept': ({ text }) => [
+    `page.once("dialog", (dialog) => dialog.accept(${text === undefined ? '' : code(text)}));`,
+  ],
+  'dialog dismiss': () => ['page.once("dialog", (dialog) => dialog.dismiss());'],
+};
+
+/** Each is written out only if the test calls it. */
+const HELPERS = {
+  named: `// A whole name, in any case and with any icon glyphs around it.
+const named = (name) => new RegExp(\`^[\\\\s\\\\p{Co}]*\${name.replace(/[\\\\^$.*+?()[\\]{}|]/g, "\\\\$&").replace(/ /g, "[\\\\s\\\\p{Co}]*")}[\\\\s\\\\p{Co}]*$\`, "iu");`,
+  choose: `async function choose(page, control, values) {
+  if (await control.evaluate((element) => element.localName === "select")) return control.selectOption(values);
+  await control.click();
+  for (const name of values) await page.getByRole("option", { name, exact: true }).click();
+}`,
+  upload: `async function upload(page, control, files) {
+  if (await control.evaluate((element) => element.type === "file")) return control.setInputFiles(files);
+  await (await Promise.all([page.waitForEvent("filechooser"), control.click()]))[0].setFiles(files);
+}`,
+};
+
+export function toPlaywright({ variables, steps }: Flow, title: string): string {
+  const blocks: string[][] = [];
+  for (const [index, step] of steps.entries()) {
+    const lines = TRANSLATIONS[step.do]?.(step);
+    if (!lines)
+      throw new ReinsError(
+        'unsupported',
+        `Step ${index + 1}, ${describeStep(step)}, has no Playwright form. Nothing was written.`,
+      );
+    // Playwright must be ready for a dialog before the step that opens it.
+    if (step.do.startsWith('dialog ')) blocks.splice(-1, 0, lines);
+    else blocks.push(lines);
+    if (step.expect) blocks.push(waitFor({ do: 'wait', ...step.expect }) ?? []);
+  }
+  const body = blocks
+    .flat()
+    .map((line) => `  ${line}`)
+    .join('\n');
+  const values = Object.entries(variables).map(
+    ([name, variable]) =>
+      `  ${JSON.stringify(name)}: process.env.REINS_VAR_${name.toUpperCase()}${variable.default === undefined ? '' : ` ?? ${JSON.stringify(variable.default)}`},`,
+  );
+  const parts = [
+    'import { expect, test } from "@playwright/test";',
+    values.length ? `const variables = {\n${values.join('\n')}\n};` : '',
+    ...Object.entries(HELPERS).flatMap(([name, source]) => (body.includes(`${name}(`) ? source : [])),
+    `test(${JSON.stringify(title)}, async ({ page }) => {\n${body}\n});\n`,
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,151 @@
+// Runs a flow's steps through the pipeline, so that limits and claims hold for them as for any command.
+import { ReinsError, toReinsError } from '../../../base/errors.ts';
+import { count } from '../../../base/text.ts';
+import type { BaseContext } from '../../command.ts';
+import { execute } from '../../pipeline.ts';
+import type { Reply } from '../../reply.ts';
+import { validate } from '../../validate.ts';
+import { locatorOf } from './compose.ts';
+import {
+  describeLocator,
+  describeStep,
+  type Flow,
+  isLocator,
+  type Locator,
+  mapStrings,
+  PLACEHOLDER,
+  type Step,
+} from './format.ts';
+
+const PATIENCE_MS = 5000;
+const PAGE_TOKENS = 600;
+
+const fold = (text = '') => text.replace(/\s+/g, ' ').trim().toLowerCase();
+
+/** The refs that fit a locator. Its row must always agree: the only "Delete" left may be another record's. */
+export function refsFor(wanted: Locator, candidates: [ref: string, Locator][]): string[] {
+  const same = (key: 'name' | 'near' | 'in' | 'testId') => (entry: [string, Locator]) =>
+    fold(entry[1][key]) === fold(wanted[key]);
+  const narrow = (among: typeof candidates, test: (entry: [string, Locator]) => boolean) =>
+    among.length > 1 && among.some(test) ? among.filter(test) : among;
+  const inPlace = candidates.filter(
+    (entry) => !wanted.in || !entry[1].in || fold(entry[1].in).includes(fold(wanted.in)),
+  );
+  const byTestId = wanted.testId ? inPlace.filter(same('testId')) : [];
+  const byName = inPlace.filter(
+    (entry) => entry[1].role === wanted.role && same('name')(entry) && (wanted.name || same('near')(entry)),
+  );
+  return narrow(narrow(byTestId.length ? byTestId : byName, same('name')), same('in')).map(([ref]) => ref);
+}
+
+export function valuesFor(
+  { variables }: Flow,
+  given: Record<string, string>,
+  env: BaseContext['caller']['env'],
+): Record<string, string> {
+  const unknown = Object.keys(given).find((name) => !Object.hasOwn(variables, name));
+  if (unknown)
+    throw new ReinsError('usage', `The flow has no variable "${unknown}".`, {
+      hint: `It has: ${Object.keys(variables).join(', ') || 'none'}.`,
+    });
+  return Object.fromEntries(
+    Object.entries(variables).map(([name, variable]) => {
+      const value = given[name] ?? env[`REINS_VAR_${name.toUpperCase()}`] ?? variable.default;
+      if (value !== undefined) return [name, value];
+      const hint = `Set REINS_VAR_${name.toUpperCase()}, or pass --var ${name}=VALUE.`;
+      throw new ReinsError(
+        variable.secret ? 'no_credentials' : 'missing_arguments',
+        `The flow needs a value for "${name}". Nothing was done.`,
+        { hint },
+      );
+    }),
+  );
+}
+
+export async function replay(context: BaseContext, flow: Flow, values: Record<string, string>): Promise<string[]> {
+  const { op, runtime, settings } = context;
+  const caller = { ...context.caller, signal: op.signal };
+  const patienceMs = Math.min(settings.timeout, PATIENCE_MS);
+
+  const commandFor = (words: string) => {
+    const command = [...runtime.commands.values()].find((candidate) => candidate.words === words);
+    if (!command) throw new ReinsError('unknown_command', `Unknown command: ${words}`);
+    return command;
+  };
+  async function run(
+    words: string,
+    input: Record<string, unknown>,
+    options: Record<string, unknown> = {},
+  ): Promise<Reply> {
+    const reply = await execute(
+      runtime,
+      { command: commandFor(words), input, options: { ...context.options, ...options } },
+      caller,
+    );
+    if (reply.error) throw reply.error;
+    if (reply.data && 'confirmation_required' in reply.data)
+      throw new ReinsError('denied', 'It needs a confirmation, which a flow cannot wait for.', { hint: reply.text });
+    return reply;
+  }
+
+  async function locate(locator: Locator): Promise<string> {
+    let refs: string[] = [];
+    await op.poll(async () => {
+      const { data } = await run('snapshot', { interactive: true });
+      const session = await runtime.sessions.find(op, settings.session);
+      const candidates = Object.keys((data as { refs: object }).refs).flatMap((ref): [string, Locator][] => {
+        const referent = session?.refs.lookUp(ref);
+        return referent ? [[ref, locatorOf(referent)]] : [];
+      });
+      refs = refsFor(locator, candidates);
+      // Links that look alike and have no context to tell them apart lead to one address.
+      if (locator.role === 'link' && !locator.in) refs = refs.slice(0, 1);
+      return refs.length === 1 || undefined;
+    }, patienceMs);
+    if (refs.length === 1) return `@${refs[0]}`;
+    throw new ReinsError(
+      refs.length ? 'ambiguous' : 'not_found',
+      `The page has ${refs.length ? count(refs.length, 'match', 'matches') : 'no match'} for ${describeLocator(locator)}.`,
+    );
+  }
+
+  async function inputOf({ do: _, expect: __, ...given }: Step, refFor: (locator: Locator) => Promise<string>) {
+    const input: Record<string, unknown> = {};
+    for (const [key, value] of Object.entries(given)) input[key] = isLocator(value) ? await refFor(value) : value;
+    return input;
+  }
+
+  const steps = flow.steps.map((written) => ({
+    written,
+    step: mapStrings(written, (text) => text.replace(PLACEHOLDER, (_, name: string) => values[name] ?? '{{')),
+  }));
+  const failure = (index: number, written: Step, error: ReinsError, hint = error.hint) =>
+    new ReinsError(
+      error.code,
+      `Step ${index + 1} of ${steps.length}, ${describeStep(written)}, failed: ${error.message}`,
+      { hint, data: { step: index + 1 } },
+    );
+
+  // A mistake in a later step should not be found after the earlier ones have had their effect.
+  for (const [index, { written, step }] of steps.entries()) {
+    try {
+      validate(commandFor(step.do), await inputOf(step, async () => '@e1'), caller);
+    } catch (error) {
+      throw failure(index, written, toReinsError(error));
+    }
+  }
+
+  for (const [index, { written, step }] of steps.entries()) {
+    try {
+      await run(step.do, await inputOf(step, locate));
+      for (const [key, value] of Object.entries(step.expect ?? {}))
+        await run('wait', { [key]: value }, { timeout: patienceMs });
+    } catch (thrown) {
+      const error = toReinsError(thrown);
+      if (['cancelled', 'denied', 'tab_busy'].includes(error.code)) throw failure(index, written, error);
+      const page = await run('snapshot', { maxTokens: PAGE_TOKENS }).catch(() => undefined);
+      throw failure(index, written, error, page ? `The page shows:\n${page.text}` : error.hint);
+    }
+  }
+  return flow.steps.map(describeStep);
+}
