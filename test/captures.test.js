@@ -16,6 +16,7 @@ test('labels mark the controls that the picture shows, in frames too, and leave 
     '<button onclick="this.textContent=`Paid`">Pay</button><p style="height:900px"></p><button>Below</button>',
   );
   await reins.open(`<h1>Shop</h1><button>Buy</button><iframe src="${site.otherOrigin}/inner"></iframe>
+    <div style="height:30px; overflow:auto"><p style="height:100px"></p><button>Scrolled away</button></div>
     <a href=/far style="position:absolute; top:2000px">Far</a>
     <script>window.changes = 0; onload = () => new MutationObserver(() => changes++).observe(document, { subtree: true, childList: true, attributes: true })</script>`);
   const { annotations, path } = await reins.json('screenshot', '--annotate');

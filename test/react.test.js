@@ -28,7 +28,7 @@ test.for([
   await reins.open('<div id=app></div><script src=/shop.js></script>', '--enable', 'react-devtools');
   await reins.ok('wait', '--text', 'Loading');
 
-  expect((await reins.ok('react', 'tree')).replace(/ \[id=\d+\]|id=\d+, |(?<=^React \d+)\S+/g, '')).toBe(
+  expect((await reins.ok('react', 'tree')).replace(/ \[id=\d+\]|id=\d+, |(?<=^React \d+)\.\S+/g, '')).toBe(
     `React ${major} (${mode} build)
 - Shop
   - Theme.Provider

@@ -66,3 +66,11 @@ test('--no-webmcp keeps the feature from pages', async ({ reins }) => {
   expect(await reins.js('typeof document.modelContext')).toBe('undefined');
   expect(await reins.fails('webmcp', 'list')).toContain('WebMCP is off');
 });
+
+test('a form is a tool too, and its answer outlives its page', async ({ reins, site, skip }) => {
+  site.route('/found', '<h1>One kettle</h1>');
+  const form = '<form toolname=find tooldescription=Finds toolautosubmit action=/found><input name=q></form>';
+  await openWithTools({ reins, skip }, form);
+  const reply = await reins.ok('webmcp', 'invoke', 'find', '--params', '{"q":"kettle"}');
+  expect(reply).toMatch(/"find" completed.*found\?q=kettle.*One kettle/s);
+});

@@ -1,13 +1,13 @@
 import { extname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { arg } from '../../base/argument.ts';
-import { ReinsError } from '../../base/errors.ts';
+import { except, ReinsError } from '../../base/errors.ts';
 import { stateOf } from '../../base/state.ts';
 import { quote, shorten } from '../../base/text.ts';
 import { need } from '../../engines/capabilities.ts';
 import type { Box } from '../../inpage/protocol.ts';
 import type { ImageFormat } from '../../inpage/tools/protocol.ts';
-import type { Page } from '../../page/page.ts';
+import type { Doc, Page } from '../../page/page.ts';
 import { settleBeforeReading } from '../../page/report/observe.ts';
 import { capture, type Entry } from '../../page/snapshot/capture.ts';
 import { stampedName, writePrivate } from '../../store/files.ts';
@@ -50,7 +50,8 @@ function refusePathWithBase64(path: string | undefined, base64: boolean): void {
   if (path !== undefined && base64) throw new ReinsError('usage', 'Give either a path or --base64, not both.');
 }
 
-async function annotationsIn({ op, page }: TabContext, { area, density }: Framing): Promise<Annotation[]> {
+async function annotationsIn(context: TabContext, { area, density }: Framing): Promise<Annotation[]> {
+  const { op, page } = context;
   const { entries } = await capture(op, page, { boxes: true });
   const overlaps = (a: Box, b: Box) =>
     a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
@@ -60,15 +61,26 @@ async function annotationsIn({ op, page }: TabContext, { area, density }: Framin
     const frame = host && frames.find(({ doc, id }) => doc === host.doc && id === host.id);
     return !frame?.box || (overlaps(frame.box, box) && showsThroughFrames(frame, box));
   };
-  return entries.flatMap((entry) => {
-    const { kind, covered, box, role, name = '' } = entry;
-    if (kind !== 'control' || covered || !box?.width || !overlaps(box, area) || !showsThroughFrames(entry, box))
-      return [];
-    const ref = page.refs.refFor(entry);
-    const px = (length: number) => Math.round(length * density);
-    const placed = { x: px(box.x - area.x), y: px(box.y - area.y), width: px(box.width), height: px(box.height) };
-    return { number: Number(ref.slice(1)), ref, role, name, box: placed };
+  const controls = entries.filter((entry): entry is Entry & { box: Box } => {
+    const { kind, covered, box } = entry;
+    return kind === 'control' && !covered && !!box?.width && overlaps(box, area) && showsThroughFrames(entry, box);
   });
+  const hiddenIn = async (doc: Doc) => {
+    const own = controls.filter((control) => control.doc === doc);
+    const ids = own.map(({ id }) => id);
+    const away = await pictureTool(context, doc, 'scrolledAway', ids).catch(except('document_gone', 'stale_ref'));
+    return own.filter(({ id }) => away?.includes(id));
+  };
+  const hidden = new Set((await Promise.all([...new Set(controls.map(({ doc }) => doc))].map(hiddenIn))).flat());
+  return controls
+    .filter((control) => !hidden.has(control))
+    .map((entry) => {
+      const { box, role, name = '' } = entry;
+      const ref = page.refs.refFor(entry);
+      const px = (length: number) => Math.round(length * density);
+      const placed = { x: px(box.x - area.x), y: px(box.y - area.y), width: px(box.width), height: px(box.height) };
+      return { number: Number(ref.slice(1)), ref, role, name, box: placed };
+    });
 }
 
 /** The last picture that `--if-changed` gave. Small changes add up against it until they pass the threshold. */

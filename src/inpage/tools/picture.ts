@@ -1,8 +1,10 @@
-import type { Box } from '../protocol.ts';
+import type { Box, NodeAgent } from '../protocol.ts';
 import type { Label, PictureTool } from './protocol.ts';
 
 const COLOUR = '#d6002a';
 const TAG_HEIGHT = 15;
+/** A frame that is off screen is not drawn, and tells no observer anything. */
+const OBSERVER_LIMIT_MS = 1000;
 
 const overlap = (a: Box, b: Box) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
@@ -36,7 +38,23 @@ function drawLabels(context: CanvasRenderingContext2D, labels: Label[], scale: n
   }
 }
 
-export const create = (): PictureTool => ({
+export const create = (agent: NodeAgent<Node>): PictureTool => ({
+  async scrolledAway(ids) {
+    const idOf = new Map(ids.map((id) => [agent.node(id) as Element, id]));
+    const entries = await new Promise<IntersectionObserverEntry[]>((resolve) => {
+      // The margin takes the viewport out of it, which leaves only what ancestors cut off.
+      const observer = new IntersectionObserver(resolve, { root: document, rootMargin: '1000000px' });
+      for (const element of idOf.keys()) observer.observe(element);
+      setTimeout(() => {
+        observer.disconnect();
+        resolve([]);
+      }, OBSERVER_LIMIT_MS);
+    });
+    return entries.flatMap(({ target, isIntersecting, boundingClientRect: { width } }) =>
+      isIntersecting || !width ? [] : (idOf.get(target) ?? []),
+    );
+  },
+
   visibleArea() {
     const { pageLeft = scrollX, pageTop = scrollY, scale: zoom = 1 } = visualViewport ?? {};
     // Its own size leaves out the scrollbars, which a picture holds.

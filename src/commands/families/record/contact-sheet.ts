@@ -28,7 +28,7 @@ export class ContactSheet {
     const tiles = this.#tiles;
     const size = `${TILE_WIDTH}:${2 * Math.round(TILE_WIDTH / aspect / 2)}`;
     const grid = `${Math.min(COLUMNS, tiles.length)}x${Math.ceil(tiles.length / COLUMNS)}`;
-    const filter = `scale=${size},tile=${grid}:margin=4:padding=4:color=gray`;
+    const filter = `scale=${size}:force_original_aspect_ratio=decrease:eval=frame,pad=${size}:0:0:gray:eval=frame,tile=${grid}:margin=4:padding=4:color=gray`;
     await writePrivate(path, '');
     const input = ['-reinit_filter', '0', '-f', 'image2pipe', '-c:v', 'mjpeg', '-i', 'pipe:0'];
     const ffmpeg = new Ffmpeg([...input, '-vf', filter, '-frames:v', '1', '-update', '1', '-y', `file:${path}`], env);

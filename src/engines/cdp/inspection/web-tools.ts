@@ -5,6 +5,8 @@ import type { InspectionPageCapabilities, WebToolOutcome } from '../../capabilit
 import type { CdpSession } from '../connection.ts';
 import type { PageTargets } from '../targets.ts';
 
+/** A form that is a tool answers from the document that it leads to, once that has loaded. */
+const LATE_ANSWER_MS = 3000;
 const STATUSES = { Completed: 'completed', Canceled: 'canceled', Error: 'failed' } as const;
 
 /** The browser does not say when a document takes its tools with it, so each is kept with its document. */
@@ -47,15 +49,17 @@ export function webTools(targets: PageTargets): InspectionPageCapabilities['webT
         for (const subscription of subscriptions) subscription[Symbol.dispose]();
         resolve(outcome);
       };
-      const checkDocument = () =>
-        isPresent(entry) || finish({ status: 'failed', error: 'The page left before the tool answered.' });
+      const lost: WebToolOutcome = {
+        status: 'failed',
+        error: 'The page left before the tool answered. It may have run.',
+      };
+      const checkDocument = () => isPresent(entry) || setTimeout(finish, LATE_ANSWER_MS, lost).unref();
       const subscriptions = [
         session.on('WebMCP.toolResponded', ({ invocationId, status, output, errorText, exception }) => {
           if (invocationId !== id) return;
           const error = errorText || exception?.description || exception?.value;
           finish({ status: STATUSES[status], output, error: error ? String(error) : undefined });
         }),
-        // A form that is a tool answers with the document that it leads to, so the browser gets until that has loaded.
         session.on('Page.frameStoppedLoading', checkDocument),
         session.on('Page.frameDetached', checkDocument),
         session.on('ended', checkDocument),
