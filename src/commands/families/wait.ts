@@ -117,9 +117,7 @@ async function explainTimeout({ op, page }: TabContext, before: Capture | undefi
     capture(op, page).catch(() => undefined),
   );
   const { changes = [], removed } =
-    before && after
-      ? describeChanges(before, after, page.refs, { maxTokens: EXPLAINING_TOKENS, showsRevealed: false })
-      : {};
+    before && after ? describeChanges(before, after, page.refs, { maxTokens: EXPLAINING_TOKENS }) : {};
   const pending = [...page.inFlight].slice(0, 3).map(({ method, url }) => `${method} ${briefUrl(url, page.url)}`);
   const isUnchanged = before && after && !changes.length && !removed;
   return [

@@ -45,6 +45,11 @@ export function condenseRegion(line: Line, below: Line[]): Line[] {
     return absorb(line, below);
   if (line.role !== 'listitem') return [line, ...below];
   if (first.role === 'text') return [...absorb(line, [first]), ...below.slice(1)];
+  if (
+    first.kind === 'control' &&
+    below.slice(1).every((inner) => isPlain(inner) && !/[\p{L}\p{N}]/u.test(textOf([inner])))
+  )
+    return unwrap(below);
   // An item that is a link, perhaps with a list below it, as in a table of contents.
   if (first.kind === 'control' && !below.some(isPlain) && (below.length === 1 || first.role === 'link'))
     return [...unwrap([first]), ...below.slice(1)];

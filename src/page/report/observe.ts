@@ -120,9 +120,10 @@ async function account(
       page: { url: after.url, title: after.title, view: view(after, page.refs, { maxTokens }).lines.join('\n') },
     };
   }
-  const showsRevealed = options.kind === 'scroll' || (before?.url !== after?.url && Boolean(after?.url.includes('#')));
+  const isJump = before?.url !== after?.url && after?.url.includes('#');
+  const movement = options.kind === 'scroll' ? 'scroll' : isJump ? 'jump' : undefined;
   const { changes = [], removed } =
-    before && after ? describeChanges(before, after, page.refs, { maxTokens, showsRevealed }) : {};
+    before && after ? describeChanges(before, after, page.refs, { maxTokens, movement }) : {};
   if (before && after && before.title !== after.title)
     notices.push({ kind: 'message', text: `The title is now ${quote(shorten(after.title, 100))}` });
   const changed = notices.some(({ kind }) => kind !== 'ref') || changes.length > 0 || removed !== undefined;

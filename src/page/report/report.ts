@@ -34,21 +34,32 @@ function summariseRemoved(removed: Entry[]): string | undefined {
   );
 }
 
+/** The unbroken runs of lines in the viewport that hold any of `wanted`. A sidebar that stayed put is a run of its own. */
+function runsInView(entries: Entry[], wanted: Set<Entry>): Entry[] {
+  const runs: Entry[][] = [[]];
+  for (const entry of entries) {
+    if (entry.inView && !entry.covered) runs.at(-1)?.push(entry);
+    else if (runs.at(-1)?.length) runs.push([]);
+  }
+  return runs.filter((run) => run.some((entry) => wanted.has(entry))).flat();
+}
+
 export interface ChangeOptions {
   maxTokens: number;
-  /** The action was a scroll or a jump, so what came into view is the point. */
-  showsRevealed: boolean;
+  /** After a scroll, what came into view is the point; after a jump to an anchor, all of the place that it led to. */
+  movement?: 'scroll' | 'jump';
 }
 
 export function describeChanges(
   before: Capture,
   after: Capture,
   refs: RefTable,
-  { maxTokens, showsRevealed }: ChangeOptions,
+  { maxTokens, movement }: ChangeOptions,
 ) {
   const { added, changed, revealed, removed } = diff(before.entries, after.entries);
   const marks = new Map<Entry, string>();
-  if (showsRevealed) for (const entry of revealed) marks.set(entry, '>');
+  if (movement)
+    for (const entry of movement === 'jump' ? runsInView(after.entries, revealed) : revealed) marks.set(entry, '>');
   for (const entry of changed) marks.set(entry, '~');
   for (const entry of added) marks.set(entry, '+');
 
