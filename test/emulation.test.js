@@ -1,4 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
+import { BROWSER, OFFLINE_FLAGS } from './support/home.js';
 import { test } from './support/reins.js';
 import { later, startSite } from './support/site.js';
 
@@ -133,4 +138,44 @@ test('init scripts run in order until they are removed', async ({ reins }) => {
   expect(await reins.js('ran')).toEqual([2, 'page']);
   expect(await reins.fails('removeinitscript', identifier)).toContain('no init script');
   expect((await reins.run('addinitscript', 'if (')).stderr).toContain('syntax error');
+});
+
+test('routes, settings and init scripts come back with a tab that crashed', async ({ reins }) => {
+  await reins.open('<p>App');
+  await reins.ok('--tab', 't1', 'set', 'viewport', '640', '480');
+  await reins.ok('network', 'route', '/mock', '--status', '202');
+  await reins.ok('addinitscript', 'window.early = true');
+  await reins.run('cdp', 'Page.crash', '--timeout', '5s');
+  expect((await reins.run('get', 'title')).stderr).toContain('restored');
+  expect(await reins.js(`Promise.all([innerWidth, window.early, ${get('/mock')}])`)).toEqual([640, true, 202]);
+});
+
+test("a person's tab is left as it is until it is attached", async ({ alone, site }) => {
+  const profile = join(alone.home, 'person');
+  const flags = ['--headless', '--no-sandbox', '--remote-debugging-port=0', `--user-data-dir=${profile}`];
+  const person = spawn(BROWSER, [...OFFLINE_FLAGS, ...flags, site.route('/mail', '<title>Mail</title>')], {
+    stdio: 'ignore',
+  });
+  try {
+    const port = () => readFileSync(join(profile, 'DevToolsActivePort'), 'utf8').split('\n')[0];
+    await expect.poll(() => headersAt(site, '/mail') && port(), { timeout: 60_000 }).toBeTruthy();
+    await alone.ok('connect', port());
+    await expect.poll(() => alone.ok('get', 'title'), { timeout: 20_000 }).toBe('Mail\n');
+    const [{ tabId }] = (await alone.json('tab')).tabs;
+    await alone.open('<p>Work');
+    await alone.ok('set', 'offline');
+    const areOnline = async () => [
+      await alone.js('navigator.onLine'),
+      await alone.js('navigator.onLine', '--tab', tabId),
+    ];
+    expect(await areOnline()).toEqual([false, true]);
+    expect(await alone.fails('--tab', tabId, 'set', 'offline')).toContain(`attach ${tabId}`);
+    expect((await alone.run('set', 'geo', '1', '2')).stderr).toContain("permissions are the person's");
+    await alone.ok('attach', tabId);
+    await alone.ok('set', 'offline');
+    expect(await areOnline()).toEqual([false, false]);
+  } finally {
+    person.kill();
+    await once(person, 'exit');
+  }
 });

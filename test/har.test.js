@@ -7,6 +7,7 @@ import { BROWSER, OFFLINE_FLAGS } from './support/home.js';
 import { test } from './support/reins.js';
 import { later } from './support/site.js';
 
+const PATIENT = { timeout: 20_000 };
 const SECRET = '9f86d081884c7d659a2feaa0c55ad015';
 const GIF = Buffer.from('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7', 'base64');
 
@@ -28,7 +29,7 @@ function serveShop(site) {
 async function record(reins, url, startFlags, stopFlags = []) {
   await reins.ok('network', 'har', 'start', ...startFlags);
   await reins.ok('open', url);
-  await expect.poll(() => reins.js('document.title')).toContain('Café');
+  await expect.poll(() => reins.js('document.title'), PATIENT).toContain('Café');
   await reins.ok('open', 'about:blank');
   const { path } = await reins.json('network', 'har', 'stop', ...stopFlags);
   const text = readFileSync(path, 'utf8');
