@@ -94,6 +94,8 @@ export interface Command<
   needs?: Capability[];
   /** Starts the daemon, the session and a tab where there is none. */
   starts?: boolean;
+  /** With this input, a command of the daemon's scope goes on to use a session. */
+  usesSession?(input: Record<string, unknown>): boolean;
   /** Runs at once, whatever else the tab is doing. */
   skipsQueue?: boolean;
   /** Answers even when the daemon is at capacity, since it is how one finds out why, or makes room. */

@@ -73,8 +73,11 @@ export async function onTab<T>(
       throw new ReinsError('crashed', error.message, {
         hint: 'The next command restores it: try `reins snapshot -i`.',
       });
-    if (!hasCode(error, 'timeout') || !(await tab.unblock())) throw error;
-    throw new ReinsError('timeout', `${error.message} A script was blocking the page, and has been stopped.`, {
+    if (!hasCode(error, 'timeout')) throw error;
+    const remedy = await tab.unblock();
+    if (!remedy) throw error;
+    const outcome = remedy === 'stopped' ? 'and has been stopped' : 'so the tab gets a new one';
+    throw new ReinsError('timeout', `${error.message} A script was blocking the page, ${outcome}.`, {
       hint: 'Try again, or `reins reload`.',
     });
   } finally {

@@ -24,10 +24,10 @@ export interface Call {
 }
 
 /** Whether a call that finds no daemon must start one. Any other is answered by there being no session. */
-export function needsDaemon({ command, options }: Call, { cwd, env }: Caller): boolean {
+export function needsDaemon({ command, input, options }: Call, { cwd, env }: Caller): boolean {
   if (command.starts) return true;
-  const usesSession = command.scope === 'session' || command.scope === 'tab';
-  return usesSession && wantsToAttach(resolveSettings(options, cwd, env).settings);
+  const usesSession = command.scope === 'session' || command.scope === 'tab' || command.usesSession?.(input);
+  return usesSession === true && wantsToAttach(resolveSettings(options, cwd, env).settings);
 }
 
 /** Counts the command against the daemon's capacity until disposed of. */

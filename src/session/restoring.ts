@@ -13,8 +13,6 @@ const LOAD_LIMIT_MS = 10_000;
 const MOST_STRIKES = 2;
 
 interface History {
-  /** Where it is headed, until it has loaded. */
-  url?: string;
   strikes: number;
   /** No command has seen the new page yet. */
   isUnseen?: boolean;
@@ -36,12 +34,14 @@ async function reload(tab: Tab, url: string): Promise<void> {
   } catch {
     page.tell('navigation', `Tab ${tab.id} could not load ${oneLine(shorten(url, 200))} again`);
   }
-  if (!page.ended) Object.assign(historyOf(tab), { url: undefined, strikes: 0 });
+  if (page.ended) return;
+  tab.destination = undefined;
+  historyOf(tab).strikes = 0;
 }
 
 async function replace(op: Operation, session: Session, dead: Tab, strikes: number): Promise<Tab | undefined> {
   if (dead.isBorrowed) return session.closeTab(op, dead).then(ignore);
-  const url = historyOf(dead).url ?? dead.page.url;
+  const url = dead.destination ?? dead.page.url;
   const tab = await session.openTab(op, dead);
   dead.page.driver.close().catch(ignore);
   Object.assign(historyOf(tab), { strikes, isUnseen: true });
@@ -49,7 +49,7 @@ async function replace(op: Operation, session: Session, dead: Tab, strikes: numb
   if (strikes >= MOST_STRIKES)
     session.tell('session', `${oneLine(shorten(url, 200))} crashes as it loads, so tab ${tab.id} is blank.`);
   else if (url !== 'about:blank') {
-    historyOf(tab).url = url;
+    tab.destination = url;
     reload(tab, url).catch(ignore);
   }
   return tab;
@@ -60,7 +60,7 @@ export function restoreTab(op: Operation, session: Session, dead: Tab): Promise<
   const history = historyOf(dead);
   const restore = async () => {
     using own = new Operation(LOAD_LIMIT_MS);
-    const tab = await replace(own, session, dead, history.url ? history.strikes + 1 : 0);
+    const tab = await replace(own, session, dead, dead.destination ? history.strikes + 1 : 0);
     const outcome = tab ? 'has been restored. Its earlier refs no longer work' : 'has been let go of';
     session.tell('session', `The page in tab ${dead.id} crashed, and ${outcome}.`);
     return tab;

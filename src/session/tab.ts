@@ -1,5 +1,6 @@
-import { except, hasCode, ignore, ReinsError } from '../base/errors.ts';
+import { hasCode, ignore, ReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
+import type { NetworkRequest } from '../engines/request.ts';
 import type { Page } from '../page/page.ts';
 import { Claim } from './claim.ts';
 import { Queue } from './queue.ts';
@@ -25,6 +26,10 @@ export class Tab {
   readonly claim: Claim;
   label: string | undefined;
   standing: Standing;
+  /** Where its next page goes, if not to this one's address. */
+  destination: string | undefined;
+  /** The main frame's latest request for a document. */
+  #document: NetworkRequest | undefined;
   readonly #queue = new Queue();
 
   constructor(page: Page, opener: Tab | undefined, traits: TabTraits & { id: string }) {
@@ -34,6 +39,9 @@ export class Tab {
     this.claim = traits.claim ?? new Claim();
     this.label = traits.label;
     this.standing = traits.standing ?? 'own';
+    page.driver.events.on('request', (request) => {
+      if (request.resourceType === 'document' && request.frameId === page.driver.mainFrame.id) this.#document = request;
+    });
   }
 
   get name(): string {
@@ -63,18 +71,25 @@ export class Tab {
     }
   }
 
-  /** After a timeout: ends a script that blocks the page, so that it costs no second one. True if there was one. */
-  async unblock(): Promise<boolean> {
+  /** After a timeout: deals with a script that blocks the page, so that it costs no second one. */
+  async unblock(): Promise<'stopped' | 'abandoned' | undefined> {
     const { page } = this;
-    const { interrupt } = page.driver.capabilities;
-    if (!interrupt || page.dialog || page.ended || page.driver.navigation.pendingUrl) return false;
-    using op = new Operation(3 * PROBE_MS);
-    const answer = await op.within(
-      PROBE_MS,
-      page.call(op, page.top, 'about').catch(() => 'failed'),
-    );
-    if (answer) return false;
-    await op.within(PROBE_MS, interrupt().catch(ignore)).catch(except('timeout'));
-    return true;
+    const { navigation, capabilities } = page.driver;
+    const { pendingUrl } = navigation;
+    const awaitsServer = pendingUrl && this.#document?.status === undefined;
+    if (!capabilities.interrupt || page.dialog || page.ended || awaitsServer) return undefined;
+    using op = new Operation(6 * PROBE_MS);
+    const answers = (ms: number) =>
+      op.within(
+        ms,
+        page.call(op, page.top, 'about').then(Boolean, () => true),
+      );
+    if (await answers(PROBE_MS)) return undefined;
+    await op.within(PROBE_MS, capabilities.interrupt().catch(ignore));
+    if (!pendingUrl || this.isBorrowed || (await answers(2 * PROBE_MS))) return 'stopped';
+    // While a document waits to take over from one that is blocked, nothing reaches either, not even an interruption.
+    this.destination = pendingUrl;
+    page.ended = new ReinsError('crashed', 'The page stopped answering.');
+    return 'abandoned';
   }
 }
