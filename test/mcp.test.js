@@ -75,12 +75,16 @@ test('profiles combine, and `all` pages through a tool for every method of the l
 });
 
 test("agent-browser's names and fields work under its prefix", async ({ reins, site }) => {
-  const { call, ok, fails } = await overStdio(reins, ['--tool-prefix', 'agent_browser_']);
+  const { call, ok, fails } = await overStdio(reins, ['--tool-prefix', 'agent_browser_', '--tools', 'all']);
   await ok('agent_browser_open', { url: serveShop(site).orders, timeoutMs: 60_000 });
   const snapshot = await ok('agent_browser_snapshot', { includeUrls: true });
   expect([snapshot.includes('/invoice'), snapshot.includes('Anvil')]).toEqual([true, false]);
   await ok('agent_browser_type', { selector: '#note', text: 'a', delayMs: 1 });
   await ok('agent_browser_press', { key: 'b' });
+  await ok('agent_browser_storage_set', { storageType: 'session', key: 'a', value: 'b' });
+  await ok('agent_browser_set_media', { colorScheme: 'dark', reducedMotion: 'reduce' });
+  const media = 'matchMedia("(prefers-color-scheme: dark) and (prefers-reduced-motion)").matches';
+  expect(await reins.js(`[sessionStorage.a, localStorage.length, ${media}]`)).toEqual(['b', 0, true]);
   await ok('agent_browser_wait_ms', { ms: 1 });
   await ok('agent_browser_wait_for_selector', { selector: '#none', state: 'detached' });
   expect(await fails('agent_browser_wait_for_text', { text: 'Never', waitTimeoutMs: 300 })).toContain('300ms');
@@ -100,6 +104,15 @@ test('replies are budgeted, and say so', async ({ reins }) => {
   const { content, structuredContent } = await call('get_text', { selector: 'body' });
   expect(content[0].text).toMatch(/\[Cut after 40000 of \d+ characters/);
   expect(structuredContent).toMatchObject({ data: null, truncated: true });
+});
+
+test("a cookie's value is in no part of a result", async ({ reins }) => {
+  await reins.open('<script>document.cookie = "id=" + "hunter" + 2</script>');
+  const { call } = await overStdio(reins, ['--tools', 'all', '--json']);
+  for (const result of [await call('cookies_get'), await call('batch', { commands: ['cookies --json'] })]) {
+    expect(result.content[0].text).toContain('id=');
+    expect(JSON.stringify(result)).not.toContain('hunter2');
+  }
 });
 
 test('a screenshot is an image, scaled to the cap with the scale given', async ({ reins }) => {
@@ -144,7 +157,7 @@ test('a call may attach only to loopback', () => {
   const limits = { settings: {}, sources: {} };
   const callsTo = (endpoint) => [
     { command: { words: 'open' }, input: {}, options: { cdp: endpoint } },
-    { command: { words: 'connect', args: { target: {} } }, input: { target: endpoint }, options: {} },
+    { command: { words: 'connect' }, input: { endpoint }, options: {} },
   ];
   for (const call of ['9222', 'ws://127.0.0.1:9222/x', 'localhost:9222', 'http://[::1]:9222'].flatMap(callsTo))
     expect(confine(call, limits)).toBe(call);
@@ -185,6 +198,8 @@ test('two HTTP clients at once stay apart, and their sessions end with them', as
   const seen = (client) => client.ok('eval', { script: 'document.title + " " + document.cookie', session: 'default' });
   expect([await seen(one), await seen(two)]).toEqual(['"Orders user=ada"', '"Other "']);
   expect(await two.fails('batch', { commands: ['close --all', 'get title --session default'] })).toContain('2 of 2');
+  await expect(two.call('session_list')).rejects.toThrow('Unknown tool');
+  expect(await two.fails('open', { url: `file://${alone.file('own.html', 'Mine')}` })).toContain('--allow-file-access');
   await two.ok('close', { all: true });
   expect(await two.fails('get_title')).toContain('No browser is open');
   expect([await one.ok('get_title'), await alone.ok('get', 'title')]).toEqual(['Orders', 'Shell\n']);

@@ -25,7 +25,7 @@ test('the core skill is under 2,000 tokens, and names each of its references', a
   // Three bytes a token is a stricter measure than the usual four.
   expect(Buffer.byteLength(core) / 3).toBeLessThan(2000);
   const { skills } = await reins.json('skills');
-  const named = [...core.split('## References')[1].matchAll(/^\| `([\w-]+)` \|/gm)].map(([, name]) => name);
+  const named = [...core.split('## References')[1].matchAll(/^\| `([\w-]+)`/gm)].map(([, name]) => name);
   expect(named.sort()).toEqual(skills.find(({ name }) => name === 'core').references);
   const reference = await reins.ok('skills', 'get', 'core', '--ref', 'data');
   expect(reference).toBe(readFileSync(join(FOLDER, 'core/references/data.md'), 'utf8'));

@@ -59,11 +59,8 @@ function checkOptions(options: Call['options'], { settings, sources }: Limits): 
 export function confine(call: Call, limits: Limits): Call {
   const { command, input, options } = call;
   checkOptions(options, limits);
-  if (command.words === 'connect') {
-    const endpoints = Object.keys(command.args ?? {}).flatMap((key) => input[key] ?? []);
-    const reason = endpoints.map(onLoopback).find(Boolean);
-    if (reason) throw new ReinsError('denied', `Not connected: ${reason}.`);
-  }
+  // `connect` is another way to give --cdp.
+  if (command.words === 'connect') checkOptions({ cdp: input.endpoint }, limits);
   if (command.words !== 'snapshot' || input.maxTokens !== undefined) return call;
   return { ...call, input: { ...input, maxTokens: options.reportTokens ?? limits.settings.reportTokens } };
 }

@@ -5,7 +5,7 @@ import { type Field, settingField, type Tool } from './tools.ts';
 export const AGENT_BROWSER_PREFIX = 'agent_browser_';
 
 /** A parameter or setting of ours; or that, with the type that the field has there. */
-type Target = string | [key: string, argument: Argument];
+type Target = string | [key: string, argument: Argument, toItems?: Field['toItems']];
 
 interface Variant {
   /** Our tool, if its name differs. */
@@ -31,6 +31,9 @@ const waitFor = (fields: Record<string, Target>, preset?: Variant['preset']): Va
   preset,
   isNarrow: true,
 });
+
+const NO_PREFERENCE = 'no-preference';
+const preference = (choices: string[]) => arg.choice([...choices, NO_PREFERENCE], 'What pages see').optional();
 
 const VARIANTS: Record<string, Variant> = {
   open: { fields: { headed: 'headed', webgpu: 'webgpu', webmcp: 'webmcp' } },
@@ -58,23 +61,56 @@ const VARIANTS: Record<string, Variant> = {
   wait_for_download: waitFor({ path: ['target', arg.path('Where to save it').optional()] }, { download: true }),
   frame_switch: { of: 'frame', fields: { frame: 'selector' } },
   frame_main: { of: 'frame', preset: { selector: 'main' }, isNarrow: true },
+  connect: { fields: { target: 'endpoint', pinTab: 'pinTab' } },
+  set_offline: { fields: { enabled: 'offline' } },
+  set_media: {
+    fields: {
+      colorScheme: ['features', preference(['dark', 'light']), (scheme) => (scheme === NO_PREFERENCE ? [] : [scheme])],
+      reducedMotion: ['features', preference(['reduce']), (wish) => (wish === NO_PREFERENCE ? [] : ['reduced-motion'])],
+    },
+  },
+  cookies_set: {},
+  cookies_set_curl: { of: 'cookies_set', fields: { file: 'curl', domain: 'domain', url: 'url' }, isNarrow: true },
+  state_clean: { fields: { olderThanDays: 'olderThan' } },
+  state_rename: { fields: { oldName: 'from', newName: 'to' } },
+  diff_screenshot: { fields: { fullPage: 'full' } },
+  diff_url: { fields: { fullPage: 'full' } },
+  remove_init_script: { fields: { id: 'identifier' } },
+  webmcp_invoke: { fields: { tool: 'name', frameId: 'frame', waitTimeoutMs: 'timeout' } },
+  webmcp_result: { fields: { invocationId: 'id', waitTimeoutMs: 'timeout' } },
+  webmcp_cancel: { fields: { invocationId: 'id' } },
+  plugin_run: { fields: { requestType: 'type' } },
   skills_get: { fields: { refs: 'ref' } },
 };
 
 function adapt(name: string, tool: Tool, { fields = {}, preset, isNarrow }: Variant = {}): Tool {
   const renamed = Object.entries({ ...COMMON, ...fields }).flatMap(([field, target]): [string, Field][] => {
-    const [key, argument] = typeof target === 'string' ? [target] : target;
+    const [key, argument, toItems] = typeof target === 'string' ? [target] : target;
     const ours = tool.fields[key] ?? settingField(key);
-    return ours ? [[field, { key, argument: argument ?? ours.argument }]] : [];
+    return ours ? [[field, { key, argument: argument ?? ours.argument, toItems }]] : [];
   });
   const kept = Object.entries(tool.fields).filter(
     ([, { key, isUnlisted }]) => (isUnlisted || !isNarrow) && !renamed.some(([, field]) => field.key === key),
   );
-  return { name, command: tool.command, preset, fields: Object.fromEntries([...kept, ...renamed]) };
+  return { ...tool, name, preset, fields: Object.fromEntries([...kept, ...renamed]) };
+}
+
+/** There, one tool serves both kinds of storage. */
+function withStorageMerged(tools: Tool[]): Tool[] {
+  const field = 'storageType';
+  const argument = arg.choice(['local', 'session'], 'Which storage');
+  return tools.flatMap((tool) => {
+    const [, kind, verb] = /^storage_(local|session)_(\w+)$/.exec(tool.name) ?? [];
+    const twin = tools.find(({ name }) => name === `storage_session_${verb}`);
+    if (!twin) return tool;
+    const commands = { local: tool.command, session: twin.command };
+    const fields = { [field]: { argument, key: field }, ...tool.fields };
+    return kind === 'local' ? { ...tool, name: `storage_${verb}`, fields, switch: { field, commands } } : [];
+  });
 }
 
 export function asAgentBrowserTools(tools: Tool[]): Tool[] {
-  return tools.flatMap((tool) => {
+  return withStorageMerged(tools).flatMap((tool) => {
     const variants = Object.entries(VARIANTS).filter(([name, { of = name }]) => of === tool.name);
     return variants.length ? variants.map(([name, variant]) => adapt(name, tool, variant)) : adapt(tool.name, tool);
   });

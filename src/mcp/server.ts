@@ -16,7 +16,7 @@ import type { DaemonClient, ProgramCaller } from '../daemon/client.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { OwnSessions } from './own-sessions.ts';
 import { resultOf } from './result.ts';
-import { callOf, type Tool } from './tools.ts';
+import { callOf, isStdinFlag, type Tool } from './tools.ts';
 
 const PAGE_SIZE = 64;
 const PROGRESS_EVERY_MS = 1000;
@@ -58,7 +58,7 @@ export async function callTool(
 ): Promise<CallToolResult> {
   try {
     const call = confine(callOf(tool, given), service.started);
-    if (call.input.stdin) await readStdin();
+    if (Object.entries(call.input).some(([key, value]) => value && isStdinFlag(key))) await readStdin();
     const answers = await Promise.all((sessions?.translate(call) ?? [call]).map((each) => send(service, each, link)));
     return await resultOf(
       answers.reduce((shown, next) => (shown.code ? shown : next)),

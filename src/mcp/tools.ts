@@ -16,6 +16,8 @@ export interface Field {
   key: string;
   /** Accepted, but left out of the list, which a model reads on every turn. */
   isUnlisted?: boolean;
+  /** Makes its value into items of a list that several fields add to. */
+  toItems?(value: unknown): unknown[];
 }
 
 export interface Tool {
@@ -25,6 +27,8 @@ export interface Tool {
   fields: Record<string, Field>;
   /** Input that holds unless a field says otherwise. */
   preset?: Record<string, unknown>;
+  /** A field that picks one of several commands with the same parameters. */
+  switch?: { field: string; commands: Record<string, Command> };
 }
 
 const EXTRA_ARGS = arg.text('Further options, as on the command line').many().optional();
@@ -42,13 +46,15 @@ const LISTED_SETTINGS: Record<string, string[]> = { open: ['session', 'headed'],
 /** A script comes in pieces only because a shell splits it. */
 const SHOWN_AS: Record<string, Argument> = { 'eval script': arg.text('The script').optional() };
 
+export const isStdinFlag = (key: string) => /stdin$/i.test(key);
+
 export function toolFor(method: string, command: Command): Tool {
   const settings = [...SETTING_ARGUMENTS.keys()].flatMap((key) => {
     const field = settingField(key, !LISTED_SETTINGS[command.words]?.includes(key));
     return field ? [[key, field] as const] : [];
   });
   // A tool call has no standard input.
-  const own = Object.entries(parametersOf(command)).filter(([key]) => key !== 'stdin');
+  const own = Object.entries(parametersOf(command)).filter(([key]) => !isStdinFlag(key));
   return {
     name: kebabCase(method).replaceAll('-', '_'),
     command,
@@ -101,7 +107,14 @@ function conform(value: unknown, argument: Argument | undefined): unknown {
   return typeof value === 'number' && argument?.traits.kind === 'text' ? String(value) : value;
 }
 
-export function callOf({ name, command, fields, preset }: Tool, given: Record<string, unknown>): Call {
+function commandFor({ command, fields, switch: choice }: Tool, given: Record<string, unknown>): Command {
+  const picked = choice && fields[choice.field]?.argument.check(given[choice.field], choice.field);
+  return choice?.commands[String(picked)] ?? command;
+}
+
+export function callOf(tool: Tool, given: Record<string, unknown>): Call {
+  const { name, fields, preset } = tool;
+  const command = commandFor(tool, given);
   const { extraArgs, ...typed } = given;
   const words = EXTRA_ARGS.check(extraArgs ?? undefined, 'extraArgs') ?? [];
   if (words.some((word) => word === '--help' || word === '-h'))
@@ -119,8 +132,12 @@ export function callOf({ name, command, fields, preset }: Tool, given: Record<st
         hint: guess ? `Did you mean ${guess}?` : `It takes: ${[...known, 'extraArgs'].join(', ')}.`,
       });
     }
-    if (value === null || value === undefined) continue;
-    const { key } = field;
+    if (value === null || value === undefined || fieldName === tool.switch?.field) continue;
+    const { key, argument, toItems } = field;
+    if (toItems) {
+      input[key] = [input[key] ?? [], toItems(argument.check(value, fieldName))].flat();
+      continue;
+    }
     const target = Object.hasOwn(parameters, key) ? input : options;
     if (target[key] !== undefined) throw new ReinsError('usage', `${fieldName} is given twice.`);
     target[key] = conform(value, parameters[key] ?? SETTING_ARGUMENTS.get(key));

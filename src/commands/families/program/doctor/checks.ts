@@ -18,6 +18,7 @@ import { daemonAddress, reinsHome } from '../../../../base/home.ts';
 import { count } from '../../../../base/text.ts';
 import { chooseBrowser, findBrowser, findOnPath } from '../../../../hosts/find-browser.ts';
 import { installBrowser, stableVersion } from '../../../../hosts/install.ts';
+import { sweepScratch } from '../../../../hosts/scratch.ts';
 import { configPlaces } from '../../../../settings/files.ts';
 import { resolveSettings } from '../../../../settings/resolve.ts';
 import type { BaseContext } from '../../../command.ts';
@@ -63,8 +64,7 @@ function checkConfig({ options, caller: { cwd, env }, settings }: BaseContext): 
   return pass(paths.join(', ') || 'No config file');
 }
 
-function checkKey({ caller: { env } }: BaseContext): Finding {
-  const key = env.REINS_ENCRYPTION_KEY || env.AGENT_BROWSER_ENCRYPTION_KEY;
+function checkKey({ settings: { encryptionKey: key } }: BaseContext): Finding {
   if (!key || /^[\da-f]{64}$/i.test(key)) return pass(key ? 'The encryption key is set' : 'No encryption key is set');
   const fix = 'Use one from `openssl rand -hex 32`. Files saved with the old key still need it.';
   return { status: 'warn', message: 'The encryption key is not 64 hex digits, so it may be guessable', fix };
@@ -99,6 +99,7 @@ async function checkDaemons({ caller: { env } }: BaseContext): Promise<Finding> 
     if (await isListening(socket)) running.push(`${namespace} (process ${pid})`);
     else if (!isAlive(pid)) {
       for (const ending of ['pid', 'sock', 'token']) rmSync(`${stem}.${ending}`, { force: true });
+      await sweepScratch(stem);
       removed++;
     }
   }
