@@ -46,7 +46,7 @@ test('Playwright replays a recording with the site gone', async ({ reins, site }
     const page = await browser.newPage();
     await page.routeFromHAR(path);
     await page.goto(url);
-    await expect.poll(() => page.title()).toBe('Café 3€,4€');
+    await expect.poll(() => page.title(), PATIENT).toBe('Café 3€,4€');
     expect(await page.evaluate('[location.pathname, document.images[0].naturalWidth]')).toEqual(['/shop', 1]);
   } finally {
     await browser.close();

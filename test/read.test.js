@@ -69,6 +69,14 @@ test("the site's own Markdown comes first: by type, by suffix, then from llms.tx
   expect(await alone.ok('read', url, '--llms', 'full', '--filter', 'two')).toBe('# B\ntwo\n');
 });
 
+test('a page without a main region loses only its surroundings, whatever lays it out', async ({ alone, site }) => {
+  const page = `<title>Old</title><nav>Menu</nav><table><tr><td><h2>Use</h2>
+    <pre><code>require('a');</code><code>import 'a';</code></pre></td></tr></table><footer>Legal</footer>`;
+  expect(await alone.ok('read', site.route('/old', page))).toBe(
+    "# Old\n\n## Use\n\n```\nrequire('a');\nimport 'a';\n```\n",
+  );
+});
+
 test('the declared encoding is honoured', async ({ alone, site }) => {
   const bytes = (text) => Buffer.from(text, 'latin1');
   for (const [type, body, text] of [

@@ -60,6 +60,10 @@ function flattenCode(block: Markup): void {
   for (const button of block.querySelectorAll('button')) button.remove();
   for (const lineBreak of block.querySelectorAll('br')) lineBreak.replaceWith('\n');
   for (const line of block.querySelectorAll('div').reverse()) if (!line.textContent.endsWith('\n')) line.append('\n');
+  // Alternatives of which the page shows one at a time, such as CommonJS and ES modules.
+  const versions = block.childNodes;
+  if (versions.every(({ localName }) => localName === 'code'))
+    for (const version of versions) if (!version.textContent.endsWith('\n')) version.append('\n');
   const code = block.ownerDocument.createElement('code');
   code.textContent = block.textContent.replace(/^\r?\n|\s+$/g, '');
   if (language) code.className = `language-${language}`;
