@@ -4,8 +4,8 @@ import { canRun, ENGINES } from '../engines/support.ts';
 import type { Settings } from '../settings/table.ts';
 import type { BaseContext, Command } from './command.ts';
 
-function engineOf({ engine, provider }: Pick<Settings, 'engine'> & { provider?: string }): string {
-  return provider === 'ios' ? 'webkit' : engine;
+function engineOf({ engine, provider }: Settings): string {
+  return provider === 'ios' ? provider : engine;
 }
 
 /** Refuses a command that the session's engine cannot run, before a browser is started for it. */
@@ -14,7 +14,7 @@ export function checkEngineSupport(command: Command, { runtime, settings }: Base
   if (canRun(engine, command)) return;
   const able = Object.keys(ENGINES).filter((name) => canRun(name, command));
   throw new ReinsError('unsupported', `${ENGINES[engine]?.title} cannot run \`${command.words}\`. Nothing was done.`, {
-    hint: `Use a session with ${able.map((name) => `--engine ${name}`).join(' or ')}.`,
+    hint: `Use a session with ${able.map((name) => ENGINES[name]?.option ?? `--engine ${name}`).join(' or ')}.`,
     data: { engine, engines: able },
   });
 }

@@ -3,10 +3,22 @@ import type { Capability } from './capabilities.ts';
 
 export interface EngineSupport {
   title: string;
+  /** What chooses it, if not `--engine`. */
+  option?: string;
   capabilities: 'all' | Capability[];
   /** Commands, by their words, that ask for a part of a capability that the engine lacks. */
   refuses?: string[];
 }
+
+/** Classic WebDriver sees too little of a page to keep these logs, and has no hidden page for storage. */
+const BEYOND_WEBDRIVER = [
+  'errors',
+  'network requests',
+  'network request',
+  'network har start',
+  'network har stop',
+  'state load',
+];
 
 /** By the value of `--engine`. */
 export const ENGINES: Record<string, EngineSupport> = {
@@ -30,7 +42,27 @@ export const ENGINES: Record<string, EngineSupport> = {
     ],
     refuses: ['set device', 'set media'],
   },
-  webkit: { title: 'WebKit', capabilities: ['agentScript', 'cookies', 'webStorage'] },
+  webkit: {
+    title: 'WebKit',
+    capabilities: ['agentScript', 'cookies', 'emulation', 'webStorage'],
+    refuses: [...BEYOND_WEBDRIVER, 'set device', 'set geo', 'set offline', 'set media', 'set headers'],
+  },
+  ios: {
+    title: 'iOS',
+    option: '-p ios',
+    capabilities: ['agentScript', 'cookies', 'webStorage'],
+    refuses: [
+      ...BEYOND_WEBDRIVER,
+      'upload',
+      'download',
+      'hover',
+      'drag',
+      'mouse move',
+      'mouse down',
+      'mouse up',
+      'mouse wheel',
+    ],
+  },
 };
 
 /** An engine without a row, such as the headless shell, is asked for its capabilities once it runs. */

@@ -1,0 +1,147 @@
+import type { BrowsingContext, Session } from 'webdriver-bidi-protocol';
+import { Emitter } from '../../base/emitter.ts';
+import { ignore, ReinsError } from '../../base/errors.ts';
+import type { Tenancy } from '../cdp/browser.ts';
+import type { Transport } from '../cdp/transport.ts';
+import type { BrowserDriver, ContextOptions, ProxyRoute } from '../driver.ts';
+import { type BidiEvent, Connection, type Plain, type Send } from './connection.ts';
+import { BidiContext, PROFILE } from './context.ts';
+
+/** A new tab or frame may be heard from before it is announced. */
+const EARLY_EVENTS_KEPT = 200;
+const LOOPBACK = ['localhost', '.localhost', '127.0.0.0/8', '[::1]'];
+/** In a list of hosts that bypass a proxy, it says that this machine's addresses do not. */
+const PROXY_LOOPBACK = '<-loopback>';
+
+export interface SessionOptions {
+  /** The socket belongs to a session that someone else made, such as a grid. */
+  hasSession?: boolean;
+  /** No file chooser is ever shown, so a command can answer in its place. */
+  hidesFileChoosers?: boolean;
+  /** These two are for the profile's own context. */
+  proxy?: ProxyRoute;
+  ignoreHttpsErrors?: boolean;
+}
+
+function proxyOf({ server, bypass = '' }: ProxyRoute): Plain<Session.ProxyConfiguration> {
+  const { protocol, hostname, port } = new URL(server);
+  if (protocol === 'https:') {
+    const hint = 'Give an http or socks5 proxy, or use --engine chrome.';
+    throw new ReinsError('unsupported', 'Firefox cannot be given a proxy that is itself reached over https.', { hint });
+  }
+  const hosts = bypass.split(/[,;\s]+/).filter(Boolean);
+  const noProxy = hosts.includes(PROXY_LOOPBACK)
+    ? hosts.filter((host) => host !== PROXY_LOOPBACK)
+    : [...hosts, ...LOOPBACK];
+  const address = `${hostname}:${port || (protocol === 'http:' ? 80 : 1080)}`;
+  const route =
+    protocol === 'http:'
+      ? { httpProxy: address, sslProxy: address }
+      : { socksProxy: address, socksVersion: protocol === 'socks4:' ? 4 : 5 };
+  return { proxyType: 'manual', noProxy: noProxy.map((host) => host.replace(/^\*\./, '.')), ...route };
+}
+
+function frameOf({ params }: BidiEvent): string | undefined {
+  const { context, source } = params as { context?: string | null; source?: { context?: string } };
+  return context ?? source?.context;
+}
+
+export class BidiBrowser implements BrowserDriver {
+  readonly events = new Emitter<{ disconnected: undefined }>();
+  readonly send: Send;
+  readonly isGuest: boolean;
+  /** Who hears the events of each tab and frame. */
+  readonly listeners = new Map<string, (event: BidiEvent) => void>();
+  readonly contexts = new Set<BidiContext>();
+  options: SessionOptions = {};
+  readonly #connection: Connection;
+  readonly #release: () => Promise<void>;
+  #early: BidiEvent[] = [];
+
+  constructor(transport: Transport, { isGuest, release }: Tenancy) {
+    this.#connection = new Connection(transport);
+    this.send = this.#connection.send;
+    this.isGuest = isGuest;
+    this.#release = release;
+    this.#connection.on('event', (event) => this.#route(event));
+    this.#connection.on('ended', () => {
+      this.events.emit('disconnected', undefined);
+      for (const context of this.contexts) for (const page of context.pages.values()) page.end('crashed');
+    });
+  }
+
+  get connected(): boolean {
+    return this.#connection.isLive;
+  }
+
+  /** Resolves once the browser answers. */
+  async start(options: SessionOptions = {}): Promise<void> {
+    const { hasSession, hidesFileChoosers, proxy, ignoreHttpsErrors } = options;
+    this.options = options;
+    const alwaysMatch = {
+      unhandledPromptBehavior: {
+        default: 'ignore',
+        beforeUnload: 'ignore',
+        file: hidesFileChoosers ? 'dismiss' : 'ignore',
+      },
+      acceptInsecureCerts: ignoreHttpsErrors,
+      proxy: proxy && proxyOf(proxy),
+    } as const;
+    if (!hasSession) await this.send('session.new', { capabilities: { alwaysMatch } });
+    await this.send('session.subscribe', {
+      events: ['browsingContext.contextCreated', 'browsingContext.contextDestroyed'],
+    });
+  }
+
+  async newContext(options: ContextOptions): Promise<BidiContext> {
+    const { usesProfile, proxy, ignoreHttpsErrors } = options;
+    const { userContext } = usesProfile
+      ? { userContext: PROFILE }
+      : await this.send('browser.createUserContext', {
+          proxy: proxy && proxyOf(proxy),
+          acceptInsecureCerts: ignoreHttpsErrors,
+        });
+    const context = new BidiContext(this, userContext, options);
+    this.contexts.add(context);
+    await context.start().catch(async (error: unknown) => {
+      await context.close();
+      throw error;
+    });
+    return context;
+  }
+
+  /** Passes on the events of a tab or frame, starting with those that came too early. */
+  listen(id: string, listener: (event: BidiEvent) => void): void {
+    this.listeners.set(id, listener);
+    const isDue = (event: BidiEvent) => this.#addresseeOf(event) === id;
+    const due = this.#early.filter(isDue);
+    this.#early = this.#early.filter((event) => !isDue(event));
+    for (const event of due) listener(event);
+  }
+
+  async close(): Promise<void> {
+    // Firefox has room for one session, and keeps it when the socket closes.
+    if (this.isGuest && !this.options.hasSession) await this.send('session.end', {}).catch(ignore);
+    await this.#release();
+    this.#connection.close();
+  }
+
+  #addresseeOf(event: BidiEvent): string | undefined {
+    return event.method === 'browsingContext.contextCreated' ? (event.params.parent ?? undefined) : frameOf(event);
+  }
+
+  #route(event: BidiEvent): void {
+    const id = this.#addresseeOf(event);
+    const listener = this.listeners.get(id ?? '');
+    // A download may outlast its tab.
+    if (event.method === 'browsingContext.downloadEnd')
+      for (const context of this.contexts) context.downloads.end(event.params);
+    else if (listener) listener(event);
+    else if (id) this.#early = [...this.#early.slice(1 - EARLY_EVENTS_KEPT), event];
+    else if (event.method === 'browsingContext.contextCreated') this.#announce(event.params);
+  }
+
+  #announce(tab: BrowsingContext.Info): void {
+    for (const context of this.contexts) if (context.id === tab.userContext) context.notice(tab).catch(ignore);
+  }
+}

@@ -1,0 +1,68 @@
+import type { BrowsingContext } from 'webdriver-bidi-protocol';
+import type { NavigationState } from '../driver.ts';
+import type { NetworkRequest } from '../request.ts';
+import type { PageParts } from './page.ts';
+
+const ERROR_PAGE = /^about:(neterror|certerror|blocked|httpsonlyerror)/;
+
+/** Follows each frame's documents, and the main frame from the start of a navigation through to its load event. */
+export function followNavigation({ id, incoming, events, frames }: PageParts): NavigationState {
+  const state: NavigationState = { pendingUrl: undefined, loadState: 'load', status: undefined, error: undefined };
+  let pendingId: string | null | undefined;
+  let documentRequest: NetworkRequest | undefined;
+
+  const update = (change: Partial<NavigationState>) => {
+    Object.assign(state, change);
+    events.emit('progress', undefined);
+  };
+  const giveUp = ({ context, navigation }: BrowsingContext.BaseNavigationInfo) => {
+    // What the old document was still loading was stopped when this navigation began.
+    if (context === id && navigation === pendingId && state.pendingUrl)
+      update({ pendingUrl: undefined, loadState: 'load' });
+  };
+  const commit = (context: string, url: string, error?: string) => {
+    frames.commit(context, url);
+    if (context !== id) return update({});
+    update({ pendingUrl: undefined, loadState: 'commit', status: documentRequest?.status, error });
+    events.emit('navigated', { sameDocument: false });
+  };
+  const moveWithin = ({ context, url }: { context: string; url: string }) => {
+    frames.change(context, { url });
+    if (context !== id) return;
+    update(state.pendingUrl === url ? { pendingUrl: undefined } : {});
+    events.emit('navigated', { sameDocument: true });
+  };
+
+  events.on('request', (request) => {
+    if (request.resourceType === 'document' && request.frameId === id) documentRequest = request;
+  });
+  events.on('requestEnded', (request) => {
+    const endsHere = request.status === 204 || request.status === 205;
+    if (request === documentRequest && endsHere) update({ pendingUrl: undefined, loadState: 'load' });
+  });
+  incoming.on('browsingContext.navigationStarted', ({ context, navigation, url }) => {
+    if (context !== id) return;
+    pendingId = navigation;
+    if (!/^https?:/.test(url)) documentRequest = undefined;
+    update({ pendingUrl: url });
+  });
+  incoming.on('browsingContext.navigationCommitted', ({ context, url }) => {
+    if (!ERROR_PAGE.test(url)) commit(context, url);
+  });
+  incoming.on('browsingContext.navigationFailed', giveUp);
+  incoming.on('browsingContext.downloadWillBegin', giveUp);
+  incoming.on('browsingContext.fragmentNavigated', moveWithin);
+  incoming.on('browsingContext.historyUpdated', moveWithin);
+  incoming.on('browsingContext.domContentLoaded', ({ context, url }) => {
+    if (ERROR_PAGE.test(url)) {
+      const details = new URLSearchParams(url.slice(url.indexOf('?')));
+      const isAnswer = (documentRequest?.status ?? 0) >= 400;
+      const error = documentRequest?.failure ?? details.get('e') ?? 'the page could not be loaded';
+      commit(context, details.get('u') ?? url, isAnswer ? undefined : error);
+      // An error page has no load event.
+      if (context === id) update({ loadState: 'load' });
+    } else if (context === id && state.loadState === 'commit') update({ loadState: 'domcontentloaded' });
+  });
+  incoming.on('browsingContext.load', ({ context }) => context === id && update({ loadState: 'load' }));
+  return state;
+}

@@ -1,0 +1,259 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { BrowsingContext } from 'webdriver-bidi-protocol';
+import { Emitter } from '../../base/emitter.ts';
+import { ignore, ReinsError } from '../../base/errors.ts';
+import type { ElementId } from '../../inpage/protocol.ts';
+import type { PageCapabilities } from '../capabilities.ts';
+import type {
+  FrameInfo,
+  KeyInput,
+  MouseInput,
+  NavigationState,
+  PageDriver,
+  PageEvents,
+  ScreenshotRequest,
+} from '../driver.ts';
+import { followConsole, pdf, screenshot } from './captures.ts';
+import { BidiError, type BidiEvent, type BidiEvents, isRefusal, type Send } from './connection.ts';
+import type { BidiContext, Undo } from './context.ts';
+import { discovery } from './discovery.ts';
+import { evaluate } from './evaluate.ts';
+import { fileChooser } from './file-chooser.ts';
+import { Frames } from './frames.ts';
+import { BidiInput } from './input.ts';
+import { followNavigation } from './navigation.ts';
+import { followNetwork } from './network.ts';
+import { setupOfPage } from './page-setup.ts';
+import { callInSandbox, Sandboxes, translateDocumentLoss } from './sandbox.ts';
+import { webStorage } from './storage.ts';
+import { plainOf } from './values.ts';
+
+/** After this long, the title that was last seen stands in. */
+const TITLE_LIMIT_MS = 300;
+
+/** What a page's capabilities are built from. */
+export interface PageParts {
+  id: string;
+  send: Send;
+  /** The protocol's events for the tab and its frames. */
+  incoming: Emitter<BidiEvents>;
+  events: Emitter<PageEvents>;
+  frames: Frames;
+  /** Registers what takes a change back, for when the tab is let go of or closes. */
+  onLeave(undo: Undo): void;
+}
+
+type TabInfo = Pick<BrowsingContext.Info, 'context' | 'url' | 'children' | 'originalOpener'>;
+
+export class BidiPage implements PageDriver {
+  readonly id: string;
+  readonly opener: BidiPage | undefined;
+  readonly events = new Emitter<PageEvents>();
+  readonly capabilities: Partial<PageCapabilities>;
+  readonly navigation: NavigationState;
+  /** Resolves once the page is set up. */
+  readonly ready: Promise<unknown>;
+  readonly #context: BidiContext;
+  readonly #parts: PageParts;
+  readonly #sandboxes: Sandboxes;
+  readonly #input: BidiInput;
+  readonly #undos: Undo[] = [];
+  #title = '';
+  #dialogFrameId: string | undefined;
+
+  constructor(context: BidiContext, tab: TabInfo) {
+    const { browser, options } = context;
+    const id = tab.context;
+    this.id = id;
+    this.opener = context.pages.get(tab.originalOpener ?? '');
+    this.#context = context;
+    context.pages.set(id, this);
+    const frames = new Frames(id, tab.url, (frameId) => browser.listeners.delete(frameId));
+    const onLeave = (undo: Undo) => void this.#undos.push(undo);
+    const parts: PageParts = { id, send: this.#send, incoming: new Emitter(), events: this.events, frames, onLeave };
+    this.#parts = parts;
+    this.#sandboxes = new Sandboxes(this.#send, frames, options.scripts.agent);
+    this.#input = new BidiInput(this.#send, id);
+    this.capabilities = {
+      ...setupOfPage(parts),
+      agentScript: (frame, body) => this.#sandboxes.json(frame, body),
+      console: followConsole(parts),
+      discovery: discovery(this.#sandboxes),
+      pdf: pdf(parts),
+      webStorage: webStorage(parts),
+      ...(browser.options.hidesFileChoosers && { fileChooser: fileChooser(parts) }),
+    };
+    followNetwork(parts);
+    this.navigation = followNavigation(parts);
+    this.#relayEvents();
+    this.ready = Promise.all([context.isShared && this.#setUpAlone(), options.preparePage(this)]);
+    this.ready.catch(ignore);
+    this.#listen(tab);
+  }
+
+  readonly #send: Send = (method, params) =>
+    this.#context.browser.send(method, params).catch((error: unknown) => {
+      const isClosed = error instanceof BidiError && this.#context.pages.get(this.id) !== this;
+      throw isClosed ? new ReinsError('tab_gone', 'The tab has closed.') : error;
+    });
+
+  async #setUpAlone(): Promise<void> {
+    this.#undos.push(await this.#context.setUp({ contexts: [this.id] }));
+  }
+
+  #listen({ context: frameId, children }: TabInfo): void {
+    const { incoming } = this.#parts;
+    this.#context.browser.listen(frameId, ({ method, params }: BidiEvent) => incoming.emit(method, params));
+    for (const child of children ?? []) this.#addFrame(child, frameId);
+  }
+
+  #addFrame(frame: TabInfo, parentId: string): void {
+    this.#parts.frames.add(frame.context, parentId, frame.url);
+    this.#listen(frame);
+    this.events.emit('progress', undefined);
+  }
+
+  #relayEvents(): void {
+    const { incoming, events, frames } = this.#parts;
+    incoming.on('browsingContext.contextCreated', (frame) => this.#addFrame(frame, frame.parent ?? this.id));
+    incoming.on('browsingContext.contextDestroyed', ({ context }) => {
+      if (context === this.id) return void this.end('closed');
+      frames.remove(context);
+      events.emit('progress', undefined);
+    });
+    incoming.on('browsingContext.userPromptOpened', ({ context, type, message, defaultValue = '' }) => {
+      this.#dialogFrameId = context;
+      events.emit('dialog', { type, message, defaultPrompt: defaultValue });
+    });
+    incoming.on('browsingContext.userPromptClosed', () => events.emit('dialogClosed', undefined));
+    incoming.on('browsingContext.downloadWillBegin', (download) => this.#context.downloads.begin(this, download));
+    incoming.on('script.message', () => events.emit('popupRequested', undefined));
+    incoming.on('network.beforeRequestSent', ({ navigation, request }) => {
+      if (navigation) this.#context.allowPosition(request.url).catch(ignore);
+    });
+    events.on('navigated', ({ sameDocument }) => {
+      if (!sameDocument) this.#title = '';
+    });
+    incoming.on('browsingContext.domContentLoaded', ({ context }) => context === this.id && void this.title());
+  }
+
+  get mainFrame(): FrameInfo {
+    return this.#parts.frames.main;
+  }
+
+  frames(): FrameInfo[] {
+    return this.#parts.frames.all();
+  }
+
+  async navigate(url: string): Promise<void> {
+    await this.#context.allowPosition(url);
+    try {
+      await this.#send('browsingContext.navigate', { context: this.id, url, wait: 'none' });
+    } catch (error) {
+      if (!(error instanceof BidiError)) throw error;
+      if (error.kind === 'unsupported operation') {
+        const hint = 'Use a session with --engine chrome.';
+        throw new ReinsError(
+          'unsupported',
+          `Firefox does not let a program open ${URL.parse(url)?.protocol} addresses.`,
+          { hint },
+        );
+      }
+      // A download, or an answer without content, ends a navigation this way too.
+      if (/NS_BINDING_ABORTED/.test(error.reason)) return;
+      throw new ReinsError('navigation_failed', `Navigation failed: ${error.reason.replace(/^Error: /, '')}`);
+    }
+  }
+
+  async traverse(delta: 1 | -1): Promise<boolean> {
+    try {
+      await this.#send('browsingContext.traverseHistory', { context: this.id, delta });
+      return true;
+    } catch (error) {
+      if (isRefusal(error, 'no such history entry')) return false;
+      throw error;
+    }
+  }
+
+  async reload(): Promise<void> {
+    // A load that fails is told through the navigation's state.
+    await this.#send('browsingContext.reload', { context: this.id, wait: 'none' }).catch((error: unknown) => {
+      if (!isRefusal(error, 'unknown error')) throw error;
+    });
+  }
+
+  async stopLoading(): Promise<void> {
+    await callInSandbox(this.#send, this.id, '() => window.stop()');
+  }
+
+  async title(): Promise<string> {
+    const reading = callInSandbox(this.#send, this.id, '() => document.title').then((title) => {
+      this.#title = String(plainOf(title));
+    }, ignore);
+    await Promise.race([reading, sleep(TITLE_LIMIT_MS, undefined, { ref: false })]);
+    return this.#title;
+  }
+
+  callAgent(frame: FrameInfo, method: string, args: unknown[]): Promise<unknown> {
+    return this.#sandboxes.call(frame, method, args);
+  }
+
+  async evaluate(frame: FrameInfo, source: string) {
+    this.#sandboxes.check(frame);
+    return evaluate(this.#send, frame.id, source);
+  }
+
+  async contentFrame(frame: FrameInfo, element: ElementId): Promise<FrameInfo | undefined> {
+    const inner = await this.#sandboxes.withAgent(frame, `return this.node(${element}).contentWindow`);
+    return inner.type === 'window' ? this.#parts.frames.get(inner.value.context) : undefined;
+  }
+
+  mouse(input: MouseInput): Promise<void> {
+    return this.#input.mouse(input);
+  }
+
+  key(input: KeyInput): Promise<void> {
+    return this.#input.key(input);
+  }
+
+  insertText(text: string): Promise<void> {
+    return this.#input.insertText(text);
+  }
+
+  async setFiles(frame: FrameInfo, input: ElementId, files: string[]): Promise<void> {
+    const node = await this.#sandboxes.withAgent(frame, `return this.node(${input})`);
+    const element = { sharedId: (node.type === 'node' && node.sharedId) || '' };
+    await this.#send('input.setFiles', { context: frame.id, element, files }).catch(translateDocumentLoss);
+  }
+
+  async answerDialog(accept: boolean, userText?: string): Promise<void> {
+    const context = this.#parts.frames.get(this.#dialogFrameId ?? '')?.id ?? this.id;
+    await this.#send('browsingContext.handleUserPrompt', { context, accept, userText });
+  }
+
+  screenshot(request: ScreenshotRequest): Promise<Buffer> {
+    return screenshot(this.#parts, request);
+  }
+
+  async bringToFront(): Promise<void> {
+    await this.#send('browsingContext.activate', { context: this.id });
+  }
+
+  async close(): Promise<void> {
+    await this.#send('browsingContext.close', { context: this.id }).catch(ignore);
+    await this.end('closed');
+  }
+
+  /** Lets go of the tab, which stays open. */
+  leave(): Promise<void> {
+    return this.end('closed');
+  }
+
+  async end(how: 'closed' | 'crashed'): Promise<void> {
+    if (this.#context.pages.get(this.id) !== this) return;
+    this.#context.pages.delete(this.id);
+    this.#parts.frames.remove(this.id);
+    this.events.emit(how, undefined);
+    await Promise.allSettled(this.#undos.splice(0).map((undo) => undo()));
+  }
+}
