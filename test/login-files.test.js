@@ -64,6 +64,10 @@ test.for([
   expect(parseCookies(JSON.stringify([{ name: 'a', value: '1', ...record }]))).toMatchObject([cookie]);
 });
 
+test('JSON that was pasted with a fence, a comment and a trailing comma is read', () => {
+  expect(pairsIn('```json\n// mine\n[{"name": " a ", "value": "1",},]\n```', SITE)).toEqual([['a', '1']]);
+});
+
 test('a cookies.txt keeps HttpOnly lines and empty values', () => {
   const text =
     '# Netscape HTTP Cookie File\n\n#HttpOnly_.a.test\tTRUE\t/\tTRUE\t2000000000\tsid\t7\nb.test\tFALSE\t/x\tFALSE\t0\tnone\t\n';
@@ -82,7 +86,7 @@ test.for([
   [`curl https://a.test -b ‘sid=s3cret’`, 'curly quotes'],
   [`curl https://a.test -b a=s3cret ;\ncurl https://b.test -b b=2`, 'several cURL commands'],
   ['curl https://a.test', 'sends no cookies'],
-  ['[{"name": "sid",\n"value": "s3cret",}]', 'line 2'],
+  ['[{"name": "sid",\n"value": "s3cret" "path": "/"}]', 'line 2'],
   ['[{"name": "sid", "value": s3cret}]', 'not valid JSON'],
   ['[{"name": "sid", "value": "s3cret", "expires": "01/02/2031"}]', 'not a time'],
 ])('%j is refused with its cause, and without its secret', ([text, cause]) => {

@@ -65,7 +65,7 @@ export function toCookie(record: unknown, label: string, fallback?: () => Cookie
     return value;
   };
 
-  const pair = { name: required('name'), value: required('value') };
+  const pair = { name: required('name').trim(), value: required('value').trim() };
   const own = { domain: text('domain') ?? text('host'), url: text('url') };
   const scope = own.domain || own.url ? own : fallback?.();
   const url = URL.parse(scope?.url ?? '');

@@ -2,7 +2,7 @@
 import { split } from 'shlex';
 import type { Cookie } from '../engines/capabilities/storage.ts';
 import { type CookieScope, toCookie } from './cookie-record.ts';
-import { isRecord, parseJson, Unreadable } from './reading.ts';
+import { isRecord, parseJson, Unreadable, unfenced } from './reading.ts';
 
 const FORMATS = 'Give a "Copy as cURL" command, a Cookie header, a JSON array of cookies, or a cookies.txt.';
 const NAME = /^[^\s=;,:"'\\\p{Cc}]([^\s=;,"\\\p{Cc}]*)$/u;
@@ -90,9 +90,9 @@ function fromJson(value: unknown): unknown[] {
 }
 
 function find(given: string): Found {
-  const text = given.replace(/\r\n?/g, '\n');
+  const text = unfenced(given.replace(/\r\n?/g, '\n'));
   const lines = text.split('\n');
-  const content = lines.filter((line) => line.trim() && !/^\s*(#|```)/.test(line)).map((line) => line.trim());
+  const content = lines.filter((line) => line.trim() && !/^\s*(#|\/\/|\/\*)/.test(line)).map((line) => line.trim());
   const [first = ''] = content;
   if (/^[[{]/.test(first)) return { records: fromJson(parseJson(text)) };
   if (CURL.test(first)) return fromCurl(content.join('\n'));

@@ -1,6 +1,8 @@
 // Reads files that hold secrets. No error quotes their content.
 import { readFile, stat } from 'node:fs/promises';
-import { messageOf, ReinsError, systemCodeOf } from '../base/errors.ts';
+import { createRequire } from 'node:module';
+import type { ParseError } from 'jsonc-parser';
+import { ReinsError, systemCodeOf } from '../base/errors.ts';
 
 const LARGEST_MB = 64;
 
@@ -15,9 +17,9 @@ export class Unreadable extends Error {
 }
 
 /** Runs a parser, and names `source` in its complaint. */
-export function parsing<T>(source: string, parse: () => T): T {
+export function parsing<T>(source: string, read: () => T): T {
   try {
-    return parse();
+    return read();
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     throw new ReinsError('file_error', `Cannot read ${source}: ${error.message}.`, { hint: error.hint });
@@ -46,22 +48,42 @@ export function decodeText(bytes: Uint8Array): string {
   }
 }
 
+/** Blanks the fence lines of text that was pasted from Markdown, so that line numbers still hold. */
+export const unfenced = (text: string) => text.replace(/^```\w*[ \t]*$/gm, '');
+
+/** Takes comments and trailing commas. Unlike JSON.parse's, its complaints give the line and quote nothing. */
+function parseLeniently(text: string): unknown {
+  // Loaded only for a file that needs it.
+  const { parse, printParseErrorCode } = createRequire(import.meta.url)(
+    'jsonc-parser',
+  ) as typeof import('jsonc-parser');
+  const errors: ParseError[] = [];
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true });
+  } catch {
+    throw new Unreadable('its JSON is nested too deeply');
+  }
+  const [first] = errors;
+  if (!first) return value;
+  if (first.offset + first.length >= text.trimEnd().length && !/[\]}]\s*$/.test(text.slice(first.offset)))
+    throw new Unreadable('its JSON is cut short, so the file is damaged');
+  const lines = text.slice(0, first.offset).split('\n');
+  const problem = printParseErrorCode(first.error)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase();
+  throw new Unreadable(
+    `it is not valid JSON at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1} (${problem})`,
+    'Text needs straight double quotes, and NaN and Infinity are not allowed.',
+  );
+}
+
 export function parseJson(text: string): unknown {
   if (!text.trim()) throw new Unreadable('it is empty');
   try {
     return JSON.parse(text);
-  } catch (error) {
-    // The parser's own message may quote the text.
-    const position = /end of JSON/.test(messageOf(error))
-      ? text.length
-      : /at position (\d+)/.exec(messageOf(error))?.[1];
-    if (Number(position) >= text.trimEnd().length)
-      throw new Unreadable('its JSON is cut short, so the file is damaged');
-    const place = position === undefined ? '' : ` at line ${text.slice(0, Number(position)).split('\n').length}`;
-    throw new Unreadable(
-      `it is not valid JSON${place}`,
-      'JSON is one value with straight double quotes, no comments and no comma before a closing bracket.',
-    );
+  } catch {
+    return parseLeniently(unfenced(text));
   }
 }
 
