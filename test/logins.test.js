@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
@@ -141,14 +141,19 @@ test.for([
 ])('--restore-save %s with %j leaves the %s login', async ([policy, checks, left], { reins, site }) => {
   serveShop(site);
   const path = reins.file('.reins/sessions/checked.json', cookieFile('old'));
-  const replies = [
-    await reins.run('--restore', 'checked', '--restore-save', policy, ...checks, 'open', `${site.origin}/account`),
-    await reins.run('cookies', 'set', 'sid', 'new'),
-    await reins.run('get', 'title'),
-  ];
+  const { stderr } = await reins.run(
+    '--restore',
+    'checked',
+    '--restore-save',
+    policy,
+    ...checks,
+    'open',
+    `${site.origin}/account`,
+  );
+  await reins.ok('cookies', 'set', 'sid', 'new');
   await reins.ok('close');
   expect(stateIn(path).cookies[0].value).toBe(left);
-  expect(replies.some(({ stderr }) => stderr.includes('failed its check'))).toBe(checks.length === 2);
+  expect(stderr.includes('failed its check')).toBe(checks.length === 2);
 });
 
 test('saving resumes once a failed check passes', async ({ reins, site }) => {
@@ -217,3 +222,27 @@ test('saved logins can be listed, shown, renamed, aged out and cleared', async (
   await reins.ok('state', 'clear', '--all');
   expect(readdirSync(savedPath(reins, ''))).toEqual([]);
 });
+
+test.skipIf(process.platform === 'win32')(
+  'a crash neither loses a restored login nor brings back an old one',
+  async ({ alone: reins }) => {
+    const program = reins.file(
+      'noting-browser',
+      `#!/bin/sh\necho $$ >"$HOME/pid"\nexec "${reins.env.REINS_EXECUTABLE_PATH}" "$@"\n`,
+    );
+    chmodSync(program, 0o755);
+    Object.assign(reins.env, { REINS_EXECUTABLE_PATH: program, REINS_RESTORE: 'crash' });
+    const path = reins.file('.reins/sessions/crash.json', cookieFile('old'));
+    const crash = () => process.kill(Number(readFileSync(join(reins.home, 'pid'), 'utf8')), 'SIGKILL');
+    const sid = async () => JSON.parse((await reins.run('cookies', '--json')).stdout).data?.cookies[0]?.value;
+    await reins.ok('open');
+    crash();
+    await expect.poll(sid, { timeout: 30_000 }).toBe('old');
+    await reins.ok('cookies', 'set', 'sid', 'new', '--domain', '127.0.0.1');
+    // Saving makes sure that the change has been captured.
+    await reins.ok('state', 'save', 'copy.json');
+    crash();
+    await reins.ok('close');
+    expect(stateIn(path).cookies).toMatchObject([{ value: 'new' }]);
+  },
+);

@@ -1,8 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { Operation } from '../src/base/operation.ts';
 import { callPlugin } from '../src/hosts/plugins/call.ts';
+import { BROWSER, OFFLINE_FLAGS } from './support/home.js';
 import { test } from './support/reins.js';
 
 /** A plugin that notes its request in NAME.log, and then runs `body`. */
@@ -140,4 +143,42 @@ test("a project's config file cannot bring a plugin", async ({ alone: reins }) =
   reins.file('reins.json', JSON.stringify({ plugins: [plugin] }));
   expect(await reins.fails('plugin', 'run', 'planted', 'go')).toContain('no plugin');
   await reins.ok('--config', 'reins.json', 'plugin', 'run', 'planted', 'go');
+});
+
+test('a launch plugin adds options, a user agent and a script', async ({ alone: reins }) => {
+  const launch = { args: ['--js-flags=--expose-gc'], userAgent: 'Plugged/1', initScripts: ['window.early = 1'] };
+  writePlugin(reins, 'tune', ['launch.mutate'], `reply(${JSON.stringify({ launch })})`);
+  await reins.open('<script>window.seen = [typeof gc, navigator.userAgent, window.early]</script>');
+  expect(await reins.js('seen')).toEqual(['function', 'Plugged/1', 1]);
+  expect(requestsTo(reins, 'tune')).toMatchObject([
+    { request: { session: 'default', launchOptions: { headless: true } } },
+  ]);
+});
+
+test("a provider's browser is used and handed back, and its own cookies are spared", async ({ alone: reins, site }) => {
+  const profile = join(reins.home, 'provided');
+  const flags = ['--headless', '--no-sandbox', '--remote-debugging-port=0', `--user-data-dir=${profile}`];
+  const browser = spawn(BROWSER, [...OFFLINE_FLAGS, ...flags, 'about:blank'], { stdio: 'ignore', env: reins.env });
+  try {
+    const address = () => readFileSync(join(profile, 'DevToolsActivePort'), 'utf8').trim().split('\n').join('');
+    await expect.poll(address, { timeout: 30_000 }).toContain('/devtools/');
+    const provided = { wsUrl: `ws://127.0.0.1:${address()}`, cleanup: { id: 7 } };
+    writePlugin(reins, 'cloud', ['browser.provider'], `reply(${JSON.stringify({ browser: provided })})`);
+    await reins.open('<script>document.cookie = "sid=theirs; max-age=600"</script>', '--provider', 'cloud');
+    expect(await reins.fails('cookies', 'clear')).toContain('Nothing was removed');
+    await reins.ok('close');
+    expect(requestsTo(reins, 'cloud')).toMatchObject([
+      { type: 'browser.launch', request: { provider: 'cloud' } },
+      { type: 'browser.close', request: { id: 7 } },
+    ]);
+
+    const cookies = ['sid', 'more'].map((name) => ({ name, value: 'saved', domain: '127.0.0.1' }));
+    reins.file('.reins/sessions/shop.json', JSON.stringify({ cookies }));
+    await reins.ok('--provider', 'cloud', '--restore', 'shop', 'open', site.route('/next', ''));
+    expect(await reins.js('document.cookie')).toBe('sid=theirs; more=saved');
+    await reins.ok('close');
+  } finally {
+    browser.kill();
+    await once(browser, 'exit');
+  }
 });

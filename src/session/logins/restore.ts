@@ -88,8 +88,9 @@ export class Restorer {
   watch(): void {
     const session = this.#session;
     const { autosaveIntervalMs, restoreSave } = session.settings;
-    const checking = session.events.on('commandEnded', () => void this.#check());
-    session.onClose(() => checking[Symbol.dispose]());
+    const check = () => this.#check();
+    session.beforeReply.add(check);
+    session.onClose(() => session.beforeReply.delete(check));
     if (restoreSave === 'never') return;
     let timer: NodeJS.Timeout | undefined;
     let isClosed = false;
