@@ -80,13 +80,19 @@ test('a bad launch option is named, and leaves no session', async ({ alone }) =>
   expect((await alone.json('session', 'list')).sessions).toEqual([]);
 });
 
-test('a certificate is trusted only through --ca-cert or --ignore-https-errors', async ({ reins }) => {
+test('a certificate is trusted only if its authority is given, and only for its own names', async ({ reins }) => {
   const port = await startSecureSite(reins);
   const url = `https://localhost:${port}/`;
-  expect(await reins.fails('open', url)).toContain('ERR_CERT_AUTHORITY_INVALID');
+  expect(await reins.fails('--no-ca-cert', 'open', url, { env: { REINS_CA_CERT: 'authority.pem' } })).toContain(
+    'ERR_CERT_AUTHORITY_INVALID',
+  );
   await reins.ok('close');
   expect(await reins.ok('--ca-cert', 'authority.pem', 'open', url)).toContain('Secure');
   expect(await reins.fails('open', `https://127.0.0.1:${port}/`)).toContain('ERR_CERT_COMMON_NAME_INVALID');
+  if (!isLinux) return;
+  await reins.ok('close');
+  const env = { SSL_CERT_FILE: join(reins.home, 'authority.pem') };
+  expect(await reins.ok('--use-system-ca', 'open', url, { env })).toContain('Secure');
 });
 
 test('a proxy gets its credentials for HTTP, HTTPS and SOCKS5, and not the bypassed hosts', async ({ alone, site }) => {

@@ -7,9 +7,10 @@ import { count } from '../base/text.ts';
 import { wantsToAttach } from '../hosts/host.ts';
 import { resolveSettings } from '../settings/resolve.ts';
 import { scopeHeaders } from './change-setup.ts';
-import type { BaseContext, Caller, Command, TabContext } from './command.ts';
+import type { BaseContext, Caller, Command, SessionContext, TabContext } from './command.ts';
 import { checkEngineSupport } from './engine-support.ts';
 import { guard } from './guard.ts';
+import { recordStep } from './journal.ts';
 import { onTab } from './on-tab.ts';
 import { reachSession, reachTab } from './reach-session.ts';
 import type { Reply } from './reply.ts';
@@ -48,6 +49,31 @@ function checkCapabilities({ needs = [], words }: Command, { session, page }: Ta
   if (missing) throw new ReinsError('unsupported', `This browser cannot run \`${words}\`. Nothing was done.`);
 }
 
+async function runInSession(
+  command: Command,
+  input: Record<string, unknown>,
+  context: SessionContext,
+  reply: Reply,
+): Promise<object> {
+  if (command.scope === 'session') {
+    return command.run(input, {
+      ...context,
+      onTab: (tab, work) =>
+        onTab(command, context, reply, tab, async (onItsTab) => {
+          await scopeHeaders(command, input, onItsTab);
+          return work(onItsTab);
+        }),
+    });
+  }
+  const powers = Array.isArray(command.policy) ? command.policy : command.policy.of(input);
+  const tab = await reachTab(command, command.effect === 'write' && powers.includes('navigate'), context);
+  return onTab(command, context, reply, tab, async (onItsTab) => {
+    checkCapabilities(command, onItsTab);
+    await scopeHeaders(command, input, onItsTab);
+    return context.op.race(command.run(input, onItsTab));
+  });
+}
+
 async function run(
   command: Command,
   input: Record<string, unknown>,
@@ -60,26 +86,11 @@ async function run(
   if (command.scope === 'local' || command.scope === 'daemon') return context.op.race(command.run(input, context));
   const session = await reachSession(command.starts ?? false, context);
   using _attended = context.runtime.sessions.attend(context.op, session.name, context.settings.idleTimeout);
-  const inSession = { ...context, session };
   reply.news.push(...session.takeNews());
   try {
-    if (command.scope === 'session') {
-      return await command.run(input, {
-        ...inSession,
-        onTab: (tab, work) =>
-          onTab(command, inSession, reply, tab, async (onItsTab) => {
-            await scopeHeaders(command, input, onItsTab);
-            return work(onItsTab);
-          }),
-      });
-    }
-    const powers = Array.isArray(command.policy) ? command.policy : command.policy.of(input);
-    const tab = await reachTab(command, command.effect === 'write' && powers.includes('navigate'), inSession);
-    return await onTab(command, inSession, reply, tab, async (onItsTab) => {
-      checkCapabilities(command, onItsTab);
-      await scopeHeaders(command, input, onItsTab);
-      return context.op.race(command.run(input, onItsTab));
-    });
+    const data = await runInSession(command, input, { ...context, session }, reply);
+    recordStep(session, command, input, data, reply.report);
+    return data;
   } finally {
     session.events.emit('commandEnded', { effect: command.effect });
     await Promise.all([...session.beforeReply].map((hook) => hook()));

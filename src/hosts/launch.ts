@@ -8,7 +8,7 @@ import { pipeTransport } from '../engines/cdp/transport.ts';
 import type { BrowserDriver, ProxyRoute } from '../engines/driver.ts';
 import { SETTING_ENTRIES, type Settings } from '../settings/table.ts';
 import { BrowserProcess } from './browser-process.ts';
-import { readCertificates, trustCertificates } from './certificates.ts';
+import { extraCertificates, trustCertificates } from './certificates.ts';
 import { startDisplay } from './display.ts';
 import { chooseBrowser } from './find-browser.ts';
 import { flagsFor } from './flags.ts';
@@ -125,15 +125,20 @@ async function launch(op: Operation, plan: Plan): Promise<BrowserDriver> {
   }
 }
 
-function checkEngine({ engine, headed, extensions, caCert }: Settings): void {
+function checkEngine({ engine, headed, extensions, caCert, noCaCert, useSystemCa }: Settings): void {
   const [lacked] =
-    Object.entries({ headed, extension: extensions?.length, 'ca-cert': caCert }).find(([, on]) => on) ?? [];
+    Object.entries({
+      headed,
+      extension: extensions?.length,
+      'ca-cert': !noCaCert && caCert,
+      'use-system-ca': useSystemCa,
+    }).find(([, on]) => on) ?? [];
   if (engine === 'chrome-headless-shell' && lacked)
     throw new ReinsError('usage', `The headless shell does not support --${lacked}.`, { hint: 'Leave out --engine.' });
 }
 
 export function launchHost({ settings, cwd, env }: LaunchRequest, proxy: ProxyRoute | undefined): Host {
-  const { profile, headed, caCert, extensions = [] } = settings;
+  const { profile, headed, extensions = [] } = settings;
   checkEngine(settings);
   // Extensions run only in the profile's own context, and a browser has just one of those.
   const usesProfile = profile !== undefined || extensions.length > 0;
@@ -144,7 +149,7 @@ export function launchHost({ settings, cwd, env }: LaunchRequest, proxy: ProxyRo
     flags: flagsFor(settings, usesProfile ? proxy : undefined),
     keptFolder,
     profileToCopy: profile && !keptFolder ? findProfile(profile, env) : undefined,
-    certificates: caCert ? readCertificates(caCert) : [],
+    certificates: extraCertificates(settings, env),
     extensions,
     needsDisplay: headed && !hasDisplay && !settings.noXvfb,
   };

@@ -18,8 +18,8 @@ export function keepCheckpoint(session: Session, isUp: () => boolean): void {
     isDue = true;
     if (isBusy) return;
     isBusy = true;
-    // A person's logins are in their own browser's care.
-    while (isDue && isUp() && !session.isShared) {
+    // A person's logins are in their own browser's care, and without a scratch page storage could not be put back.
+    while (isDue && isUp() && !session.isShared && session.context.capabilities.scratchPage) {
       isDue = false;
       using op = new Operation(CAPTURE_LIMIT_MS);
       await captureState(op, session).catch(ignore);

@@ -44,6 +44,8 @@ export const LAUNCH = {
   ),
   ignoreHttpsErrors: setting(arg.flag('Accept any certificate'), ofBrowser),
   caCert: setting(arg.path('Also trust the certificate authorities in this PEM or DER file').optional(), ofBrowser),
+  noCaCert: setting(arg.flag('Disregard a --ca-cert from a variable or a config file'), ofBrowser),
+  useSystemCa: setting(arg.flag("On Linux, also trust the system's bundle of certificate authorities"), ofBrowser),
   allowFileAccess: setting(
     arg.flag('Let file: pages read other files, and allow file: and browser pages wherever they are refused'),
     ofBrowser,

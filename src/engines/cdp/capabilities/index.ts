@@ -6,6 +6,7 @@ import type { Worlds } from '../worlds.ts';
 import { inspectionOfContext, inspectionOfPage } from './inspection.ts';
 import { networkOfContext, networkOfPage } from './network.ts';
 import { storageOfContext, storageOfPage } from './storage.ts';
+import { touchOfPage } from './touch.ts';
 
 /** What a page's capabilities are built from. They are built before the page is set up or running. */
 export interface PageParts {
@@ -26,6 +27,7 @@ export const capabilitiesOfPage = (parts: PageParts) => ({
   ...storageOfPage(parts),
   ...networkOfPage(parts),
   ...inspectionOfPage(parts),
+  ...touchOfPage(parts),
 });
 
 export const capabilitiesOfContext = (parts: ContextParts) => ({
