@@ -27,6 +27,7 @@ export function wantsToAttach({ cdp, autoConnect, provider }: Settings): boolean
 export async function chooseHost(op: Operation, request: LaunchRequest, proxy: ProxyRoute | undefined): Promise<Host> {
   const { provider } = request.settings;
   if (provider) return (await import('./plugins/launch.ts')).providerHost(request, provider, proxy);
+  if (request.settings.engine === 'firefox') return (await import('./firefox.ts')).firefoxHost(request, proxy);
   if (wantsToAttach(request.settings)) return (await import('./attach.ts')).attachHost(op, request, proxy);
   return launchHost(request, proxy);
 }

@@ -145,7 +145,12 @@ export function launchHost({ settings, cwd, env }: LaunchRequest, proxy: ProxyRo
   const keptFolder = profile && isProfileFolder(profile) ? resolvePath(profile, cwd, env) : undefined;
   const hasDisplay = process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY;
   const plan = {
-    program: chooseBrowser(settings.executablePath, cwd, env, settings.engine),
+    program: chooseBrowser(
+      settings.executablePath,
+      cwd,
+      env,
+      settings.engine === 'chrome-headless-shell' ? settings.engine : 'chrome',
+    ),
     flags: flagsFor(settings, usesProfile ? proxy : undefined),
     keptFolder,
     profileToCopy: profile && !keptFolder ? findProfile(profile, env) : undefined,

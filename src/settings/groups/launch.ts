@@ -15,7 +15,10 @@ export const LAUNCH = {
   ),
   engine: setting(
     arg
-      .choice(['chrome', 'chrome-headless-shell'], 'The kind of browser; the headless shell takes less memory')
+      .choice(
+        ['chrome', 'chrome-headless-shell', 'firefox'],
+        'The kind of browser; the headless shell takes less memory',
+      )
       .default('chrome'),
     ofBrowser,
   ),
