@@ -14,7 +14,7 @@ import { recordStep } from './journal.ts';
 import { onTab } from './on-tab.ts';
 import { reachSession, reachTab } from './reach-session.ts';
 import type { Reply } from './reply.ts';
-import type { Runtime } from './runtime.ts';
+import type { Activity, Runtime } from './runtime.ts';
 import { validate } from './validate.ts';
 
 export interface Call {
@@ -98,6 +98,8 @@ async function run(
   }
 }
 
+let lastCallId = 0;
+
 /** Never rejects: a failure is a reply too. */
 export async function execute(
   runtime: Runtime,
@@ -107,7 +109,7 @@ export async function execute(
   using _hold = runtime.hold();
   const reply: Reply = { news: [], warnings: [], steps: [], json: options.json === true };
   const started = performance.now();
-  let sessionName = '';
+  let activity: Activity | undefined;
   try {
     const { settings, sources, warnings } = resolveSettings(
       options,
@@ -116,8 +118,9 @@ export async function execute(
       command.toleratesBadConfig,
     );
     Object.assign(reply, { warnings, json: settings.json });
-    sessionName = settings.session;
     const input = validate(command, given, caller);
+    activity = { id: ++lastCallId, command, input, session: settings.session, tab: settings.tab };
+    runtime.events.emit('commandStarted', activity);
     using op = new Operation(command.deadlineMs?.(input, settings) ?? settings.timeout, caller.signal);
     if (settings.debug) reply.steps = op.steps;
     const warn = (text: string) => void reply.warnings.push(text);
@@ -128,9 +131,9 @@ export async function execute(
     reply.error = toReinsError(error);
     if (reply.error.code === 'internal' && error instanceof Error) runtime.log(error.stack ?? error.message);
   }
+  const ms = Math.round(performance.now() - started);
+  if (activity) runtime.events.emit('commandEnded', { ...activity, reply, ms });
   // Only the command's name is logged: its arguments may be secret.
-  runtime.log(
-    `${sessionName} ${command.words} ${reply.error?.code ?? 'ok'} ${Math.round(performance.now() - started)}ms`,
-  );
+  runtime.log(`${activity?.session ?? '-'} ${command.words} ${reply.error?.code ?? 'ok'} ${ms}ms`);
   return reply;
 }

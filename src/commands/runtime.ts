@@ -1,6 +1,16 @@
 import { disposable, Emitter } from '../base/emitter.ts';
 import { Sessions } from '../session/sessions.ts';
 import type { Command, Family } from './command.ts';
+import type { Reply } from './reply.ts';
+
+/** One command, for those who watch. Its input may hold secrets. */
+export interface Activity {
+  id: number;
+  command: Command;
+  input: Record<string, unknown>;
+  session: string;
+  tab: string | undefined;
+}
 
 interface Daemon {
   /** Keeps it running without a session for this long; 0 is for ever. */
@@ -13,7 +23,11 @@ interface Daemon {
 
 /** All that commands run against: a daemon has one, and so has a process that runs them itself. */
 export class Runtime {
-  readonly events = new Emitter<{ idle: undefined }>();
+  readonly events = new Emitter<{
+    idle: undefined;
+    commandStarted: Activity;
+    commandEnded: Activity & { reply: Reply; ms: number };
+  }>();
   readonly sessions = new Sessions();
   readonly families: Family[];
   /** By the name of each one's method in the library. */

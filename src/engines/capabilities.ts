@@ -1,14 +1,17 @@
 // What only some engines can do. A command lists those that it needs, and is refused before it starts without them.
+
 import { ReinsError } from '../base/errors.ts';
 import type { Point } from '../inpage/protocol.ts';
 import type { HostContextCapabilities, HostPageCapabilities } from './capabilities/host.ts';
 import type { InspectionContextCapabilities, InspectionPageCapabilities } from './capabilities/inspection.ts';
 import type { NetworkContextCapabilities, NetworkPageCapabilities } from './capabilities/network.ts';
 import type { StorageContextCapabilities, StoragePageCapabilities } from './capabilities/storage.ts';
+import type { TouchPageCapabilities } from './capabilities/touch.ts';
 import type { FrameInfo } from './driver.ts';
 
 export interface PageCapabilities
   extends StoragePageCapabilities,
+    TouchPageCapabilities,
     NetworkPageCapabilities,
     InspectionPageCapabilities,
     HostPageCapabilities {

@@ -18,7 +18,7 @@ export function elementsIn(text) {
   }));
 }
 
-function drive(home, site, extraEnv) {
+export function drive(home, site, extraEnv) {
   let pages = 0;
   const reins = {
     home: home.folder,

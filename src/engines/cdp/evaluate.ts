@@ -1,30 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Evaluated } from '../driver.ts';
+import { TO_PLAIN } from '../to-plain.ts';
 import { type CdpSession, ProtocolError } from './connection.ts';
 import { translateContextLoss } from './worlds.ts';
-
-// Runs in the page, so it leans on no builtin that a page is likely to have replaced.
-const TO_PLAIN = `function () {
-  const plain = (value, parents) => {
-    if (typeof value === 'bigint' || typeof value === 'symbol') return value.toString();
-    if (typeof value === 'function') return '[function ' + value.name + ']';
-    if (typeof value !== 'object' || value === null) return value;
-    for (let parent = parents; parent; parent = parent.next) if (parent.value === value) return '[circular]';
-    const inner = (child) => plain(child, { value, next: parents });
-    const kind = {}.toString.call(value).slice(8, -1);
-    if (kind === 'Window') return '[Window]';
-    if (value instanceof Node) return value.outerHTML ? value.cloneNode(false).outerHTML : value.nodeValue ?? '[' + kind + ']';
-    if (kind === 'Error' || kind === 'RegExp' || kind === 'DOMException') return '' + value;
-    if (typeof value.toJSON === 'function' && kind !== 'Array') return inner(value.toJSON());
-    const isList = kind !== 'Object' && value[Symbol.iterator];
-    const copy = isList ? [] : {};
-    if (isList) for (const item of value) copy[copy.length] = inner(item) ?? null;
-    else for (const key in value) if (value[key] !== undefined && (kind === 'Object' || typeof value[key] !== 'function')) copy[key] = inner(value[key]);
-    return copy;
-  };
-  return plain(this);
-}`;
 
 export function describeException({ exception, text }: Protocol.Runtime.ExceptionDetails): string {
   return exception?.description ?? (exception && 'value' in exception ? String(exception.value) : text);
