@@ -1,7 +1,9 @@
 import type { Input } from 'webdriver-bidi-protocol';
 import { except, ignore, ReinsError } from '../../base/errors.ts';
 import type { KeyInput, MouseButton, MouseInput } from '../driver.ts';
-import type { Plain, Send } from './connection.ts';
+import type { Plain } from './connection.ts';
+import { focusedFrame, frameAt, type Placement } from './input-frames.ts';
+import type { PageParts } from './page.ts';
 import { callInSandbox, text, translateDocumentLoss } from './sandbox.ts';
 
 const BUTTONS: Record<MouseButton, number> = { left: 0, middle: 1, right: 2 };
@@ -19,11 +21,10 @@ const CODE_POINTS = new Map([
   ...run(0xe031, [...numbered('F', 1, 12), 'MetaLeft']),
 ]);
 
-/** Gives the window of the frame that has the focus, or else types. The protocol has no input method. */
+/** The protocol has no input method. */
 const INSERT = `(data) => {
   let field = document.activeElement;
   while (field?.shadowRoot?.activeElement) field = field.shadowRoot.activeElement;
-  if (field?.contentWindow) return field.contentWindow;
   const announcement = { data, inputType: 'insertText', bubbles: true, cancelable: true, composed: true };
   if (field?.dispatchEvent(new InputEvent('beforeinput', announcement))) document.execCommand('insertText', false, data);
 }`;
@@ -33,7 +34,7 @@ type Source = Plain<Input.SourceActions>;
 function sourceOf({ type, x, y, button = 'left', delta }: MouseInput): Source {
   if (type === 'wheel') {
     const [deltaX, deltaY] = [Math.round(delta?.x ?? 0), Math.round(delta?.y ?? 0)];
-    return { type, id: type, actions: [{ type: 'scroll', x: Math.round(x), y: Math.round(y), deltaX, deltaY }] };
+    return { type, id: type, actions: [{ type: 'scroll', x, y, deltaX, deltaY }] };
   }
   const action =
     type === 'move'
@@ -44,19 +45,30 @@ function sourceOf({ type, x, y, button = 'left', delta }: MouseInput): Source {
 
 /** Real input events, in the order of the calls. */
 export class BidiInput {
-  readonly #send: Send;
-  readonly #context: string;
+  readonly #parts: PageParts;
   #last: Promise<unknown> = Promise.resolve();
   /** The events that have yet to go out. A double click counts as one only within a single command. */
   #batch: { source: Source; sent: Promise<void> } | undefined;
+  /** The frame that the pointer was last sent to. */
+  #pointed: Placement | undefined;
 
-  constructor(send: Send, context: string) {
-    this.#send = send;
-    this.#context = context;
+  constructor(parts: PageParts) {
+    this.#parts = parts;
   }
 
   mouse(input: MouseInput): Promise<void> {
-    return this.#perform(sourceOf(input));
+    const { type } = input;
+    if (type === 'move' || type === 'wheel') this.#batch = undefined;
+    return this.#perform(sourceOf(input), async ({ actions: [first] }) => {
+      const known = this.#parts.frames.get(this.#pointed?.frameId ?? '') && this.#pointed;
+      const placement = ((type === 'down' || type === 'up') && known) || (await frameAt(this.#parts, input));
+      this.#pointed = placement;
+      if (first && 'x' in first) {
+        const { x, y } = placement.convert(input);
+        Object.assign(first, type === 'wheel' ? { x: Math.round(x), y: Math.round(y) } : { x, y });
+      }
+      return placement.frameId;
+    });
   }
 
   async key({ type, key, code }: KeyInput): Promise<void> {
@@ -66,28 +78,28 @@ export class BidiInput {
       throw new ReinsError('unsupported', `Firefox cannot be sent the key ${key}.`, { hint: 'Use --engine chrome.' });
     }
     const value = codePoint ? String.fromCodePoint(codePoint) : key;
-    await this.#perform({ type: 'key', id: 'keys', actions: [{ type: type === 'down' ? 'keyDown' : 'keyUp', value }] });
+    const action = { type: type === 'down' ? 'keyDown' : 'keyUp', value } as const;
+    await this.#perform({ type: 'key', id: 'keys', actions: [action] }, () => focusedFrame(this.#parts));
   }
 
   insertText(data: string): Promise<void> {
     this.#batch = undefined;
     return this.#inTurn(async () => {
-      for (let frameId: string | undefined = this.#context; frameId; ) {
-        const inner = await callInSandbox(this.#send, frameId, INSERT, [text(data)]);
-        frameId = inner.type === 'window' ? inner.value.context : undefined;
-      }
+      await callInSandbox(this.#parts.send, await focusedFrame(this.#parts), INSERT, [text(data)]);
     });
   }
 
-  #perform(source: Source): Promise<void> {
+  #perform(source: Source, chooseFrame: (source: Source) => Promise<string>): Promise<void> {
     if (this.#batch?.source.id === source.id) {
       (this.#batch.source.actions as unknown[]).push(...source.actions);
       return this.#batch.sent;
     }
     const sent = this.#inTurn(async () => {
       if (this.#batch?.source === source) this.#batch = undefined;
+      const context = await chooseFrame(source);
       // Input that replaces the document has been delivered.
-      await this.#send('input.performActions', { context: this.#context, actions: [source] })
+      await this.#parts
+        .send('input.performActions', { context, actions: [source] })
         .catch(translateDocumentLoss)
         .catch(except('document_gone'));
     });

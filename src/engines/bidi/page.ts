@@ -73,7 +73,7 @@ export class BidiPage implements PageDriver {
     const parts: PageParts = { id, send: this.#send, incoming: new Emitter(), events: this.events, frames, onLeave };
     this.#parts = parts;
     this.#sandboxes = new Sandboxes(this.#send, frames, options.scripts.agent);
-    this.#input = new BidiInput(this.#send, id);
+    this.#input = new BidiInput(parts);
     this.capabilities = {
       ...setupOfPage(parts),
       agentScript: (frame, body) => this.#sandboxes.json(frame, body),
