@@ -2,12 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PNG } from 'pngjs';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { firefoxEnv, hasFirefox } from './support/firefox.js';
-import { createHome } from './support/home.js';
 import { serveRealPages } from './support/real-pages.js';
-import { drive, elementsIn } from './support/reins.js';
-import { later, startSite } from './support/site.js';
+import { elementsIn, test } from './support/reins.js';
+import { later } from './support/site.js';
 
 /** A case in `fails` must fail on that engine, so that the list cannot go stale. */
 const ENGINES = {
@@ -118,7 +117,7 @@ const CASES = {
   async 'acts inside a frame from another site'(reins, site) {
     site.route(
       '/inner',
-      '<input aria-label=Card><button onclick="this.after(`Paid ${this.previousSibling.value}`)">Pay</button>',
+      '<input aria-label=Card><button onclick="this.after(`Paid ` + this.previousSibling.value)">Pay</button>',
     );
     await reins.open(`<h1>Shop</h1><iframe src="${site.otherOrigin}/inner"></iframe>`);
     const [card, pay] = elementsIn(await reins.ok('snapshot', '-i')).filter(({ name }) => /Card|Pay/.test(name));
@@ -246,20 +245,8 @@ const CASES = {
   },
 };
 
-let site;
-/** Chromium's own run, and the yardstick for the others. */
-let chromiumHome;
-beforeAll(async () => {
-  site = await startSite();
-  chromiumHome = createHome();
-});
-afterAll(async () => {
-  await chromiumHome.remove();
-  site.close();
-});
-
 /** Each control of the real pages as `page role name`, with a number if it repeats. */
-async function listControls(reins) {
+async function listControls(reins, site) {
   const urls = serveRealPages(site);
   const counts = new Map();
   const controls = [];
@@ -284,33 +271,44 @@ let chromiumControls;
 for (const [engine, { isHere, start, fails }] of Object.entries(ENGINES)) {
   // In CI a missing browser is a failure.
   describe.skipIf(!isHere && !process.env.CI)(engine, () => {
-    let [home, setup, reins] = [];
+    let setup;
+    let started;
     beforeAll(async () => {
-      home = engine === 'chrome' ? chromiumHome : createHome();
       setup = await start();
-      reins = drive(home, site, setup.env);
-      await reins.ok('--timeout', '90000', 'open');
     });
-    afterAll(async () => {
-      await (home === chromiumHome ? reins.run('close') : home.remove());
-      await setup.close();
-    });
+    afterAll(() => setup.close());
+
+    /** The cases of an engine share one session, since starting one is what takes longest. */
+    async function onEngine(reins) {
+      Object.assign(reins.env, setup.env, { REINS_SESSION: engine });
+      started ??= reins.ok('--timeout', '90000', 'open');
+      await started;
+      return reins;
+    }
 
     test('names only real cases as expected failures', () => {
       expect(Object.keys(CASES)).toEqual(expect.arrayContaining(Object.keys(fails)));
     });
 
     for (const [name, run] of Object.entries(CASES)) {
-      if (name in fails) test.fails(`${name} (expected to fail: ${fails[name]})`, () => run(reins, site));
-      else test(name, () => run(reins, site));
+      const body = async ({ reins, site }) => run(await onEngine(reins), site);
+      if (name in fails) test.fails(`${name} (expected to fail: ${fails[name]})`, body);
+      else test(name, body);
     }
 
-    test.skipIf(engine === 'chrome')('lists 98% of the controls that Chromium does on ten real pages', async () => {
-      chromiumControls ??= await listControls(drive(chromiumHome, site, { REINS_SESSION: 'yardstick' }));
-      const own = new Set(await listControls(reins));
-      const missed = chromiumControls.filter((control) => !own.has(control));
-      console.log(`${engine} lists ${chromiumControls.length - missed.length} of ${chromiumControls.length} controls`);
-      expect(missed.length / chromiumControls.length, missed.join('\n')).toBeLessThanOrEqual(0.02);
+    if (engine !== 'chrome') {
+      test('lists 98% of the controls that Chromium does on ten real pages', async ({ reins, site }) => {
+        chromiumControls ??= await listControls(reins, site);
+        const own = new Set(await listControls(await onEngine(reins), site));
+        const missed = chromiumControls.filter((control) => !own.has(control));
+        console.log(`${engine} lists ${own.size} controls, and misses ${missed.length} of ${chromiumControls.length}`);
+        expect(missed.length / chromiumControls.length, missed.join('\n')).toBeLessThanOrEqual(0.02);
+      });
+    }
+
+    test('closes', async ({ reins }) => {
+      await (await onEngine(reins)).ok('close');
+      expect(await reins.fails('get', 'title')).toContain('No browser is open');
     });
   });
 }
