@@ -1,11 +1,13 @@
 // A host is one way of getting a browser. Another engine or a cloud provider is one more branch of `chooseHost`.
+import { ignore } from '../base/errors.ts';
 import type { Operation } from '../base/operation.ts';
 import type { BrowserDriver, ContextTraits, ProxyRoute } from '../engines/driver.ts';
 import type { Settings } from '../settings/table.ts';
 import { type LaunchRequest, launchHost } from './launch.ts';
+import { BUILT_IN_PROVIDERS } from './providers/index.ts';
 
 export interface Host {
-  kind: 'launched' | 'attached';
+  kind: 'launched' | 'attached' | 'rented';
   /** Sessions whose hosts have the same key share a browser. It may hold secrets. */
   key: string;
   /** For people: the program, or the address less its secrets. */
@@ -24,10 +26,19 @@ export function wantsToAttach({ cdp, autoConnect, provider }: Settings): boolean
   return cdp !== undefined || autoConnect || provider !== undefined;
 }
 
-export async function chooseHost(op: Operation, request: LaunchRequest, proxy: ProxyRoute | undefined): Promise<Host> {
+/** `warn` is for trouble that fails no command, such as a rented browser that could not be released. */
+export async function chooseHost(
+  op: Operation,
+  request: LaunchRequest,
+  proxy: ProxyRoute | undefined,
+  warn: (text: string) => void = ignore,
+): Promise<Host> {
   const { provider } = request.settings;
+  const builtIn = BUILT_IN_PROVIDERS.get(provider?.toLowerCase() ?? '');
+  if (builtIn) return (await import('./providers/host.ts')).rentedHost(await builtIn(), request, proxy, warn);
   if (provider) return (await import('./plugins/launch.ts')).providerHost(request, provider, proxy);
   if (request.settings.engine === 'firefox') return (await import('./firefox.ts')).firefoxHost(request, proxy);
   if (wantsToAttach(request.settings)) return (await import('./attach.ts')).attachHost(op, request, proxy);
+  if (request.settings.engine === 'lightpanda') return (await import('./lightpanda.ts')).lightpandaHost(request, proxy);
   return launchHost(request, proxy);
 }

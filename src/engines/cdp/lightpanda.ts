@@ -1,0 +1,33 @@
+// Lightpanda runs a page's scripts but draws nothing, and has one page on each connection.
+import { ReinsError } from '../../base/errors.ts';
+import type { ContextOptions } from '../driver.ts';
+import { ENGINES } from '../support.ts';
+import { CdpBrowser } from './browser.ts';
+import type { CdpContext } from './context.ts';
+
+const lacks = (what: string) =>
+  new ReinsError('unsupported', `Lightpanda ${what}.`, { hint: 'Use a session with --engine chrome.' });
+
+function keepSupported(capabilities: object): void {
+  const supported = ENGINES.lightpanda?.capabilities ?? [];
+  for (const name of Object.keys(capabilities))
+    if (!(supported as string[]).includes(name)) Reflect.deleteProperty(capabilities, name);
+}
+
+export class LightpandaBrowser extends CdpBrowser {
+  override async newContext(options: ContextOptions): Promise<CdpContext> {
+    const context = await super.newContext({
+      ...options,
+      preparePage(page) {
+        keepSupported(page.capabilities);
+        // It would answer with a placeholder.
+        page.screenshot = () => Promise.reject(lacks('draws nothing, so it has no screenshots'));
+        return options.preparePage(page);
+      },
+    });
+    keepSupported(context.capabilities);
+    const newPage = context.newPage.bind(context);
+    context.newPage = () => (context.pages.size ? Promise.reject(lacks('has only one tab in a session')) : newPage());
+    return context;
+  }
+}

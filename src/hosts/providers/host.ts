@@ -1,0 +1,137 @@
+// Rents a browser for one session, and gives it back however that ends.
+import type { WebSocket } from 'ws';
+import { ignore, messageOf, ReinsError, toReinsError } from '../../base/errors.ts';
+import { Operation } from '../../base/operation.ts';
+import { CdpBrowser, type Tenancy } from '../../engines/cdp/browser.ts';
+import { socketTransport } from '../../engines/cdp/transport.ts';
+import { distant } from '../../engines/distant.ts';
+import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
+import type { Host } from '../host.ts';
+import type { LaunchRequest } from '../launch.ts';
+import { type Entry, Ledger } from './ledger.ts';
+import type { Provider, ProviderFactory, Rental } from './provider.ts';
+import { openSocket } from './socket.ts';
+
+const STOP_LIMIT_MS = 15_000;
+
+type Warn = (text: string) => void;
+
+/** Runs a step that a cancelled or late command must not cut short. Gives the reason if it failed. */
+async function failureOf({ api }: Provider, step: (op: Operation) => Promise<unknown> | undefined) {
+  using op = new Operation(STOP_LIMIT_MS);
+  try {
+    await step(op);
+  } catch (error) {
+    return api.scrub(messageOf(error)).replace(/\.?$/, '.');
+  }
+}
+
+async function stop(provider: Provider, entry: Entry, warn: Warn): Promise<boolean> {
+  const { api } = provider;
+  const reason = await failureOf(provider, (op) => provider.stop(op, entry.ticket));
+  await (reason ? entry.abandon() : entry.settle());
+  if (!reason) return true;
+  const which = `${api.title} session ${api.scrub(entry.ticket.id)}`;
+  warn(
+    `${which} could not be released, and may still be running. ${reason} Stop it there; the next session also tries.`,
+  );
+  return false;
+}
+
+async function stopAbandoned(provider: Provider, ledger: Ledger, warn: Warn): Promise<void> {
+  const { api } = provider;
+  const stopEach = (await ledger.claimAbandoned()).map(async (entry) => {
+    if (await stop(provider, entry, warn))
+      warn(`${api.title} session ${api.scrub(entry.ticket.id)} had not been released. It has been now.`);
+  });
+  await Promise.all(stopEach);
+}
+
+function keepAlive(socket: WebSocket, { heartbeat }: Rental): void {
+  if (!heartbeat) return;
+  const timer = setInterval(async () => {
+    using op = new Operation(STOP_LIMIT_MS);
+    if ((await heartbeat.beat(op).catch(ignore)) === false) socket.terminate();
+  }, heartbeat.everyMs).unref();
+  socket.on('close', () => clearInterval(timer));
+}
+
+async function startDriver({ engine }: Provider, socket: WebSocket, tenancy: Tenancy): Promise<BrowserDriver> {
+  if (engine === 'firefox') {
+    const { BidiBrowser } = await import('../../engines/bidi/browser.ts');
+    const firefox = new BidiBrowser(socketTransport(socket), tenancy);
+    await firefox.start({ hasSession: true });
+    return firefox;
+  }
+  const chromium = new CdpBrowser(socketTransport(socket), tenancy);
+  await chromium.start();
+  return chromium;
+}
+
+async function rent(op: Operation, provider: Provider, ledger: Ledger, warn: Warn): Promise<BrowserDriver> {
+  const { api } = provider;
+  // First, since they count against the account's limit.
+  await op.race(stopAbandoned(provider, ledger, warn));
+  const rental = await provider.create(op);
+  const entry = rental.ticket && (await ledger.add(rental.ticket));
+  let socket: WebSocket | undefined;
+  async function release(): Promise<void> {
+    const reason = await failureOf(provider, (saving) => rental.saveProfile?.(saving));
+    if (reason) warn(`The profile was not saved. ${reason}`);
+    if (entry) await stop(provider, entry, warn);
+  }
+  try {
+    socket = await openSocket(op, api, rental);
+    keepAlive(socket, rental);
+    const browser = await op.race(startDriver(provider, socket, { isGuest: false, release }));
+    op.waitingFor = '';
+    return distant(browser);
+  } catch (error) {
+    socket?.terminate();
+    const { code, message, hint, data } = toReinsError(error);
+    const said = [api.scrub(message)];
+    // No session is left to carry a warning, so the error does.
+    if (entry) {
+      await stop(provider, entry, (text) => {
+        said.push(text);
+        warn(text);
+      });
+    }
+    throw new ReinsError(code, said.join('\n'), { hint, data });
+  }
+}
+
+function checkSettings({ settings }: LaunchRequest, { engine: offered = 'chrome' }: Provider, proxy: unknown): void {
+  const { provider, engine, cdp, autoConnect } = settings;
+  const clashes = { '--cdp': cdp, '--auto-connect': autoConnect, [`--engine ${engine}`]: !engine.startsWith(offered) };
+  const [option] = Object.entries(clashes).find(([, isGiven]) => isGiven) ?? [];
+  if (option) throw new ReinsError('usage', `-p ${provider} cannot be combined with ${option}.`);
+  if (!proxy) return;
+  throw new ReinsError(
+    'unsupported',
+    `The browser of -p ${provider} is on another machine, and takes no proxy from this one.`,
+    {
+      hint: "Leave out --proxy and whatever needs one, or use the provider's own proxies.",
+    },
+  );
+}
+
+export function rentedHost(
+  factory: ProviderFactory,
+  request: LaunchRequest,
+  proxy: ProxyRoute | undefined,
+  warn: Warn,
+): Host {
+  const { provider: name, session, isolated, userAgent, ignoreHttpsErrors } = request.settings;
+  const provider = factory(request);
+  checkSettings(request, provider, proxy);
+  return {
+    kind: 'rented',
+    key: JSON.stringify(['rented', name, session]),
+    name: `${provider.api.title} at ${provider.api.base.host}`,
+    isAttended: false,
+    // A vendor's profile, proxy and stealth apply to the browser's own context.
+    context: { usesProfile: !isolated, userAgent, ignoreHttpsErrors },
+    open: (op) => rent(op, provider, new Ledger(provider, request.env), warn),
+  };
+}
