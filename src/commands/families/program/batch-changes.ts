@@ -41,7 +41,7 @@ export class BatchChanges {
       const after = await capture(op, page);
       if (after.documentId !== this.#before?.documentId)
         return [`Now at ${formatPageHeader(after)}`, ...view(after, page.refs, { maxTokens }).lines].join('\n');
-      const changes = describeChanges(this.#before, after, page.refs, { maxTokens, showsRevealed: true });
+      const changes = describeChanges(this.#before, after, page.refs, { maxTokens, movement: 'scroll' });
       return formatReport({ ...changes, notices: [], changed });
     });
     return text ?? '';
