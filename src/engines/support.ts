@@ -50,7 +50,7 @@ export const ENGINES: Record<string, EngineSupport> = {
   ios: {
     title: 'iOS',
     option: '-p ios',
-    capabilities: ['agentScript', 'cookies', 'webStorage'],
+    capabilities: ['agentScript', 'cookies', 'touch', 'webStorage'],
     refuses: [
       ...BEYOND_WEBDRIVER,
       'upload',

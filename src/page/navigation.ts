@@ -8,10 +8,13 @@ const ORDER: LoadState[] = ['commit', 'domcontentloaded', 'load'];
 export const NETWORK_IDLE_MS = 500;
 
 const HINTS: [RegExp, string][] = [
-  [/NAME_NOT_RESOLVED/, 'The host name is unknown. Check its spelling and the network.'],
+  [/NAME_NOT_RESOLVED|UNKNOWN_HOST/, 'The host name is unknown. Check its spelling and the network.'],
   [/CONNECTION_REFUSED/, 'Nothing is listening at that address. Is the server running?'],
-  [/ERR_CERT/, 'The certificate is not trusted. See --ca-cert and --ignore-https-errors.'],
-  [/SSL_PROTOCOL_ERROR/, 'The server may speak plain HTTP. Try the address with http://.'],
+  [
+    /ERR_CERT|SEC_ERROR|SSL_ERROR_BAD_CERT|PKIX_ERROR/,
+    'The certificate is not trusted. See --ca-cert and --ignore-https-errors.',
+  ],
+  [/SSL_PROTOCOL_ERROR|SSL_ERROR_RX_RECORD_TOO_LONG/, 'The server may speak plain HTTP. Try the address with http://.'],
 ];
 
 /** Gives up on a document that outlasts the deadline, since the page answers nothing while one is awaited. */
