@@ -63,6 +63,11 @@ export const ENGINES: Record<string, EngineSupport> = {
       'mouse wheel',
     ],
   },
+  lightpanda: {
+    title: 'Lightpanda',
+    capabilities: ['agentScript', 'console', 'cookies', 'initScripts', 'interception', 'rawProtocol'],
+    refuses: ['screenshot', 'diff screenshot', 'download', 'inspect', 'window new'],
+  },
 };
 
 /** An engine without a row, such as the headless shell, is asked for its capabilities once it runs. */
