@@ -1,7 +1,7 @@
 // Sends a command to the daemon. This is all that most calls load, so it imports next to nothing.
 import { connect } from 'node:net';
 import type { DaemonAddress } from '../base/home.ts';
-import type { Caller } from '../commands/command.ts';
+import type { Caller, Consent } from '../commands/command.ts';
 import type { Envelope, Printed } from '../commands/reply.ts';
 import {
   type ClientMessage,
@@ -28,8 +28,18 @@ export function readStdin(): Promise<string> {
   return stdin;
 }
 
+async function ask(question: string): Promise<Consent> {
+  if (!process.stdin.isTTY) return 'nobody';
+  const terminal = process.getBuiltinModule('node:readline').createInterface(process.stdin, process.stderr);
+  const answer = await new Promise<string>((resolve) =>
+    terminal.on('close', () => resolve('')).question(`${question}\nAllow? [y/N] `, resolve),
+  );
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim()) ? 'yes' : 'no';
+}
+
 export function shellCaller(): Caller {
-  return { way: 'cli', cwd: process.cwd(), env: process.env, readStdin, progress: (text) => console.error(text) };
+  return { way: 'cli', cwd: process.cwd(), env: process.env, readStdin, ask, progress: (text) => console.error(text) };
 }
 
 export function relay(
@@ -64,6 +74,7 @@ export function relay(
       const message = JSON.parse(line) as DaemonMessage;
       if (message.type === 'running') hasStarted = true;
       else if (message.type === 'stdin') void caller.readStdin().then((text) => send({ stdin: text }), hangUp);
+      else if (message.type === 'ask') void caller.ask?.(message.text).then((consent) => send({ consent }), hangUp);
       else if (message.type === 'progress') caller.progress?.(message.text);
       else finish(message.type === 'reply' ? { outcome: 'replied', ...message } : { outcome: 'elsewhere' });
     });

@@ -3,7 +3,6 @@ import { readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReinsError, toReinsError } from '../base/errors.ts';
 import { type DaemonAddress, daemonAddress } from '../base/home.ts';
-import type { Caller } from '../commands/command.ts';
 import { namespaceOf, parseOrFail, wantsJson } from '../commands/command-line/run.ts';
 import { type Call, execute, needsDaemon } from '../commands/pipeline.ts';
 import { FAMILIES } from '../commands/registry.ts';
@@ -12,7 +11,7 @@ import { Runtime } from '../commands/runtime.ts';
 import { validate } from '../commands/validate.ts';
 import { killTree } from '../hosts/browser-process.ts';
 import { sweepScratch } from '../hosts/scratch.ts';
-import { type Relayed, readStdin, relay } from './relay.ts';
+import { type Relayed, relay, shellCaller } from './relay.ts';
 import { type Starting, startDaemon } from './start-daemon.ts';
 
 const START_LIMIT_MS = 30_000;
@@ -43,7 +42,7 @@ async function finishFrozenDaemon({ stem }: DaemonAddress): Promise<never> {
 }
 
 async function dispatch(runtime: Runtime, call: Call, argv: string[], first: Relayed): Promise<Printed> {
-  const caller: Caller = { way: 'cli', cwd: process.cwd(), env: process.env, readStdin, progress: console.error };
+  const caller = shellCaller();
   const runHere = async () => print(await execute(runtime, call, caller));
   if (call.command.scope === 'local') return runHere();
 

@@ -1,9 +1,11 @@
 // How a command is declared. Parsing, help, the reference and every other way in derive from this.
+
 import type { Arguments, ValuesOf } from '../base/argument.ts';
 import type { Environment } from '../base/home.ts';
 import type { Operation } from '../base/operation.ts';
 import type { Capability } from '../engines/capabilities.ts';
 import type { PolicyCategory } from '../guard/categories.ts';
+import type { Limits } from '../guard/limits.ts';
 import type { ObserveOptions } from '../page/report/observe.ts';
 import type { Report } from '../page/report/report.ts';
 import type { PageCall } from '../page/targets.ts';
@@ -15,6 +17,8 @@ import type { Runtime } from './runtime.ts';
 
 export type McpProfile = 'core' | 'network' | 'state' | 'debug' | 'tabs' | 'react' | 'mobile';
 
+export type Consent = 'yes' | 'no' | 'nobody';
+
 /** Who is asking, and from where. */
 export interface Caller {
   way: 'cli' | 'mcp' | 'library';
@@ -25,6 +29,12 @@ export interface Caller {
   readStdin(): Promise<string>;
   /** Shows a line while a long command is still running. */
   progress?(text: string): void;
+  /** Puts a question to the person. */
+  ask?(question: string): Promise<Consent>;
+  /** Of the command that this one is a step of. */
+  limits?: Limits;
+  /** What has been confirmed for this one call. */
+  approved?: string[];
 }
 
 export interface BaseContext {

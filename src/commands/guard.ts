@@ -1,13 +1,21 @@
 // What a command must pass before anything starts. Every rule on what a caller may do belongs in `guard`.
+
 import { ReinsError } from '../base/errors.ts';
 import { isLocalUrl } from '../base/urls.ts';
+import { checkHost } from '../guard/allowlist.ts';
 import { wantsToAttach } from '../hosts/host.ts';
 import { type BaseContext, type Command, parametersOf } from './command.ts';
+import { limitsOf, permit, powersOf } from './limits/permit.ts';
 
 /** Refuses an address on this machine's disk, or of the browser's own pages, where that needs --allow-file-access. */
-export function checkScheme(url: string, { caller, settings, runtime }: BaseContext): void {
+export function checkScheme(url: string, context: BaseContext): void {
+  const { caller, settings, runtime } = context;
   const started = runtime.sessions.peek(settings.session)?.settings ?? settings;
   if (!isLocalUrl(url) || started.allowFileAccess) return;
+  if (limitsOf(context).allowlists.length)
+    throw new ReinsError('denied', `${new URL(url).protocol} addresses are not allowed under --allowed-domains.`, {
+      hint: 'Whoever starts the session can allow them with --allow-file-access.',
+    });
   const isTrusted = caller.way === 'cli' || caller.way === 'library';
   if (isTrusted && !wantsToAttach(started)) return;
   const [where, hint] = isTrusted
@@ -17,7 +25,14 @@ export function checkScheme(url: string, { caller, settings, runtime }: BaseCont
 }
 
 export function guard(command: Command, input: Record<string, unknown>, context: BaseContext): void {
-  for (const [key, { traits }] of Object.entries(parametersOf(command))) {
-    if (traits.kind === 'url') for (const url of [input[key] ?? []].flat()) checkScheme(String(url), context);
+  // Another command's address, such as a cookie's, is not visited.
+  const visits = powersOf(command, input).some((power) => power === 'navigate' || power === 'read');
+  const urls = Object.entries(parametersOf(command)).flatMap(([key, { traits }]) =>
+    traits.kind === 'url' ? [input[key] ?? []].flat().map(String) : [],
+  );
+  for (const url of urls) {
+    checkScheme(url, context);
+    if (visits) checkHost(limitsOf(context).allowlists, url);
   }
+  permit(command, input, context);
 }

@@ -1,6 +1,8 @@
 // A command's outcome, and the two forms in which it is printed.
+
 import { type ErrorCode, ReinsError } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
+import { type Boundary, enclose, type Framing, truncate } from '../guard/page-text.ts';
 import type { Notice } from '../page/page.ts';
 import { formatReport, type Report } from '../page/report/report.ts';
 
@@ -16,6 +18,12 @@ export interface Reply {
   /** Only with `--debug`. */
   steps: string[];
   json: boolean;
+  /** The command has not run, and waits for a confirmation. */
+  isPending?: boolean;
+  /** Set where text from a page is to be marked or cut. */
+  framing?: Framing;
+  /** The text, or the error, is not a page's prose, and so is printed as it is. */
+  isOwnText?: boolean;
 }
 
 export interface Envelope {
@@ -29,6 +37,9 @@ export interface Envelope {
   report?: Report;
   news?: Notice[];
   warning?: string;
+  _boundary?: Boundary;
+  /** In an answer, --max-output has cut the text. */
+  truncated?: boolean;
 }
 
 export interface Printed {
@@ -55,11 +66,21 @@ export function printedBare<Data extends object>(data: Data, form: unknown): Dat
   return data;
 }
 
+const innerReplies = new WeakMap<object, Reply>();
+
+/** Makes the reply of the command that gives `data` be `inner`, with `data` as its own only if that has succeeded. */
+export function standingFor<Data extends object>(inner: Reply, data: Data): Data {
+  innerReplies.set(data, inner.error || inner.isPending ? inner : { ...inner, data });
+  return data;
+}
+
+export const innerReplyOf = (data: object) => innerReplies.get(data);
+
 export function failure(error: ReinsError, json: boolean): Reply {
   return { error, json, news: [], warnings: [], steps: [] };
 }
 
-export function envelopeOf({ data, error, report, news, warnings }: Reply): Envelope {
+export function envelopeOf({ data, error, report, news, warnings, framing }: Reply): Envelope {
   return {
     success: !error,
     data: error ? (error.data ?? null) : (data ?? null),
@@ -70,14 +91,25 @@ export function envelopeOf({ data, error, report, news, warnings }: Reply): Enve
     report,
     news: news.length ? news : undefined,
     warning: warnings.join('\n') || undefined,
+    _boundary: framing?.boundary,
   };
 }
 
 const block = (parts: (string | undefined)[]) =>
   parts.flatMap((part) => (part === undefined ? [] : `${printable(part)}\n`)).join('');
 
+/** An error keeps enough of its text to be understood, however low --max-output is. */
+const LEAST_OF_ERROR = 1000;
+
+function framed(parts: (string | undefined)[], framing: Framing | undefined, least = 0): string {
+  const text = block(parts);
+  if (!framing || !text) return text;
+  const kept = truncate(text.slice(0, -1), { ...framing, maxOutput: Math.max(framing.maxOutput, least) });
+  return `${enclose(kept, framing.boundary)}\n`;
+}
+
 export function print(reply: Reply): Printed {
-  const { error, news, warnings, steps } = reply;
+  const { error, news, warnings, steps, framing } = reply;
   const code = error?.exitCode ?? 0;
   if (reply.json) {
     const envelope = envelopeOf(reply);
@@ -86,11 +118,13 @@ export function print(reply: Reply): Printed {
   }
   const report = (reply.report && formatReport(reply.report)) || undefined;
   const asides = [...steps, ...warnings.map((text) => `⚠ ${text}`), ...news.map(({ text }) => `! ${text}`)];
-  if (!error) return { code, stdout: block([reply.text, report]), stderr: block(asides) };
+  const ofText = reply.isOwnText ? undefined : framing;
+  const aside = framed(asides, framing, LEAST_OF_ERROR);
+  if (!error) return { code, stdout: framed([reply.text, report], ofText), stderr: aside };
   return {
     code,
-    stdout: error instanceof PartialFailure ? block([error.text]) : '',
-    stderr: block([...asides, `✗ ${error.message}`, error.hint?.replace(/^/gm, '  '), report]),
+    stdout: error instanceof PartialFailure ? framed([error.text], ofText) : '',
+    stderr: aside + framed([`✗ ${error.message}`, error.hint?.replace(/^/gm, '  '), report], ofText, LEAST_OF_ERROR),
   };
 }
 
@@ -100,5 +134,9 @@ export interface Answer extends Printed {
 }
 
 export function answerOf(reply: Reply): Answer {
-  return { ...print({ ...reply, json: false }), envelope: envelopeOf(reply) };
+  const printed = print({ ...reply, json: false });
+  const { framing } = reply;
+  const whole = framing && { ...reply, json: false, framing: { ...framing, maxOutput: Number.POSITIVE_INFINITY } };
+  const truncated = (whole && print(whole).stdout !== printed.stdout) || undefined;
+  return { ...printed, envelope: { ...envelopeOf(reply), truncated } };
 }

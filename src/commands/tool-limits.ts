@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ReinsError } from '../base/errors.ts';
 import { isLoopback } from '../base/urls.ts';
+import { isAllowedHost } from '../guard/allowlist.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import { optionOf, SETTING_ENTRIES } from '../settings/table.ts';
 import type { Command } from './command.ts';
@@ -19,6 +20,12 @@ const atMost: Rule = (asked, limit) =>
   Boolean(limit) && !(asked && Number(asked) <= Number(limit)) && `the server allows at most ${limit}`;
 const onlyOn: Rule = (asked, limit) => asked !== true && limit === true && 'the server was started with it on';
 
+const within: Rule = (asked, limit) => {
+  // A pattern with a star is covered only by another with one.
+  const covers = (pattern: string) => isAllowedHost(limit as string[], pattern);
+  return limit !== undefined && !(asked as string[]).every(covers) && `the server allows only ${limit}`;
+};
+
 function onLoopback(endpoint: unknown): string | false {
   const text = String(endpoint).trim();
   const host = /^\d+$/.test(text) ? 'localhost' : URL.parse(text.includes('://') ? text : `http://${text}`)?.hostname;
@@ -32,8 +39,10 @@ const RULES = new Map<string, Rule>([
   ...each('session tab json debug report settle settleMs inputMode annotate screenshotFormat screenshotQuality', free),
   ...each('namespace who headed userAgent colorScheme hideScrollbars webgpu webmcp enable noAutoDialog', unlessSet),
   ...each('screenshotDir autoConnect restore restoreSave restoreCheckUrl restoreCheckText', unlessSet),
-  ...each('timeout idleTimeout reportTokens', atMost),
-  ...each('strict isolated pinTab', onlyOn),
+  ['allowedDomains', within],
+  ['confirmActions', unlessSet],
+  ...each('timeout idleTimeout reportTokens maxOutput', atMost),
+  ...each('strict isolated pinTab contentBoundaries', onlyOn),
   ['cdp', (asked, limit) => unlessSet(asked, limit) || onLoopback(asked)],
 ]);
 
@@ -41,7 +50,7 @@ export const mayBeSetByTool = (key: string) => RULES.has(key);
 
 /** Such a command lists, stops or changes sessions other than its caller's. */
 export function reachesOtherSessions({ scope, policy, words }: Command): boolean {
-  return scope === 'daemon' && Array.isArray(policy) && !policy.length && words !== 'close' && words !== 'batch';
+  return scope === 'daemon' && Array.isArray(policy) && !policy.length && !/^(close|batch|confirm|deny)$/.test(words);
 }
 
 function checkOptions(options: Call['options'], { settings, sources }: Limits): void {

@@ -57,7 +57,13 @@ export class DaemonClient {
 
     const namespace = namespaceOf(call, caller);
     const address = daemonAddress(caller.env, namespace);
-    const request = { command: this.#names.get(command) ?? '', input, options, way: caller.way };
+    const request = {
+      command: this.#names.get(command) ?? '',
+      input,
+      options,
+      way: caller.way,
+      asks: Boolean(caller.ask),
+    };
     const send = async () => {
       const relayed = caller.signal?.aborted ? undefined : await relay(address, request, caller);
       if (!relayed || caller.signal?.aborted) throw new ReinsError('cancelled', 'The command was cancelled.');

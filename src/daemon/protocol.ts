@@ -1,7 +1,9 @@
 // What a client and the daemon say to each other: one JSON object a line. docs/protocol.md describes it.
 // The client loads this on every call, so it imports only types.
+
 import type { Readable } from 'node:stream';
 import type { Environment } from '../base/home.ts';
+import type { Consent } from '../commands/command.ts';
 import type { Envelope, Printed } from '../commands/reply.ts';
 
 export const PROTOCOL = 1;
@@ -14,6 +16,8 @@ export interface StructuredCall {
   input: Record<string, unknown>;
   options: Record<string, unknown>;
   way: 'mcp' | 'library';
+  /** The client can put a question to a person. */
+  asks?: boolean;
 }
 
 export type Request = Greeting & ({ argv: string[] } | StructuredCall);
@@ -28,12 +32,14 @@ interface Greeting {
   token?: string;
 }
 
-export type ClientMessage = Request | { stdin: string };
+export type ClientMessage = Request | { stdin: string } | { consent: Consent };
 
 export type DaemonMessage =
   /** The command has started. It is repeated as a sign of life. */
   | { type: 'running' }
   | { type: 'stdin' }
+  /** To be put to the person, and answered with `consent`. */
+  | { type: 'ask'; text: string }
   | { type: 'progress'; text: string }
   /** Not started, and not for this daemon: the client must work out where it belongs. */
   | { type: 'elsewhere' }

@@ -29,6 +29,7 @@ const REQUEST = z.union([
     input: VALUES,
     options: VALUES,
     way: z.enum(['mcp', 'library']).default('library'),
+    asks: z.boolean().optional(),
   }),
 ]) satisfies z.ZodType<Request>;
 
@@ -87,14 +88,17 @@ export function serveClient(socket: Socket, daemon: Daemon): void {
   let heartbeat: NodeJS.Timeout | undefined;
   let onLine: (line: string) => unknown = run;
 
-  const readStdin = () =>
-    new Promise<string>((resolve, reject) => {
+  const inquire = <T>(message: DaemonMessage, schema: z.ZodType<T>) =>
+    new Promise<T>((resolve, reject) => {
       onLine = (line) =>
         Promise.resolve()
-          .then(() => z.object({ stdin: z.string() }).parse(JSON.parse(line)).stdin)
+          .then(() => schema.parse(JSON.parse(line)))
           .then(resolve, reject);
-      send({ type: 'stdin' });
+      send(message);
     });
+  const readStdin = async () => (await inquire({ type: 'stdin' }, z.object({ stdin: z.string() }))).stdin;
+  const askClient = async (text: string) =>
+    (await inquire({ type: 'ask', text }, z.object({ consent: z.enum(['yes', 'no', 'nobody']) }))).consent;
 
   async function run(line: string): Promise<void> {
     onLine = ignore;
@@ -107,11 +111,12 @@ export function serveClient(socket: Socket, daemon: Daemon): void {
       if ('argv' in request) json = wantsJson(request.argv, request.env);
       else present = answerOf;
       const way = 'argv' in request ? 'cli' : request.way;
+      const ask = 'argv' in request || request.asks ? askClient : undefined;
       const progress = (text: string) => void send({ type: 'progress', text });
       reply = await answer(
         daemon,
         request,
-        { way, cwd: request.cwd, env: request.env, signal: gone.signal, readStdin, progress },
+        { way, cwd: request.cwd, env: request.env, signal: gone.signal, readStdin, progress, ask },
         () => {
           send({ type: 'running' });
           heartbeat = setInterval(() => send({ type: 'running' }), HEARTBEAT_MS);

@@ -12,6 +12,9 @@ export interface Onward {
   plain(url: URL): Promise<{ socket: Duplex; path: string; headers: Record<string, string> }>;
 }
 
+/** Refuses a request whose fate has been told already. */
+export class Refusal extends Error {}
+
 export const bareHost = ({ hostname }: URL) => hostname.replace(/^\[|\]$/g, '');
 
 async function forward(onward: Onward, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -44,6 +47,7 @@ export async function startForwardProxy(onward: Onward, onTrouble: (text: string
   const clients = new Set<Socket>();
   let lastTrouble = '';
   const fail = (client: { destroy(): void; destroyed: boolean }) => (error: unknown) => {
+    if (error instanceof Refusal) return client.destroy();
     const text = `The proxy failed: ${messageOf(error)}`;
     // One page makes many requests, which all fail alike.
     if (!client.destroyed && text !== lastTrouble) onTrouble(text);

@@ -2,7 +2,7 @@ import { ReinsError } from '../base/errors.ts';
 import type { ProxyRoute } from '../engines/driver.ts';
 import type { Settings } from '../settings/table.ts';
 
-function parseProxy(given: string): URL {
+export function parseProxy(given: string): URL {
   const text = given.trim().replace(/^socks5h:/, 'socks5:');
   const url = URL.parse(text.includes('://') ? text : `http://${text}`);
   const isPlain = url?.hostname && /^\/?$/.test(url.pathname + url.search + url.hash);

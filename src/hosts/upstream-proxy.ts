@@ -89,7 +89,7 @@ export function throughProxy(proxy: URL): Onward {
     };
   }
   const login = Buffer.from(`${decode(proxy.username)}:${decode(proxy.password)}`).toString('base64');
-  const headers = { 'proxy-authorization': `Basic ${login}` };
+  const headers: Record<string, string> = proxy.username ? { 'proxy-authorization': `Basic ${login}` } : {};
   return {
     tunnel: (host, port) => dial(proxy, (socket) => askHttp(socket, headers, host, port)),
     plain: async (url) => ({ socket: await dial(proxy), path: url.href, headers }),

@@ -24,7 +24,11 @@ export class Catalogue {
   readonly #everything: Tool[];
   readonly #offered: Tool[];
 
-  constructor(commands: [method: string, command: Command][], { tools: profiles, toolPrefix }: McpOptions) {
+  constructor(
+    commands: [method: string, command: Command][],
+    { tools: profiles, toolPrefix }: McpOptions,
+    always: string[] = [],
+  ) {
     const toolsProfiles = command({
       words: 'tools profiles',
       summary: 'List the other tools that this server can be started with',
@@ -58,7 +62,9 @@ export class Catalogue {
     const tools = own.map(([method, declared]) => toolFor(method, declared));
     this.#prefix = toolPrefix;
     this.#everything = toolPrefix === AGENT_BROWSER_PREFIX ? asAgentBrowserTools(tools) : tools;
-    this.#offered = this.#everything.filter((tool) => profiles.some((profile) => isIn(profile, tool.command)));
+    this.#offered = this.#everything.filter(
+      (tool) => always.includes(tool.name) || profiles.some((profile) => isIn(profile, tool.command)),
+    );
   }
 
   list() {

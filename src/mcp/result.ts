@@ -1,4 +1,5 @@
 // The one place where a command's answer becomes a tool's result.
+
 import { readFile } from 'node:fs/promises';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { ignore } from '../base/errors.ts';
@@ -6,6 +7,7 @@ import { shorten } from '../base/text.ts';
 import type { Command } from '../commands/command.ts';
 import type { Answer } from '../commands/reply.ts';
 import type { McpOptions } from '../commands/ways-in.ts';
+import { type Boundary, boundaryEnd } from '../guard/page-text.ts';
 import { BYTES_PER_TOKEN } from '../page/snapshot/budget.ts';
 import { AGENT_BROWSER_PREFIX } from './agent-browser.ts';
 
@@ -71,9 +73,10 @@ function withoutInline(answer: Answer, captures: Capture[]): Answer {
   return { ...answer, stdout };
 }
 
-function cut(text: string, most: number): string {
+function cut(text: string, most: number, boundary: Boundary | undefined): string {
   if (text.length <= most) return text;
-  return `${shorten(text, most)}\n[Cut after ${most} of ${text.length} characters. Ask for less, such as one element.]\n`;
+  const end = boundary && text.includes(boundary.nonce) ? `\n${boundaryEnd(boundary)}` : '';
+  return `${shorten(text, most)}${end}\n[Cut after ${most} of ${text.length} characters. Ask for less, such as one element.]\n`;
 }
 
 /** `command` is undefined for a call that was refused before it was sent. */
@@ -86,11 +89,16 @@ export async function resultOf(
   const { content, images, notes } = await attach(captures, maxImageSize);
   const { code, envelope, ...printed } = withoutInline(given, captures);
   const most = maxReplyTokens * BYTES_PER_TOKEN;
-  const [stdout, stderr] = [cut(printed.stdout, most), cut(printed.stderr, most)];
+  const [stdout, stderr] = [
+    cut(printed.stdout, most, envelope._boundary),
+    cut(printed.stderr, most, envelope._boundary),
+  ];
   const text = [stdout, stderr, ...notes].map((part) => part.replace(/\n$/, '')).filter(Boolean);
   // Some clients show a model only the structured result, so it has the same budget.
   const response =
-    JSON.stringify(envelope.data).length > most ? { ...envelope, data: null, truncated: true, text: stdout } : envelope;
+    envelope.truncated || JSON.stringify(envelope.data).length > most
+      ? { ...envelope, data: null, report: undefined, truncated: true, text: stdout }
+      : envelope;
   const structured =
     toolPrefix === AGENT_BROWSER_PREFIX ? { exitCode: code, stdout, stderr, response } : { ...response };
   return {

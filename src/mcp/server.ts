@@ -1,6 +1,9 @@
 // One client's server: it lists tools, and sends each call to the daemon.
+
 import {
   type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
   ProtocolError,
   ProtocolErrorCode,
   Server,
@@ -12,7 +15,8 @@ import type { Call } from '../commands/pipeline.ts';
 import { type Answer, answerOf, failure } from '../commands/reply.ts';
 import { confine } from '../commands/tool-limits.ts';
 import type { McpOptions } from '../commands/ways-in.ts';
-import type { DaemonClient, ProgramCaller } from '../daemon/client.ts';
+import type { DaemonClient } from '../daemon/client.ts';
+import { type Link, Questions } from './asking.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { OwnSessions } from './own-sessions.ts';
 import { resultOf } from './result.ts';
@@ -37,8 +41,6 @@ export interface Service {
   /** That of the `mcp` command. Its settings are every call's defaults and limits. */
   started: BaseContext;
 }
-
-type Link = Pick<ProgramCaller, 'signal' | 'progress'>;
 
 const readStdin = () => Promise.reject(new ReinsError('usage', 'A tool call has no standard input.'));
 
@@ -86,12 +88,20 @@ function progressOf({ mcpReq: { _meta, notify } }: ServerContext): Link & Dispos
   return { progress: tell, [Symbol.dispose]: () => clearInterval(timer) };
 }
 
+function takesForms(server: Server, { mcpReq }: ServerContext): boolean {
+  const stated = mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined;
+  const elicitation = (stated?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities())?.elicitation;
+  // A client that names no mode means forms.
+  return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
+}
+
 export function createServer(service: Service, sessions?: OwnSessions): Server {
   const { catalogue, options } = service;
   const server = new Server(
     { name: 'reins', version: REINS_VERSION },
     { capabilities: { tools: {} }, instructions: instructions(options.toolPrefix) },
   );
+  const questions = new Questions();
   server.setRequestHandler('tools/list', ({ params }) => {
     const tools = catalogue.list();
     const start = Number(params?.cursor ?? 0);
@@ -108,8 +118,9 @@ export function createServer(service: Service, sessions?: OwnSessions): Server {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `${message} ${hint}`.trim());
     }
     using reporter = progressOf(context);
-    const link = { signal: context.mcpReq.signal, progress: reporter.progress };
-    return await callTool(service, tool, params.arguments ?? {}, link, sessions);
+    const run = (link: Link) => callTool(service, tool, params.arguments ?? {}, link, sessions);
+    if (takesForms(server, context)) return await questions.serve(context, reporter.progress, run);
+    return await run({ signal: context.mcpReq.signal, progress: reporter.progress });
   });
   return server;
 }

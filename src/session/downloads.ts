@@ -25,6 +25,8 @@ export interface PendingFile {
 
 /** Moves a session's downloads to where they belong, and keeps them for a command to claim. */
 export class Downloads {
+  /** The action policy denies downloads, also those that a click or the page itself starts. */
+  isRefusing = false;
   readonly #folder: string;
   readonly #unclaimed: PendingFile[] = [];
   /** Set while a `download` command waits on a page. */
@@ -36,6 +38,11 @@ export class Downloads {
 
   add({ url, suggestedName, finished }: Download, page: Page): void {
     const name = safeFileName(suggestedName);
+    if (this.isRefusing) {
+      page.tell('download', `The download of ${quote(name)} was dropped: the action policy denies it`);
+      finished.then((source) => rm(source, { force: true })).catch(ignore);
+      return;
+    }
     const destination = this.#destinations.get(page);
     this.#destinations.delete(page);
     const saved = finished.then(async (source): Promise<SavedFile> => {

@@ -1,4 +1,5 @@
 // Ties a session to a browser, and to another when that one dies.
+
 import { readFile } from 'node:fs/promises';
 import { ignore, messageOf, ReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
@@ -7,7 +8,6 @@ import type { ProxyRoute } from '../engines/driver.ts';
 import { chooseHost, wantsToAttach } from '../hosts/host.ts';
 import type { LaunchRequest } from '../hosts/launch.ts';
 import { isProfileFolder } from '../hosts/profiles.ts';
-import { openProxyRoute } from '../hosts/proxy.ts';
 import { makeScratch, type Scratch } from '../hosts/scratch.ts';
 import { PAGE_SCRIPTS } from '../page/scripts.ts';
 import type { LoginState } from '../store/login-state.ts';
@@ -15,6 +15,7 @@ import { rejoinTabs } from './borrowing.ts';
 import type { BrowserPool, Lease } from './browser-pool.ts';
 import { keepCheckpoint } from './checkpoint.ts';
 import { EXTENSIONS } from './extensions/index.ts';
+import { keptApart, openWayOut } from './fencing.ts';
 import { applyState, lastCaptured } from './logins/state.ts';
 import { restoreTabs } from './restoring.ts';
 import { Session } from './session.ts';
@@ -62,7 +63,10 @@ export class Link {
     try {
       this.#initScripts = await Promise.all((settings.initScripts ?? []).map(readInitScript));
       if (settings.plugins?.length && !wantsToAttach(settings)) await this.#applyPlugins(op);
-      this.#proxy = await openProxyRoute(settings, (text) => session.tell('request', text));
+      const wayOut = await openWayOut(session, this.#request);
+      this.#proxy = wayOut.proxy;
+      this.#request = wayOut.request;
+      this.#initScripts.unshift(...wayOut.initScripts);
       await this.#connect(op);
       await (session.isShared ? rejoinTabs(op, session, env) : session.newTab(op));
       this.#isWhole = true;
@@ -82,7 +86,7 @@ export class Link {
   async #connect(op: Operation): Promise<void> {
     const request = this.#request;
     const { session } = this;
-    const host = await chooseHost(op, request, this.#proxy);
+    const host = keptApart(await chooseHost(op, request, this.#proxy), session);
     this.#lease = await this.#pool.lease(op, host);
     op.step('the browser is running');
     const { browser } = this.#lease;

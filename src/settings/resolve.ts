@@ -99,7 +99,8 @@ export function resolveSettings(
 
   const sources: ResolvedSettings['sources'] = {};
   const settings = SETTING_ENTRIES.map(([key, setting]) => {
-    const given = fromCaller(key, setting) ?? files.find((file) => file.has(key))?.get(key);
+    const ranked = setting.yieldsToUser ? files.toReversed() : files;
+    const given = fromCaller(key, setting) ?? ranked.find((file) => file.has(key))?.get(key);
     if (given) sources[key] = given.source;
     return [key, given ? given.value : setting.value.traits.fallback];
   });

@@ -1,1 +1,3 @@
-export const LIMITS = {};
+import { confirmations } from '../families/confirm.ts';
+
+export const LIMITS = confirmations;

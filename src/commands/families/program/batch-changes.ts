@@ -1,4 +1,5 @@
 // What a whole batch changed: the page before its first action, against the page after its last step.
+import { maskSecrets } from '../../../guard/secrets.ts';
 import { describeChanges, formatPageHeader, formatReport, type Report } from '../../../page/report/report.ts';
 import { type Capture, capture } from '../../../page/snapshot/capture.ts';
 import { view } from '../../../page/snapshot/view.ts';
@@ -44,7 +45,8 @@ export class BatchChanges {
       const changes = describeChanges(this.#before, after, page.refs, { maxTokens, movement: 'scroll' });
       return formatReport({ ...changes, notices: [], changed });
     });
-    return text ?? '';
+    const session = this.#context.runtime.sessions.peek(this.#context.settings.session);
+    return text && session ? maskSecrets(session, text) : '';
   }
 
   /** Through the pipeline, so that it waits its turn and meets the guards. Undefined if there is no page to read. */

@@ -96,11 +96,14 @@ export async function runBatch({ commands, bail, omitCommand }: BatchInput, cont
     });
     const { data, type: _, ...outcome } = envelopeOf(reply);
     results.push({ ...(omitCommand ? { index } : { command: words }), ...outcome, result: data });
-    if (reply.error && bail) break;
+    // The later steps count on this one having happened.
+    if (reply.isPending || (reply.error && bail)) break;
   }
 
   const text = [...lines, ...[await changes?.describe()].filter(Boolean)].join('\n');
   const data = printedBare({ results, text }, results);
+  if (results.length < steps.length && results.at(-1)?.success)
+    context.warn(`${count(steps.length - results.length, 'later step')} did not run, since one awaits a confirmation.`);
   const failed = results.filter(({ success }) => !success).length;
   if (!failed) return data;
   const skipped = steps.length - results.length;

@@ -1,6 +1,7 @@
 import { ReinsError } from '../../../base/errors.ts';
 import { briefUrl } from '../../../base/urls.ts';
 import type { BaseContext } from '../../command.ts';
+import { limitsOf } from '../../limits/permit.ts';
 import { openRoutesOut, type WebSettings } from './routes-out.ts';
 import { type Found, findNearest, findPage } from './sources.ts';
 import { Web } from './web.ts';
@@ -31,7 +32,8 @@ export async function readFromWeb(
   }
   const settings = await webSettingsOf(context);
   await using routes = await openRoutesOut(settings, caller.env);
-  const web = new Web({ routes, url, userAgent: settings.userAgent, headers: context.settings.headers });
+  const { allowlists } = limitsOf(context);
+  const web = new Web({ routes, url, allowlists, userAgent: settings.userAgent, headers: context.settings.headers });
   op.waitingFor = briefUrl(url, '');
   if (!llms) return await findPage(op, web, url, wanted);
   const name = llms === 'full' ? 'llms-full.txt' : 'llms.txt';

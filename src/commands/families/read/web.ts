@@ -1,4 +1,5 @@
 // Fetching text without a browser.
+
 import { unescape as percentDecoded } from 'node:querystring';
 import { MIMEType } from 'node:util';
 import { fetch, type Response } from 'undici';
@@ -7,6 +8,7 @@ import { lowerCased } from '../../../base/headers.ts';
 import { oneLine, quote } from '../../../base/text.ts';
 import { briefUrl } from '../../../base/urls.ts';
 import type { HeaderMap } from '../../../engines/request.ts';
+import { checkHost } from '../../../guard/allowlist.ts';
 import { LARGEST_BYTES, tooLarge } from './limit.ts';
 import type { RoutesOut } from './routes-out.ts';
 
@@ -71,6 +73,7 @@ function decode(bytes: Buffer, type: MIMEType | undefined): string {
 
 export interface WebOptions {
   routes: RoutesOut;
+  allowlists: string[][];
   userAgent: string | undefined;
   /** The address that the caller named. Only its origin gets `headers`, and the login in the address. */
   url: string;
@@ -108,6 +111,7 @@ export class Web {
   async #send(url: URL, signal: AbortSignal): Promise<Response> {
     if (!/^https?:$/.test(url.protocol))
       throw new ReinsError('denied', `The server redirects to a ${url.protocol} address, which is not followed.`);
+    checkHost(this.#options.allowlists, url.href);
     const { routes, userAgent = `Reins/${REINS_VERSION}`, headers: given = {} } = this.#options;
     const { origin, username, password } = new URL(this.#options.url);
     const login = username && Buffer.from(percentDecoded(`${username}:${password}`)).toString('base64');

@@ -1,0 +1,54 @@
+// Behind the allowlist's proxy, the user's own proxy is ours to choose, by the rules that the browser would have used.
+import { BlockList, isIP } from 'node:net';
+import { ReinsError } from '../base/errors.ts';
+import { escapeRegExp } from '../base/text.ts';
+import { isLoopback } from '../base/urls.ts';
+import { bareHost, type Onward } from '../hosts/forward-proxy.ts';
+import type { LaunchRequest } from '../hosts/launch.ts';
+import { parseProxy } from '../hosts/proxy.ts';
+import { throughProxy } from '../hosts/upstream-proxy.ts';
+
+const familyOf = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
+
+/** One entry of a bypass list: a host with stars, a `.suffix`, either with a port, a subnet, or `<local>`. */
+function bypassRule(rule: string, coversSubdomains: boolean): (url: URL) => boolean {
+  if (rule === '<local>') return ({ hostname }) => !/[.:]/.test(hostname);
+  const [, address = '', bits] = /^\[?(.+?)\]?\/(\d+)$/.exec(rule) ?? [];
+  if (isIP(address) && Number(bits) <= (isIP(address) === 6 ? 128 : 32)) {
+    const subnet = new BlockList();
+    subnet.addSubnet(address, Number(bits), familyOf(address));
+    return (url) => subnet.check(bareHost(url), familyOf(bareHost(url)));
+  }
+  const [, scheme, host = '', port] = /^(?:(\w+:)\/\/)?(.*?)(?::(\d+))?$/.exec(rule) ?? [];
+  const glob = host.replace(/^\./, '*.').split('*').map(escapeRegExp).join('.*');
+  const pattern = new RegExp(`^${coversSubdomains ? '(.*\\.)?' : ''}${glob}$`, 'i');
+  return (url) =>
+    pattern.test(url.hostname) &&
+    (!scheme || scheme === url.protocol) &&
+    (!port || port === (url.port || (url.protocol === 'https:' ? '443' : '80')));
+}
+
+function onwardThrough(address: string | undefined): Onward | undefined {
+  if (!address) return undefined;
+  const proxy = parseProxy(address);
+  if (proxy.protocol !== 'socks4:') return throughProxy(proxy);
+  throw new ReinsError('unsupported', '--allowed-domains does not work with a SOCKS4 proxy. Nothing was started.', {
+    hint: 'Use an http, https or socks5 proxy.',
+  });
+}
+
+/** Gives the proxy for a URL, from --proxy or else the usual variables, or undefined to go direct. */
+export function upstreamChooser({ settings: { proxy, proxyBypass }, env }: LaunchRequest) {
+  const variable = (name: string) => env[name] || env[name.toUpperCase()];
+  const [plain, secure] = ['http_proxy', 'https_proxy'].map((name) =>
+    onwardThrough(proxy || variable(name) || variable('all_proxy')),
+  );
+  const list = proxyBypass ?? (proxy ? undefined : variable('no_proxy'));
+  const entries = (list ?? '').split(/[\s,;]+/).filter(Boolean);
+  const rules = entries.map((entry) => bypassRule(entry, proxyBypass === undefined));
+  return (url: URL): Onward | undefined => {
+    const isLocal = isLoopback(url.hostname) && !entries.includes('<-loopback>');
+    if (isLocal || rules.some((rule) => rule(url))) return undefined;
+    return url.protocol === 'https:' ? secure : plain;
+  };
+}

@@ -1,0 +1,75 @@
+// Puts a command's question to the person, by elicitation. The command waits in the daemon meanwhile, so a model
+// never sees anything that it could answer with.
+import { randomUUID } from 'node:crypto';
+import {
+  acceptedContent,
+  type CallToolResult,
+  type InputRequiredResult,
+  inputRequired,
+  ProtocolError,
+  ProtocolErrorCode,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { ignore } from '../base/errors.ts';
+import type { Caller, Consent } from '../commands/command.ts';
+import { CONFIRMATION_MS } from '../guard/confirmations.ts';
+
+export type Link = Pick<Caller, 'signal' | 'progress' | 'ask'>;
+
+const FORM = {
+  type: 'object' as const,
+  properties: { allow: { type: 'boolean' as const, title: 'Allow this action' } },
+  required: ['allow'],
+};
+
+/** A tool call, which lasts for one request more with each question. */
+class Exchange {
+  readonly controller = new AbortController();
+  readonly result: Promise<CallToolResult>;
+  progress: Link['progress'];
+  onQuestion: (question: string) => void = ignore;
+  answer: (consent: Consent) => void = ignore;
+
+  constructor(run: (link: Link) => Promise<CallToolResult>) {
+    const ask = (question: string) =>
+      new Promise<Consent>((resolve) => {
+        this.answer = resolve;
+        this.onQuestion(question);
+      });
+    const link = { signal: this.controller.signal, progress: (text: string) => this.progress?.(text), ask };
+    this.result = Promise.resolve(link).then(run);
+  }
+}
+
+export class Questions {
+  readonly #waiting = new Map<string, Exchange>();
+
+  /** Starts `run`, or passes the answer in this request to the call that is waiting for it. */
+  async serve(
+    { mcpReq }: ServerContext,
+    progress: Link['progress'],
+    run: (link: Link) => Promise<CallToolResult>,
+  ): Promise<CallToolResult | InputRequiredResult> {
+    const key = mcpReq.requestState<string>();
+    const exchange = key === undefined ? new Exchange(run) : this.#waiting.get(key);
+    if (!exchange) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'That question is no longer open.');
+    const asked = new Promise<string>((onQuestion) => Object.assign(exchange, { onQuestion, progress }));
+    if (key !== undefined && this.#waiting.delete(key))
+      exchange.answer(acceptedContent(mcpReq.inputResponses, 'confirm')?.allow === true ? 'yes' : 'no');
+
+    const cancel = () => exchange.controller.abort();
+    mcpReq.signal.addEventListener('abort', cancel);
+    const next = await Promise.race([exchange.result, asked]).finally(() => {
+      mcpReq.signal.removeEventListener('abort', cancel);
+      exchange.progress = undefined;
+    });
+    if (typeof next !== 'string') return next;
+
+    const requestState = randomUUID();
+    this.#waiting.set(requestState, exchange);
+    // Kept for longer than the command waits, so that a late answer is told that it was late.
+    setTimeout(() => this.#waiting.delete(requestState), 10 * CONFIRMATION_MS).unref();
+    const confirm = inputRequired.elicit({ message: next, requestedSchema: FORM });
+    return inputRequired({ inputRequests: { confirm }, requestState });
+  }
+}

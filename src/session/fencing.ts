@@ -1,0 +1,33 @@
+// A session's way out to the web: its proxy, behind the allowlist's filter if it has one.
+import type { ProxyRoute } from '../engines/driver.ts';
+import { noteBlocked } from '../guard/blocked.ts';
+import type { Host } from '../hosts/host.ts';
+import type { LaunchRequest } from '../hosts/launch.ts';
+import { openProxyRoute } from '../hosts/proxy.ts';
+import type { Session } from './session.ts';
+
+interface WayOut {
+  proxy: (ProxyRoute & Disposable) | undefined;
+  /** With the browser arguments that leave no other way. */
+  request: LaunchRequest;
+  initScripts: string[];
+}
+
+export async function openWayOut(session: Session, request: LaunchRequest): Promise<WayOut> {
+  const { settings } = request;
+  const onTrouble = (text: string) => session.tell('request', text);
+  if (!settings.allowedDomains) return { proxy: await openProxyRoute(settings, onTrouble), request, initScripts: [] };
+  const { openFence } = await import('../guard/fence.ts');
+  const onBlocked = (hostname: string) => noteBlocked(session, hostname);
+  const fence = await openFence(settings.allowedDomains, request, { onBlocked, onTrouble });
+  const args = [...(settings.args ?? []), ...fence.flags];
+  return { proxy: fence, request: { ...request, settings: { ...settings, args } }, initScripts: [fence.initScript] };
+}
+
+/** A session with limits does not share a browser, where a session without them could reach its pages. */
+export function keptApart(host: Host, { settings }: Session): Host {
+  const hasLimits = settings.allowedDomains || settings.actionPolicy || settings.confirmActions;
+  return hasLimits && host.kind === 'launched' && !host.exclusive
+    ? { ...host, key: `${host.key} ${settings.session}` }
+    : host;
+}
