@@ -42,15 +42,19 @@ test("the user's proxy is chosen as the browser would", () => {
   expect(proxied({}, { HTTP_PROXY: 'p.test:1', no_proxy: 'a.test' }, urls)).toEqual([urls[2], urls[3]]);
 });
 
-test.for(['chrome', 'profile'])('nothing reaches another host, and the reply says so (%s)', async (kind, { reins, site }) => {
-  const upgrades = [];
-  site.server.on('upgrade', ({ url }, socket) => upgrades.push(url) && socket.destroy());
-  const out = `${site.otherOrigin}/out`;
-  const script = (name, source) =>
-    site.route(`/${name}.js`, (_, response) => response.writeHead(200, { 'content-type': 'text/javascript' }).end(source));
-  const tryOut = (name) => `fetch('${out}', { mode: 'no-cors' }).catch(() => fetch('/failed/${name}'))`;
-  const opened = await reins.open(
-    `<img src="${site.route('/hop', redirectTo(out))}"><iframe src="${out}"></iframe><link rel=prefetch href="${out}">
+test.for(['chrome', 'profile'])(
+  'nothing reaches another host, and the reply says so (%s)',
+  async (kind, { reins, site }) => {
+    const upgrades = [];
+    site.server.on('upgrade', ({ url }, socket) => upgrades.push(url) && socket.destroy());
+    const out = `${site.otherOrigin}/out`;
+    const script = (name, source) =>
+      site.route(`/${name}.js`, (_, response) =>
+        response.writeHead(200, { 'content-type': 'text/javascript' }).end(source),
+      );
+    const tryOut = (name) => `fetch('${out}', { mode: 'no-cors' }).catch(() => fetch('/failed/${name}'))`;
+    const opened = await reins.open(
+      `<img src="${site.route('/hop', redirectTo(out))}"><iframe src="${out}"></iframe><link rel=prefetch href="${out}">
     <button onclick="navigator.sendBeacon('${out}'); ${tryOut('click')}">Send</button>
     <a href="${out}" target=_blank>Pop up</a>
     <script>
@@ -60,25 +64,26 @@ test.for(['chrome', 'profile'])('nothing reaches another host, and the reply say
       new WebSocket('${out.replace('http', 'ws')}').onerror = () => fetch('/failed/socket');
       new WebSocket('${site.origin.replace('http', 'ws')}/allowed');
     </script>`,
-    ...FENCE,
-    ...(kind === 'profile' ? ['--profile', join(reins.home, 'kept-profile')] : []),
-  );
-  expect(opened).toContain('! Blocked by --allowed-domains: localhost\n');
-  const failed = () => site.requests.flatMap(({ url }) => /^\/failed\/(\w+)/.exec(url)?.[1] ?? []).sort();
-  await expect.poll(failed, PATIENT).toEqual(['service', 'shared', 'socket', 'worker']);
+      ...FENCE,
+      ...(kind === 'profile' ? ['--profile', join(reins.home, 'kept-profile')] : []),
+    );
+    expect(opened).toContain('! Blocked by --allowed-domains: localhost\n');
+    const failed = () => site.requests.flatMap(({ url }) => /^\/failed\/(\w+)/.exec(url)?.[1] ?? []).sort();
+    await expect.poll(failed, PATIENT).toEqual(['service', 'shared', 'socket', 'worker']);
 
-  // None of these repeats the option.
-  expect(await reins.ok('click', 'button')).toContain('! Blocked by --allowed-domains: localhost\n');
-  await reins.ok('click', 'a');
-  const refusal = "Domain 'localhost' is not in the allowed domains";
-  for (const command of [['open'], ['read'], ['tab', 'new']])
-    for (const url of [out, `${site.origin}/hop`]) expect(await reins.fails(...command, url)).toContain(refusal);
-  expect(await reins.fails('open', 'file:///')).toContain('not allowed under --allowed-domains');
-  expect((await reins.run('--allowed-domains', 'localhost', 'open', out)).code).toBe(1);
-  expect((await reins.run('--allowed-domains', 'localhost,127.0.0.1', 'reload')).code).toBe(6);
-  expect([...hostsAsked(site)]).toEqual(['127.0.0.1']);
-  expect(upgrades).toEqual(['/allowed']);
-});
+    // None of these repeats the option.
+    expect(await reins.ok('click', 'button')).toContain('! Blocked by --allowed-domains: localhost\n');
+    await reins.ok('click', 'a');
+    const refusal = "Domain 'localhost' is not in the allowed domains";
+    for (const command of [['open'], ['read'], ['tab', 'new']])
+      for (const url of [out, `${site.origin}/hop`]) expect(await reins.fails(...command, url)).toContain(refusal);
+    expect(await reins.fails('open', 'file:///')).toContain('not allowed under --allowed-domains');
+    expect((await reins.run('--allowed-domains', 'localhost', 'open', out)).code).toBe(1);
+    expect((await reins.run('--allowed-domains', 'localhost,127.0.0.1', 'reload')).code).toBe(6);
+    expect([...hostsAsked(site)]).toEqual(['127.0.0.1']);
+    expect(upgrades).toEqual(['/allowed']);
+  },
+);
 
 test('WebRTC sends nothing, even where a page gets hold of it', async ({ reins }) => {
   const stun = createSocket('udp4');
@@ -99,7 +104,11 @@ test('WebRTC sends nothing, even where a page gets hold of it', async ({ reins }
   const cdp = async (method, params = {}) => (await reins.json('cdp', method, JSON.stringify(params))).result;
   const frameId = (await cdp('Page.getFrameTree')).frameTree.frame.id;
   const contextId = (await cdp('Page.createIsolatedWorld', { frameId })).executionContextId;
-  const gathered = await cdp('Runtime.evaluate', { contextId, expression: gather('RTCPeerConnection'), awaitPromise: true });
+  const gathered = await cdp('Runtime.evaluate', {
+    contextId,
+    expression: gather('RTCPeerConnection'),
+    awaitPromise: true,
+  });
   expect(gathered.result.value).toMatch(/complete|waiting/);
   expect(packets).toBe(0);
 
@@ -114,7 +123,9 @@ test('it works with a proxy, a state file and --restore', async ({ reins, site }
   const proxy = createServer(({ url, method, headers }, response) => {
     seen.push([new URL(url).hostname, headers['proxy-authorization']]);
     if (!url.startsWith(site.origin)) return response.destroy();
-    request(url, { method, headers }, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers))).end();
+    request(url, { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+    ).end();
   }).on('connect', ({ url }, socket) => {
     seen.push([`tunnel to ${url}`]);
     socket.destroy();
@@ -122,7 +133,10 @@ test('it works with a proxy, a state file and --restore', async ({ reins, site }
   onTestFinished(() => proxy.close().closeAllConnections());
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   const cookies = [{ name: 'sid', value: 'kept', domain: '127.0.0.1', path: '/' }];
-  const origins = [site.origin, site.otherOrigin].map((origin) => ({ origin, localStorage: [{ name: 'k', value: 'v' }] }));
+  const origins = [site.origin, site.otherOrigin].map((origin) => ({
+    origin,
+    localStorage: [{ name: 'k', value: 'v' }],
+  }));
   const state = reins.file('fenced-state.json', JSON.stringify({ cookies, origins }));
   const page = `<img src="${site.otherOrigin}/out"><script>document.write(document.cookie, localStorage.k)</script>`;
   const through = ['--proxy', `ada:pw@127.0.0.1:${proxy.address().port}`, '--proxy-bypass', '<-loopback>'];
@@ -160,7 +174,9 @@ test('it is refused wherever it could not hold', async ({ reins, site }) => {
     [['--args=-host-resolver-rules=MAP * 127.0.0.1'], 'argument -host-resolver-rules'],
     [plugins('launch.mutate'), 'argument --no-proxy-server'],
   ])
-    expect(await reins.fails(...FENCE, ...options, 'open', site.origin)).toMatch(new RegExp(`cannot be enforced.*${reason}`));
+    expect(await reins.fails(...FENCE, ...options, 'open', site.origin)).toMatch(
+      new RegExp(`cannot be enforced.*${reason}`),
+    );
   expect(await reins.fails(...FENCE, 'connect', String(port))).toContain('cannot be enforced');
   expect(site.requests).toEqual([]);
 

@@ -41,7 +41,10 @@ test('an id runs its own action, once, on the page that it was asked about', asy
   expect(await paid(reins)).toBe(1);
 
   const piped = await idOf('eval', '--stdin', { stdin: '6 * 7' });
-  expect(await reins.json('confirm', piped, { stdin: '0' })).toMatchObject({ confirmed: true, result: { data: { result: 42 } } });
+  expect(await reins.json('confirm', piped, { stdin: '0' })).toMatchObject({
+    confirmed: true,
+    result: { data: { result: 42 } },
+  });
   const fromFile = await idOf('eval', '--file', reins.file('asked.js', '1'));
   reins.file('asked.js', 'output.textContent = 9');
   expect(await reins.fails('confirm', fromFile)).toContain('asked.js has changed');
@@ -67,49 +70,74 @@ test('an action that needs no browser waits in a daemon, which then ends', async
   await expect.poll(async () => (await alone.json('daemon', 'status')).running, { timeout: 30_000 }).toBe(false);
 });
 
-test.skipIf(process.platform !== 'linux')('--confirm-interactive asks on a terminal, and gives out no id', async ({ reins }) => {
-  await reins.open(COUNTER, '--confirm-actions', 'click', '--confirm-interactive');
-  expect(await reins.fails('click', 'button', { stdin: 'y\n' })).toContain('there is no terminal to ask on');
-  async function onTerminal(answer) {
-    const child = spawn('script', ['-qec', `'${process.execPath}' '${CLI}' click button`, '/dev/null'], { env: reins.env });
-    let shown = '';
-    child.stdout.on('data', (text) => {
-      shown += text;
-      if (String(text).includes('[y/N]')) child.stdin.write(answer);
-    });
-    return [(await once(child, 'close'))[0], shown];
-  }
-  expect(await onTerminal('\n')).toEqual([1, expect.stringContaining('the person said no')]);
-  expect(await paid(reins)).toBe(0);
-  expect(await onTerminal('y\n')).toEqual([0, expect.stringMatching(/Confirm 'click'.*Clicked/s)]);
-  expect(await paid(reins)).toBe(1);
-});
+test.skipIf(process.platform !== 'linux')(
+  '--confirm-interactive asks on a terminal, and gives out no id',
+  async ({ reins }) => {
+    await reins.open(COUNTER, '--confirm-actions', 'click', '--confirm-interactive');
+    expect(await reins.fails('click', 'button', { stdin: 'y\n' })).toContain('there is no terminal to ask on');
+    async function onTerminal(answer) {
+      const child = spawn('script', ['-qec', `'${process.execPath}' '${CLI}' click button`, '/dev/null'], {
+        env: reins.env,
+      });
+      let shown = '';
+      child.stdout.on('data', (text) => {
+        shown += text;
+        if (String(text).includes('[y/N]')) child.stdin.write(answer);
+      });
+      return [(await once(child, 'close'))[0], shown];
+    }
+    expect(await onTerminal('\n')).toEqual([1, expect.stringContaining('the person said no')]);
+    expect(await paid(reins)).toBe(0);
+    expect(await onTerminal('y\n')).toEqual([0, expect.stringMatching(/Confirm 'click'.*Clicked/s)]);
+    expect(await paid(reins)).toBe(1);
+  },
+);
 
-test.for([undefined, { mode: { pin: '2026-07-28' } }])('over MCP the person is asked (%j)', async (versionNegotiation, { reins }) => {
-  await reins.open(COUNTER, '--confirm-actions', 'click');
-  const options = { capabilities: { elicitation: {} }, versionNegotiation };
-  const { client, ok, fails } = await overStdio(reins, ['--tools', 'all'], options);
-  const [questions, answers] = [[], []];
-  client.setRequestHandler('elicitation/create', ({ params }) => questions.push(params.message) && answers.shift());
-  const yes = { action: 'accept', content: { allow: true } };
+test.for([undefined, { mode: { pin: '2026-07-28' } }])(
+  'over MCP the person is asked (%j)',
+  async (versionNegotiation, { reins }) => {
+    await reins.open(COUNTER, '--confirm-actions', 'click');
+    const options = { capabilities: { elicitation: {} }, versionNegotiation };
+    const { client, ok, fails } = await overStdio(reins, ['--tools', 'all'], options);
+    const [questions, answers] = [[], []];
+    client.setRequestHandler('elicitation/create', ({ params }) => questions.push(params.message) && answers.shift());
+    const yes = { action: 'accept', content: { allow: true } };
 
-  answers.push({ action: 'decline' }, { action: 'accept', content: { allow: false } }, { action: 'cancel' });
-  for (let round = 0; round < 2; round++) expect(await fails('click', { selector: 'button' })).toContain('the person said no');
-  expect(await fails('confirm', { id: (await reins.json('click', 'button')).confirmation_id })).toContain('said no');
-  expect(await paid(reins)).toBe(0);
-  answers.push(yes, yes, yes);
-  expect(await ok('click', { selector: 'button' })).toContain('Clicked');
-  await ok('batch', { commands: ['click button', 'click button'] });
-  expect(await paid(reins)).toBe(3);
-  expect(questions).toEqual(Array(6).fill(expect.stringContaining("Confirm 'click': click button on http")));
-});
+    answers.push({ action: 'decline' }, { action: 'accept', content: { allow: false } }, { action: 'cancel' });
+    for (let round = 0; round < 2; round++)
+      expect(await fails('click', { selector: 'button' })).toContain('the person said no');
+    expect(await fails('confirm', { id: (await reins.json('click', 'button')).confirmation_id })).toContain('said no');
+    expect(await paid(reins)).toBe(0);
+    answers.push(yes, yes, yes);
+    expect(await ok('click', { selector: 'button' })).toContain('Clicked');
+    await ok('batch', { commands: ['click button', 'click button'] });
+    expect(await paid(reins)).toBe(3);
+    expect(questions).toEqual(Array(6).fill(expect.stringContaining("Confirm 'click': click button on http")));
+  },
+);
 
 test('an MCP client that cannot ask gets the id, and cannot loosen a limit', async ({ reins, site }) => {
-  const { ok, call, fails } = await overStdio(reins, ['--confirm-actions', 'click', '--allowed-domains', '127.0.0.1', '--max-output', '300', '--content-boundaries']);
+  const { ok, call, fails } = await overStdio(reins, [
+    '--confirm-actions',
+    'click',
+    '--allowed-domains',
+    '127.0.0.1',
+    '--max-output',
+    '300',
+    '--content-boundaries',
+  ]);
   await ok('open', { url: site.route('/counter', `${COUNTER}<p>${'word '.repeat(200)}`) });
   await ok('confirm', { id: (await call('click', { selector: 'button' })).structuredContent.data.confirmation_id });
   expect(await ok('get_text', { selector: 'output' })).toMatch(/---\n1\n--- END/);
-  for (const loosening of [{ confirmActions: ['eval'] }, { allowedDomains: ['*.localhost'] }, { maxOutput: 999 }, { contentBoundaries: false }, { actionPolicy: 'x' }])
+  for (const loosening of [
+    { confirmActions: ['eval'] },
+    { allowedDomains: ['*.localhost'] },
+    { maxOutput: 999 },
+    { contentBoundaries: false },
+    { actionPolicy: 'x' },
+  ])
     expect(await fails('get_title', loosening)).toMatch(/cannot set|Only whoever starts/);
-  expect(JSON.stringify((await call('get_text', { selector: 'p' })).structuredContent)).not.toContain('word '.repeat(61));
+  expect(JSON.stringify((await call('get_text', { selector: 'p' })).structuredContent)).not.toContain(
+    'word '.repeat(61),
+  );
 });

@@ -26,16 +26,24 @@ function powersOf({ command, input }) {
 
 function outcomeOf(fields, line) {
   const call = callOf(line.split(' '));
-  return judge(policyOf(fields), { powers: powersOf(call), names: actionNamesOf(call.command.words, call.input) }).outcome;
+  return judge(policyOf(fields), { powers: powersOf(call), names: actionNamesOf(call.command.words, call.input) })
+    .outcome;
 }
 
 test('deny outranks confirm, which outranks allow, for each power of an action', () => {
   const some = fc.subarray([...POLICY_CATEGORIES], { maxLength: 5 });
-  const files = fc.record({ allow: some, deny: some, confirm: some, default: fc.constantFrom('allow', 'deny', undefined) });
+  const files = fc.record({
+    allow: some,
+    deny: some,
+    confirm: some,
+    default: fc.constantFrom('allow', 'deny', undefined),
+  });
   fc.assert(
     fc.property(files, some, (file, powers) => {
       const rest = file.default ?? (file.allow.length ? 'deny' : 'allow');
-      const each = powers.map((power) => ['deny', 'confirm', 'allow'].find((list) => file[list].includes(power)) ?? rest);
+      const each = powers.map(
+        (power) => ['deny', 'confirm', 'allow'].find((list) => file[list].includes(power)) ?? rest,
+      );
       const expected = ['deny', 'confirm'].find((outcome) => each.includes(outcome)) ?? 'allow';
       expect(judge(policyOf(file), { powers, names: [] }).outcome).toBe(expected);
     }),
@@ -74,7 +82,10 @@ test('a fault in the file is named, with its place', () => {
     expect(() => policyOf(text)).toThrow(cause);
 });
 
-test('denying a category stops every command that has it, by every way in, before any effect', async ({ alone, site }) => {
+test('denying a category stops every command that has it, by every way in, before any effect', async ({
+  alone,
+  site,
+}) => {
   const url = site.route('/elsewhere', '<h1>Elsewhere</h1>');
   const { port } = site.server.address();
   const policy = (fields) => alone.file('policy.json', JSON.stringify(fields));
@@ -105,7 +116,8 @@ test('denying a category stops every command that has it, by every way in, befor
   const library = await connect({ env: alone.env, cwd: alone.home });
   const printed = async (...words) => Object.values(await sendWords(alone, words)).join('\n');
   const ways = {
-    cli: ({ command, words }) => printed(...(optionsFor(command).actionPolicy ? ['--action-policy', 'policy.json'] : []), ...words),
+    cli: ({ command, words }) =>
+      printed(...(optionsFor(command).actionPolicy ? ['--action-policy', 'policy.json'] : []), ...words),
     batch: async ({ command, words }) =>
       command.terminalOnly ? undefined : (await sendWords(alone, ['batch'], JSON.stringify([words]))).stdout,
     library: ({ command, input }) =>
@@ -114,7 +126,10 @@ test('denying a category stops every command that has it, by every way in, befor
       command.terminalOnly ? undefined : tools.fails(kebabCase(METHODS.get(command)).replaceAll('-', '_'), input),
     flow({ command, input }) {
       if (!REPLAYABLE.has(command.words)) return undefined;
-      alone.file('flow.json', JSON.stringify({ version: 1, variables: {}, steps: [{ do: command.words, ...input }] }));
+      alone.file(
+        'flow.json',
+        JSON.stringify({ reinsFlow: 1, variables: {}, steps: [{ do: command.words, ...input }] }),
+      );
       return printed('flow', 'run', 'flow.json');
     },
   };
@@ -133,9 +148,12 @@ test('denying a category stops every command that has it, by every way in, befor
     policy({ deny: [category] });
     for (const command of COMMANDS.filter((each) => allPowersOf(each).includes(category))) {
       const usable = callsOf(command).filter(({ words }) => !words.some((word) => /stdin$/.test(word)));
-      const call = [...usable, ...(command.words === 'auth save' ? [callOf(`auth save a --url ${url} --username a --password b`.split(' '))] : [])].find((each) =>
-        powersOf(each).includes(category),
-      );
+      const call = [
+        ...usable,
+        ...(command.words === 'auth save'
+          ? [callOf(`auth save a --url ${url} --username a --password b`.split(' '))]
+          : []),
+      ].find((each) => powersOf(each).includes(category));
       expect(call, `no example of \`${command.words}\` has the power ${category}`).toBeDefined();
       for (const [way, send] of Object.entries(ways)) {
         const said = await send(call);
@@ -156,14 +174,22 @@ test('a command without a category has been looked at', () => {
   // These manage Reins itself or its tabs, or run steps that each meet the policy.
   const reviewed =
     /^(tab (list|switch|close|open|ls)|dialog status|close|detach|status|setup|confirm|deny|batch|chat|flow (run|export)|install|upgrade|doctor|demo|help|version|completions|serve|(session|daemon|browser|mcp|skills|config|plugin|device|dashboard|stream|provider|engine)s?( .*)?)$/;
-  expect(COMMANDS.filter((each) => !allPowersOf(each).length && !reviewed.test(each.words)).map(({ words }) => words)).toEqual([]);
+  expect(
+    COMMANDS.filter((each) => !allPowersOf(each).length && !reviewed.test(each.words)).map(({ words }) => words),
+  ).toEqual([]);
 });
 
 test('options that run scripts or plugins meet the policy before a browser starts', async ({ reins, site }) => {
   const ran = join(reins.home, 'plugin-ran');
-  const plugin = reins.file('gated.cjs', `require('fs').writeFileSync(${JSON.stringify(ran)}, '');
-    console.log('{"protocol":"agent-browser.plugin.v1","success":true}')`);
-  const plugins = (capability) => ['--plugins', JSON.stringify([{ name: 'Own', command: process.execPath, args: [plugin], capabilities: [capability] }])];
+  const plugin = reins.file(
+    'gated.cjs',
+    `require('fs').writeFileSync(${JSON.stringify(ran)}, '');
+    console.log('{"protocol":"agent-browser.plugin.v1","success":true}')`,
+  );
+  const plugins = (capability) => [
+    '--plugins',
+    JSON.stringify([{ name: 'Own', command: process.execPath, args: [plugin], capabilities: [capability] }]),
+  ];
   const deny = ['eval', 'network', 'plugin:Own:*'];
   reins.env.REINS_ACTION_POLICY = reins.file('launch-policy.json', JSON.stringify({ deny }));
   for (const [options, entry] of [
@@ -193,21 +219,27 @@ test('a policy sticks to its session, which has a browser of its own', async ({ 
   const strict = alone.file('strict.json', '{"deny": ["eval", "download"]}');
   const lax = alone.file('project/lax.json', '{}');
   const project = { cwd: join(alone.file('project/reins.json', '{"actionPolicy": "lax.json"}'), '..') };
-  const file = site.route('/file', (_, response) => response.writeHead(200, { 'content-disposition': 'attachment; filename=a.txt' }).end('a'));
+  const file = site.route('/file', (_, response) =>
+    response.writeHead(200, { 'content-disposition': 'attachment; filename=a.txt' }).end('a'),
+  );
   await alone.open(`<h1>Private</h1><a href="${file}">File</a>`, '--action-policy', strict);
-  for (const way of [[], [project], ['--action-policy', lax]]) expect(await alone.fails('eval', '1', ...way)).toContain('denied by policy');
+  for (const way of [[], [project], ['--action-policy', lax]])
+    expect(await alone.fails('eval', '1', ...way)).toContain('denied by policy');
   expect(await alone.ok('click', 'a')).toContain('The download of "a.txt" was dropped');
   expect(existsSync(join(alone.home, '.reins', 'downloads'))).toBe(false);
 
   // A step cannot shake off the policy of its batch, even in another session.
   const steps = ['--session other open', `--session other --action-policy '${lax}' eval 1`];
-  expect((await alone.run('--action-policy', strict, 'batch', '--', ...steps)).stdout).toContain("Step 2: Action 'eval' denied");
+  expect((await alone.run('--action-policy', strict, 'batch', '--', ...steps)).stdout).toContain(
+    "Step 2: Action 'eval' denied",
+  );
   if (process.platform === 'linux') expect(browsersOf((await alone.json('daemon', 'status')).pid)).toHaveLength(2);
 
   alone.file('strict.json', '{"deny": ["snapshot"]}');
   expect(await alone.ok('reload')).not.toContain('Private');
   alone.file('strict.json', '{"deny": ["evall"]}');
-  for (const command of ['snapshot', 'tab']) expect(await alone.fails(command)).toMatch(/"evall" is not a category.*Did you mean eval/s);
+  for (const command of ['snapshot', 'tab'])
+    expect(await alone.fails(command)).toMatch(/"evall" is not a category.*Did you mean eval/s);
   await alone.ok('close', '--all');
 
   // A project's file may bring a policy, but not replace the user's.

@@ -11,9 +11,12 @@ import type { BaseContext, Caller, Command, SessionContext, TabContext } from '.
 import { checkEngineSupport } from './engine-support.ts';
 import { guard } from './guard.ts';
 import { recordStep } from './journal.ts';
+import { dropPending, seekConfirmation } from './limits/confirming.ts';
+import { bindSession, mayHaveToWait, NeedsConfirmation, powersOf, underLimits } from './limits/permit.ts';
+import { explainBlocked, Screen, tellBlocked, withoutSecrets } from './limits/screening.ts';
 import { onTab } from './on-tab.ts';
 import { reachSession, reachTab } from './reach-session.ts';
-import type { Reply } from './reply.ts';
+import { innerReplyOf, type Reply } from './reply.ts';
 import type { Activity, Runtime } from './runtime.ts';
 import { validate } from './validate.ts';
 
@@ -27,6 +30,8 @@ export interface Call {
 /** Whether a call that finds no daemon must start one. Any other is answered by there being no session. */
 export function needsDaemon({ command, input, options }: Call, { cwd, env }: Caller): boolean {
   if (command.starts) return true;
+  if (command.scope === 'daemon' && mayHaveToWait(command, resolveSettings(options, cwd, env, true).settings))
+    return true;
   const usesSession = command.scope === 'session' || command.scope === 'tab' || command.usesSession?.(input);
   return usesSession === true && wantsToAttach(resolveSettings(options, cwd, env).settings);
 }
@@ -65,7 +70,7 @@ async function runInSession(
         }),
     });
   }
-  const powers = Array.isArray(command.policy) ? command.policy : command.policy.of(input);
+  const powers = powersOf(command, input);
   const tab = await reachTab(command, command.effect === 'write' && powers.includes('navigate'), context);
   return onTab(command, context, reply, tab, async (onItsTab) => {
     checkCapabilities(command, onItsTab);
@@ -82,16 +87,22 @@ async function run(
 ): Promise<object> {
   guard(command, input, context);
   checkEngineSupport(command, context);
+  if (command.words === 'close') dropPending(context, input.all === true);
   using _admitted = admit(command, context);
   if (command.scope === 'local' || command.scope === 'daemon') return context.op.race(command.run(input, context));
   const session = await reachSession(command.starts ?? false, context);
   using _attended = context.runtime.sessions.attend(context.op, session.name, context.settings.idleTimeout);
+  bindSession(session, context);
   reply.news.push(...session.takeNews());
+  tellBlocked(session, reply);
   try {
     const data = await runInSession(command, input, { ...context, session }, reply);
-    recordStep(session, command, input, data, reply.report);
+    recordStep(session, command, input, data, withoutSecrets(session, reply.report));
     return data;
+  } catch (error) {
+    throw explainBlocked(error, session, tellBlocked(session, reply));
   } finally {
+    tellBlocked(session, reply);
     session.events.emit('commandEnded', { effect: command.effect });
     await Promise.all([...session.beforeReply].map((hook) => hook()));
     reply.news.push(...session.takeNews());
@@ -101,39 +112,47 @@ async function run(
 let lastCallId = 0;
 
 /** Never rejects: a failure is a reply too. */
-export async function execute(
-  runtime: Runtime,
-  { command, input: given, options }: Call,
-  caller: Caller,
-): Promise<Reply> {
+export async function execute(runtime: Runtime, call: Call, outer: Caller): Promise<Reply> {
+  const { command, options } = call;
   using _hold = runtime.hold();
-  const reply: Reply = { news: [], warnings: [], steps: [], json: options.json === true };
+  const draft: Reply = { news: [], warnings: [], steps: [], json: options.json === true };
   const started = performance.now();
   let activity: Activity | undefined;
+  let screen: Screen | undefined;
+  /** Of the action that was confirmed, which has been through here by itself. */
+  let inner: Reply | undefined;
   try {
-    const { settings, sources, warnings } = resolveSettings(
-      options,
-      caller.cwd,
-      caller.env,
-      command.toleratesBadConfig,
-    );
-    Object.assign(reply, { warnings, json: settings.json });
-    const input = validate(command, given, caller);
+    const { sources, warnings, ...asked } = resolveSettings(options, outer.cwd, outer.env, command.toleratesBadConfig);
+    const { settings, caller } = underLimits({ runtime, caller: outer, settings: asked.settings });
+    Object.assign(draft, { warnings, json: settings.json });
+    screen = new Screen(command, { runtime, caller, settings });
+    caller.progress &&= screen.screening(caller.progress);
+    const input = validate(command, call.input, caller);
     activity = { id: ++lastCallId, command, input, session: settings.session, tab: settings.tab };
     runtime.events.emit('commandStarted', activity);
-    using op = new Operation(command.deadlineMs?.(input, settings) ?? settings.timeout, caller.signal);
-    if (settings.debug) reply.steps = op.steps;
-    const warn = (text: string) => void reply.warnings.push(text);
-    reply.data = await run(command, input, { op, runtime, caller, settings, sources, options, warn }, reply);
-    reply.text = command.render(reply.data, input);
-    op.step('done');
+    try {
+      using op = new Operation(command.deadlineMs?.(input, settings) ?? settings.timeout, caller.signal);
+      if (settings.debug) draft.steps = op.steps;
+      const warn = (text: string) => void draft.warnings.push(text);
+      draft.data = await run(command, input, { op, runtime, caller, settings, sources, options, warn }, draft);
+      draft.text = command.render(draft.data, input);
+      inner = innerReplyOf(draft.data);
+      op.step('done');
+    } catch (error) {
+      if (!(error instanceof NeedsConfirmation)) throw error;
+      const waiting = { runtime, caller, settings, call: { ...call, input } };
+      inner = await seekConfirmation(error, waiting, draft, (confirmed) => execute(runtime, call, confirmed));
+    }
   } catch (error) {
-    reply.error = toReinsError(error);
-    if (reply.error.code === 'internal' && error instanceof Error) runtime.log(error.stack ?? error.message);
+    draft.error = toReinsError(error);
+    const trace = draft.error.code === 'internal' && error instanceof Error && (error.stack ?? error.message);
+    if (trace) runtime.log(screen?.mask(trace) ?? trace);
   }
+  const reply = inner ? { ...inner, json: draft.json } : (screen?.apply(draft) ?? draft);
   const ms = Math.round(performance.now() - started);
   if (activity) runtime.events.emit('commandEnded', { ...activity, reply, ms });
   // Only the command's name is logged: its arguments may be secret.
-  runtime.log(`${activity?.session ?? '-'} ${command.words} ${reply.error?.code ?? 'ok'} ${ms}ms`);
+  const outcome = reply.error?.code ?? (reply.isPending ? 'pending' : 'ok');
+  runtime.log(`${activity?.session ?? '-'} ${command.words} ${outcome} ${ms}ms`);
   return reply;
 }

@@ -10,7 +10,9 @@ import { parametersOf } from '../../src/commands/command.ts';
 import { parse } from '../../src/commands/command-line/parse.ts';
 import { COMMANDS, FAMILIES } from '../../src/commands/registry.ts';
 
-export const METHODS = new Map(FAMILIES.flatMap(({ commands }) => Object.entries(commands).map(([name, each]) => [each, name])));
+export const METHODS = new Map(
+  FAMILIES.flatMap(({ commands }) => Object.entries(commands).map(([name, each]) => [each, name])),
+);
 
 export const callOf = (words) => ({ words, ...parse(words, COMMANDS) });
 
@@ -36,7 +38,10 @@ export async function sendWords(reins, argv, stdin = '') {
     if (String(chunk).includes('{"type":"stdin"}')) socket.write(`${JSON.stringify({ stdin })}\n`);
   });
   const heard = await text(socket);
-  const messages = heard.trim().split('\n').map((line) => JSON.parse(line));
+  const messages = heard
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   const progress = messages.flatMap((message) => (message.type === 'progress' ? message.text : [])).join('\n');
   return { progress, ...(messages.at(-1).type === 'reply' ? messages.at(-1) : await reins.run(...argv, { stdin })) };
 }

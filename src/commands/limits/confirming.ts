@@ -110,13 +110,13 @@ export async function askPerson({ ask, signal }: Caller, { action, description }
   throw new ReinsError('denied', `Action '${action}' denied: ${reason}. Nothing was done.`);
 }
 
-/** Gives the reply of the action if a person has confirmed it at once, and otherwise the one that holds its id. */
+/** Gives the action's reply if a person confirms it at once. Otherwise it waits, and `reply` gets its id. */
 export async function seekConfirmation(
   { entries, keys }: NeedsConfirmation,
   asked: Asked,
   reply: Reply,
   runAgain: (caller: Caller) => Promise<Reply>,
-): Promise<Reply> {
+): Promise<Reply | undefined> {
   const { runtime, caller, settings, call } = asked;
   const limits = limitsOf(asked);
   const session = runtime.sessions.peek(settings.session);
@@ -161,7 +161,8 @@ export async function seekConfirmation(
     `  ${reins} confirm ${id}`,
     `  ${reins} deny ${id}`,
   ].join('\n');
-  return { ...reply, data, text, isPending: true };
+  Object.assign(reply, { data, text, isPending: true });
+  return undefined;
 }
 
 /** `close` takes with it what was waiting, which would otherwise keep the daemon running. */

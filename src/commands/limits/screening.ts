@@ -33,6 +33,9 @@ function mapTexts<T>(value: T, change: (text: string) => string): T {
   return (Array.isArray(value) ? changed.map(([, each]) => each) : Object.fromEntries(changed)) as T;
 }
 
+export const withoutSecrets = <T>(session: Session, value: T): T =>
+  mapTexts(value, (text) => maskSecrets(session, text));
+
 function maskError(error: ReinsError, mask: (text: string) => string): ReinsError {
   const text = error instanceof PartialFailure ? error.text : undefined;
   const told = { message: error.message, hint: error.hint, data: error.data, text };
