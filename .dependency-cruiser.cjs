@@ -9,7 +9,7 @@ const LAYERS = [
   ['store', 'guard'],
   ['session'],
   ['commands'],
-  ['daemon', 'cli', 'mcp', 'chat', 'dashboard', 'library'],
+  ['daemon', 'cli', 'mcp', 'chat', 'dashboard', 'library', 'remote'],
 ];
 
 const layerRules = LAYERS.slice(0, -1).map((folders, index) => ({

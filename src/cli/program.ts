@@ -4,3 +4,4 @@ import { waysIn } from '../commands/ways-in.ts';
 export { runSlowly } from './slow-path.ts';
 
 waysIn.loadMcp = async () => (await import('../mcp/main.ts')).mcp;
+waysIn.serve = async (options, context) => (await import('../remote/server.ts')).serve(options, context);

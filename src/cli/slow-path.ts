@@ -1,9 +1,11 @@
 // All that is out of the ordinary for the client: no daemon or no answer, a namespace, or a command that runs here.
+
 import { readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReinsError, toReinsError } from '../base/errors.ts';
 import { type DaemonAddress, daemonAddress } from '../base/home.ts';
-import { namespaceOf, parseOrFail, wantsJson } from '../commands/command-line/run.ts';
+import { printable } from '../base/text.ts';
+import { parseOrFail, settingsOf, wantsJson } from '../commands/command-line/run.ts';
 import { type Call, execute, needsDaemon } from '../commands/pipeline.ts';
 import { FAMILIES } from '../commands/registry.ts';
 import { failure, type Printed, print } from '../commands/reply.ts';
@@ -46,7 +48,14 @@ async function dispatch(runtime: Runtime, call: Call, argv: string[], first: Rel
   const runHere = async () => print(await execute(runtime, call, caller));
   if (call.command.scope === 'local') return runHere();
 
-  const namespace = namespaceOf(call, caller);
+  const settings = settingsOf(call, caller);
+  if (settings.remote) {
+    const { envelope, ...printed } = await (await import('../remote/client.ts')).sendRemote(call, caller, settings);
+    return settings.json
+      ? { code: printed.code, stdout: `${printable(JSON.stringify(envelope))}\n`, stderr: '' }
+      : printed;
+  }
+  const { namespace } = settings;
   const address = daemonAddress(process.env, namespace);
   let relayed = first.outcome === 'silent' || first.outcome === 'lost' ? first : await relay(address, argv);
   if (relayed.outcome === 'absent') {

@@ -15,6 +15,7 @@ import { navigation } from './families/navigation.ts';
 import { pointer } from './families/pointer.ts';
 import { screenshots } from './families/screenshot.ts';
 import { scrolling } from './families/scroll.ts';
+import { serving } from './families/serve.ts';
 import { snapshots } from './families/snapshot/index.ts';
 import { tabs } from './families/tabs.ts';
 import { waiting } from './families/wait.ts';
@@ -25,7 +26,6 @@ import { LIMITS } from './groups/limits.ts';
 import { LOGINS } from './groups/logins.ts';
 import { NETWORK } from './groups/network.ts';
 import { PROGRAM } from './groups/program.ts';
-import { REMOTE } from './groups/remote.ts';
 import { SESSIONS } from './groups/sessions.ts';
 import { WATCHING } from './groups/watching.ts';
 
@@ -41,7 +41,7 @@ export const GROUPS = {
   Inspect: INSPECTION,
   Limits: LIMITS,
   Devices: DEVICES,
-  Remote: REMOTE,
+  Remote: serving,
   'Watch and replay': { ...WATCHING, ...CHAT, ...flows },
   Reins: PROGRAM,
 };

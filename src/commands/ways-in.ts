@@ -21,4 +21,15 @@ export interface Mcp {
   callOnce(name: string, given: Record<string, unknown>, options: McpOptions, context: BaseContext): Promise<McpResult>;
 }
 
-export const waysIn: { loadMcp?: () => Promise<Mcp> } = {};
+export interface ServeOptions {
+  host: string;
+  port: number;
+  tlsCert: string | undefined;
+  tlsKey: string | undefined;
+}
+
+export const waysIn: {
+  loadMcp?: () => Promise<Mcp>;
+  /** Resolves once a signal has stopped the server. */
+  serve?: (options: ServeOptions, context: BaseContext) => Promise<void>;
+} = {};

@@ -5,7 +5,7 @@ import { daemonAddress } from '../base/home.ts';
 import { type Relayed, relay } from '../cli/relay.ts';
 import { type Starting, startDaemon } from '../cli/start-daemon.ts';
 import type { Caller } from '../commands/command.ts';
-import { namespaceOf } from '../commands/command-line/run.ts';
+import { settingsOf } from '../commands/command-line/run.ts';
 import { type Call, execute, needsDaemon } from '../commands/pipeline.ts';
 import { FAMILIES } from '../commands/registry.ts';
 import { type Answer, answerOf, failure } from '../commands/reply.ts';
@@ -55,7 +55,9 @@ export class DaemonClient {
     const runHere = async () => answerOf(await execute(this.#runtime, call, caller));
     if (command.scope === 'local') return runHere();
 
-    const namespace = namespaceOf(call, caller);
+    const settings = settingsOf(call, caller);
+    if (settings.remote) return (await import('../remote/client.ts')).sendRemote(call, caller, settings);
+    const { namespace } = settings;
     const address = daemonAddress(caller.env, namespace);
     const request = {
       command: this.#names.get(command) ?? '',

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
 import type { Caller } from '../commands/command.ts';
-import { namespaceOf, parseOrFail, wantsJson } from '../commands/command-line/run.ts';
+import { parseOrFail, settingsOf, wantsJson } from '../commands/command-line/run.ts';
 import { type Call, execute } from '../commands/pipeline.ts';
 import { answerOf, failure, type Printed, print, type Reply } from '../commands/reply.ts';
 import type { Runtime } from '../commands/runtime.ts';
@@ -69,7 +69,9 @@ async function answer(
 ): Promise<Reply | undefined> {
   const call = callIn(request, daemon.runtime);
   if (!('command' in call)) return request.version === REINS_VERSION ? call : undefined;
-  if (call.command.scope === 'local' || namespaceOf(call, caller) !== daemon.namespace) return undefined;
+  if (call.command.scope === 'local') return undefined;
+  const { namespace, remote } = settingsOf(call, caller);
+  if (remote || namespace !== daemon.namespace) return undefined;
   if (request.version !== REINS_VERSION && !FOR_ANY_VERSION.includes(call.command.words)) {
     const message = `The running daemon is Reins ${REINS_VERSION}, and this client is ${request.version}. Nothing was done.`;
     throw new ReinsError('settings_mismatch', message, {

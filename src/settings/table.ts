@@ -13,6 +13,7 @@ import { LIMITS } from './groups/limits.ts';
 import { LOGINS } from './groups/logins.ts';
 import { NETWORK } from './groups/network.ts';
 import { PROVIDERS } from './groups/providers.ts';
+import { REMOTE } from './groups/remote.ts';
 import { SESSIONS } from './groups/sessions.ts';
 import { WATCHING } from './groups/watching.ts';
 import type { Setting } from './setting.ts';
@@ -29,6 +30,7 @@ export const SETTINGS = {
   ...DEVICES,
   ...WATCHING,
   ...CHAT,
+  ...REMOTE,
   ...INTERFACES,
 };
 

@@ -1,7 +1,9 @@
 // What the daemon and the client both do with a command line before it runs.
+
 import { toReinsError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
 import { resolveSettings } from '../../settings/resolve.ts';
+import type { Settings } from '../../settings/table.ts';
 import type { Caller } from '../command.ts';
 import type { Call } from '../pipeline.ts';
 import { failure, type Reply } from '../reply.ts';
@@ -20,6 +22,6 @@ export function parseOrFail(argv: string[], env: Environment, runtime: Runtime):
   }
 }
 
-export function namespaceOf({ options }: Call, { cwd, env }: Caller): string {
-  return resolveSettings(options, cwd, env).settings.namespace;
+export function settingsOf({ options }: Call, { cwd, env }: Caller): Settings {
+  return resolveSettings(options, cwd, env).settings;
 }

@@ -30,6 +30,12 @@ export interface ScreencastFrame {
   scrollOffsetY: number;
 }
 
+export interface ScreencastOptions {
+  quality?: number;
+  maxWidth?: number;
+  maxHeight?: number;
+}
+
 export interface Trace {
   /** Ends the trace, and gives it in the Trace Event Format, a piece at a time. */
   stop(): AsyncIterable<Buffer>;
@@ -68,9 +74,15 @@ export interface InspectionPageCapabilities {
   console: Emitter<{ message: ConsoleMessage }>;
   /**
    * Calls `onFrame` with the page as it looks now and after each change, until the result is disposed of.
-   * Any number of watchers share one stream of frames.
+   * Any number of watchers share one stream of frames, encoded as the first of them asked.
    */
-  screencast: (onFrame: (frame: ScreencastFrame) => void) => Promise<Disposable>;
+  screencast: (onFrame: (frame: ScreencastFrame) => void, options?: ScreencastOptions) => Promise<Disposable>;
+  /** One raw event from a person's touch screen. */
+  touchInput: (input: {
+    type: 'touchStart' | 'touchMove' | 'touchEnd' | 'touchCancel';
+    touchPoints: { x: number; y: number; id?: number }[];
+    modifiers: number;
+  }) => Promise<unknown>;
   pdf: (options: { landscape: boolean; background: boolean }) => AsyncIterable<Buffer>;
   /** A `profile` samples the page's scripts; a `timeline` adds the network, rendering and pictures. */
   tracing: (kind: 'timeline' | 'profile', categories?: string[]) => Promise<Trace>;

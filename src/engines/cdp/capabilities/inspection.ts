@@ -13,6 +13,7 @@ export function inspectionOfPage({ session, targets, worlds }: PageParts): Inspe
       return (JSON.parse(value as string) as unknown[])[0];
     },
     console: followConsole(targets),
+    touchInput: (input) => session.send('Input.dispatchTouchEvent', input),
     screencast: sharedScreencast(session),
     pdf: (options) => printToPdf(session, options),
     tracing: (kind, categories) => startTrace(session, kind, categories),

@@ -19,7 +19,7 @@ export function sharedScreencast(session: CdpSession): InspectionPageCapabilitie
     for (const { onFrame } of [...watchers]) onFrame(latest);
   });
 
-  return async (onFrame) => {
+  return async (onFrame, options) => {
     const watcher = { onFrame };
     const leave = () => {
       if (!watchers.delete(watcher) || watchers.size) return;
@@ -29,7 +29,7 @@ export function sharedScreencast(session: CdpSession): InspectionPageCapabilitie
     watchers.add(watcher);
     // A still page sends no frame, so one who joins late gets the last.
     if (latest) onFrame(latest);
-    started ??= session.send('Page.startScreencast', { format: 'jpeg', quality: QUALITY });
+    started ??= session.send('Page.startScreencast', { format: 'jpeg', quality: QUALITY, ...options });
     try {
       await started;
     } catch (error) {

@@ -1,0 +1,144 @@
+// Sends a call to another machine's `reins serve`, with the files that it reads, and saves those that it makes.
+import { once } from 'node:events';
+import { appendFile, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { basename, join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { messageOf, ReinsError, systemCodeOf } from '../base/errors.ts';
+import { reinsHome, resolvePath } from '../base/home.ts';
+import { printable } from '../base/text.ts';
+import { completeUrl } from '../base/urls.ts';
+import type { Caller } from '../commands/command.ts';
+import type { Call } from '../commands/pipeline.ts';
+import type { Answer } from '../commands/reply.ts';
+import { validate } from '../commands/validate.ts';
+import type { Settings } from '../settings/table.ts';
+import { copyBeside, makeTemporaryFolder, safeFileName, writePrivate } from '../store/files.ts';
+import { checkOffered } from './offer.ts';
+import {
+  eachOf,
+  MOST_FILE_BYTES,
+  pathKeysOf,
+  type RemoteAnswer,
+  type RemoteCall,
+  ROUTE,
+  type SentFile,
+} from './protocol.ts';
+
+/** Beyond the command's own deadline, for the network and a browser's start. */
+const GRACE_MS = 30_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+const OWN_SIDE = new Set(['remote', 'remoteToken', 'caCert', 'downloadPath', 'config']);
+
+async function post(call: RemoteCall, settings: Settings, limitMs: number, caller: Caller): Promise<RemoteAnswer> {
+  const url = new URL(completeUrl(settings.remote ?? ''));
+  if (!url.protocol.startsWith('http')) throw new ReinsError('usage', '--remote takes an http or https address.');
+  url.pathname = url.pathname.replace(/\/$/, '') + ROUTE;
+  const body = JSON.stringify(call);
+  const headers = {
+    authorization: `Bearer ${settings.remoteToken}`,
+    'content-type': 'application/json',
+    'content-length': Buffer.byteLength(body),
+  };
+  const signal = AbortSignal.any([
+    AbortSignal.timeout(Math.min(limitMs, LONGEST_TIMER_MS)),
+    ...(caller.signal ? [caller.signal] : []),
+  ]);
+  const ca = settings.caCert ? await readFile(settings.caCert) : undefined;
+  try {
+    const request = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, {
+      method: 'POST',
+      headers,
+      signal,
+      ca,
+    }).end(body);
+    const [response] = (await once(request, 'response')) as [IncomingMessage];
+    const answer = (await json(response).catch(() => undefined)) as RemoteAnswer | undefined;
+    if (!answer?.envelope || !Array.isArray(answer.files))
+      throw new Error(`it answered HTTP ${response.statusCode}, and not as \`reins serve\` does`);
+    return answer;
+  } catch (error) {
+    const neverSent =
+      /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/.test(systemCodeOf(error) ?? '') || /certificate/i.test(messageOf(error));
+    const message = `No answer from ${url.origin}: ${messageOf(error)}.`;
+    if (neverSent)
+      throw new ReinsError('no_browser', message, {
+        hint: 'Check the address, that `reins serve` runs there, and for a private certificate --ca-cert.',
+      });
+    throw new ReinsError('outcome_unknown', `${message} The command may or may not have run.`);
+  }
+}
+
+/** The server never chooses where a file goes: only whether it fills a slot, or what a new file is called. */
+async function save(
+  { slot, name, content }: SentFile,
+  wanted: Map<number, { path: string; appends: boolean }>,
+  folder: string,
+): Promise<string> {
+  const bytes = Buffer.from(content, 'base64');
+  const place = slot === undefined ? undefined : wanted.get(slot);
+  if (place) {
+    await (place.appends ? appendFile(place.path, bytes) : writePrivate(place.path, bytes));
+    return place.path;
+  }
+  const scratch = await makeTemporaryFolder('remote');
+  try {
+    await writeFile(join(scratch, 'file'), bytes, { mode: 0o600 });
+    return await copyBeside(join(scratch, 'file'), folder, safeFileName(name));
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+export async function sendRemote(
+  { command, input: given, options: flags }: Call,
+  caller: Caller,
+  settings: Settings,
+): Promise<Answer> {
+  if (!settings.remoteToken)
+    throw new ReinsError('no_credentials', '--remote needs a token.', {
+      hint: "Set REINS_REMOTE_TOKEN to the server's.",
+    });
+  checkOffered(command);
+  const checked = validate(command, given, caller);
+  const input = { ...given };
+  const slots: RemoteCall['slots'] = [];
+  const wanted = new Map<number, { path: string; appends: boolean }>();
+  let bytes = 0;
+  for (const { key, isRead } of pathKeysOf(command, given)) {
+    input[key] = await eachOf(given[key], async (typed) => {
+      const path = resolvePath(String(typed), caller.cwd, caller.env);
+      bytes += isRead ? (await stat(path)).size : 0;
+      if (bytes > MOST_FILE_BYTES)
+        throw new ReinsError(
+          'limit_reached',
+          `A remote call carries at most ${MOST_FILE_BYTES / 2 ** 20} MB of files.`,
+        );
+      if (!isRead) wanted.set(slots.length, { path, appends: key === 'appendTo' });
+      return slots.push({ name: basename(path), content: isRead ? await readFile(path, 'base64') : undefined }) - 1;
+    });
+  }
+
+  const options = Object.fromEntries(Object.entries(flags).filter(([key]) => !OWN_SIDE.has(key)));
+  const stdin = given.stdin ? await caller.readStdin() : undefined;
+  const limitMs = (command.deadlineMs?.(checked, settings) ?? settings.timeout) + GRACE_MS;
+  const call = {
+    command: command.words,
+    input,
+    options: { ...options, session: settings.session, tab: settings.tab },
+    stdin,
+    slots,
+  };
+  const { files, ...answer } = await post(call, settings, limitMs, caller);
+
+  let text = JSON.stringify(answer);
+  const inJson = (path: string) => JSON.stringify(path).slice(1, -1);
+  for (const file of files) {
+    const path = await save(file, wanted, settings.downloadPath ?? join(reinsHome(caller.env), 'downloads'));
+    text = text.replaceAll(inJson(file.path), () => inJson(path));
+  }
+  const local = JSON.parse(text) as Answer;
+  return { ...local, stdout: printable(local.stdout), stderr: printable(local.stderr) };
+}
