@@ -1,0 +1,120 @@
+// What `reins chat` does: one instruction, or one for each line of standard input.
+import { createInterface, type Interface } from 'node:readline';
+import { ReinsError } from '../base/errors.ts';
+import { type Chat, type ChatResult, describeUsage } from '../commands/chat-port.ts';
+import type { BaseContext } from '../commands/command.ts';
+import { failure, print } from '../commands/reply.ts';
+import { DaemonClient } from '../daemon/client.ts';
+import { addUsage, Conversation } from './conversation.ts';
+import { Transcript } from './transcript.ts';
+
+class Terminal implements Disposable {
+  readonly #context: BaseContext;
+  readonly #conversation: Conversation;
+  readonly #transcript: Transcript;
+  readonly #hasPerson = Boolean(process.stdin.isTTY && process.stderr.isTTY);
+  #reader: Interface | undefined;
+  #running: AbortController | undefined;
+
+  constructor(context: BaseContext) {
+    const daemon = new DaemonClient();
+    this.#context = context;
+    this.#transcript = new Transcript(context.settings);
+    this.#conversation = new Conversation({
+      ...context,
+      send: (call, caller) => daemon.send(call, caller),
+      approve: this.#hasPerson ? (question, signal) => this.#approve(question, signal) : undefined,
+    });
+    process.on('SIGINT', this.#interrupt);
+    // A reader that has gone, such as `head`, wants no more.
+    process.stdout.on('error', this.#interrupt);
+  }
+
+  readonly #interrupt = () => {
+    if (this.#running) this.#running.abort(new ReinsError('cancelled', 'Stopped, with the task unfinished.'));
+    else this.#reader?.close();
+  };
+
+  #openReader(): Interface {
+    const output = this.#hasPerson ? process.stderr : undefined;
+    this.#reader ??= createInterface({ input: process.stdin, output }).on('SIGINT', this.#interrupt);
+    return this.#reader;
+  }
+
+  #approve(question: string, signal: AbortSignal): Promise<boolean> {
+    this.#transcript.endLine();
+    return new Promise((resolve) =>
+      this.#openReader().question(`${question} [y/N] `, { signal }, (answer) =>
+        resolve(/^\s*y(es)?\s*$/i.test(answer)),
+      ),
+    );
+  }
+
+  async #carryOut(instruction: string) {
+    const { op, settings } = this.#context;
+    this.#running = new AbortController();
+    const signal = AbortSignal.any([op.signal, this.#running.signal]);
+    const { result, error } = await this.#conversation.carryOut(instruction, signal, this.#transcript.show);
+    this.#running = undefined;
+    // The reply to a quiet success is the line's end.
+    if (error || !settings.quiet) this.#transcript.endLine();
+    if (error && result.usage.steps && !settings.quiet && !settings.json)
+      this.#transcript.line(`(${describeUsage(result.usage)})`);
+    await this.#transcript.flush();
+    const data = { ...result, ...error?.data };
+    return { result, error: error && new ReinsError(error.code, error.message, { hint: error.hint, data }) };
+  }
+
+  async once(instruction: string): Promise<ChatResult> {
+    const { result, error } = await this.#carryOut(instruction);
+    if (error) throw error;
+    return result;
+  }
+
+  /** Gives the last answer, and the usage of all the instructions. */
+  async repeatedly(): Promise<ChatResult> {
+    const { json, quiet } = this.#context.settings;
+    const total = this.#conversation.emptyResult();
+    const reader = this.#openReader();
+    let isOpen = true;
+    reader.once('close', () => {
+      isOpen = false;
+    });
+    const prompt = () => this.#hasPerson && isOpen && reader.prompt();
+    if (this.#hasPerson) process.stderr.write(`Chatting with ${total.model}. Ctrl-C stops a task; quit leaves.\n`);
+    prompt();
+    for await (const line of reader) {
+      const instruction = line.trim();
+      if (/^\/?(quit|exit)$/i.test(instruction)) break;
+      if (instruction) {
+        const { result, error } = await this.#carryOut(instruction);
+        // A script's later lines count on the earlier ones, and a key cannot be mended from in here.
+        if (error && (!this.#hasPerson || error.code === 'no_credentials')) throw error;
+        addUsage(total.usage, result.usage);
+        total.text = result.text;
+        if (error) {
+          const { stdout, stderr } = print(failure(error, json));
+          process.stdout.write(stdout);
+          process.stderr.write(stderr);
+        } else if (json) this.#transcript.line(JSON.stringify({ success: true, data: result, error: null }));
+        else if (this.#hasPerson && !quiet) this.#transcript.line(`(${describeUsage(result.usage)})`);
+        else if (this.#hasPerson) this.#transcript.endLine();
+      }
+      prompt();
+    }
+    await this.#transcript.flush();
+    return total;
+  }
+
+  [Symbol.dispose](): void {
+    process.off('SIGINT', this.#interrupt);
+    this.#reader?.close();
+  }
+}
+
+export const chat: Chat = {
+  async converse(instruction, context) {
+    using terminal = new Terminal(context);
+    return await (instruction === undefined ? terminal.repeatedly() : terminal.once(instruction));
+  },
+};

@@ -1,0 +1,172 @@
+// The commands that a model may run, as tools. No person approves each call, so it gets less than an MCP client.
+import { isAbsolute, relative, sep } from 'node:path';
+import { jsonSchema, type ToolSet } from 'ai';
+import { ReinsError, toReinsError } from '../base/errors.ts';
+import { resolvePath } from '../base/home.ts';
+import { kebabCase, nearest, oneLine, quote, shorten } from '../base/text.ts';
+import { type BaseContext, type Command, parametersOf } from '../commands/command.ts';
+import type { Call } from '../commands/pipeline.ts';
+import { type Answer, answerOf, failure } from '../commands/reply.ts';
+import { confine } from '../commands/tool-limits.ts';
+import type { ProgramCaller } from '../daemon/client.ts';
+import { resultOf } from '../mcp/result.ts';
+import { callOf, describeTool, isStdinFlag, type Tool, toolFor } from '../mcp/tools.ts';
+import { CHAT } from '../settings/groups/chat.ts';
+import { isRecord } from '../store/reading.ts';
+
+/** All other settings, the session above all, are the user's alone. */
+const MODELS_SETTINGS = new Set(['tab', 'timeout', 'annotate', 'report', 'reportTokens', 'settle', 'settleMs']);
+/** These run other commands, `confirm` among them, or give out a way into the browser. */
+const WITHHELD = /^(batch|confirm|deny|flow|connect|stream|dashboard|handoff|inspect|cdp|plugin|get cdp-url)( |$)/;
+const LONGEST_IMAGE_SIDE = 1568;
+
+export interface Surroundings extends Pick<BaseContext, 'runtime' | 'caller' | 'options' | 'settings' | 'sources'> {
+  /** Takes a call to the pipeline. */
+  send(call: Call, caller: ProgramCaller): Promise<Answer>;
+  /** Asks the person, where there is one at a terminal. */
+  approve?(question: string, signal: AbortSignal): Promise<boolean>;
+}
+
+export interface Outcome {
+  text: string;
+  success: boolean;
+  /** As base64. */
+  picture?: { data: string; mimeType: string };
+  /** The id of the confirmation that the command waits for. */
+  waitsFor?: string;
+}
+
+export interface PreparedCall {
+  /** As a person would type it, without secrets. */
+  line: string;
+  run(signal: AbortSignal): Promise<Outcome>;
+}
+
+function isOffered(command: Command, { settings: { chatTools, tab } }: Surroundings): boolean {
+  const { words, scope, profiles, terminalOnly } = command;
+  if (terminalOnly || WITHHELD.test(words)) return false;
+  if (!chatTools.some((profile) => profile === 'all' || profiles.includes(profile))) return false;
+  if (tab !== undefined && /^(tab|window|close)( |$)/.test(words)) return false;
+  return scope === 'tab' || scope === 'session' || /^(help|read|close)$/.test(words);
+}
+
+function lineOf({ command, input }: Call): string {
+  const words = Object.entries(parametersOf(command)).flatMap(([key, { traits }]) => {
+    if (input[key] === undefined) return [];
+    const values = [input[key]].flat().map((value) => {
+      const text = typeof value === 'string' ? value : JSON.stringify(value);
+      if (traits.kind === 'secret') return '<hidden>';
+      return /^[^\s"']+$/.test(text) ? oneLine(text) : quote(text);
+    });
+    return command.args?.[key] ? values : [`--${kebabCase(key)}`, ...(input[key] === true ? [] : values)];
+  });
+  return [command.words, ...words].join(' ');
+}
+
+function checkReach({ command, input, options }: Call, { settings, caller }: Surroundings): void {
+  const refuse = (what: string) => new ReinsError('denied', `In a chat, a command cannot ${what}. Nothing was done.`);
+  const setting = Object.keys(options).find((key) => !MODELS_SETTINGS.has(key));
+  if (setting) throw refuse(`set ${setting}`);
+  if (command.words === 'close' && input.all) throw refuse('close other sessions');
+  if (settings.tab !== undefined && ((options.tab ?? settings.tab) !== settings.tab || input.newTab))
+    throw refuse(`leave the tab ${quote(settings.tab)}`);
+  for (const [key, { traits }] of Object.entries(parametersOf(command))) {
+    if (input[key] && isStdinFlag(key)) throw refuse('read standard input');
+    for (const path of traits.kind === 'path' ? [input[key] ?? []].flat() : []) {
+      const way = relative(caller.cwd, resolvePath(String(path), caller.cwd, caller.env));
+      if (isAbsolute(way) || way.split(sep).some((name) => name.startsWith('.')))
+        throw refuse('use a hidden file, or one outside the working folder');
+    }
+  }
+}
+
+function confirmationIn({ envelope: { data } }: Answer): string | undefined {
+  return isRecord(data) && data.confirmation_required === true ? String(data.confirmation_id) : undefined;
+}
+
+export class Toolbox {
+  /** Without `execute`: a call runs only once the reply that holds it has come whole. */
+  readonly declared: ToolSet = {};
+  readonly #tools = new Map<string, Tool>();
+  readonly #around: Surroundings;
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+    for (const [method, command] of around.runtime.commands) {
+      if (!isOffered(command, around)) continue;
+      const { name, fields } = toolFor(method, command);
+      const own = Object.entries(fields).filter(
+        ([, { key }]) => MODELS_SETTINGS.has(key) || Object.hasOwn(parametersOf(command), key),
+      );
+      const tool = { name, command, fields: Object.fromEntries(own) };
+      const { description, inputSchema } = describeTool(tool, '', command.profiles.includes('core'));
+      this.#tools.set(name, tool);
+      this.declared[name] = { description, inputSchema: jsonSchema(inputSchema as Parameters<typeof jsonSchema>[0]) };
+    }
+  }
+
+  /** A call that is at fault is prepared too: running it tells the model what was wrong. */
+  prepare(name: string, given: unknown): PreparedCall {
+    try {
+      const call = this.#callFor(name, given);
+      const confined = confine(call, this.#around);
+      const line = lineOf(call);
+      return { line: shorten(line, 200), run: (signal) => this.#run(confined, line, signal) };
+    } catch (error) {
+      const refusal = answerOf(failure(toReinsError(error), false));
+      return { line: oneLine(shorten(name, 60)), run: () => this.#outcomeOf(refusal) };
+    }
+  }
+
+  #callFor(name: string, given: unknown): Call {
+    const tool = this.#tools.get(name);
+    if (!tool) {
+      const [guess] = nearest(name, this.#tools.keys());
+      throw new ReinsError('unknown_command', `There is no tool ${quote(name)}.`, {
+        hint: guess && `Did you mean ${guess}?`,
+      });
+    }
+    if (!isRecord(given)) throw new ReinsError('usage', 'The arguments are not a JSON object. Nothing was done.');
+    const call = callOf(tool, given);
+    checkReach(call, this.#around);
+    return call;
+  }
+
+  #send(call: Call, signal: AbortSignal): Promise<Answer> {
+    const { caller, options, settings, send } = this.#around;
+    const shared = Object.entries(options).filter(([key]) => !Object.hasOwn(CHAT, key));
+    const readStdin = () => Promise.reject(new ReinsError('usage', 'A tool call has no standard input.'));
+    return send(
+      { ...call, options: { ...Object.fromEntries(shared), tab: settings.tab, ...call.options } },
+      { way: 'mcp', cwd: caller.cwd, env: caller.env, readStdin, signal },
+    );
+  }
+
+  async #run(call: Call, line: string, signal: AbortSignal): Promise<Outcome> {
+    const { approve, runtime } = this.#around;
+    let answer = await this.#send(call, signal);
+    for (let id = confirmationIn(answer); id; id = confirmationIn(answer)) {
+      const isApproved = await approve?.(`Allow \`${line}\`?`, signal);
+      const command = isApproved === undefined ? undefined : runtime.commands.get(isApproved ? 'confirm' : 'deny');
+      if (!command) return { text: 'Not done: it waits for the user to confirm it.', success: false, waitsFor: id };
+      answer = await this.#send({ command, input: { id }, options: {} }, signal);
+      if (!isApproved) return { text: 'The user refused this action. Do not try it another way.', success: false };
+    }
+    return this.#outcomeOf(answer, call.command);
+  }
+
+  async #outcomeOf(answer: Answer, command?: Command): Promise<Outcome> {
+    const { chatVision, chatContextTokens } = this.#around.settings;
+    const { content, isError } = await resultOf(answer, chatVision ? command : undefined, {
+      tools: [],
+      toolPrefix: '',
+      maxImageSize: LONGEST_IMAGE_SIDE,
+      maxReplyTokens: Math.floor(chatContextTokens / 3),
+    });
+    return {
+      text: content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n'),
+      success: !isError,
+      picture: content.findLast((part) => part.type === 'image'),
+    };
+  }
+}
