@@ -57,6 +57,30 @@ const inpageScripts = {
   },
 };
 
+/**
+ * `import source from 'dashboard:FILE'` gives src/dashboard/page/FILE, bundled for a browser, as text.
+ * @type {import('esbuild').Plugin}
+ */
+const dashboardPage = {
+  name: 'dashboard',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^dashboard:/ }, ({ path }) => ({ path: path.slice(10), namespace: 'dashboard' }));
+    plugin.onLoad({ filter: /./, namespace: 'dashboard' }, async ({ path }) => {
+      const result = await build({
+        absWorkingDir: root,
+        metafile: true,
+        entryPoints: [resolve(root, 'src/dashboard/page', path)],
+        bundle: true,
+        write: false,
+        minify: true,
+        target: 'es2022',
+      });
+      noteBundled(result);
+      return { contents: result.outputFiles[0]?.text, loader: 'text' };
+    });
+  },
+};
+
 /** @satisfies {import('esbuild').BuildOptions} */
 const shared = {
   absWorkingDir: root,
@@ -99,7 +123,7 @@ const results = await Promise.all([
     format: 'esm',
     splitting: true,
     external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
-    plugins: [inpageScripts],
+    plugins: [inpageScripts, dashboardPage],
   }),
 ]);
 results.forEach(noteBundled);

@@ -43,6 +43,8 @@ export class Claim {
   last: Use | undefined;
   /** The latest owner, whose claim may have run out. */
   owner: Owner | undefined;
+  /** While a person has been handed the tab, every command is refused with this. */
+  handedOver: ReinsError | undefined;
   /** What a tab is for, where its opener has no name. */
   #purpose: string | undefined;
   readonly #now: () => number;
@@ -69,6 +71,7 @@ export class Claim {
   }
 
   check(visitor: Visitor): void {
+    if (this.handedOver) throw this.handedOver;
     const { owner, last } = this;
     if (!owner || this.admits(visitor)) return;
     const purpose = owner.purpose ? ` for ${oneLine(shorten(owner.purpose, 100))}` : '';
@@ -104,7 +107,7 @@ export class Claim {
     return disposable(() => {
       this.running.delete(use);
       this.last = { ...use, at: this.#now() };
-      if (this.#isOwner(use.who)) this.take(visitor);
+      if (this.#isOwner(use.who) && !this.handedOver) this.take(visitor);
     });
   }
 }

@@ -1,0 +1,11 @@
+// What commands need from the dashboard, whose code sits in a higher folder.
+import type { BaseContext } from './command.ts';
+import type { Handoff } from './handoffs.ts';
+
+export interface Dashboard {
+  start(port: number | undefined, context: BaseContext): Promise<{ url: string; port: number; already: boolean }>;
+  /** False if it was not running. */
+  stop(context: BaseContext): Promise<boolean>;
+  /** Serves a link to this hand-off alone, until the result is disposed of. */
+  invite(handoff: Handoff, context: BaseContext): Promise<Disposable & { url: string }>;
+}
