@@ -1,1 +1,3 @@
-export const DEVICES = {};
+import { devices } from '../families/devices.ts';
+
+export const DEVICES = { ...devices };

@@ -1,0 +1,193 @@
+// A WebDriver session's windows. The protocol has no events, so they are polled for.
+import { Emitter } from '../../base/emitter.ts';
+import { ignore } from '../../base/errors.ts';
+import type { Point } from '../../inpage/protocol.ts';
+import type { ContextCapabilities } from '../capabilities.ts';
+import type { ContextDriver, ContextOptions, Download } from '../driver.ts';
+import { resize } from './capabilities.ts';
+import { DownloadWatcher } from './downloads.ts';
+import { WebDriverPage } from './page.ts';
+import type { Remote } from './remote.ts';
+import { cookies } from './storage.ts';
+
+const POLL_MS = { loading: 10, inUse: 100, idle: 1000 };
+const IN_USE_MS = 3000;
+
+export interface TouchScreen {
+  /** Where the page's corner is on the screen. */
+  origin: Point;
+  width: number;
+}
+
+/** How one browser and its driver differ from another. */
+export interface Platform {
+  /** The address that the driver tells changes as soon as a navigation starts. */
+  showsPendingUrl: boolean;
+  /** The browser can read this machine's files. */
+  sharesFiles: boolean;
+  /** Where the browser saves downloads, if that can be known. */
+  downloadFolder?: string;
+  touchScreen?: TouchScreen;
+}
+
+export class WebDriverContext implements ContextDriver {
+  readonly events = new Emitter<{ download: Download }>();
+  readonly capabilities: Partial<ContextCapabilities>;
+  readonly remote: Remote;
+  readonly platform: Platform;
+  /** The page that was last acted on, to which a new window or a download is put down. */
+  lastActive: WebDriverPage | undefined;
+  /** The size for new tabs. */
+  viewport: ContextOptions['viewport'];
+  readonly #options: ContextOptions;
+  readonly #pages = new Map<string, WebDriverPage>();
+  readonly #downloads: DownloadWatcher | undefined;
+  /** Windows that were open before, such as a person's tabs on a phone. They are left alone. */
+  readonly #foreign: string[];
+  /** A blank window that is not yet a page. */
+  #spares: string[];
+  #usedAt = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(remote: Remote, platform: Platform, options: ContextOptions, blank: string, foreign: string[]) {
+    this.remote = remote;
+    this.platform = platform;
+    this.viewport = options.viewport;
+    this.#options = options;
+    this.#spares = [blank];
+    this.#foreign = foreign;
+    this.capabilities = { cookies: cookies(remote, () => [...this.#pages.values()]) };
+    this.#downloads = platform.downloadFolder
+      ? new DownloadWatcher(platform.downloadFolder, options.downloadFolder, (name, done) =>
+          this.#onDownload(name, done),
+        )
+      : undefined;
+    remote.events.on('disconnected', () => {
+      this.#stop();
+      for (const page of this.#pages.values()) page.end('crashed');
+    });
+    this.#schedule(POLL_MS.inUse);
+  }
+
+  #onDownload(suggestedName: string, finished: Promise<string>): void {
+    const page = this.lastActive;
+    const url = page?.navigation.pendingUrl ?? '';
+    finished.catch(ignore);
+    this.events.emit('download', { url, suggestedName, page, finished });
+    page?.navigation.abandon();
+    page?.events.emit('progress', undefined);
+  }
+
+  noteUse(): void {
+    const wasIdle = performance.now() - this.#usedAt > IN_USE_MS;
+    this.#usedAt = performance.now();
+    if (wasIdle && this.#timer) this.#schedule(POLL_MS.inUse);
+  }
+
+  #schedule(ms: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = this.#isClosed ? undefined : setTimeout(() => void this.#pollByItself(), ms).unref();
+  }
+
+  /** Asking a window brings it to the front, so one in the background is asked only while it loads. */
+  async #pollByItself(): Promise<void> {
+    this.#timer = undefined;
+    const front = this.#pages.get(this.remote.window ?? '');
+    const isInUse = performance.now() - this.#usedAt < IN_USE_MS;
+    for (const page of this.#pages.values())
+      if (page !== front && page.isLoading && (isInUse || page.navigation.pendingUrl)) await page.poll();
+    await this.poll(front);
+    this.#schedule(this.#pause());
+  }
+
+  #pause(): number {
+    const pages = [...this.#pages.values()];
+    if (performance.now() - this.#usedAt < IN_USE_MS)
+      return pages.some(({ isLoading }) => isLoading) ? POLL_MS.loading : POLL_MS.inUse;
+    const isBusy = this.#downloads?.isBusy || pages.some(({ navigation }) => navigation.pendingUrl);
+    return isBusy ? POLL_MS.inUse : POLL_MS.idle;
+  }
+
+  /** Brings up to date what is known of `page`, the windows and the downloads. */
+  async poll(page: WebDriverPage | undefined): Promise<void> {
+    await page?.poll();
+    await this.remote
+      .turn(async () => {
+        await this.#downloads?.check();
+        await this.checkWindows();
+      })
+      .catch(ignore);
+    if (this.#timer && page?.isLoading) this.#schedule(POLL_MS.loading);
+  }
+
+  /** Within a turn. */
+  async checkWindows(): Promise<void> {
+    const handles = await this.remote.send<string[]>('GET', '/window/handles');
+    this.#spares = this.#spares.filter((handle) => handles.includes(handle));
+    for (const page of this.#pages.values()) if (!handles.includes(page.id)) this.#remove(page);
+    const known = [...this.#pages.keys(), ...this.#spares, ...this.#foreign];
+    for (const handle of handles.filter((each) => !known.includes(each))) {
+      const popup = this.#add(handle, this.lastActive ?? this.#pages.values().next().value);
+      popup.navigation.loadState = 'commit';
+      this.#options.preparePage(popup).catch(ignore);
+      void popup.poll();
+    }
+  }
+
+  #add(handle: string, opener: WebDriverPage | undefined): WebDriverPage {
+    const page = new WebDriverPage(this, handle, opener, this.#options.scripts);
+    this.#pages.set(handle, page);
+    return page;
+  }
+
+  #remove(page: WebDriverPage): void {
+    this.#pages.delete(page.id);
+    if (this.lastActive === page) this.lastActive = undefined;
+    if (this.remote.window === page.id) this.remote.window = undefined;
+    page.end('closed');
+  }
+
+  /** Within a turn. */
+  async #openWindow(type: 'tab' | 'window'): Promise<string> {
+    await this.checkWindows();
+    const [other] = this.#pages.keys();
+    if (!this.remote.window && other) await this.remote.switchTo(other);
+    return (await this.remote.send<{ handle: string }>('POST', '/window/new', { type })).handle;
+  }
+
+  async newPage(place: 'tab' | 'window' = 'tab'): Promise<WebDriverPage> {
+    const page = await this.remote.turn(async () =>
+      this.#add(this.#spares.shift() ?? (await this.#openWindow(place)), undefined),
+    );
+    await page.poll();
+    if (this.viewport) await resize(page, this.viewport);
+    await this.#options.preparePage(page);
+    return page;
+  }
+
+  /** Closing the last window would end the session, so another takes its place, or else it is emptied and kept. */
+  closeWindow(page: WebDriverPage): Promise<void> {
+    return this.remote.turn(async () => {
+      const isLast = this.#pages.size === 1 && !this.#spares.length;
+      const spare = isLast ? ((await this.#openWindow('tab').catch(ignore)) ?? page.id) : undefined;
+      if (spare) this.#spares.push(spare);
+      await this.remote.switchTo(page.id);
+      if (spare === page.id) await this.remote.send('POST', '/url', { url: 'about:blank' });
+      else await this.remote.send('DELETE', '/window');
+      this.#remove(page);
+    });
+  }
+
+  #stop(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    this.#downloads?.abandon();
+  }
+
+  /** Its windows close with the browser, which has no other context. */
+  async close(): Promise<void> {
+    this.#stop();
+    for (const page of this.#pages.values()) page.end(this.remote.connected ? 'closed' : 'crashed');
+  }
+}

@@ -1,0 +1,81 @@
+// Cookies and web storage. WebDriver reaches only those of the documents that are open.
+import type {
+  Cookie,
+  StorageContextCapabilities,
+  StorageItem,
+  StoragePageCapabilities,
+} from '../capabilities/storage.ts';
+import { isKind } from './client.ts';
+import type { WebDriverPage } from './page.ts';
+import type { Remote } from './remote.ts';
+
+type WireCookie = Omit<Cookie, 'expires'> & { expiry?: number };
+
+export function webStorage(page: WebDriverPage): StoragePageCapabilities['webStorage'] {
+  return {
+    async area(frame, name) {
+      const run = <T>(body: string) => page.run<T>(frame, `() => { const area = ${name}Storage; ${body} }`);
+      return {
+        isPartitioned:
+          frame.parentId !== undefined && URL.parse(frame.url)?.host !== URL.parse(page.mainFrame.url)?.host,
+        items: () =>
+          run<StorageItem[]>(`return Array.from({ length: area.length }, (_, index) => area.key(index))
+            .map((name) => ({ name, value: area.getItem(name) }))`),
+        set: (item) => run(`area.setItem(${JSON.stringify(item.name)}, ${JSON.stringify(item.value)})`),
+        remove: (key) => run(`area.removeItem(${JSON.stringify(key)})`),
+        clear: () => run('area.clear()'),
+      };
+    },
+    // Nothing runs before a document's own scripts. What would need this is refused when the session starts.
+    seedSession: () => Promise.reject(new Error('WebDriver cannot fill sessionStorage ahead of a page.')),
+  };
+}
+
+function reaches({ domain }: Cookie, { mainFrame }: WebDriverPage): boolean {
+  const host = URL.parse(mainFrame.url)?.hostname ?? '';
+  return domain.startsWith('.') ? `.${host}`.endsWith(domain) : host === domain;
+}
+
+export function cookies(remote: Remote, openPages: () => WebDriverPage[]): StorageContextCapabilities['cookies'] {
+  const onWeb = () => openPages().filter((page) => /^https?:/.test(page.mainFrame.url) && !page.isBlocked);
+  const write = ({ name, value, domain, path, expires, httpOnly, secure, sameSite }: Cookie) => {
+    if (expires >= 0 && expires < Date.now() / 1000)
+      return remote.send('DELETE', `/cookie/${encodeURIComponent(name)}`);
+    const cookie = {
+      ...{ name, value, path, httpOnly, secure, sameSite },
+      // With any domain at all, WebKit sends the cookie to subdomains too.
+      domain: domain.startsWith('.') ? domain : undefined,
+      expiry: expires < 0 ? undefined : Math.floor(expires),
+    };
+    return remote.send('POST', '/cookie', { cookie });
+  };
+  return {
+    async all() {
+      const found = new Map<string, Cookie>();
+      // The window in front comes last, and so stays there.
+      for (const page of onWeb().sort((a, b) => Number(a.id === remote.window) - Number(b.id === remote.window))) {
+        for (const { expiry, ...cookie } of await page.atTop(() => remote.send<WireCookie[]>('GET', '/cookie'))) {
+          // WebKit says None for a cookie that named no rule, and other browsers refuse that without Secure.
+          const sameSite = cookie.sameSite === 'None' && !cookie.secure ? undefined : cookie.sameSite;
+          found.set(JSON.stringify([cookie.name, cookie.domain, cookie.path]), {
+            ...cookie,
+            sameSite,
+            expires: expiry ?? -1,
+          });
+        }
+      }
+      return [...found.values()];
+    },
+    async set(wanted) {
+      for (const cookie of wanted.filter(({ partitionKey }) => !partitionKey)) {
+        const pages = onWeb().filter((page) => reaches(cookie, page));
+        const page = pages.find(({ id }) => id === remote.window) ?? pages[0];
+        await page
+          ?.atTop(() => write(cookie))
+          .catch((error: unknown) => {
+            if (!isKind(error, 'invalid argument', 'invalid cookie domain', 'unable to set cookie')) throw error;
+          });
+      }
+    },
+  };
+}
