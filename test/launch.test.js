@@ -11,6 +11,7 @@ import { chooseBrowser, findOnPath } from '../src/hosts/find-browser.ts';
 import { dataFolders } from '../src/hosts/profiles.ts';
 import { OFFLINE_FLAGS } from './support/home.js';
 import { familyOf, signal, survivorsOf } from './support/processes.js';
+import { mayUse } from './support/programs.js';
 import { test } from './support/reins.js';
 
 const isLinux = process.platform === 'linux';
@@ -80,71 +81,77 @@ test('a bad launch option is named, and leaves no session', async ({ alone }) =>
   expect((await alone.json('session', 'list')).sessions).toEqual([]);
 });
 
-test('a certificate is trusted only if its authority is given, and only for its own names', async ({ reins }) => {
-  const port = await startSecureSite(reins);
-  const url = `https://localhost:${port}/`;
-  expect(await reins.fails('--no-ca-cert', 'open', url, { env: { REINS_CA_CERT: 'authority.pem' } })).toContain(
-    'ERR_CERT_AUTHORITY_INVALID',
-  );
-  await reins.ok('close');
-  expect(await reins.ok('--ca-cert', 'authority.pem', 'open', url)).toContain('Secure');
-  expect(await reins.fails('open', `https://127.0.0.1:${port}/`)).toContain('ERR_CERT_COMMON_NAME_INVALID');
-  if (!isLinux) return;
-  await reins.ok('close');
-  const env = { SSL_CERT_FILE: join(reins.home, 'authority.pem') };
-  expect(await reins.ok('--use-system-ca', 'open', url, { env })).toContain('Secure');
-});
+test.runIf(mayUse('openssl'))(
+  'a certificate is trusted only if its authority is given, and only for its own names',
+  async ({ reins }) => {
+    const port = await startSecureSite(reins);
+    const url = `https://localhost:${port}/`;
+    expect(await reins.fails('--no-ca-cert', 'open', url, { env: { REINS_CA_CERT: 'authority.pem' } })).toContain(
+      'ERR_CERT_AUTHORITY_INVALID',
+    );
+    await reins.ok('close');
+    expect(await reins.ok('--ca-cert', 'authority.pem', 'open', url)).toContain('Secure');
+    expect(await reins.fails('open', `https://127.0.0.1:${port}/`)).toContain('ERR_CERT_COMMON_NAME_INVALID');
+    if (!isLinux) return;
+    await reins.ok('close');
+    const env = { SSL_CERT_FILE: join(reins.home, 'authority.pem') };
+    expect(await reins.ok('--use-system-ca', 'open', url, { env })).toContain('Secure');
+  },
+);
 
-test('a proxy gets its credentials for HTTP, HTTPS and SOCKS5, and not the bypassed hosts', async ({ alone, site }) => {
-  const securePort = await startSecureSite(alone);
-  const isKnown = ({ headers }) => headers['proxy-authorization'] === `Basic ${btoa('ann:p@ss')}`;
-  const proxy = createServer((request, response) =>
-    response
-      .writeHead(isKnown(request) ? 200 : 407, { 'content-type': 'text/html' })
-      .end(`<title>Via ${request.url}</title>`),
-  ).on('connect', (request, client) => {
-    if (!isKnown(request) || request.url !== 'shop.test:443')
-      return client.on('error', () => {}).end('HTTP/1.1 407 No\r\n\r\n');
-    client.write('HTTP/1.1 200 OK\r\n\r\n');
-    splice(client, connect(securePort, '127.0.0.1'));
-  });
-  const port = await listen(proxy);
-  alone.env.REINS_IGNORE_HTTPS_ERRORS = '1';
-  const through = ['--proxy', `http://ann:p%40ss@127.0.0.1:${port}`, '--proxy-bypass', 'direct.test'];
-  expect(await alone.ok(...through, 'open', 'http://shop.test/cart')).toContain('Via http://shop.test/cart');
-  expect(await alone.ok('open', 'https://shop.test/')).toContain('Secure');
-  expect(await alone.fails('open', 'http://direct.test/')).toContain('NAME_NOT_RESOLVED');
-  const wrong = await alone.fails(
-    '--session',
-    'wrong',
-    '--proxy',
-    `ann:hunter2@127.0.0.1:${port}`,
-    'open',
-    'http://shop.test/',
-  );
-  expect(wrong).toContain('refused the user name and password');
-  expect(wrong).not.toContain('hunter2');
+test.runIf(mayUse('openssl'))(
+  'a proxy gets its credentials for HTTP, HTTPS and SOCKS5, and not the bypassed hosts',
+  async ({ alone, site }) => {
+    const securePort = await startSecureSite(alone);
+    const isKnown = ({ headers }) => headers['proxy-authorization'] === `Basic ${btoa('ann:p@ss')}`;
+    const proxy = createServer((request, response) =>
+      response
+        .writeHead(isKnown(request) ? 200 : 407, { 'content-type': 'text/html' })
+        .end(`<title>Via ${request.url}</title>`),
+    ).on('connect', (request, client) => {
+      if (!isKnown(request) || request.url !== 'shop.test:443')
+        return client.on('error', () => {}).end('HTTP/1.1 407 No\r\n\r\n');
+      client.write('HTTP/1.1 200 OK\r\n\r\n');
+      splice(client, connect(securePort, '127.0.0.1'));
+    });
+    const port = await listen(proxy);
+    alone.env.REINS_IGNORE_HTTPS_ERRORS = '1';
+    const through = ['--proxy', `http://ann:p%40ss@127.0.0.1:${port}`, '--proxy-bypass', 'direct.test'];
+    expect(await alone.ok(...through, 'open', 'http://shop.test/cart')).toContain('Via http://shop.test/cart');
+    expect(await alone.ok('open', 'https://shop.test/')).toContain('Secure');
+    expect(await alone.fails('open', 'http://direct.test/')).toContain('NAME_NOT_RESOLVED');
+    const wrong = await alone.fails(
+      '--session',
+      'wrong',
+      '--proxy',
+      `ann:hunter2@127.0.0.1:${port}`,
+      'open',
+      'http://shop.test/',
+    );
+    expect(wrong).toContain('refused the user name and password');
+    expect(wrong).not.toContain('hunter2');
 
-  const heard = [];
-  const socks = createTcpServer(async (client) => {
-    client.on('error', () => {});
-    for (const answer of [
-      [5, 2],
-      [1, 0],
-      [5, 0, 0, 1, 0, 0, 0, 0, 0, 0],
-    ]) {
-      heard.push(String(await new Promise((resolve) => client.once('data', resolve))));
-      client.write(Buffer.from(answer));
-    }
-    splice(client, connect(new URL(site.origin).port, '127.0.0.1'));
-  });
-  site.route('/', '<title>Behind SOCKS</title>');
-  const socksProxy = `socks5://ann:secret@127.0.0.1:${await listen(socks)}`;
-  expect(await alone.ok('--session', 'socks', '--proxy', socksProxy, 'open', 'http://shop.test/')).toContain(
-    'Behind SOCKS',
-  );
-  expect(heard).toEqual(expect.arrayContaining(['\x01\x03ann\x06secret', '\x05\x01\x00\x03\x09shop.test\x00P']));
-});
+    const heard = [];
+    const socks = createTcpServer(async (client) => {
+      client.on('error', () => {});
+      for (const answer of [
+        [5, 2],
+        [1, 0],
+        [5, 0, 0, 1, 0, 0, 0, 0, 0, 0],
+      ]) {
+        heard.push(String(await new Promise((resolve) => client.once('data', resolve))));
+        client.write(Buffer.from(answer));
+      }
+      splice(client, connect(new URL(site.origin).port, '127.0.0.1'));
+    });
+    site.route('/', '<title>Behind SOCKS</title>');
+    const socksProxy = `socks5://ann:secret@127.0.0.1:${await listen(socks)}`;
+    expect(await alone.ok('--session', 'socks', '--proxy', socksProxy, 'open', 'http://shop.test/')).toContain(
+      'Behind SOCKS',
+    );
+    expect(heard).toEqual(expect.arrayContaining(['\x01\x03ann\x06secret', '\x05\x01\x00\x03\x09shop.test\x00P']));
+  },
+);
 
 test('a profile folder keeps logins for one session at a time; a named one is only copied', async ({ alone, site }) => {
   const url = site.route('/', '<p>Text');
@@ -176,30 +183,36 @@ test('a profile folder keeps logins for one session at a time; a named one is on
   expect(contents()).toEqual(before);
 });
 
-test.runIf(isLinux)('--headed gets a private display, which ends even with a killed daemon', async ({ alone }) => {
-  expect(findOnPath('Xvfb', alone.env), 'this test needs Xvfb').toBeDefined();
-  await alone.open('<p>Text', '--headed');
-  expect(await alone.js('navigator.userAgent')).not.toContain('Headless');
-  const { pid, runtime } = await alone.json('session', 'info');
-  expect(runtime.idleTimeoutMs).toBe(0);
-  const family = familyOf(pid);
-  expect(family.some(({ command }) => /^\S*Xvfb/.test(command))).toBe(true);
-  signal([{ pid }]);
-  await expect.poll(() => survivorsOf(family), { timeout: 30_000 }).toEqual([]);
-});
+test.runIf(isLinux && mayUse('Xvfb'))(
+  '--headed gets a private display, which ends even with a killed daemon',
+  async ({ alone }) => {
+    expect(findOnPath('Xvfb', alone.env), 'this test needs Xvfb').toBeDefined();
+    await alone.open('<p>Text', '--headed');
+    expect(await alone.js('navigator.userAgent')).not.toContain('Headless');
+    const { pid, runtime } = await alone.json('session', 'info');
+    expect(runtime.idleTimeoutMs).toBe(0);
+    const family = familyOf(pid);
+    expect(family.some(({ command }) => /^\S*Xvfb/.test(command))).toBe(true);
+    signal([{ pid }]);
+    await expect.poll(() => survivorsOf(family), { timeout: 30_000 }).toEqual([]);
+  },
+);
 
-test.runIf(isLinux)('the headless shell runs sessions that share nothing', async ({ alone }) => {
-  const shell = chooseBrowser(undefined, dirname(alone.home), process.env, 'chrome-headless-shell');
-  Object.assign(alone.env, {
-    REINS_EXECUTABLE_PATH: shell,
-    REINS_ENGINE: 'chrome-headless-shell',
-    REINS_ARGS: OFFLINE_FLAGS.join('\n'),
-  });
-  await alone.open(`<button onclick="document.cookie = 'a=1'; this.textContent = 'Done'">Go</button>`);
-  expect(await alone.ok('click', 'button')).toContain('Done');
-  await alone.open('<p>Text', '--session', 'other');
-  expect([await alone.js('document.cookie'), await alone.js('document.cookie', '--session', 'other')]).toEqual([
-    'a=1',
-    '',
-  ]);
-});
+test.runIf(isLinux && mayUse('chromium-headless-shell'))(
+  'the headless shell runs sessions that share nothing',
+  async ({ alone }) => {
+    const shell = chooseBrowser(undefined, dirname(alone.home), process.env, 'chrome-headless-shell');
+    Object.assign(alone.env, {
+      REINS_EXECUTABLE_PATH: shell,
+      REINS_ENGINE: 'chrome-headless-shell',
+      REINS_ARGS: OFFLINE_FLAGS.join('\n'),
+    });
+    await alone.open(`<button onclick="document.cookie = 'a=1'; this.textContent = 'Done'">Go</button>`);
+    expect(await alone.ok('click', 'button')).toContain('Done');
+    await alone.open('<p>Text', '--session', 'other');
+    expect([await alone.js('document.cookie'), await alone.js('document.cookie', '--session', 'other')]).toEqual([
+      'a=1',
+      '',
+    ]);
+  },
+);

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { picture } from './support/pictures.js';
+import { mayUse } from './support/programs.js';
 import { test } from './support/reins.js';
 
 const PAGE = `<body style="background:red; height:100vh" onclick="this.style.background = 'blue'">`;
@@ -22,40 +23,52 @@ function frameOf(path, number = 0) {
   );
 }
 
-test('a video shows what happened, with the pointer and a contact sheet', async ({ reins, site }) => {
-  const url = site.route('/page', PAGE);
-  const started = await reins.json('record', 'start', 'a 100%.webm', url, '--fps', '10', '--cursor', '--contact-sheet');
-  expect(started).toMatchObject({ started: true, fps: 10, cursor: true, contactSheet: true });
-  expect(await reins.fails('record', 'start', 'b.webm')).toContain('already being recorded');
-  await reins.ok('click', '--x', '600', '--y', '300');
-  await reins.ok('screenshot');
-  const { path, frames, contactSheetPath, contactSheetTimes } = await reins.json('record', 'stop');
-  expect(probe(path)).toEqual({ codec: 'vp8', width: 1280, height: 720, frames });
-  expect(frameOf(path).colour(603, 309)).toBe('f00');
-  const last = frameOf(path, frames - 1);
-  expect([last.colour(900, 300), last.colour(603, 309)]).toEqual(['00f', '000']);
-  const sheet = picture(contactSheetPath);
-  expect(contactSheetTimes[0]).toBe(0);
-  expect(sheet.colour(100, 100)).toBe('f00');
-  expect(sheet.boxOf('00f')).toBeDefined();
-  expect(await reins.fails('record', 'stop')).toContain('Nothing is being recorded');
-});
+test.runIf(mayUse('ffmpeg'))(
+  'a video shows what happened, with the pointer and a contact sheet',
+  async ({ reins, site }) => {
+    const url = site.route('/page', PAGE);
+    const started = await reins.json(
+      'record',
+      'start',
+      'a 100%.webm',
+      url,
+      '--fps',
+      '10',
+      '--cursor',
+      '--contact-sheet',
+    );
+    expect(started).toMatchObject({ started: true, fps: 10, cursor: true, contactSheet: true });
+    expect(await reins.fails('record', 'start', 'b.webm')).toContain('already being recorded');
+    await reins.ok('click', '--x', '600', '--y', '300');
+    await reins.ok('screenshot');
+    const { path, frames, contactSheetPath, contactSheetTimes } = await reins.json('record', 'stop');
+    expect(probe(path)).toEqual({ codec: 'vp8', width: 1280, height: 720, frames });
+    expect(frameOf(path).colour(603, 309)).toBe('f00');
+    const last = frameOf(path, frames - 1);
+    expect([last.colour(900, 300), last.colour(603, 309)]).toEqual(['00f', '000']);
+    const sheet = picture(contactSheetPath);
+    expect(contactSheetTimes[0]).toBe(0);
+    expect(sheet.colour(100, 100)).toBe('f00');
+    expect(sheet.boxOf('00f')).toBeDefined();
+    expect(await reins.fails('record', 'stop')).toContain('Nothing is being recorded');
+  },
+);
 
-test('a recording follows the active tab, restarts, and is finished when its session closes', async ({
-  reins,
-  site,
-}) => {
-  await reins.open(PAGE);
-  await reins.ok('record', 'start', 'one.mp4', '--fps', '10');
-  await reins.ok('tab', 'new', site.route('/green', '<body style="background:lime">'));
-  await reins.ok('screenshot');
-  const { previous, path } = await reins.json('record', 'restart', 'two.mp4', '--fps', '5');
-  expect(frameOf(previous.path).colour(9, 9)).toBe('f00');
-  expect(frameOf(previous.path, previous.frames - 1).colour(9, 9)).toBe('0f0');
-  await reins.ok('close');
-  expect(probe(path).codec).toBe('h264');
-  expect(frameOf(path).colour(9, 9)).toBe('0f0');
-});
+test.runIf(mayUse('ffmpeg'))(
+  'a recording follows the active tab, restarts, and is finished when its session closes',
+  async ({ reins, site }) => {
+    await reins.open(PAGE);
+    await reins.ok('record', 'start', 'one.mp4', '--fps', '10');
+    await reins.ok('tab', 'new', site.route('/green', '<body style="background:lime">'));
+    await reins.ok('screenshot');
+    const { previous, path } = await reins.json('record', 'restart', 'two.mp4', '--fps', '5');
+    expect(frameOf(previous.path).colour(9, 9)).toBe('f00');
+    expect(frameOf(previous.path, previous.frames - 1).colour(9, 9)).toBe('0f0');
+    await reins.ok('close');
+    expect(probe(path).codec).toBe('h264');
+    expect(frameOf(path).colour(9, 9)).toBe('0f0');
+  },
+);
 
 test('without ffmpeg a video is refused before it starts, and frames can still be kept', async ({ reins }) => {
   await reins.open(PAGE);

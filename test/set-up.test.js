@@ -3,7 +3,7 @@ import { chmodSync, cpSync, existsSync, readFileSync, statSync, symlinkSync } fr
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { expect } from 'vitest';
-import { ROOT, run, withReinsOnPath, writePrograms } from './support/programs.js';
+import { mayUse, ROOT, run, withReinsOnPath, writePrograms } from './support/programs.js';
 import { test } from './support/reins.js';
 
 const onLinux = test.runIf(process.platform === 'linux' && process.arch === 'x64');
@@ -148,12 +148,15 @@ const COMPLETE_IN = {
   fish: (words) => `reins completions fish | source; complete -C 'reins ${words.join(' ')}'`,
 };
 
-onLinux.for(Object.keys(COMPLETE_IN))('%s completes commands, options and choices', async (shell, { alone }) => {
-  const options = { env: withReinsOnPath(alone), cwd: alone.home };
-  const offered = async (...words) =>
-    (await run(shell, ['-c', COMPLETE_IN[shell](words)], options)).stdout.trim().split('\n');
-  expect(await offered('--session', 'get', 'snap')).toEqual(['snapshot']);
-  expect(await offered('is', '')).toEqual(['checked', 'enabled', 'visible']);
-  expect(await offered('click', '@e1', '--but')).toEqual(['--button']);
-  expect(await offered('click', '--button', '')).toEqual(['left', 'middle', 'right']);
-});
+onLinux.for(Object.keys(COMPLETE_IN).filter(mayUse))(
+  '%s completes commands, options and choices',
+  async (shell, { alone }) => {
+    const options = { env: withReinsOnPath(alone), cwd: alone.home };
+    const offered = async (...words) =>
+      (await run(shell, ['-c', COMPLETE_IN[shell](words)], options)).stdout.trim().split('\n');
+    expect(await offered('--session', 'get', 'snap')).toEqual(['snapshot']);
+    expect(await offered('is', '')).toEqual(['checked', 'enabled', 'visible']);
+    expect(await offered('click', '@e1', '--but')).toEqual(['--button']);
+    expect(await offered('click', '--button', '')).toEqual(['left', 'middle', 'right']);
+  },
+);

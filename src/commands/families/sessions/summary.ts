@@ -20,6 +20,7 @@ export function formatSession(session: ReturnType<typeof describeSession>): stri
   const { name, state, browser, headed, isolated, profile, tabs, commands, usedAt, recoveries } = session;
   const facts = [
     state === 'lost' ? 'its browser is lost, and the next command restores it' : state,
+    browser?.kind === 'rented' && `on ${browser.name}${isolated ? ', isolated' : ''}`,
     browser?.kind === 'attached' && `attached to ${browser.name}${isolated ? ', isolated' : ''}`,
     browser?.kind === 'launched' && `${headed ? 'headed' : 'headless'} ${oneLine(browser.name)}`,
     profile && `profile ${oneLine(profile)}`,
