@@ -26,6 +26,8 @@ const recorderOf = stateOf((session: Session) => {
   return state;
 });
 
+export const isRecording = (session: Session) => recorderOf(session).running !== undefined;
+
 const ARGS = {
   path: arg.path('A .webm or .mp4 file; without one, the last 30 frames are kept for `record frames`').optional(),
   url: arg.url('Open this page first').optional(),
