@@ -41,8 +41,8 @@ export function distant(browser: BrowserDriver): BrowserDriver {
           return options.preparePage(page);
         },
       });
-      // A file that no one can fetch should not be left on that machine.
-      if (context instanceof CdpContext) {
+      // A file that no one can fetch should not be left on that machine, unless it is a person's.
+      if (context instanceof CdpContext && !context.isShared) {
         const denial = { behavior: 'deny', browserContextId: context.id, eventsEnabled: true } as const;
         await context.browser.root.send('Browser.setDownloadBehavior', denial).catch(ignore);
       }

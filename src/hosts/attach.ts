@@ -2,8 +2,10 @@
 import { WebSocket } from 'ws';
 import { hasCode, messageOf, ReinsError } from '../base/errors.ts';
 import type { Operation } from '../base/operation.ts';
+import { isLoopback } from '../base/urls.ts';
 import { CdpBrowser } from '../engines/cdp/browser.ts';
 import { socketTransport } from '../engines/cdp/transport.ts';
+import { distant } from '../engines/distant.ts';
 import type { BrowserDriver, ProxyRoute } from '../engines/driver.ts';
 import { discoverEndpoint, nameOfEndpoint, resolveEndpoint, SETUP_HINT } from './endpoint.ts';
 import type { Host } from './host.ts';
@@ -20,7 +22,7 @@ async function connect(op: Operation, endpoint: string, headers: Record<string, 
     const browser = new CdpBrowser(socketTransport(socket), { isGuest: true, release: async () => {} });
     await op.race(browser.start());
     op.waitingFor = '';
-    return browser;
+    return isLoopback(new URL(endpoint).hostname) ? browser : distant(browser);
   } catch (error) {
     socket.terminate();
     if (hasCode(error, 'cancelled')) throw error;
