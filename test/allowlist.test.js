@@ -169,6 +169,7 @@ test('it is refused wherever it could not hold', async ({ reins, site }) => {
     [['--cdp', String(port)], 'does not launch'],
     [['--auto-connect'], 'does not launch'],
     [['--provider', 'own', ...plugins('browser.provider')], 'does not launch'],
+    [['--engine', 'firefox'], 'with the engine firefox'],
     [['--extension', reins.home], 'with an extension'],
     [['--args=--proxy-bypass-list=*'], 'argument --proxy-bypass-list'],
     [['--args=-host-resolver-rules=MAP * 127.0.0.1'], 'argument -host-resolver-rules'],

@@ -225,6 +225,8 @@ test('a policy sticks to its session, which has a browser of its own', async ({ 
   await alone.open(`<h1>Private</h1><a href="${file}">File</a>`, '--action-policy', strict);
   for (const way of [[], [project], ['--action-policy', lax]])
     expect(await alone.fails('eval', '1', ...way)).toContain('denied by policy');
+  for (const path of ['./strict.json', '.reins/config.json'])
+    expect(await alone.fails('pdf', path)).toContain('can set the limits');
   expect(await alone.ok('click', 'a')).toContain('The download of "a.txt" was dropped');
   expect(existsSync(join(alone.home, '.reins', 'downloads'))).toBe(false);
 
@@ -233,7 +235,8 @@ test('a policy sticks to its session, which has a browser of its own', async ({ 
   expect((await alone.run('--action-policy', strict, 'batch', '--', ...steps)).stdout).toContain(
     "Step 2: Action 'eval' denied",
   );
-  if (process.platform === 'linux') expect(browsersOf((await alone.json('daemon', 'status')).pid)).toHaveLength(2);
+  if (process.platform === 'linux')
+    expect(browsersOf((await alone.json('daemon', 'status')).daemon.pid)).toHaveLength(2);
 
   alone.file('strict.json', '{"deny": ["snapshot"]}');
   expect(await alone.ok('reload')).not.toContain('Private');

@@ -1,6 +1,6 @@
 // How a command is declared. Parsing, help, the reference and every other way in derive from this.
 
-import type { Arguments, ValuesOf } from '../base/argument.ts';
+import type { ArgumentKind, Arguments, ValuesOf } from '../base/argument.ts';
 import type { Environment } from '../base/home.ts';
 import type { Operation } from '../base/operation.ts';
 import type { Capability } from '../engines/capabilities.ts';
@@ -142,4 +142,10 @@ export interface Family {
 
 export function parametersOf({ args, flags }: Command): Arguments {
   return { ...args, ...flags };
+}
+
+export function valuesOfKind(command: Command, input: Record<string, unknown>, kind: ArgumentKind): string[] {
+  return Object.entries(parametersOf(command)).flatMap(([key, { traits }]) =>
+    traits.kind === kind ? [input[key] ?? []].flat().map(String) : [],
+  );
 }

@@ -4,7 +4,8 @@ import { ReinsError } from '../base/errors.ts';
 import { isLocalUrl } from '../base/urls.ts';
 import { checkHost } from '../guard/allowlist.ts';
 import { wantsToAttach } from '../hosts/host.ts';
-import { type BaseContext, type Command, parametersOf } from './command.ts';
+import { type BaseContext, type Command, valuesOfKind } from './command.ts';
+import { spareOwnFiles } from './limits/own-files.ts';
 import { limitsOf, permit, powersOf } from './limits/permit.ts';
 
 /** Refuses an address on this machine's disk, or of the browser's own pages, where that needs --allow-file-access. */
@@ -27,12 +28,10 @@ export function checkScheme(url: string, context: BaseContext): void {
 export function guard(command: Command, input: Record<string, unknown>, context: BaseContext): void {
   // Another command's address, such as a cookie's, is not visited.
   const visits = powersOf(command, input).some((power) => power === 'navigate' || power === 'read');
-  const urls = Object.entries(parametersOf(command)).flatMap(([key, { traits }]) =>
-    traits.kind === 'url' ? [input[key] ?? []].flat().map(String) : [],
-  );
-  for (const url of urls) {
+  for (const url of valuesOfKind(command, input, 'url')) {
     checkScheme(url, context);
     if (visits) checkHost(limitsOf(context).allowlists, url);
   }
+  spareOwnFiles(valuesOfKind(command, input, 'path'), context);
   permit(command, input, context);
 }

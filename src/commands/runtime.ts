@@ -28,7 +28,7 @@ export class Runtime {
     commandStarted: Activity;
     commandEnded: Activity & { reply: Reply; ms: number };
   }>();
-  readonly sessions = new Sessions();
+  readonly sessions = new Sessions((line) => this.log(line));
   readonly families: Family[];
   /** By the name of each one's method in the library. */
   readonly commands: Map<string, Command>;

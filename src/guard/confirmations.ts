@@ -8,6 +8,7 @@ const MOST_PENDING = 100;
 
 interface Entry<Action> {
   action: Action;
+  expiresAt: number;
   timer: NodeJS.Timeout;
   hold: Disposable;
 }
@@ -22,8 +23,17 @@ export class Confirmations<Action> {
         hint: 'Confirm or deny them, or let them expire.',
       });
     const id = `c_${randomBytes(12).toString('hex')}`;
-    this.#entries.set(id, { action, hold: hold(), timer: setTimeout(() => this.#drop(id), CONFIRMATION_MS).unref() });
+    this.#entries.set(id, {
+      action,
+      expiresAt: Date.now() + CONFIRMATION_MS,
+      hold: hold(),
+      timer: setTimeout(() => this.#drop(id), CONFIRMATION_MS).unref(),
+    });
     return id;
+  }
+
+  list(): { id: string; action: Action; expiresAt: number }[] {
+    return [...this.#entries].map(([id, { action, expiresAt }]) => ({ id, action, expiresAt }));
   }
 
   take(id: string): Action {

@@ -34,6 +34,7 @@ async function readInitScript(path: string): Promise<string> {
 export class Link {
   readonly session: Session;
   readonly #pool: BrowserPool;
+  readonly #log: (line: string) => void;
   #request: LaunchRequest;
   /** What a recovery has yet to put back. It outlasts one that fails. */
   #checkpoint: LoginState | undefined;
@@ -46,8 +47,9 @@ export class Link {
   /** False from the start of a recovery until its end, so that one that fails is tried again. */
   #isWhole = false;
 
-  constructor(pool: BrowserPool, request: LaunchRequest) {
+  constructor(pool: BrowserPool, request: LaunchRequest, log: (line: string) => void) {
     this.#pool = pool;
+    this.#log = log;
     this.#request = request;
     this.session = new Session(request);
     keepCheckpoint(this.session, () => this.isUp);
@@ -86,7 +88,11 @@ export class Link {
   async #connect(op: Operation): Promise<void> {
     const request = this.#request;
     const { session } = this;
-    const host = keptApart(await chooseHost(op, request, this.#proxy), session);
+    const warn = (text: string) => {
+      session.tell('session', text);
+      this.#log(text);
+    };
+    const host = keptApart(await chooseHost(op, request, this.#proxy, warn), session);
     this.#lease = await this.#pool.lease(op, host);
     op.step('the browser is running');
     const { browser } = this.#lease;

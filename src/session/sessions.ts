@@ -39,6 +39,11 @@ export class Sessions {
   readonly #pool = new BrowserPool();
   readonly #entries = new Map<string, Entry>();
   readonly #closing = new Map<string, Promise<void>>();
+  readonly #log: (line: string) => void;
+
+  constructor(log: (line: string) => void) {
+    this.#log = log;
+  }
 
   get names(): string[] {
     return [...this.#entries.keys()];
@@ -128,7 +133,7 @@ export class Sessions {
         hint: 'Close one of those in `reins session list`, or raise --max-sessions.',
       });
     }
-    const link = new Link(this.#pool, request);
+    const link = new Link(this.#pool, request, this.#log);
     // A deadline of its own, since other commands may be waiting for it when the first is cancelled.
     const op = new Operation(Math.max(1, Math.round(first.remainingMs) - 200));
     const entry: Entry = {

@@ -11,7 +11,7 @@ import { stick } from '../../guard/limits.ts';
 import { maskSecrets } from '../../guard/secrets.ts';
 import { shapeOf } from '../../guard/shapes.ts';
 import { parseRef } from '../../page/targets.ts';
-import { type Caller, parametersOf } from '../command.ts';
+import { type Caller, parametersOf, valuesOfKind } from '../command.ts';
 import type { Call } from '../pipeline.ts';
 import type { Reply } from '../reply.ts';
 import type { Runtime } from '../runtime.ts';
@@ -72,9 +72,7 @@ function describe(asked: Asked, stdin: string | undefined): string {
 /** Gives a check that fails once the same words would no longer be the same action. */
 function pin(asked: Asked): () => void {
   const { command, input } = asked.call;
-  const paths = Object.entries(parametersOf(command)).flatMap(([key, { traits }]) =>
-    traits.kind === 'path' ? [input[key] ?? []].flat().map(String) : [],
-  );
+  const paths = valuesOfKind(command, input, 'path');
   const stampOf = (path: string) => {
     const stats = statSync(path, { throwIfNoEntry: false, bigint: true });
     return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : '';
