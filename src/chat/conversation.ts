@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { type ModelMessage, streamText, type ToolResultPart } from 'ai';
 import { hasCode, ignore, ReinsError, toReinsError } from '../base/errors.ts';
+import { DEFAULT_NAMESPACE } from '../base/home.ts';
 import { Operation } from '../base/operation.ts';
 import { count } from '../base/text.ts';
 import type { ChatResult, ChatUsage } from '../commands/chat-port.ts';
@@ -198,8 +199,10 @@ export class Conversation {
       hasFailed ||= !success;
       turn.picture = picture ?? turn.picture;
       if (waitsFor) {
+        const { namespace } = this.#around.settings;
+        const reins = namespace === DEFAULT_NAMESPACE ? 'reins' : `reins --namespace ${namespace}`;
         waiting = new ReinsError('denied', `Stopped: \`${line}\` waits for your confirmation.`, {
-          hint: `Run \`reins confirm ${waitsFor}\` or \`reins deny ${waitsFor}\`, then ask the model to go on.`,
+          hint: `Run \`${reins} confirm ${waitsFor}\` or \`${reins} deny ${waitsFor}\`, then ask the model to go on.`,
           data: { confirmation_required: true, confirmation_id: waitsFor },
         });
       }

@@ -1,8 +1,9 @@
 // What `reins chat` does: one instruction, or one for each line of standard input.
 import { createInterface, type Interface } from 'node:readline';
 import { ReinsError } from '../base/errors.ts';
+import { printable } from '../base/text.ts';
 import { type Chat, type ChatResult, describeUsage } from '../commands/chat-port.ts';
-import type { BaseContext } from '../commands/command.ts';
+import type { BaseContext, Consent } from '../commands/command.ts';
 import { failure, print } from '../commands/reply.ts';
 import { DaemonClient } from '../daemon/client.ts';
 import { addUsage, Conversation } from './conversation.ts';
@@ -14,6 +15,7 @@ class Terminal implements Disposable {
   readonly #transcript: Transcript;
   readonly #hasPerson = Boolean(process.stdin.isTTY && process.stderr.isTTY);
   #reader: Interface | undefined;
+  #hasLeft = false;
   #running: AbortController | undefined;
 
   constructor(context: BaseContext) {
@@ -23,7 +25,7 @@ class Terminal implements Disposable {
     this.#conversation = new Conversation({
       ...context,
       send: (call, caller) => daemon.send(call, caller),
-      approve: this.#hasPerson ? (question, signal) => this.#approve(question, signal) : undefined,
+      ask: this.#hasPerson ? (question, signal) => this.#ask(question, signal) : undefined,
     });
     process.on('SIGINT', this.#interrupt);
     // A reader that has gone, such as `head`, wants no more.
@@ -37,15 +39,20 @@ class Terminal implements Disposable {
 
   #openReader(): Interface {
     const output = this.#hasPerson ? process.stderr : undefined;
-    this.#reader ??= createInterface({ input: process.stdin, output }).on('SIGINT', this.#interrupt);
+    this.#reader ??= createInterface({ input: process.stdin, output })
+      .on('SIGINT', this.#interrupt)
+      .on('close', () => {
+        this.#hasLeft = true;
+      });
     return this.#reader;
   }
 
-  #approve(question: string, signal: AbortSignal): Promise<boolean> {
+  #ask(question: string, signal: AbortSignal): Promise<Consent> {
     this.#transcript.endLine();
+    if (this.#hasLeft) return Promise.resolve('nobody');
     return new Promise((resolve) =>
-      this.#openReader().question(`${question} [y/N] `, { signal }, (answer) =>
-        resolve(/^\s*y(es)?\s*$/i.test(answer)),
+      this.#openReader().question(`${printable(question)} [y/N] `, { signal }, (answer) =>
+        resolve(/^\s*y(es)?\s*$/i.test(answer) ? 'yes' : 'no'),
       ),
     );
   }
@@ -76,11 +83,7 @@ class Terminal implements Disposable {
     const { json, quiet } = this.#context.settings;
     const total = this.#conversation.emptyResult();
     const reader = this.#openReader();
-    let isOpen = true;
-    reader.once('close', () => {
-      isOpen = false;
-    });
-    const prompt = () => this.#hasPerson && isOpen && reader.prompt();
+    const prompt = () => this.#hasPerson && !this.#hasLeft && reader.prompt();
     if (this.#hasPerson) process.stderr.write(`Chatting with ${total.model}. Ctrl-C stops a task; quit leaves.\n`);
     prompt();
     for await (const line of reader) {

@@ -4,7 +4,7 @@ import { jsonSchema, type ToolSet } from 'ai';
 import { ReinsError, toReinsError } from '../base/errors.ts';
 import { resolvePath } from '../base/home.ts';
 import { kebabCase, nearest, oneLine, quote, shorten } from '../base/text.ts';
-import { type BaseContext, type Command, parametersOf } from '../commands/command.ts';
+import { type BaseContext, type Command, type Consent, parametersOf } from '../commands/command.ts';
 import type { Call } from '../commands/pipeline.ts';
 import { type Answer, answerOf, failure } from '../commands/reply.ts';
 import { confine } from '../commands/tool-limits.ts';
@@ -24,7 +24,7 @@ export interface Surroundings extends Pick<BaseContext, 'runtime' | 'caller' | '
   /** Takes a call to the pipeline. */
   send(call: Call, caller: ProgramCaller): Promise<Answer>;
   /** Asks the person, where there is one at a terminal. */
-  approve?(question: string, signal: AbortSignal): Promise<boolean>;
+  ask?(question: string, signal: AbortSignal): Promise<Consent>;
 }
 
 export interface Outcome {
@@ -110,8 +110,7 @@ export class Toolbox {
     try {
       const call = this.#callFor(name, given);
       const confined = confine(call, this.#around);
-      const line = lineOf(call);
-      return { line: shorten(line, 200), run: (signal) => this.#run(confined, line, signal) };
+      return { line: shorten(lineOf(call), 200), run: (signal) => this.#run(confined, signal) };
     } catch (error) {
       const refusal = answerOf(failure(toReinsError(error), false));
       return { line: oneLine(shorten(name, 60)), run: () => this.#outcomeOf(refusal) };
@@ -132,26 +131,25 @@ export class Toolbox {
     return call;
   }
 
-  #send(call: Call, signal: AbortSignal): Promise<Answer> {
-    const { caller, options, settings, send } = this.#around;
+  async #run(call: Call, signal: AbortSignal): Promise<Outcome> {
+    const { caller, options, settings, send, ask } = this.#around;
     const shared = Object.entries(options).filter(([key]) => !Object.hasOwn(CHAT, key));
-    const readStdin = () => Promise.reject(new ReinsError('usage', 'A tool call has no standard input.'));
-    return send(
+    const ended = new AbortController();
+    const answer = await send(
       { ...call, options: { ...Object.fromEntries(shared), tab: settings.tab, ...call.options } },
-      { way: 'mcp', cwd: caller.cwd, env: caller.env, readStdin, signal },
+      {
+        way: 'mcp',
+        cwd: caller.cwd,
+        env: caller.env,
+        signal,
+        readStdin: () => Promise.reject(new ReinsError('usage', 'A tool call has no standard input.')),
+        ask: ask && ((question) => ask(question, ended.signal)),
+      },
     );
-  }
-
-  async #run(call: Call, line: string, signal: AbortSignal): Promise<Outcome> {
-    const { approve, runtime } = this.#around;
-    let answer = await this.#send(call, signal);
-    for (let id = confirmationIn(answer); id; id = confirmationIn(answer)) {
-      const isApproved = await approve?.(`Allow \`${line}\`?`, signal);
-      const command = isApproved === undefined ? undefined : runtime.commands.get(isApproved ? 'confirm' : 'deny');
-      if (!command) return { text: 'Not done: it waits for the user to confirm it.', success: false, waitsFor: id };
-      answer = await this.#send({ command, input: { id }, options: {} }, signal);
-      if (!isApproved) return { text: 'The user refused this action. Do not try it another way.', success: false };
-    }
+    // A question that nobody answered in time is withdrawn.
+    ended.abort();
+    const waitsFor = confirmationIn(answer);
+    if (waitsFor) return { text: 'Not done: it waits for the user to confirm it.', success: false, waitsFor };
     return this.#outcomeOf(answer, call.command);
   }
 

@@ -1,4 +1,5 @@
 // A server is declared as a command, but its code sits in a higher folder. The program's entry plugs it in here.
+import type { Chat } from './chat-port.ts';
 import type { BaseContext } from './command.ts';
 
 export interface McpOptions {
@@ -30,6 +31,7 @@ export interface ServeOptions {
 
 export const waysIn: {
   loadMcp?: () => Promise<Mcp>;
+  loadChat?: () => Promise<Chat>;
   /** Resolves once a signal has stopped the server. */
   serve?: (options: ServeOptions, context: BaseContext) => Promise<void>;
 } = {};

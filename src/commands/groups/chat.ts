@@ -1,1 +1,3 @@
-export const CHAT = {};
+import { chat } from '../families/chat.ts';
+
+export const CHAT = { chat };
