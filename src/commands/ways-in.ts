@@ -1,6 +1,7 @@
 // A server is declared as a command, but its code sits in a higher folder. The program's entry plugs it in here.
 import type { Chat } from './chat-port.ts';
 import type { BaseContext } from './command.ts';
+import type { Dashboard } from './dashboard-port.ts';
 
 export interface McpOptions {
   tools: string[];
@@ -32,6 +33,7 @@ export interface ServeOptions {
 export const waysIn: {
   loadMcp?: () => Promise<Mcp>;
   loadChat?: () => Promise<Chat>;
+  loadDashboard?: () => Promise<Dashboard>;
   /** Resolves once a signal has stopped the server. */
   serve?: (options: ServeOptions, context: BaseContext) => Promise<void>;
 } = {};
