@@ -1,5 +1,5 @@
 // A host is one way of getting a browser. Another engine or a cloud provider is one more branch of `chooseHost`.
-import { ignore } from '../base/errors.ts';
+import { ignore, ReinsError } from '../base/errors.ts';
 import type { Operation } from '../base/operation.ts';
 import type { BrowserDriver, ContextTraits, ProxyRoute } from '../engines/driver.ts';
 import type { Settings } from '../settings/table.ts';
@@ -33,12 +33,16 @@ export async function chooseHost(
   proxy: ProxyRoute | undefined,
   warn: (text: string) => void = ignore,
 ): Promise<Host> {
-  const { provider } = request.settings;
+  const { provider, engine } = request.settings;
+  if (provider === 'ios') return (await import('./ios.ts')).iosHost(op, request);
+  if (engine === 'webkit' && !provider) return (await import('./webkit.ts')).webkitHost(request, proxy);
   const builtIn = BUILT_IN_PROVIDERS.get(provider?.toLowerCase() ?? '');
   if (builtIn) return (await import('./providers/host.ts')).rentedHost(await builtIn(), request, proxy, warn);
+  if (provider && (engine === 'webkit' || engine === 'firefox'))
+    throw new ReinsError('usage', `-p ${provider} cannot be combined with --engine ${engine}.`);
   if (provider) return (await import('./plugins/launch.ts')).providerHost(request, provider, proxy);
-  if (request.settings.engine === 'firefox') return (await import('./firefox.ts')).firefoxHost(request, proxy);
+  if (engine === 'firefox') return (await import('./firefox.ts')).firefoxHost(request, proxy);
   if (wantsToAttach(request.settings)) return (await import('./attach.ts')).attachHost(op, request, proxy);
-  if (request.settings.engine === 'lightpanda') return (await import('./lightpanda.ts')).lightpandaHost(request, proxy);
+  if (engine === 'lightpanda') return (await import('./lightpanda.ts')).lightpandaHost(request, proxy);
   return launchHost(request, proxy);
 }

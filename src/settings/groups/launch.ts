@@ -16,7 +16,7 @@ export const LAUNCH = {
   engine: setting(
     arg
       .choice(
-        ['chrome', 'chrome-headless-shell', 'firefox', 'lightpanda'],
+        ['chrome', 'chrome-headless-shell', 'firefox', 'webkit', 'lightpanda'],
         'The kind of browser; the headless shell takes less memory',
       )
       .default('chrome'),
