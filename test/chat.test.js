@@ -113,16 +113,18 @@ test('an action that needs a confirmation stops the chat, and only the user can 
   expect(await reins.js('orders')).toBe(1);
 });
 
-test('-t keeps the model to a tab, and --chat-vision shows it a screenshot once', async ({ reins, site, model }) => {
+test('-t keeps the model to a tab', async ({ reins, site, model }) => {
   await reins.open('<title>Docs</title>');
   await reins.ok('tab', 'new', site.route('/other', '<title>Other</title>'));
-  model.script = [
-    { calls: [['screenshot']] },
-    { calls: [['get_title'], ['get_title', { tab: 't2' }]] },
-    { text: 'Done.' },
-  ];
-  await reins.ok('chat', '-t', 't1', '--chat-vision', 'look');
-  expect(model.results().slice(1)).toEqual([expect.stringContaining('Docs'), expect.stringContaining('cannot leave')]);
+  model.script = [{ calls: [['get_title'], ['get_title', { tab: 't2' }]] }, { text: 'Done.' }];
+  await reins.ok('chat', '-t', 't1', 'look');
+  expect(model.results()).toEqual([expect.stringContaining('Docs'), expect.stringContaining('cannot leave')]);
+});
+
+test('--chat-vision shows the model a screenshot for one step', async ({ reins, model }) => {
+  await reins.open(FORM);
+  model.script = [{ calls: [['screenshot']] }, { calls: [['get_title']] }, { text: 'Done.' }];
+  await reins.ok('chat', '--chat-vision', 'look');
   expect(model.requests.map((request) => JSON.stringify(request).includes('data:image/'))).toEqual([
     false,
     true,

@@ -105,6 +105,8 @@ class Terminal implements Disposable {
       }
       prompt();
     }
+    // Ctrl-D leaves the cursor after the prompt.
+    if (this.#hasPerson && this.#hasLeft) process.stderr.write('\n');
     await this.#transcript.flush();
     return total;
   }
