@@ -104,13 +104,7 @@ export function condenseClickable(line: Line, below: Line[], sign: 'cursor' | 'l
   }
   // A styled field: the wrapper shows the value, and the input inside it is what takes the keys.
   const [field, ...others] = below.filter((inner) => !isPlain(inner));
-  if (
-    field &&
-    !others.length &&
-    !line.name &&
-    /^(combobox|textbox|searchbox)$/.test(field.role) &&
-    text.length <= LONGEST_NAME
-  ) {
+  if (field && !others.length && !line.name && field.role === 'combobox' && text.length <= LONGEST_NAME) {
     return absorb(Object.assign(field, { depth: line.depth }), below.filter(isPlain));
   }
   const title = below.find(({ kind }) => kind === 'text' || kind === 'heading');
