@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, vi } from 'vitest';
 import { connect } from '../dist/lib/index.js';
@@ -7,6 +7,7 @@ import { CLI } from './support/home.js';
 import { overStdio } from './support/mcp.js';
 import { test } from './support/reins.js';
 
+const HAS_SCRIPT = /util-linux/.test(spawnSync('script', ['--version']).stdout);
 const COUNTER = '<button onclick="output.textContent++">Pay</button><input><output id=output>0</output>';
 const paid = async (reins) => Number(await reins.ok('get', 'text', 'output'));
 
@@ -70,28 +71,25 @@ test('an action that needs no browser waits in a daemon, which then ends', async
   await expect.poll(async () => (await alone.json('daemon', 'status')).running, { timeout: 30_000 }).toBe(false);
 });
 
-test.skipIf(process.platform !== 'linux')(
-  '--confirm-interactive asks on a terminal, and gives out no id',
-  async ({ reins }) => {
-    await reins.open(COUNTER, '--confirm-actions', 'click', '--confirm-interactive');
-    expect(await reins.fails('click', 'button', { stdin: 'y\n' })).toContain('there is no terminal to ask on');
-    async function onTerminal(answer) {
-      const child = spawn('script', ['-qec', `'${process.execPath}' '${CLI}' click button`, '/dev/null'], {
-        env: reins.env,
-      });
-      let shown = '';
-      child.stdout.on('data', (text) => {
-        shown += text;
-        if (String(text).includes('[y/N]')) child.stdin.write(answer);
-      });
-      return [(await once(child, 'close'))[0], shown];
-    }
-    expect(await onTerminal('\n')).toEqual([1, expect.stringContaining('the person said no')]);
-    expect(await paid(reins)).toBe(0);
-    expect(await onTerminal('y\n')).toEqual([0, expect.stringMatching(/Confirm 'click'.*Clicked/s)]);
-    expect(await paid(reins)).toBe(1);
-  },
-);
+test.skipIf(!HAS_SCRIPT)('--confirm-interactive asks on a terminal, and gives out no id', async ({ reins }) => {
+  await reins.open(COUNTER, '--confirm-actions', 'click', '--confirm-interactive');
+  expect(await reins.fails('click', 'button', { stdin: 'y\n' })).toContain('there is no terminal to ask on');
+  async function onTerminal(answer) {
+    const child = spawn('script', ['-qec', `'${process.execPath}' '${CLI}' click button`, '/dev/null'], {
+      env: reins.env,
+    });
+    let shown = '';
+    child.stdout.on('data', (text) => {
+      shown += text;
+      if (String(text).includes('[y/N]')) child.stdin.write(answer);
+    });
+    return [(await once(child, 'close'))[0], shown];
+  }
+  expect(await onTerminal('\n')).toEqual([1, expect.stringContaining('the person said no')]);
+  expect(await paid(reins)).toBe(0);
+  expect(await onTerminal('y\n')).toEqual([0, expect.stringMatching(/Confirm 'click'.*Clicked/s)]);
+  expect(await paid(reins)).toBe(1);
+});
 
 test.for([undefined, { mode: { pin: '2026-07-28' } }])(
   'over MCP the person is asked (%j)',

@@ -109,6 +109,19 @@ async function run(
   }
 }
 
+/** A first start on iOS builds WebDriverAgent. */
+const IOS_START_MS = 240_000;
+
+function deadlineOf(
+  command: Command,
+  input: Record<string, unknown>,
+  { runtime, settings, sources }: Pick<BaseContext, 'runtime' | 'settings' | 'sources'>,
+): number {
+  const usual = command.deadlineMs?.(input, settings) ?? settings.timeout;
+  const startsIos = settings.provider === 'ios' && !runtime.sessions.peek(settings.session);
+  return startsIos && !sources.timeout ? Math.max(usual, IOS_START_MS) : usual;
+}
+
 let lastCallId = 0;
 
 /** Never rejects: a failure is a reply too. */
@@ -131,7 +144,7 @@ export async function execute(runtime: Runtime, call: Call, outer: Caller): Prom
     activity = { id: ++lastCallId, command, input, session: settings.session, tab: settings.tab };
     runtime.events.emit('commandStarted', activity);
     try {
-      using op = new Operation(command.deadlineMs?.(input, settings) ?? settings.timeout, caller.signal);
+      using op = new Operation(deadlineOf(command, input, { runtime, settings, sources }), caller.signal);
       if (settings.debug) draft.steps = op.steps;
       const warn = (text: string) => void draft.warnings.push(text);
       draft.data = await run(command, input, { op, runtime, caller, settings, sources, options, warn }, draft);

@@ -9,6 +9,7 @@ import { requestLogOf } from '../../../session/network/log.ts';
 import type { Session } from '../../../session/session.ts';
 import { stampedName, writePrivate } from '../../../store/files.ts';
 import { command } from '../../command.ts';
+import { withoutSecrets } from '../../limits/screening.ts';
 import { scopeOf } from './filters.ts';
 import type { Recording } from './recording.ts';
 
@@ -71,8 +72,9 @@ export const networkHarStop = command({
       warn('A page was too busy to give its last bodies.');
     const { requests, leftOut } = recording;
     const path = given ?? join(reinsHome(caller.env), 'har', stampedName(session.name, 'har'));
+    const har = harOf(requests, trafficView(raw));
     // If the file cannot be written, the recording goes on.
-    await writePrivate(path, JSON.stringify(harOf(requests, trafficView(raw)), null, 1));
+    await writePrivate(path, JSON.stringify(raw ? har : withoutSecrets(session, har), null, 1));
     recordings.delete(key);
     recording[Symbol.dispose]();
     const bodiless = requests.filter(({ missing }) => missing).length;
