@@ -118,3 +118,10 @@ test('screenshots show the viewport, the whole page or one element', async ({ re
   expect(await take('#tall')).toEqual([80, 900, '255,0,0']);
   expect(await take(await reins.ref('Blue'))).toEqual([50, 40, '0,0,255']);
 });
+
+test('a background tab can be pictured again and again', async ({ reins }) => {
+  await reins.open('<p>Behind</p>');
+  await reins.ok('tab', 'new');
+  for (const tab of ['t1', 't1', 't2', 't2', 't1'])
+    expect(await reins.ok('--tab', tab, 'screenshot', 'tab.png')).toMatch(/saved/);
+});

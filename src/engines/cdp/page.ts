@@ -1,4 +1,4 @@
-import { Emitter } from '../../base/emitter.ts';
+import { disposable, Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { ElementId } from '../../inpage/protocol.ts';
 import type { PageCapabilities } from '../capabilities.ts';
@@ -32,6 +32,8 @@ function applyOptions(target: CdpSession, { scripts, initScripts, colorScheme, u
     userAgent && target.send('Emulation.setUserAgentOverride', { userAgent }),
   ]);
 }
+
+const NO_FRAME_MS = 1000;
 
 export class CdpPage implements PageDriver {
   readonly id: string;
@@ -198,6 +200,9 @@ export class CdpPage implements PageDriver {
   }
 
   async screenshot({ format, quality, clip, scale = 1, beyondViewport }: ScreenshotRequest): Promise<Buffer> {
+    // A background tab that has not changed draws no frame, and would never answer.
+    const nudge = setTimeout(() => this.bringToFront().catch(ignore), NO_FRAME_MS);
+    using _nudge = disposable(() => clearTimeout(nudge));
     const { data } = await this.session.send('Page.captureScreenshot', {
       format,
       quality: format === 'png' ? undefined : quality,
