@@ -97,7 +97,7 @@ test.skipIf(!JAR)(
     const underWay = reins.fails('--session', 'a', 'eval', 'fetch("/begun"), new Promise(() => {})');
     await expect.poll(() => site.requests.map(({ url }) => url), PATIENTLY).toContain('/begun');
     grid.kill(doomed);
-    expect(await underWay).toMatch(/connection to the browser was lost|browser died/);
+    expect(await underWay).toMatch(/(was lost|crashed).*next command restores it/s);
 
     expect(await reins.ok('--session', 'b', 'get', 'title')).toBe('b\n');
     const { stdout, stderr } = await reins.run('--session', 'a', 'get', 'title');

@@ -233,7 +233,7 @@ test('bad settings are refused before anything is rented', async ({ alone: reins
   expect(fake.calls).toEqual([]);
 });
 
-test('a full Grid means waiting, and its session is kept alive', async ({ alone: reins }) => {
+test('a full Grid means waiting, its session is kept alive, and a dead node is noticed', async ({ alone: reins }) => {
   const fake = await use(reins, 'grid');
   const other = fake.make();
   expect(await reins.fails('--timeout', '3s', 'open')).toContain('is full');
@@ -244,6 +244,8 @@ test('a full Grid means waiting, and its session is kept alive', async ({ alone:
   fake.end(other.id);
   await waiting;
   await expect.poll(() => fake.callsTo(/timeouts$/).length, SOON).toBeGreaterThan(1);
+  fake.fail(/timeouts$/, { status: 500, times: 3 });
+  await expect.poll(() => reins.ok('status'), SOON).toContain('lost');
 });
 
 test('files are uploaded by content, and what cannot cross is refused', async ({ alone: reins, site }) => {

@@ -3,7 +3,6 @@ import * as z from 'zod';
 import { messageOf, ReinsError, systemCodeOf } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import { oneLine } from '../../base/text.ts';
-import { maskSecrets, rememberSecret } from '../../guard/secrets.ts';
 import { type Failure, mayHaveRun, pauseBeforeRetry, type RetryPolicy, USUAL_RETRIES } from './retry.ts';
 
 const CREATE_LIMIT_MS = 60_000;
@@ -54,6 +53,7 @@ export class VendorApi {
   readonly base: URL;
   readonly retry: RetryPolicy;
   readonly #vendor: Vendor;
+  readonly #secrets = new Set<string>();
 
   constructor(vendor: Vendor) {
     this.title = vendor.title;
@@ -64,12 +64,13 @@ export class VendorApi {
   }
 
   keepSecret(...secrets: (string | undefined)[]): void {
-    for (const secret of secrets) if (secret) rememberSecret(this, secret);
+    for (const secret of secrets) if (secret) this.#secrets.add(secret).add(encodeURIComponent(secret));
   }
 
   /** A vendor may echo the key, or an address whose query holds a token of its own. */
   scrub(text: string): string {
-    return oneLine(maskSecrets(this, text).replace(/(:\/\/[^\s?]*)\?\S+/g, '$1'));
+    const masked = [...this.#secrets].reduce((rest, secret) => rest.replaceAll(secret, '<secret>'), text);
+    return oneLine(masked.replace(/(:\/\/[^\s?]*)\?\S+/g, '$1'));
   }
 
   url(path: string): URL {

@@ -9,7 +9,7 @@ import { USUAL_RETRIES } from './retry.ts';
 import { parseAddress } from './variables.ts';
 
 const LOOK_EVERY_MS = 500;
-const LONGEST_SILENCE_MS = 60_000;
+const LONGEST_SILENCE_MS = 4000;
 const NODE = z.object({
   availability: z.string(),
   maxSessions: z.number(),
@@ -118,7 +118,7 @@ export const grid: ProviderFactory = ({ settings: { gridUrl, gridCapabilities, e
           // The address in the reply may be the node's own, which only the hub can reach.
           return { url: api.url(`${pathOf(id)}/se/${kind.socket}`).href.replace('/wd/hub/', '/'), headers };
         },
-        // An older Grid does not count CDP's traffic as use.
+        // An older Grid does not count CDP's traffic as use. It is also how a dead node is noticed.
         heartbeat: {
           everyMs: Math.min(LONGEST_SILENCE_MS, ...idleLimits),
           beat: async (beating) =>

@@ -13,6 +13,7 @@ import type { Provider, ProviderFactory, Rental } from './provider.ts';
 import { openSocket } from './socket.ts';
 
 const STOP_LIMIT_MS = 15_000;
+const MISSED_BEATS_LIMIT = 3;
 
 type Warn = (text: string) => void;
 
@@ -49,9 +50,13 @@ async function stopAbandoned(provider: Provider, ledger: Ledger, warn: Warn): Pr
 
 function keepAlive(socket: WebSocket, { heartbeat }: Rental): void {
   if (!heartbeat) return;
+  let missed = 0;
   const timer = setInterval(async () => {
     using op = new Operation(STOP_LIMIT_MS);
-    if ((await heartbeat.beat(op).catch(ignore)) === false) socket.terminate();
+    const isAlive = await heartbeat.beat(op).catch(ignore);
+    missed = isAlive ? 0 : missed + 1;
+    // A hub may keep the socket of a dead node open.
+    if (isAlive === false || missed >= MISSED_BEATS_LIMIT) socket.terminate();
   }, heartbeat.everyMs).unref();
   socket.on('close', () => clearInterval(timer));
 }
