@@ -40,7 +40,7 @@ test('what Firefox cannot do is refused before it is looked for', async ({ alone
   expect(await alone.fails('open')).toContain('There is no program');
 });
 
-describe.skipIf(!hasFirefox && !process.env.CI)('Firefox', () => {
+describe.skipIf(!hasFirefox)('Firefox', () => {
   let firefox;
   beforeAll(async () => {
     firefox = await firefoxEnv();

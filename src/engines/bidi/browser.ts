@@ -57,6 +57,7 @@ export class BidiBrowser implements BrowserDriver {
   readonly #connection: Connection;
   readonly #release: () => Promise<void>;
   #early: BidiEvent[] = [];
+  #front: { id: string; activated: Promise<unknown> } | undefined;
 
   constructor(transport: Transport, { isGuest, release }: Tenancy) {
     this.#connection = new Connection(transport);
@@ -119,6 +120,16 @@ export class BidiBrowser implements BrowserDriver {
     for (const event of due) listener(event);
   }
 
+  activate(id: string): Promise<unknown> {
+    this.#front = { id, activated: this.send('browsingContext.activate', { context: id }) };
+    return this.#front.activated;
+  }
+
+  /** A page gets focus events only in the active window. A person's browser keeps the one that they chose. */
+  async focus(id: string): Promise<void> {
+    if (!this.isGuest) await (this.#front?.id === id ? this.#front.activated : this.activate(id)).catch(ignore);
+  }
+
   async close(): Promise<void> {
     // Firefox has room for one session, and keeps it when the socket closes.
     if (this.isGuest && !this.options.hasSession) await this.send('session.end', {}).catch(ignore);
@@ -142,6 +153,8 @@ export class BidiBrowser implements BrowserDriver {
   }
 
   #announce(tab: BrowsingContext.Info): void {
+    // A new window takes the focus.
+    this.#front = undefined;
     for (const context of this.contexts) if (context.id === tab.userContext) context.notice(tab).catch(ignore);
   }
 }

@@ -16,14 +16,28 @@ const AT_POINT = `(point) => {
   let owner = document.elementFromPoint(x, y);
   for (let inner; (inner = owner?.shadowRoot?.elementFromPoint(x, y)) && inner !== owner; ) owner = inner;
   if (!owner?.contentWindow) return [];
-  const { left, top, width } = owner.getBoundingClientRect();
+  let drawn = new DOMMatrix();
+  for (let node = owner; node; node = node.assignedSlot ?? node.parentElement ?? node.parentNode?.host) {
+    const { rotate, scale, transform } = getComputedStyle(node);
+    const steps = [
+      /^[^ ]+deg$/.test(rotate) ? 'rotate(' + rotate + ')' : '',
+      scale === 'none' ? '' : 'scale(' + scale.split(' ').slice(0, 2) + ')',
+      transform === 'none' ? '' : transform,
+    ];
+    const { a, b, c, d } = new DOMMatrix(steps.join(' ').trim());
+    drawn = new DOMMatrix('matrix(' + [a, b, c, d, 0, 0] + ')').multiply(drawn);
+  }
+  // However a box is scaled or turned, its middle is the middle of its bounds.
+  const { left, top, width, height } = owner.getBoundingClientRect();
   const { paddingLeft, paddingTop } = getComputedStyle(owner);
-  const scale = width / owner.offsetWidth;
-  return [owner.contentWindow, {
-    x: left + scale * (owner.clientLeft + parseFloat(paddingLeft)),
-    y: top + scale * (owner.clientTop + parseFloat(paddingTop)),
-    scale,
-  }];
+  const { a, b, c, d, e, f } = new DOMMatrix()
+    .translate(
+      owner.offsetWidth / 2 - owner.clientLeft - parseFloat(paddingLeft),
+      owner.offsetHeight / 2 - owner.clientTop - parseFloat(paddingTop),
+    )
+    .multiply(drawn.scale(owner.currentCSSZoom ?? 1).inverse())
+    .translate(-left - width / 2, -top - height / 2);
+  return [owner.contentWindow, { a, b, c, d, e, f }];
 }`;
 
 export interface Placement {
@@ -47,14 +61,14 @@ export async function frameAt(parts: PageParts, point: Point): Promise<Placement
   for (;;) {
     const { frameId, convert } = placement;
     const answer = await askParent(parts, frameId, AT_POINT, JSON.stringify(convert(point)));
-    const [inner, box] = (answer?.type === 'array' && answer.value) || [];
-    if (inner?.type !== 'window' || !box) return placement;
-    const origin = plainOf(box) as Point & { scale: number };
+    const [inner, matrix] = (answer?.type === 'array' && answer.value) || [];
+    if (inner?.type !== 'window' || !matrix) return placement;
+    const { a, b, c, d, e, f } = plainOf(matrix) as Record<'a' | 'b' | 'c' | 'd' | 'e' | 'f', number>;
     placement = {
       frameId: inner.value.context,
       convert(outer) {
         const { x, y } = convert(outer);
-        return { x: (x - origin.x) / origin.scale, y: (y - origin.y) / origin.scale };
+        return { x: a * x + c * y + e, y: b * x + d * y + f };
       },
     };
   }

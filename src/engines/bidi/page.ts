@@ -30,6 +30,8 @@ import { plainOf } from './values.ts';
 
 /** After this long, the title that was last seen stands in. */
 const TITLE_LIMIT_MS = 300;
+/** The agent's functions with which an action begins. */
+const NEEDS_FOCUS = /^(watch|focus|enterField)$/;
 
 /** What a page's capabilities are built from. */
 export interface PageParts {
@@ -194,7 +196,8 @@ export class BidiPage implements PageDriver {
     return this.#title;
   }
 
-  callAgent(frame: FrameInfo, method: string, args: unknown[]): Promise<unknown> {
+  async callAgent(frame: FrameInfo, method: string, args: unknown[]): Promise<unknown> {
+    if (NEEDS_FOCUS.test(method)) await this.#context.browser.focus(this.id);
     return this.#sandboxes.call(frame, method, args);
   }
 
@@ -236,7 +239,7 @@ export class BidiPage implements PageDriver {
   }
 
   async bringToFront(): Promise<void> {
-    await this.#send('browsingContext.activate', { context: this.id });
+    await this.#context.browser.activate(this.id);
   }
 
   async close(): Promise<void> {
