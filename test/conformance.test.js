@@ -7,6 +7,7 @@ import { firefoxEnv, hasFirefox } from './support/firefox.js';
 import { serveRealPages } from './support/real-pages.js';
 import { elementsIn, test } from './support/reins.js';
 import { later } from './support/site.js';
+import { hasWebkit, webkitEnv } from './support/webkit.js';
 
 /** A case in `fails` must fail on that engine, so that the list cannot go stale. */
 const ENGINES = {
@@ -18,6 +19,7 @@ const ENGINES = {
       'emulates a dark colour scheme': 'Firefox has no command for media features',
     },
   },
+  webkit: { isHere: hasWebkit, start: webkitEnv, fails: {} },
 };
 
 const REAL_PAGES = [
@@ -54,13 +56,13 @@ const CASES = {
   },
 
   async 'sends trusted keys and clicks'(reins) {
-    await reins.open(`<input id=field><button>Twice</button><script>seen = [];
+    await reins.open(`<input id=field type=email value=to><button>Twice</button><script>seen = [];
       for (const type of ['keydown', 'dblclick']) addEventListener(type, (e) => seen.push([e.key ?? type, e.isTrusted].join()))</script>`);
     await reins.ok('type', '#field', 'aB');
     await reins.ok('press', 'Backspace');
     await reins.ok('dblclick', 'button');
     expect(await reins.js('[field.value, seen.filter((e) => !e.startsWith("Shift"))]')).toEqual([
-      'a',
+      'toa',
       ['a,true', 'B,true', 'Backspace,true', 'dblclick,true'],
     ]);
   },

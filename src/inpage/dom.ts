@@ -146,3 +146,5 @@ export function nextFrame(): Promise<void> {
     setTimeout(resolve, 50);
   });
 }
+
+export const isFirefox = () => 'mozInnerScreenX' in window;

@@ -5,6 +5,7 @@ import {
   closest,
   contains,
   descendantsOf,
+  isFirefox,
   isVisible,
   matches,
   parentOf,
@@ -71,6 +72,17 @@ export const focus: Agent['focus'] = (id) => {
   return { outcome: contains(target, activeElement()) ? 'ready' : 'unfocusable' };
 };
 
+function moveCaretToEnd(field: HTMLInputElement | HTMLTextAreaElement): void {
+  const { value } = field;
+  // In Firefox the document's selection does not reach into a field, and some types have no selection range.
+  if (!isFirefox()) getSelection()?.modify('move', 'forward', 'documentboundary');
+  else if (field.selectionStart !== null) field.setSelectionRange(value.length, value.length);
+  else if (value) {
+    field.value = '';
+    field.value = value;
+  }
+}
+
 export function enterField(id: ElementId, selection: 'all' | 'end'): Field {
   const element = peek(id);
   if (!element) return { outcome: 'gone' };
@@ -86,7 +98,7 @@ export function enterField(id: ElementId, selection: 'all' | 'end'): Field {
   noteTarget(field);
   if (isNative(field) && kind === 'plain') {
     if (selection === 'all') field.select();
-    else if (!wasFocused) getSelection()?.modify('move', 'forward', 'documentboundary');
+    else if (!wasFocused) moveCaretToEnd(field);
   } else if (isEditingHost(field) && (selection === 'all' || !wasFocused)) {
     getSelection()?.selectAllChildren(field);
     if (selection === 'end') getSelection()?.collapseToEnd();

@@ -1,5 +1,16 @@
 // Finds a point at which a real click reaches an element, and makes sure that it does.
-import { attr, boxesOf, closest, contains, elementAtPoint, isVisible, labelsOf, parentOf, rectOf } from './dom.ts';
+import {
+  attr,
+  boxesOf,
+  closest,
+  contains,
+  elementAtPoint,
+  isFirefox,
+  isVisible,
+  labelsOf,
+  parentOf,
+  rectOf,
+} from './dom.ts';
 import { isAtRest } from './motion.ts';
 import type { Agent, Aim, AimRequest, ElementId, Point } from './protocol.ts';
 import { elementOf, noteTarget, peek, summarise } from './registry.ts';
@@ -194,8 +205,16 @@ export function aimThroughFrame(id: ElementId, inner: Point): Aim {
   const frame = peek(id);
   if (!frame) return { outcome: 'gone' };
   if (!isVisible(frame)) return { outcome: 'hidden' };
-  const [point = inner] = outOfFrame(id, [inner]);
-  const hit = elementAtPoint(point.x, point.y);
+  const locate = () => {
+    const [point = inner] = outOfFrame(id, [inner]);
+    return { point, hit: elementAtPoint(point.x, point.y) };
+  };
+  let { point, hit } = locate();
+  // A scroll that starts in another site's frame may stop short in Firefox.
+  if (!hit && isFirefox()) {
+    frame.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+    ({ point, hit } = locate());
+  }
   if (hit === frame) return { outcome: 'ready', point, scrolled: false };
   return hit && !contains(hit, frame) ? describeCover(hit, frame) : { outcome: 'offscreen' };
 }

@@ -21,6 +21,8 @@ const CODE_POINTS = new Map([
   ...run(0xe031, [...numbered('F', 1, 12), 'MetaLeft']),
 ]);
 
+const SHIFT = '\ue008';
+
 /** The protocol has no input method. */
 const INSERT = `(data) => {
   let field = document.activeElement;
@@ -51,6 +53,7 @@ export class BidiInput {
   #batch: { source: Source; sent: Promise<void> } | undefined;
   /** The frame that the pointer was last sent to. */
   #pointed: Placement | undefined;
+  #holdsShift = false;
 
   constructor(parts: PageParts) {
     this.#parts = parts;
@@ -71,15 +74,21 @@ export class BidiInput {
     });
   }
 
-  async key({ type, key, code }: KeyInput): Promise<void> {
+  async key({ type, key, code, modifiers }: KeyInput): Promise<void> {
     const codePoint = CODE_POINTS.get(code);
     if (!codePoint && [...key].length > 1) {
       if (type === 'up') return;
       throw new ReinsError('unsupported', `Firefox cannot be sent the key ${key}.`, { hint: 'Use --engine chrome.' });
     }
     const value = codePoint ? String.fromCodePoint(codePoint) : key;
-    const action = { type: type === 'down' ? 'keyDown' : 'keyUp', value } as const;
-    await this.#perform({ type: 'key', id: 'keys', actions: [action] }, () => focusedFrame(this.#parts));
+    if (key === 'Shift') this.#holdsShift = type === 'down';
+    // The protocol has no flags for modifiers, so a capital needs the key itself.
+    const values = modifiers.includes('Shift') && !this.#holdsShift ? [SHIFT, value] : [value];
+    const actions =
+      type === 'down'
+        ? values.map((each) => ({ type: 'keyDown', value: each }) as const)
+        : values.toReversed().map((each) => ({ type: 'keyUp', value: each }) as const);
+    await this.#perform({ type: 'key', id: 'keys', actions }, () => focusedFrame(this.#parts));
   }
 
   insertText(data: string): Promise<void> {
