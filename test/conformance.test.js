@@ -19,7 +19,22 @@ const ENGINES = {
       'emulates a dark colour scheme': 'Firefox has no command for media features',
     },
   },
-  webkit: { isHere: hasWebkit, start: webkitEnv, fails: {} },
+  webkit: {
+    isHere: hasWebkit,
+    start: webkitEnv,
+    fails: {
+      'finds controls that only a listener or a closed shadow root gives away':
+        "WebDriver runs nothing before a page's scripts",
+      'uploads through a file chooser': 'WebDriver cannot answer a file chooser',
+      'prints a PDF': "WebKit's driver cannot print",
+      'keeps sessions apart, and carries a saved state from one to another':
+        'WebDriver sets cookies and storage only for an open page',
+      'keeps the console and uncaught errors': 'WebDriver has no console events',
+      'logs requests with their bodies, and reports one that fails': 'WebDriver has no network events',
+      'mocks and blocks requests': 'WebDriver cannot intercept requests',
+      'emulates a dark colour scheme': 'the scheme is fixed at launch, by --color-scheme',
+    },
+  },
 };
 
 const REAL_PAGES = [

@@ -44,13 +44,13 @@ export const ENGINES: Record<string, EngineSupport> = {
   },
   webkit: {
     title: 'WebKit',
-    capabilities: ['agentScript', 'cookies', 'emulation', 'webStorage'],
+    capabilities: ['agentScript', 'cookies', 'discovery', 'emulation', 'webStorage'],
     refuses: [...BEYOND_WEBDRIVER, 'set device', 'set geo', 'set offline', 'set media', 'set headers'],
   },
   ios: {
     title: 'iOS',
     option: '-p ios',
-    capabilities: ['agentScript', 'cookies', 'touch', 'webStorage'],
+    capabilities: ['agentScript', 'cookies', 'discovery', 'touch', 'webStorage'],
     refuses: [
       ...BEYOND_WEBDRIVER,
       'upload',
