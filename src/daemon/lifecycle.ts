@@ -3,8 +3,10 @@ import type { Server, Socket } from 'node:net';
 import { ignore } from '../base/errors.ts';
 import type { DaemonAddress } from '../base/home.ts';
 import { Operation } from '../base/operation.ts';
+import { prepareForOnlookers } from '../commands/groups/watching.ts';
 import { FAMILIES } from '../commands/registry.ts';
 import { Runtime } from '../commands/runtime.ts';
+import { waysIn } from '../commands/ways-in.ts';
 import { listScratchAt, sweepScratch } from '../hosts/scratch.ts';
 import { openLog } from './log.ts';
 import { serveClient } from './serve-client.ts';
@@ -23,6 +25,8 @@ interface Identity {
 export function runDaemon(server: Server, early: Socket[], { namespace, address, token }: Identity): void {
   const log = openLog(namespace);
   const runtime = new Runtime(FAMILIES, log.write);
+  waysIn.loadDashboard = async () => (await import('../dashboard/main.ts')).dashboard;
+  prepareForOnlookers(runtime);
   let isStopping = false;
   listScratchAt(address.stem);
   const swept = sweepScratch(address.stem).catch(ignore);

@@ -1,0 +1,43 @@
+// The latest commands of each session.
+import { kebabCase } from '../base/text.ts';
+import { activityOf, type Started } from '../commands/activity.ts';
+import type { Runtime } from '../commands/runtime.ts';
+import type { ActivityView } from './protocol.ts';
+
+const MOST_ENTRIES = 1000;
+const MOST_SHOWN = 100;
+
+export class Feed implements Disposable {
+  readonly #entries = new Map<string, ActivityView>();
+  readonly #runtime: Runtime;
+  readonly #subscriptions: Disposable[];
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    const activity = activityOf(runtime);
+    this.#subscriptions = [
+      activity.on('started', (started) => this.#add(started)),
+      activity.on('ended', ({ id, success, ms, output }) =>
+        Object.assign(this.#entries.get(id) ?? {}, { result: { success, ms, output } }),
+      ),
+    ];
+  }
+
+  #add({ id, session, tab, action, params }: Started): void {
+    const command = [...this.#runtime.commands.values()].find(({ words }) => words === action);
+    const words = Object.entries(params).flatMap(([key, value]) =>
+      command?.args?.[key] ? value : [`--${kebabCase(key)}`, ...(value === true ? [] : [value].flat())],
+    );
+    this.#entries.set(id, { id, session, tab: tab ?? null, line: [action, ...words].join(' '), at: Date.now() });
+    const [oldest = ''] = this.#entries.keys();
+    if (this.#entries.size > MOST_ENTRIES) this.#entries.delete(oldest);
+  }
+
+  of(session: string): ActivityView[] {
+    return [...this.#entries.values()].filter((entry) => entry.session === session).slice(-MOST_SHOWN);
+  }
+
+  [Symbol.dispose](): void {
+    for (const subscription of this.#subscriptions) subscription[Symbol.dispose]();
+  }
+}

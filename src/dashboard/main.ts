@@ -1,0 +1,107 @@
+// The dashboard's server runs while `dashboard start` or a hand-off needs it.
+import { disposable } from '../base/emitter.ts';
+import { ReinsError } from '../base/errors.ts';
+import { stateOf } from '../base/state.ts';
+import type { BaseContext } from '../commands/command.ts';
+import type { Dashboard } from '../commands/dashboard-port.ts';
+import { handoffsOf } from '../commands/handoffs.ts';
+import type { Runtime } from '../commands/runtime.ts';
+import { Queue } from '../session/queue.ts';
+import { webAddress } from '../session/stream/door.ts';
+import type { Grant, Owner } from './access.ts';
+import { DashboardServer } from './server.ts';
+
+const DEFAULT_PORT = 4848;
+
+type Admission = Disposable & { token: string; server: DashboardServer };
+
+interface State {
+  turns: Queue;
+  server?: DashboardServer;
+  admissions: number;
+  owner?: Admission;
+}
+
+const dashboardOf = stateOf((_: Runtime): State => ({ turns: new Queue(), admissions: 0 }));
+
+async function startServer(runtime: Runtime, port: number | undefined, anyPortWillDo: boolean) {
+  const server = new DashboardServer(runtime);
+  try {
+    await server.listen(port ?? DEFAULT_PORT).catch((error: unknown) => {
+      if (!anyPortWillDo) throw error;
+      return server.listen(0);
+    });
+  } catch (error) {
+    server.close();
+    throw error;
+  }
+  return server;
+}
+
+async function admit(grant: Grant, port: number | undefined, { runtime, settings }: BaseContext): Promise<Admission> {
+  const state = dashboardOf(runtime);
+  const proxy = settings.dashboardUrl ? webAddress(settings.dashboardUrl, '--dashboard-url') : undefined;
+  // A proxy leads to one port, but a link can name any.
+  state.server ??= await startServer(runtime, port, grant.role === 'guest' && !proxy);
+  const { server } = state;
+  if (!state.owner) server.proxy = proxy ?? server.proxy;
+  const pass = server.admit(grant);
+  const hold = runtime.hold();
+  state.admissions++;
+  const leave = () => {
+    pass[Symbol.dispose]();
+    if (!--state.admissions) {
+      state.server = undefined;
+      server.close();
+    }
+    hold[Symbol.dispose]();
+  };
+  return { server, token: pass.token, ...disposable(leave) };
+}
+
+function ownerOf({ caller: { way, cwd, env }, options }: BaseContext): Owner {
+  const { json: _, session: __, tab: ___, ...kept } = options;
+  // The person is not whichever agent happened to start the dashboard.
+  const own = Object.entries(env).filter(
+    ([name]) => !/^((REINS|AGENT_BROWSER)_(WHO|TAB)|CODEX_THREAD_ID|PI_SESSION_ID|CLAUDE_CODE_SESSION_ID)$/.test(name),
+  );
+  return {
+    role: 'owner',
+    options: kept,
+    caller: { way, cwd, env: Object.fromEntries(own), readStdin: async () => '' },
+  };
+}
+
+export const dashboard: Dashboard = {
+  async start(given, context) {
+    const { op, runtime, settings } = context;
+    const state = dashboardOf(runtime);
+    using _turn = await state.turns.enter(op);
+    const { server: running, owner } = state;
+    const hint = 'Run `reins dashboard stop` first.';
+    if (running && given && given !== running.port)
+      throw new ReinsError('failed', `The dashboard is already running on port ${running.port}.`, { hint });
+    const proxy = settings.dashboardUrl && webAddress(settings.dashboardUrl, '--dashboard-url');
+    if (owner && proxy && proxy.href !== owner.server.proxy?.href)
+      throw new ReinsError('failed', 'The dashboard is already running with another --dashboard-url.', { hint });
+    state.owner ??= await admit(ownerOf(context), given ?? settings.dashboardPort, context);
+    const { server, token } = state.owner;
+    return { url: server.link(token), port: server.port, already: owner !== undefined };
+  },
+
+  async stop({ op, runtime }) {
+    const state = dashboardOf(runtime);
+    using _turn = await state.turns.enter(op);
+    const wasRunning = state.server !== undefined;
+    for (const handoff of handoffsOf(runtime)) handoff.end(new ReinsError('cancelled', 'The dashboard was stopped.'));
+    state.owner?.[Symbol.dispose]();
+    state.owner = undefined;
+    return wasRunning;
+  },
+
+  async invite(handoff, context) {
+    using _turn = await dashboardOf(context.runtime).turns.enter(context.op);
+    const admission = await admit({ role: 'guest', handoff }, context.settings.dashboardPort, context);
+    return { url: admission.server.link(admission.token), [Symbol.dispose]: admission[Symbol.dispose] };
+  },
+};

@@ -1,0 +1,80 @@
+// The chosen tab: its address, its dialog and its picture.
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { TabView } from '../protocol.ts';
+import type { Act } from './api.ts';
+import { IconButton } from './parts.tsx';
+import { Screen } from './screen.tsx';
+
+interface Props {
+  session: string;
+  tab: TabView;
+  isHandedOver: boolean;
+  act: Act;
+}
+
+function PageDialog({ session, tab: { id, dialog }, act }: Omit<Props, 'isHandedOver'>) {
+  const field = useRef<HTMLInputElement>(null);
+  const answer = (accept: boolean) => act({ do: 'dialog', session, tab: id, accept, text: field.current?.value });
+  return (
+    <div class="banner">
+      <p role="alert">
+        <strong>The page asks</strong> {dialog?.message || 'Leave this page?'}
+      </p>
+      {dialog?.type === 'prompt' && <input ref={field} aria-label="Your answer" defaultValue={dialog.defaultPrompt} />}
+      <button type="button" onClick={() => answer(false)}>
+        Dismiss
+      </button>
+      <button type="button" class="primary" onClick={() => answer(true)}>
+        Accept
+      </button>
+    </div>
+  );
+}
+
+export function Stage({ session, tab, isHandedOver, act }: Props) {
+  const [hasTaken, setTaken] = useState(false);
+  const [draft, setDraft] = useState<string>();
+  const address = useRef<HTMLInputElement>(null);
+  const place = { session, tab: tab.id };
+  const isControlled = isHandedOver || hasTaken;
+  useEffect(() => setTaken(false), [isHandedOver]);
+  const go = async (event: Event) => {
+    event.preventDefault();
+    if (draft && !(await act({ do: 'open', ...place, url: draft })).error) setDraft(undefined);
+  };
+  return (
+    <section class="stage" aria-label="Live view">
+      <form class="toolbar" onSubmit={go}>
+        <IconButton icon="back" label="Back" onClick={() => act({ do: 'back', ...place })} />
+        <IconButton icon="forward" label="Forward" onClick={() => act({ do: 'forward', ...place })} />
+        <IconButton icon="reload" label="Reload" onClick={() => act({ do: 'reload', ...place })} />
+        <input
+          ref={address}
+          aria-label="Address"
+          spellcheck={false}
+          readOnly={isHandedOver}
+          value={draft ?? tab.url}
+          onInput={({ currentTarget }) => setDraft(currentTarget.value)}
+          onBlur={() => setDraft(undefined)}
+        />
+        {!isHandedOver && (
+          <button type="button" class={hasTaken ? 'primary' : ''} onClick={() => setTaken(!hasTaken)}>
+            {hasTaken ? 'Release control' : 'Take control'}
+          </button>
+        )}
+      </form>
+      {tab.dialog && <PageDialog session={session} tab={tab} act={act} />}
+      <Screen {...place} isControlled={isControlled} onLeave={() => address.current?.focus()} />
+      <p class="caption">
+        {isControlled ? (
+          <>
+            Your mouse and keyboard reach the page. <kbd>Shift</kbd>+<kbd>Esc</kbd> leaves it.{' '}
+            {isHandedOver ? 'The agent waits.' : 'Agents can still act.'}
+          </>
+        ) : (
+          'You are watching. Nothing you do here reaches the page.'
+        )}
+      </p>
+    </section>
+  );
+}

@@ -1,0 +1,150 @@
+// The dashboard's one origin: its page, its actions, its state and each tab's stream.
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { disposable } from '../base/emitter.ts';
+import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
+import { onlookerOf } from '../commands/onlooker.ts';
+import type { Runtime } from '../commands/runtime.ts';
+import { isToken, listen, MOST_MESSAGE_BYTES, newToken, refuseUpgrade } from '../session/stream/door.ts';
+import { Viewer } from '../session/stream/viewer.ts';
+import { asOwner, type Grant, lookUp, refusalOf } from './access.ts';
+import { perform } from './actions.ts';
+import { ASSETS, SECURITY_HEADERS } from './assets.ts';
+import { relayChat } from './chat.ts';
+import { Feed } from './feed.ts';
+import { type Outcome, SUBPROTOCOL, TOKEN_PREFIX } from './protocol.ts';
+import { serveState } from './state.ts';
+
+const MOST_BODY_BYTES = 4 << 20;
+/** Proxies drop a connection that stays silent. */
+const PING_EVERY_MS = 20_000;
+
+interface Pass {
+  token: string;
+  grant: Grant;
+  sockets: Set<WebSocket>;
+}
+
+function partsOf({ url = '' }: IncomingMessage) {
+  const [path = '', query] = url.split('?');
+  return { path, query: new URLSearchParams(query) };
+}
+
+function readBody(request: IncomingMessage): Promise<string> {
+  if (Number(request.headers['content-length']) <= MOST_BODY_BYTES) return text(request);
+  throw new ReinsError('limit_reached', 'A request needs a Content-Length of at most 4 MB.');
+}
+
+function parse(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    throw new ReinsError('usage', 'The request is not JSON.');
+  }
+}
+
+export class DashboardServer {
+  port = 0;
+  /** Where a reverse proxy serves it. */
+  proxy: URL | undefined;
+  readonly #runtime: Runtime;
+  readonly #feed: Feed;
+  readonly #passes = new Set<Pass>();
+  readonly #http = createServer((request, response) => void this.#answer(request, response));
+  readonly #sockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: MOST_MESSAGE_BYTES,
+    handleProtocols: () => SUBPROTOCOL,
+  });
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#feed = new Feed(runtime);
+    this.#http.on('upgrade', (request, socket, head) => this.#upgrade(request, socket, head));
+  }
+
+  async listen(port: number): Promise<void> {
+    this.port = await listen(this.#http, port);
+  }
+
+  /** The token is in the link's fragment, which a browser sends to no server. */
+  link(token: string): string {
+    const base = this.proxy
+      ? this.proxy.origin + this.proxy.pathname.replace(/\/?$/, '/')
+      : `http://127.0.0.1:${this.port}/`;
+    return `${base}#token=${token}`;
+  }
+
+  /** Gives a token that works until the result is disposed of. */
+  admit(grant: Grant): Disposable & { token: string } {
+    const pass: Pass = { token: newToken(), grant, sockets: new Set() };
+    this.#passes.add(pass);
+    const revoke = () => {
+      this.#passes.delete(pass);
+      for (const socket of pass.sockets) socket.close(1001, 'The link has ended.');
+    };
+    return { token: pass.token, ...disposable(revoke) };
+  }
+
+  /** A reply that is under way, such as the one to Done, is still sent. */
+  close(): void {
+    this.#feed[Symbol.dispose]();
+    this.#http.close();
+    setTimeout(() => this.#http.closeAllConnections(), 1000).unref();
+  }
+
+  #passFor(token: string | undefined): Pass | undefined {
+    return [...this.#passes].find((pass) => isToken(token ?? '', pass.token));
+  }
+
+  async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const send = (status: number, type: string, body: string) =>
+      void response.writeHead(status, { ...SECURITY_HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
+    const reply = (status: number, outcome: Outcome) => send(status, 'application/json', JSON.stringify(outcome));
+    const { path, query } = partsOf(request);
+    const refusal = refusalOf(request.headers, this.proxy);
+    if (refusal) return reply(403, { error: refusal });
+    const asset = /^(GET|HEAD)$/.test(request.method ?? '') ? ASSETS.get(path) : undefined;
+    if (asset) return send(200, asset.type, asset.body);
+    if (request.method !== 'POST' || !/^\/api\/(check|action|chat)$/.test(path))
+      return reply(404, { error: 'Not found.' });
+    const grant = this.#passFor(request.headers.authorization?.replace(/^Bearer /, ''))?.grant;
+    if (!grant) return reply(401, { error: 'This link is no longer valid.' });
+    try {
+      const body = await readBody(request);
+      if (path === '/api/chat') await relayChat(this.#runtime, asOwner(grant), query, body, response);
+      else reply(200, path === '/api/check' ? {} : await perform(this.#runtime, grant, parse(body)));
+    } catch (error) {
+      const { code, message, hint } = toReinsError(error);
+      if (response.headersSent) response.destroy();
+      else reply(code === 'denied' ? 403 : code === 'internal' ? 500 : 400, { error: message, hint });
+    }
+  }
+
+  #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    const runtime = this.#runtime;
+    const { path, query } = partsOf(request);
+    const offered = request.headers['sec-websocket-protocol']?.split(/\s*,\s*/) ?? [];
+    const pass = this.#passFor(offered.find((each) => each.startsWith(TOKEN_PREFIX))?.slice(TOKEN_PREFIX.length));
+    const place = { session: query.get('session') ?? '', tab: query.get('tab') ?? undefined };
+    const session = pass && path === '/api/stream' ? lookUp(runtime, pass.grant, place)?.session : undefined;
+    if (refusalOf(request.headers, this.proxy)) refuseUpgrade(socket, 403);
+    else if (!pass) refuseUpgrade(socket, 401);
+    else if (!session && path !== '/api/state') refuseUpgrade(socket, 404);
+    else
+      this.#sockets.handleUpgrade(request, socket, head, (client) => {
+        const { grant, sockets } = pass;
+        const pings = setInterval(() => client.ping(), PING_EVERY_MS);
+        sockets.add(client);
+        client.on('error', ignore).on('close', () => {
+          clearInterval(pings);
+          sockets.delete(client);
+        });
+        const choose = () => lookUp(runtime, grant, place)?.tab;
+        if (session) new Viewer(client, { ...onlookerOf(runtime, session), query, choose, framesOnly: true });
+        else serveState(client, runtime, this.#feed, grant);
+      });
+  }
+}

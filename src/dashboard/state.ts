@@ -1,0 +1,130 @@
+// Keeps an open page up to date with the daemon. Nothing here waits for a browser.
+import type { WebSocket } from 'ws';
+import * as z from 'zod';
+import { ignore } from '../base/errors.ts';
+import { stateOf } from '../base/state.ts';
+import { shorten } from '../base/text.ts';
+import { handoffsOf } from '../commands/handoffs.ts';
+import { pendingIn } from '../commands/limits/confirming.ts';
+import type { Runtime } from '../commands/runtime.ts';
+import { maskForOnlookers } from '../commands/typed-secrets.ts';
+import type { Page } from '../page/page.ts';
+import { requestLogOf } from '../session/network/log.ts';
+import { logsOf } from '../session/page-log.ts';
+import type { Session } from '../session/session.ts';
+import type { Tab } from '../session/tab.ts';
+import { type Grant, lookUp, maySee } from './access.ts';
+import { CHOICES } from './choices.ts';
+import type { Feed } from './feed.ts';
+import type { ConsoleView, Interest, RequestView, SessionView, State, TabView } from './protocol.ts';
+
+const LOOK_EVERY_MS = 250;
+const TITLE_EVERY_MS = 1000;
+const MOST_ROWS = 200;
+const LONGEST_TEXT = 2000;
+const INTEREST = z.object({ session: z.string(), tab: z.string().optional(), panel: z.string() });
+
+type Mask = (text: string) => string;
+
+const titleStateOf = stateOf((_: Page) => ({ title: '', askAt: 0 }));
+
+/** The last that the browser told. */
+function titleOf(page: Page): string {
+  const state = titleStateOf(page);
+  if (Date.now() >= state.askAt && !page.ended) {
+    state.askAt = Number.POSITIVE_INFINITY;
+    void page.driver
+      .title()
+      .catch(() => state.title)
+      .then((title) => Object.assign(state, { title, askAt: Date.now() + TITLE_EVERY_MS }));
+  }
+  return state.title;
+}
+
+function viewTab(session: Session, { id, label, page, claim }: Tab, mask: Mask): TabView {
+  return {
+    id,
+    label: label ?? null,
+    url: mask(page.url),
+    title: mask(titleOf(page)),
+    active: id === session.active?.id,
+    who: (claim.isHeld && claim.owner?.who) || null,
+    purpose: claim.purpose ?? null,
+    running: [...claim.running][0]?.command ?? null,
+    dialog: page.dialog ? { ...page.dialog, message: mask(page.dialog.message) } : null,
+  };
+}
+
+function viewConsole({ page }: Tab, mask: Mask): ConsoleView[] {
+  const { messages, errors } = logsOf(page);
+  return [...messages.entries(), ...errors.entries().map((error) => ({ ...error, type: 'error' }))]
+    .sort((a, b) => a.timestamp - b.timestamp)
+    .slice(-MOST_ROWS)
+    .map(({ type, text, timestamp }) => ({ level: type, text: mask(text), at: timestamp }));
+}
+
+function viewRequests(session: Session, tab: Tab, mask: Mask): RequestView[] {
+  const entries = requestLogOf(session).entries.filter(({ lineage }) => lineage.includes(tab.id));
+  return entries
+    .slice(-MOST_ROWS)
+    .map(({ id, request: { method, url, resourceType, status, failure, durationMs } }) => ({
+      ...{ id, method, url: mask(url), type: resourceType, status: status ?? null, failure: failure ?? null },
+      ms: durationMs === undefined ? null : Math.round(durationMs),
+    }));
+}
+
+function stateFor(runtime: Runtime, feed: Feed, grant: Grant, interest: Interest | undefined): Omit<State, 'choices'> {
+  const maskOf = (session: Session) => (text: string) =>
+    shorten(maskForOnlookers(runtime, session, text), LONGEST_TEXT);
+  const isOwner = grant.role === 'owner';
+  const sessions = runtime.sessions.summarize().flatMap(({ session, state }): SessionView[] => {
+    if (!isOwner && session !== grant.handoff.session) return [];
+    const { provider, engine } = session.settings;
+    const tabs = [...session.tabs.values()].filter((tab) => maySee(grant, session, tab));
+    const browser = provider ?? (session.host?.kind === 'attached' ? 'attached' : engine);
+    return [{ name: session.name, state, browser, tabs: tabs.map((tab) => viewTab(session, tab, maskOf(session))) }];
+  });
+  const handoffs = [...handoffsOf(runtime)].filter((handoff) => isOwner || handoff === grant.handoff);
+  const panel = isOwner ? interest?.panel : undefined;
+  const shown = interest && lookUp(runtime, grant, interest);
+  return {
+    role: grant.role,
+    sessions,
+    handoffs: handoffs.map(({ id, session, tab, message, expiresAt }) => ({
+      ...{ id, message, expiresAt },
+      ...{ session: session.name, tab: tab.id },
+    })),
+    confirmations: (isOwner ? pendingIn(runtime).list() : []).map(({ id, expiresAt, action }) => ({
+      ...{ id, expiresAt },
+      ...{ session: action.session, action: action.action, description: action.description },
+    })),
+    activity: interest && panel === 'Activity' ? feed.of(interest.session) : [],
+    console: shown && panel === 'Console' ? viewConsole(shown.tab, maskOf(shown.session)) : [],
+    requests: shown && panel === 'Network' ? viewRequests(shown.session, shown.tab, maskOf(shown.session)) : [],
+  };
+}
+
+export function serveState(socket: WebSocket, runtime: Runtime, feed: Feed, grant: Grant): void {
+  const told = new Map<string, string>();
+  let interest: Interest | undefined;
+  const tell = () => {
+    if (socket.bufferedAmount) return;
+    const state: State = { ...stateFor(runtime, feed, grant, interest), choices: CHOICES };
+    const changed = Object.entries(state).filter(([key, value]) => {
+      const json = JSON.stringify(value);
+      return told.get(key) !== json && told.set(key, json);
+    });
+    if (changed.length) socket.send(JSON.stringify(Object.fromEntries(changed)), ignore);
+  };
+  const timer = setInterval(tell, LOOK_EVERY_MS);
+  socket.on('close', () => clearInterval(timer));
+  socket.on('message', (data) => {
+    try {
+      interest = INTEREST.parse(JSON.parse(String(data)));
+    } catch {
+      return socket.close(1007, 'Invalid message');
+    }
+    tell();
+  });
+  tell();
+}

@@ -1,0 +1,42 @@
+// What the stream's and the dashboard's servers share: listening on loopback, tokens and refusals.
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { type Server, STATUS_CODES } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { messageOf, ReinsError, systemCodeOf } from '../../base/errors.ts';
+import { quote } from '../../base/text.ts';
+
+export const MOST_MESSAGE_BYTES = 1 << 20;
+
+export const newToken = () => randomBytes(24).toString('base64url');
+
+const digest = (text: string) => createHash('sha256').update(text).digest();
+
+export const isToken = (given: string, token: string) => timingSafeEqual(digest(given), digest(token));
+
+export async function listen(server: Server, port: number): Promise<number> {
+  try {
+    await once(server.listen(port, '127.0.0.1'), 'listening');
+  } catch (error) {
+    const reason = systemCodeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
+    throw new ReinsError('failed', `Cannot listen on port ${port}: ${reason}.`, {
+      hint: 'Choose another with --port; 0 takes a free one.',
+    });
+  }
+  return (server.address() as AddressInfo).port;
+}
+
+export function refuseUpgrade(socket: Duplex, status: number): void {
+  socket.on('error', () => socket.destroy());
+  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`, () =>
+    socket.destroy(),
+  );
+}
+
+/** `option` names where the address was given. */
+export function webAddress(text: string, option: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.hostname.includes('*')) return url;
+  throw new ReinsError('usage', `Invalid ${option} ${quote(text)}: expected an address such as https://example.com.`);
+}
