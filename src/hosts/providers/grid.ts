@@ -1,7 +1,7 @@
 // A Selenium Grid. WebDriver starts and ends the session; everything else goes through its CDP or BiDi socket.
 import { unescape as percentDecode } from 'node:querystring';
 import * as z from 'zod';
-import { except, ReinsError } from '../../base/errors.ts';
+import { except, messageOf, ReinsError } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import { GONE, VendorApi } from './api.ts';
 import type { ProviderFactory } from './provider.ts';
@@ -9,6 +9,9 @@ import { USUAL_RETRIES } from './retry.ts';
 import { parseAddress } from './variables.ts';
 
 const LOOK_EVERY_MS = 500;
+const DEAD_NODE_PAUSE_MS = 2000;
+/** The hub could not connect to the node that it chose, so no browser was started. */
+const DEAD_NODE = /Connection error \(POST /;
 const LONGEST_SILENCE_MS = 4000;
 const NODE = z.object({
   availability: z.string(),
@@ -66,6 +69,27 @@ async function waitForRoom(op: Operation, api: VendorApi, browserName: unknown):
   return nodes;
 }
 
+/** A hub goes on choosing a dead node until its own checks have noticed. */
+async function startSession(op: Operation, api: VendorApi, alwaysMatch: object): Promise<unknown> {
+  for (;;) {
+    try {
+      return await api.send(op, 'POST', '/session', { body: { capabilities: { alwaysMatch } }, creates: 'once' });
+    } catch (error) {
+      if (!DEAD_NODE.test(messageOf(error))) throw error;
+      if (op.remainingMs < 2 * DEAD_NODE_PAUSE_MS) {
+        throw new ReinsError(
+          'launch_failed',
+          `The Grid at ${api.base.host} still sends sessions to a node that is down.`,
+          {
+            hint: 'Try again once its health check has noticed, or remove the node.',
+          },
+        );
+      }
+      await op.sleep(DEAD_NODE_PAUSE_MS);
+    }
+  }
+}
+
 export const grid: ProviderFactory = ({ settings: { gridUrl, gridCapabilities, engine, headed, args = [] } }) => {
   if (!gridUrl)
     throw new ReinsError('usage', '-p grid needs --grid-url.', {
@@ -101,10 +125,7 @@ export const grid: ProviderFactory = ({ settings: { gridUrl, gridCapabilities, e
     account: base.username,
     async create(op) {
       const nodes = await waitForRoom(op, api, browserName);
-      const reply = await api.send(op, 'POST', '/session', {
-        body: { capabilities: { alwaysMatch } },
-        creates: 'once',
-      });
+      const reply = await startSession(op, api, alwaysMatch);
       const id = api.read(CREATED, reply).value.sessionId;
       const idleLimits = nodes.flatMap(({ sessionTimeout }) => (sessionTimeout ? sessionTimeout / 3 : []));
       return {
