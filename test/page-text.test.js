@@ -59,7 +59,7 @@ test('all that comes from a page is enclosed and cut, for as long as the session
 
 test('a password from the vault is in no later reply, log or file', async ({ alone, site }) => {
   // Each half is checked, so that no escaping of the characters between them can hide it.
-  const [marker, halves] = ['Marker7 &"Quokka9', /Marker7|Quokka9/];
+  const [marker, halves] = ['Marker7 &"|*Quokka9', /Marker7|Quokka9/];
   site.route('/session', (request, response) =>
     request.pipe(response.writeHead(401, { 'content-type': 'application/json' })),
   );
@@ -112,6 +112,8 @@ test('a password from the vault is in no later reply, log or file', async ({ alo
     .concat([
       'find first h1 text',
       'search Key',
+      'extract table --format csv',
+      'extract table --format md',
       'snapshot -i',
       'snapshot --urls',
       'network request 2',

@@ -70,9 +70,13 @@ export async function onTab<T>(
     return await retryingOnNavigation(own, () => work(own));
   } catch (error) {
     if (hasCode(error, 'crashed') && !error.hint)
-      throw new ReinsError('crashed', error.message, {
-        hint: 'The next command restores it: try `reins snapshot -i`.',
-      });
+      throw new ReinsError(
+        'crashed',
+        context.session.browser.connected ? error.message : 'The connection to the browser was lost.',
+        {
+          hint: 'The next command restores it: try `reins snapshot -i`.',
+        },
+      );
     if (!hasCode(error, 'timeout')) throw error;
     const remedy = await tab.unblock();
     if (!remedy) throw error;

@@ -39,7 +39,9 @@ function spellingsOf(character: string): string {
     ENTITIES[character] && `&${ENTITIES[character]};`,
     ESCAPE_LETTERS[character] && `\\\\{1,2}${ESCAPE_LETTERS[character]}`,
     character === ' ' && '\\+|%2[bB]',
-    /["'/\\]/.test(character) ? `(?:\\\\{3}|\\\\)?${literal}` : literal,
+    // CSV doubles a quote, and JSON and Markdown put backslashes before a mark.
+    character === '"' && '""',
+    `\\\\{0,3}${literal}`,
   ];
   return `(?:${spellings.filter(Boolean).join('|')})`;
 }
@@ -54,7 +56,7 @@ export function rememberSecret(session: object, value: string): void {
   known.pattern = new RegExp(values.map((each) => [...each].map(spellingsOf).join('')).join('|'), 'g');
 }
 
-/** Replaces the session's secrets, also where they are escaped for JSON, a URL or HTML. */
+/** Replaces the session's secrets, also where they are escaped for JSON, a URL, HTML, CSV or Markdown. */
 export function maskSecrets(session: object, text: string): string {
   const { pattern } = knownOf(session);
   return pattern ? text.replace(pattern, MASK) : text;
