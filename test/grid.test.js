@@ -100,8 +100,11 @@ test.skipIf(!JAR)(
     expect(await underWay).toMatch(/(was lost|crashed).*next command restores it/s);
 
     expect(await reins.ok('--session', 'b', 'get', 'title')).toBe('b\n');
-    const { stdout, stderr } = await reins.run('--session', 'a', 'get', 'title');
-    expect(stdout + stderr).toContain('has been restarted');
+    // The hub may go on choosing the dead node for longer than one recovery lasts.
+    let reply;
+    do reply = await reins.run('--session', 'a', 'get', 'title');
+    while (reply.stderr.includes('a node that is down'));
+    expect(reply.stdout + reply.stderr).toContain('has been restarted');
     expect(await reins.js('[document.title, document.cookie]', '--session', 'a')).toEqual(['a', 'a=1']);
 
     await reins.ok('close', '--all');
