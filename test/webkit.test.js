@@ -45,8 +45,8 @@ describe.skipIf(!hasWebkit)('WebKitGTK', { timeout: 120_000 }, () => {
     Object.assign(reins.env, webkit.env, { REINS_USER_AGENT: 'Tester/1', REINS_COLOR_SCHEME: 'dark' });
     const headers = { 'content-type': 'text/html', 'content-security-policy': "default-src 'none'" };
     await reins.ok('open', site.route('/strict', later(0, 'Strict', 200, headers)));
-    const script = `const isDark = matchMedia('(prefers-color-scheme: dark)').matches; [isDark, innerWidth, innerHeight]`;
-    expect(await reins.js(script)).toEqual([true, 1280, 720]);
+    const script = `const isDark = matchMedia('(prefers-color-scheme: dark)').matches; [isDark, innerWidth, innerHeight, navigator.language]`;
+    expect(await reins.js(script)).toEqual([true, 1280, 720, 'en-US']);
     expect(site.requests[0].headers['user-agent']).toBe('Tester/1');
     expect(await reins.ok('open', 'http://elsewhere.test/')).toContain('Refused by the proxy');
   });

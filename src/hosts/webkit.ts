@@ -69,11 +69,17 @@ function gtkCapabilities({ userAgent, args = [] }: Settings, proxy: ProxyRoute |
 }
 
 /** Keeps the browser's files in `folder`, and its downloads in `downloads`. */
-function gtkEnvironment({ colorScheme }: Settings, folder: string, downloads: string): Environment {
+function gtkEnvironment(
+  { settings: { colorScheme }, env }: LaunchRequest,
+  folder: string,
+  downloads: string,
+): Environment {
   mkdirSync(downloads);
   writeFileSync(join(folder, 'user-dirs.dirs'), `XDG_DOWNLOAD_DIR="${downloads}"\n`);
   return {
     ...{ XDG_CONFIG_HOME: folder, XDG_DATA_HOME: folder, GSETTINGS_BACKEND: 'memory', NO_AT_BRIDGE: '1' },
+    // Under C.UTF-8 pages get the language "C", on which `Intl` throws. Under plain C they get en-US.
+    ...(/^C\./.test(env.LC_ALL || env.LC_CTYPE || env.LANG || '') && { LC_ALL: 'C' }),
     // Pages take their colour scheme from the theme.
     GTK_THEME: colorScheme === 'dark' ? 'Adwaita:dark' : 'Adwaita',
   };
@@ -104,7 +110,7 @@ async function launch(op: Operation, request: LaunchRequest, program: string, ca
       const display = await displayFor(op, request, scratch.path);
       cleanUps.push(() => display?.stop());
       downloadFolder = join(scratch.path, 'downloads');
-      env = { ...env, ...display?.env, ...gtkEnvironment(request.settings, scratch.path, downloadFolder) };
+      env = { ...env, ...display?.env, ...gtkEnvironment(request, scratch.path, downloadFolder) };
     }
     op.waitingFor = 'the browser to start';
     const argsFor = (port: number) => (isSafari ? ['--port', `${port}`] : ['--host=127.0.0.1', `--port=${port}`]);
