@@ -250,7 +250,7 @@ test('it works behind a proxy, and refuses other hosts, origins and tokens', SLO
   }
 });
 
-test('`reins a11y` finds no violation in any view, light or dark', SLOW, async ({ agent }) => {
+test('`reins a11y` finds no violation in the panels and the form', SLOW, async ({ agent }) => {
   const { url } = await agent.json('dashboard', 'start');
   await agent.open('<title>Shop</title><button>Pay</button><script>console.warn("low"); fetch("/missing")</script>');
   const { done } = await handOff(agent, 'Please log in');

@@ -72,7 +72,7 @@ export function Stage({ session, tab, isHandedOver, act }: Props) {
             {isHandedOver ? 'The agent waits.' : 'Agents can still act.'}
           </>
         ) : (
-          'You are watching. Nothing you do here reaches the page.'
+          'You are watching. Take control to click and type.'
         )}
       </p>
     </section>
