@@ -35,6 +35,7 @@ export function createHome() {
     USERPROFILE: folder,
     TMPDIR: folder,
     LANG: 'C.UTF-8',
+    REINS_DASHBOARD_PORT: '0',
     REINS_EXECUTABLE_PATH: writeOfflineBrowser(folder),
   };
 
