@@ -18,6 +18,8 @@ import { isRecord } from '../store/reading.ts';
 const MODELS_SETTINGS = new Set(['tab', 'timeout', 'annotate', 'report', 'reportTokens', 'settle', 'settleMs']);
 /** These run other commands, `confirm` among them, or give out a way into the browser. */
 const WITHHELD = /^(batch|confirm|deny|flow|connect|stream|dashboard|handoff|inspect|cdp|plugin|get cdp-url)( |$)/;
+/** These make files for a person to study. Without them, `all` fits in the 128 tools that model APIs take. */
+const FOR_PEOPLE = /^(record|trace|profiler|network har|react renders)( |$)/;
 const LONGEST_IMAGE_SIDE = 1568;
 
 export interface Surroundings extends Pick<BaseContext, 'runtime' | 'caller' | 'options' | 'settings' | 'sources'> {
@@ -44,7 +46,7 @@ export interface PreparedCall {
 
 function isOffered(command: Command, { settings: { chatTools, tab } }: Surroundings): boolean {
   const { words, scope, profiles, terminalOnly } = command;
-  if (terminalOnly || WITHHELD.test(words)) return false;
+  if (terminalOnly || WITHHELD.test(words) || FOR_PEOPLE.test(words)) return false;
   if (!chatTools.some((profile) => profile === 'all' || profiles.includes(profile))) return false;
   if (tab !== undefined && /^(tab|window|close)( |$)/.test(words)) return false;
   return scope === 'tab' || scope === 'session' || /^(help|read|close)$/.test(words);

@@ -177,6 +177,12 @@ export class Page {
     await this.#raceUntil(op, new Promise(ignore), () => condition() || this.dialog || this.ended);
   }
 
+  /** Gives up on `work` once a navigation starts, since the page then answers nothing until that commits. */
+  async unlessNavigating<T>(op: Operation, work: Promise<T>): Promise<T | undefined> {
+    const outcome = await this.#raceUntil(op, work, () => this.driver.navigation.pendingUrl);
+    return outcome === 'interrupted' ? undefined : outcome.value;
+  }
+
   /** Runs something that needs the page's scripts to be running. */
   async ask<T>(op: Operation, start: () => Promise<T>): Promise<T> {
     op.signal.throwIfAborted();

@@ -42,8 +42,8 @@ export async function click(call: PageCall, target: Target, options: ClickOption
     if (aimed.outcome !== 'ready') return aimed;
     if (target.doc.host && !(await arrives(call, target, aimed.point))) return { outcome: 'moving' };
     await clickAt(call, aimed.point, options);
-    if (page.driver.navigation.pendingUrl) return aimed;
-    const status = await page.call(op, target.doc, 'guardStatus', true).catch(unlessInterrupted);
+    const asked = page.call(op, target.doc, 'guardStatus', true).catch(unlessInterrupted);
+    const status = await page.unlessNavigating(op, asked);
     return status?.press === 'swallowed' ? { outcome: 'moving' } : aimed;
   });
 }
