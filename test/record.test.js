@@ -60,7 +60,8 @@ test.runIf(mayUse('ffmpeg'))(
     await reins.open(PAGE);
     await reins.ok('record', 'start', 'one.mp4', '--fps', '10');
     await reins.ok('tab', 'new', site.route('/green', '<body style="background:lime">'));
-    await reins.ok('screenshot');
+    // The video samples the screen by the clock, so the new tab must be on show for a while.
+    await reins.ok('wait', '3000');
     const { previous, path } = await reins.json('record', 'restart', 'two.mp4', '--fps', '5');
     expect(frameOf(previous.path).colour(9, 9)).toBe('f00');
     expect(frameOf(previous.path, previous.frames - 1).colour(9, 9)).toBe('0f0');

@@ -1,5 +1,5 @@
 // The documents and shadow roots that we know of, and what is changing or moving in them.
-import { nextFrame } from './dom.ts';
+import { contains, nextFrame, rectOf } from './dom.ts';
 import { askHook } from './hook-client.ts';
 
 /** Transitions of these move and reveal nothing. */
@@ -68,9 +68,18 @@ export function runningAnimations(): Animation[] {
 }
 
 /** Waits for frames only if something on the page could be moving. */
-export async function isAtRest(measure: () => DOMRect): Promise<boolean> {
-  if (performance.now() - lastShift > RECENT_MS && !runningAnimations().length) return true;
-  const place = () => JSON.stringify(measure());
+export async function isAtRest(element: Element): Promise<boolean> {
+  const animations = runningAnimations();
+  if (performance.now() - lastShift > RECENT_MS && !animations.length) return true;
+  // A transition that has only just begun has moved nothing yet.
+  const isCarried = animations.some(
+    (animation) =>
+      animation instanceof CSSTransition &&
+      animation.transitionProperty !== 'opacity' &&
+      contains((animation.effect as KeyframeEffect).target ?? element, element),
+  );
+  if (isCarried) return false;
+  const place = () => JSON.stringify(rectOf(element));
   const before = place();
   for (let frame = 0; frame < 2; frame++) {
     await nextFrame();

@@ -159,7 +159,7 @@ export async function aim(id: ElementId, { attempt, allowDisabled, guard: guarde
       inline: 'center',
       behavior: 'instant',
     });
-  if (attempt < ATTEMPTS_AT_REST && !(await isAtRest(() => rectOf(shown)))) return { outcome: 'moving' };
+  if (attempt < ATTEMPTS_AT_REST && !(await isAtRest(shown))) return { outcome: 'moving' };
   found = findPoint(surfaces);
   if (!('point' in found))
     return found.cover && !contains(found.cover, shown) ? describeCover(found.cover, shown) : { outcome: 'offscreen' };

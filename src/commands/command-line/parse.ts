@@ -70,9 +70,10 @@ function unknownCommand(words: string[], commands: Command[]): ReinsError {
 function candidatesFor(words: string[], commands: Command[]): { length: number; candidates: Command[] } {
   for (let length = Math.min(words.length, 3); length > 0; length--) {
     const phrase = words.slice(0, length);
+    const spelt = phrase.join(' ');
     const candidates = phrase.some((word) => word.includes(' '))
       ? []
-      : commands.filter((command) => spellingsOf(command).includes(phrase.join(' ')));
+      : commands.filter((command) => command.words === spelt || command.aliases?.includes(spelt));
     if (candidates.length) return { length, candidates };
   }
   throw unknownCommand(words, commands);
@@ -168,8 +169,9 @@ export function parse(argv: string[], commands: Command[]): Call {
         : argv,
   );
   const { words, input, options } = reader;
-  const firstWords = new Set(commands.flatMap(spellingsOf).map((spelling) => spelling.split(' ', 1)[0]));
-  while (reader.readOption(SETTING_OPTIONS, (word) => !firstWords.has(word)));
+  const startsCommand = (word: string) =>
+    commands.flatMap(spellingsOf).some((spelling) => spelling.split(' ', 1)[0] === word);
+  while (reader.readOption(SETTING_OPTIONS, (word) => !startsCommand(word)));
   if (wantsHelp || !words.length)
     words.splice(0, words.length, 'help', ...words.filter((word) => !OPTION_SHAPE.test(word)));
 
