@@ -4,6 +4,9 @@ import { ReinsError } from '../base/errors.ts';
 import { type Environment, reinsHome } from '../base/home.ts';
 import { packagePath } from '../base/package.ts';
 
+/** Under steady work, V8 would let its space for new objects take 48 MB. */
+const SMALL_NURSERY = '--max-semi-space-size=4';
+
 export interface Starting {
   /** True once the process has ended by itself, as the loser of an election does. */
   hasEnded: boolean;
@@ -14,7 +17,7 @@ export function startDaemon(namespace: string, env: Environment): Starting {
   const starting: Starting = { hasEnded: false };
   let said = '';
   // Its folder is the root, so that it keeps no caller's folder in use.
-  const daemon = spawn(process.execPath, [packagePath('dist/lib/daemon.js'), namespace], {
+  const daemon = spawn(process.execPath, [SMALL_NURSERY, packagePath('dist/lib/daemon.js'), namespace], {
     env: { ...env, REINS_HOME: reinsHome(env) },
     cwd: parse(process.execPath).root,
     detached: true,

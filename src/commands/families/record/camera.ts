@@ -30,7 +30,13 @@ export class Camera implements Disposable {
       // The same object stands for the same picture.
       if (!this.frame?.jpeg.equals(frame.jpeg)) this.frame = frame;
     });
-    await this.#watching;
+    try {
+      await this.#watching;
+    } catch (error) {
+      // A tab refuses while it moves to another process, so the next look tries again.
+      if (this.page === page) this[Symbol.dispose]();
+      throw error;
+    }
   }
 
   [Symbol.dispose](): void {
