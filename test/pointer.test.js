@@ -12,6 +12,10 @@ test('a click waits until its target is visible, enabled and at rest', async ({ 
     void setTimeout(() => { late.disabled = false; late.style.left = '400px' }, 600)`);
   await reins.ok('click', '#late', '--timeout', '20000');
   expect(await reins.js('[log, left > 400]')).toEqual([['click late'], true]);
+
+  await reins.js(`void late.animate({ left: ['400px', '402px'] }, { duration: 100, iterations: Infinity })`);
+  await reins.ok('click', '#late', '--timeout', '20000');
+  expect(await reins.js('log.length')).toBe(2);
 });
 
 test('what cannot be clicked says why, and nothing is clicked', async ({ reins }) => {

@@ -39,8 +39,6 @@ const PRESS_EVENTS = [
   'dblclick',
   'contextmenu',
 ];
-/** Something that pulses for ever is never at rest; the guard still protects the press. */
-const ATTEMPTS_AT_REST = 10;
 
 const isControl = (element: Element) => CONTROL_ROLES.has(roleOf(element));
 
@@ -140,7 +138,10 @@ export const guardStatus: Agent['guardStatus'] = (release) => {
   return { hovered, press };
 };
 
-export async function aim(id: ElementId, { attempt, allowDisabled, guard: guarded }: AimRequest): Promise<Aim> {
+export async function aim(
+  id: ElementId,
+  { attempt, allowDisabled, allowMoving, guard: guarded }: AimRequest,
+): Promise<Aim> {
   const element = peek(id);
   if (!element) return { outcome: 'gone' };
   const surfaces = surfacesOf(element);
@@ -159,7 +160,7 @@ export async function aim(id: ElementId, { attempt, allowDisabled, guard: guarde
       inline: 'center',
       behavior: 'instant',
     });
-  if (attempt < ATTEMPTS_AT_REST && !(await isAtRest(shown))) return { outcome: 'moving' };
+  if (!allowMoving && !(await isAtRest(shown))) return { outcome: 'moving' };
   found = findPoint(surfaces);
   if (!('point' in found))
     return found.cover && !contains(found.cover, shown) ? describeCover(found.cover, shown) : { outcome: 'offscreen' };

@@ -95,6 +95,7 @@ export interface AimRequest {
   attempt: number;
   /** Hovering and dropping work on disabled elements. */
   allowDisabled?: boolean;
+  allowMoving?: boolean;
   /** Swallow the coming press if it lands on anything else. */
   guard?: boolean;
 }

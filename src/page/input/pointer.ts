@@ -10,6 +10,8 @@ type Aimed = { outcome: 'ready'; point: Point };
 /** Further than any library's threshold for the start of a drag. */
 const DRAG_START_PX = 12;
 const DRAG_STEPS = 4;
+/** Something that pulses for ever is never at rest; the guard still protects the press. */
+const MOVING_LIMIT_MS = 1000;
 
 /** A point in the top page's viewport, checked in the element's frame and in each frame around it. */
 async function aim({ op, page }: PageCall, target: Target, request: AimRequest): Promise<Aimed | Blocked> {
@@ -25,8 +27,24 @@ async function aim({ op, page }: PageCall, target: Target, request: AimRequest):
   return result.outcome === 'ready' ? result : { ...result, doc };
 }
 
+/** Aims until the target is ready and `use` accepts the point. */
+function whenAimed(
+  call: PageCall,
+  target: Target,
+  request: Pick<AimRequest, 'allowDisabled' | 'guard'>,
+  use = async (_: Point) => true,
+): Promise<Aimed> {
+  let movingSince = Number.POSITIVE_INFINITY;
+  return whenReady<Aimed>(call, target, async (attempt) => {
+    const allowMoving = call.op.elapsedMs - movingSince > MOVING_LIMIT_MS;
+    const aimed = await aim(call, target, { ...request, attempt, allowMoving });
+    if (aimed.outcome === 'moving') movingSince = Math.min(movingSince, call.op.elapsedMs);
+    return aimed.outcome !== 'ready' || (await use(aimed.point)) ? aimed : { outcome: 'moving' };
+  });
+}
+
 export async function pointOn(call: PageCall, target: Target): Promise<Point> {
-  return (await whenReady<Aimed>(call, target, (attempt) => aim(call, target, { attempt, allowDisabled: true }))).point;
+  return (await whenAimed(call, target, { allowDisabled: true })).point;
 }
 
 /** The browser routes events to frames by the last picture that it drew, so only the frame can confirm that they arrive. */
@@ -37,23 +55,18 @@ async function arrives(call: PageCall, target: Target, point: Point): Promise<bo
 
 export async function click(call: PageCall, target: Target, options: ClickOptions = {}): Promise<void> {
   const { op, page } = call;
-  await whenReady<Aimed>(call, target, async (attempt) => {
-    const aimed = await aim(call, target, { attempt, guard: true });
-    if (aimed.outcome !== 'ready') return aimed;
-    if (target.doc.host && !(await arrives(call, target, aimed.point))) return { outcome: 'moving' };
-    await clickAt(call, aimed.point, options);
+  await whenAimed(call, target, { guard: true }, async (point) => {
+    if (target.doc.host && !(await arrives(call, target, point))) return false;
+    await clickAt(call, point, options);
     const asked = page.call(op, target.doc, 'guardStatus', true).catch(unlessInterrupted);
-    const status = await page.unlessNavigating(op, asked);
-    return status?.press === 'swallowed' ? { outcome: 'moving' } : aimed;
+    return (await page.unlessNavigating(op, asked))?.press !== 'swallowed';
   });
 }
 
 export async function hover(call: PageCall, target: Target): Promise<void> {
-  await whenReady<Aimed>(call, target, async (attempt) => {
-    const aimed = await aim(call, target, { attempt, allowDisabled: true, guard: true });
-    if (aimed.outcome !== 'ready') return aimed;
-    const arrived = await arrives(call, target, aimed.point).catch(unlessInterrupted);
-    return arrived === false && target.doc.host ? { outcome: 'moving' } : aimed;
+  await whenAimed(call, target, { allowDisabled: true, guard: true }, async (point) => {
+    const arrived = await arrives(call, target, point).catch(unlessInterrupted);
+    return arrived !== false || !target.doc.host;
   });
 }
 
