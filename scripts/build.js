@@ -128,6 +128,8 @@ const results = await Promise.all([
 ]);
 results.forEach(noteBundled);
 writeFileSync(resolve(root, 'dist/THIRD-PARTY-LICENSES.txt'), `${[...bundled].sort().map(licenceOf).join('\n\n')}\n`);
+// The launcher reads this.
+writeFileSync(resolve(root, 'dist/version'), version);
 declareFormat('dist/cli.js', 'commonjs');
 declareFormat('dist/lib/daemon.js', 'module');
 chmodSync(resolve(root, 'dist/cli.js'), 0o755);

@@ -2,7 +2,8 @@
 // The `reins` command. It passes its words to the daemon and prints the answer; all else is the slow path's.
 import { writeSync } from 'node:fs';
 import { DEFAULT_NAMESPACE, daemonAddress } from '../base/home.ts';
-import { type Relayed, relay } from './relay.ts';
+import { type Relayed, relay } from '../daemon/relay.ts';
+import { shellCaller } from './shell.ts';
 
 /** Writes straight to the descriptor, since setting up `process.stdout` takes longer than most commands. */
 function write(descriptor: 1 | 2, text: string): void {
@@ -18,15 +19,20 @@ function write(descriptor: 1 | 2, text: string): void {
   }
 }
 
-async function main(argv: string[]): Promise<void> {
+async function tryDaemon(argv: string[]): Promise<Relayed> {
   const { env } = process;
+  // The launcher has sent the command already, and got no reply.
+  const outcome = env.REINS_LAUNCHER_OUTCOME;
+  if (outcome === 'silent' || outcome === 'lost') return { outcome };
   const isOrdinary =
     !env.REINS_NAMESPACE &&
     !env.AGENT_BROWSER_NAMESPACE &&
     !argv.some((word) => /^(--namespace|--help$|-h$)/.test(word));
-  const first: Relayed = isOrdinary
-    ? await relay(daemonAddress(env, DEFAULT_NAMESPACE), argv)
-    : { outcome: 'elsewhere' };
+  return isOrdinary ? relay(daemonAddress(env, DEFAULT_NAMESPACE), argv, shellCaller()) : { outcome: 'elsewhere' };
+}
+
+async function main(argv: string[]): Promise<void> {
+  const first = await tryDaemon(argv);
   const { stdout, stderr, code } =
     first.outcome === 'replied' ? first : await (await import('./program.ts')).runSlowly(argv, first);
   // A Windows console takes UTF-8 only through Node's own stream.

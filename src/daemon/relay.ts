@@ -1,7 +1,7 @@
 // Sends a command to the daemon. This is all that most calls load, so it imports next to nothing.
 import { connect } from 'node:net';
 import type { DaemonAddress } from '../base/home.ts';
-import type { Caller, Consent } from '../commands/command.ts';
+import type { Caller } from '../commands/command.ts';
 import type { Envelope, Printed } from '../commands/reply.ts';
 import {
   type ClientMessage,
@@ -10,42 +10,26 @@ import {
   PROTOCOL,
   readLines,
   type StructuredCall,
-} from '../daemon/protocol.ts';
+} from './protocol.ts';
 
 const SILENCE_LIMIT_MS = 10 * HEARTBEAT_MS;
 
+export interface Replied extends Printed {
+  outcome: 'replied';
+  envelope?: Envelope;
+}
+
 export type Relayed =
-  | ({ outcome: 'replied'; envelope?: Envelope } & Printed)
+  | Replied
   /** Nothing was started, so the command may be sent again. */
   | { outcome: 'absent' | 'elsewhere' }
   /** The command may have run. */
   | { outcome: 'silent' | 'lost' };
 
-let stdin: Promise<string> | undefined;
-
-export function readStdin(): Promise<string> {
-  stdin ??= process.getBuiltinModule('node:stream/consumers').text(process.stdin);
-  return stdin;
-}
-
-async function ask(question: string): Promise<Consent> {
-  if (!process.stdin.isTTY) return 'nobody';
-  const terminal = process.getBuiltinModule('node:readline').createInterface(process.stdin, process.stderr);
-  const answer = await new Promise<string>((resolve) =>
-    terminal.on('close', () => resolve('')).question(`${question}\nAllow? [y/N] `, resolve),
-  );
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim()) ? 'yes' : 'no';
-}
-
-export function shellCaller(): Caller {
-  return { way: 'cli', cwd: process.cwd(), env: process.env, readStdin, ask, progress: (text) => console.error(text) };
-}
-
 export function relay(
   { socket: path, stem }: DaemonAddress,
   command: string[] | StructuredCall,
-  caller = shellCaller(),
+  caller: Caller,
 ): Promise<Relayed> {
   return new Promise((resolve) => {
     const fs = process.getBuiltinModule('node:fs');

@@ -1,19 +1,22 @@
 import { spawn } from 'node:child_process';
 import { parse } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ReinsError } from '../base/errors.ts';
 import { type Environment, reinsHome } from '../base/home.ts';
 import { packagePath } from '../base/package.ts';
+import type { Relayed } from './relay.ts';
 
+const START_LIMIT_MS = 30_000;
 /** Under steady work, V8 would let its space for new objects take 48 MB. */
 const SMALL_NURSERY = '--max-semi-space-size=4';
 
-export interface Starting {
+interface Starting {
   /** True once the process has ended by itself, as the loser of an election does. */
   hasEnded: boolean;
   failure?: ReinsError;
 }
 
-export function startDaemon(namespace: string, env: Environment): Starting {
+function startDaemon(namespace: string, env: Environment): Starting {
   const starting: Starting = { hasEnded: false };
   let said = '';
   // Its folder is the root, so that it keeps no caller's folder in use.
@@ -40,4 +43,21 @@ export function startDaemon(namespace: string, env: Environment): Starting {
   daemon.unref();
   (daemon.stderr as typeof daemon.stderr & { unref?(): void }).unref?.();
   return starting;
+}
+
+/** Starts a daemon, and calls `send` until one is there to answer. */
+export async function relayToNewDaemon(
+  namespace: string,
+  env: Environment,
+  send: () => Promise<Relayed>,
+): Promise<Relayed> {
+  let starting: Starting | undefined;
+  for (const end = Date.now() + START_LIMIT_MS; Date.now() < end; ) {
+    if (starting?.failure) throw starting.failure;
+    if (!starting || starting.hasEnded) starting = startDaemon(namespace, env);
+    await sleep(10);
+    const relayed = await send();
+    if (relayed.outcome !== 'absent') return relayed;
+  }
+  throw new ReinsError('launch_failed', `The daemon did not start within ${START_LIMIT_MS / 1000} s.`);
 }

@@ -4,6 +4,7 @@ import type { Environment } from '../../../base/home.ts';
 import { chooseBrowser, findBrowser } from '../../../hosts/find-browser.ts';
 import { adviceFor, installPackage } from '../../../hosts/system-packages.ts';
 import { command } from '../../command.ts';
+import { buildLauncher } from './launcher.ts';
 import { buildOf, installerOf, SET_UP } from './traits.ts';
 
 /** For each browser that Reins does not install itself, what does. */
@@ -21,17 +22,27 @@ const BROWSERS = ['chrome', 'chrome-headless-shell', 'firefox', 'webkit', 'safar
 
 export const install = command({
   words: 'install',
-  summary: 'Install a browser, unless there is one',
+  summary: 'Install a browser, unless there is one, or the launcher',
   details:
     "On Linux it tries the system's package manager, and then, as on other systems, downloads Chrome for Testing. For a browser that is not Chrome it gives the command to run.",
-  examples: ['install', 'install --with-deps', 'install chrome-headless-shell', 'install --from download'],
+  examples: [
+    'install',
+    'install --with-deps',
+    'install chrome-headless-shell',
+    'install --from download',
+    'install --launcher',
+  ],
   args: { browser: arg.choice(BROWSERS, 'By default, that of --engine').optional() },
   flags: {
     withDeps: arg.flag('On Linux, also install the libraries that a downloaded browser needs').short('d'),
     from: arg.choice(['system', 'download'], 'Install from here, even if there is a browser').optional(),
+    launcher: arg.flag('Instead, compile a `reins` command that starts without Node, and print its path'),
   },
   ...SET_UP,
-  async run({ browser, withDeps, from: source }, context) {
+  async run({ browser, withDeps, from: source, launcher }, context) {
+    if (launcher && (browser || withDeps || source))
+      throw new ReinsError('usage', '--launcher installs no browser, so it takes nothing else.');
+    if (launcher) return { installed: true, path: await buildLauncher(installerOf(context)), libraries: false };
     const { caller, settings } = context;
     const { cwd, env } = caller;
     const build = browser ?? BROWSERS.find((name) => name === settings.engine) ?? buildOf(context);
@@ -52,6 +63,8 @@ export const install = command({
     const path = await installBrowser({ build, source, mirror: settings.browserMirror }, installer);
     return { installed: true, path, libraries };
   },
-  render: ({ installed, path, libraries }) =>
-    `${libraries ? '✓ Installed the system libraries\n' : ''}✓ ${installed ? 'Installed' : 'Found'} a browser: ${path}`,
+  render: ({ installed, path, libraries }, { launcher }) =>
+    launcher
+      ? path
+      : `${libraries ? '✓ Installed the system libraries\n' : ''}✓ ${installed ? 'Installed' : 'Found'} a browser: ${path}`,
 });
