@@ -91,7 +91,8 @@ test('a malformed or overreaching call is explained to the model, and ends its b
     [['clik', { selector: 'button' }], 'Did you mean click?'],
     [['click', { selecter: 'button' }], 'Did you mean selector?'],
     [['get_title', { extraArgs: ['--session', 'other'] }], 'cannot set session'],
-    [['close', { all: true }], 'cannot close other sessions'],
+    [['wait', { download: true, target: '../elsewhere' }], 'outside the working folder'],
+    [['close', { all: true }], 'cannot reach other sessions'],
     [['screenshot', { path: '../out.png' }], 'outside the working folder'],
     [['open', { url: `file://${reins.file('note.html', 'private')}` }], 'not allowed'],
   ];

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { connect } from '../dist/lib/index.js';
 import { kebabCase } from '../src/base/text.ts';
-import { REPLAYABLE } from '../src/commands/journal.ts';
+import { allPowersOf } from '../src/commands/command.ts';
 import { COMMANDS } from '../src/commands/registry.ts';
 import { validate } from '../src/commands/validate.ts';
 import { actionNamesOf, allActionNames } from '../src/guard/action-names.ts';
@@ -17,7 +17,6 @@ import { test } from './support/reins.js';
 
 const KNOWN = allActionNames(COMMANDS);
 const policyOf = (fields) => parsePolicy(typeof fields === 'string' ? fields : JSON.stringify(fields), 'p.json', KNOWN);
-const allPowersOf = ({ policy }) => (Array.isArray(policy) ? policy : policy.all);
 
 function powersOf({ command, input }) {
   const { policy } = command;
@@ -119,13 +118,15 @@ test('denying a category stops every command that has it, by every way in, befor
     cli: ({ command, words }) =>
       printed(...(optionsFor(command).actionPolicy ? ['--action-policy', 'policy.json'] : []), ...words),
     batch: async ({ command, words }) =>
-      command.terminalOnly ? undefined : (await sendWords(alone, ['batch'], JSON.stringify([words]))).stdout,
+      command.terminalOnly || (command.scope === 'local' && command.effect === 'write')
+        ? undefined
+        : (await sendWords(alone, ['batch'], JSON.stringify([words]))).stdout,
     library: ({ command, input }) =>
       library[METHODS.get(command)]?.(input, optionsFor(command)).then(JSON.stringify, ({ message }) => message),
     mcp: ({ command, input }) =>
       command.terminalOnly ? undefined : tools.fails(kebabCase(METHODS.get(command)).replaceAll('-', '_'), input),
     flow({ command, input }) {
-      if (!REPLAYABLE.has(command.words)) return undefined;
+      if (!command.isReplayable) return undefined;
       alone.file(
         'flow.json',
         JSON.stringify({ reinsFlow: 1, variables: {}, steps: [{ do: command.words, ...input }] }),
@@ -227,6 +228,7 @@ test('a policy sticks to its session, which has a browser of its own', async ({ 
     expect(await alone.fails('eval', '1', ...way)).toContain('denied by policy');
   for (const path of ['./strict.json', '.reins/config.json'])
     expect(await alone.fails('pdf', path)).toContain('can set the limits');
+  expect(await alone.fails('wait', '--download', 'strict.json')).toContain('can set the limits');
   expect(await alone.ok('click', 'a')).toContain('The download of "a.txt" was dropped');
   expect(existsSync(join(alone.home, '.reins', 'downloads'))).toBe(false);
 

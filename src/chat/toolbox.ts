@@ -2,9 +2,16 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { jsonSchema, type ToolSet } from 'ai';
 import { ReinsError, toReinsError } from '../base/errors.ts';
-import { resolvePath } from '../base/home.ts';
 import { kebabCase, nearest, oneLine, quote, shorten } from '../base/text.ts';
-import { type BaseContext, type Command, type Consent, parametersOf } from '../commands/command.ts';
+import {
+  type BaseContext,
+  type Command,
+  type Consent,
+  parametersOf,
+  pathsIn,
+  type Reach,
+  reachOf,
+} from '../commands/command.ts';
 import type { Call } from '../commands/pipeline.ts';
 import { type Answer, answerOf, failure } from '../commands/reply.ts';
 import { confine } from '../commands/tool-limits.ts';
@@ -16,10 +23,6 @@ import { isRecord } from '../store/reading.ts';
 
 /** All other settings, the session above all, are the user's alone. */
 const MODELS_SETTINGS = new Set(['tab', 'timeout', 'annotate', 'report', 'reportTokens', 'settle', 'settleMs']);
-/** These run other commands, `confirm` among them, or give out a way into the browser. */
-const WITHHELD = /^(batch|confirm|deny|flow|connect|stream|dashboard|handoff|inspect|cdp|plugin|get cdp-url)( |$)/;
-/** These make files for a person to study. Without them, `all` fits in the 128 tools that model APIs take. */
-const FOR_PEOPLE = /^(record|trace|profiler|network har|react renders)( |$)/;
 const LONGEST_IMAGE_SIDE = 1568;
 
 export interface Surroundings extends Pick<BaseContext, 'runtime' | 'caller' | 'options' | 'settings' | 'sources'> {
@@ -44,12 +47,15 @@ export interface PreparedCall {
   run(signal: AbortSignal): Promise<Outcome>;
 }
 
+const isInReach = (reach: Reach) => reach === 'session' || reach === 'logins';
+
 function isOffered(command: Command, { settings: { chatTools, tab } }: Surroundings): boolean {
-  const { words, scope, profiles, terminalOnly } = command;
-  if (terminalOnly || WITHHELD.test(words) || FOR_PEOPLE.test(words)) return false;
+  const { scope, effect, profiles, terminalOnly, runsSteps, forPeople } = command;
+  // Leaving out what is for people also keeps `all` within the 128 tools that model APIs take.
+  if (terminalOnly || runsSteps || forPeople || !isInReach(reachOf(command))) return false;
   if (!chatTools.some((profile) => profile === 'all' || profiles.includes(profile))) return false;
-  if (tab !== undefined && /^(tab|window|close)( |$)/.test(words)) return false;
-  return scope === 'tab' || scope === 'session' || /^(help|read|close)$/.test(words);
+  // A chat that is given one tab neither sees the others nor changes what they share.
+  return tab === undefined || scope === 'tab' || (effect === 'read' && !profiles.includes('tabs'));
 }
 
 function lineOf({ command, input }: Call): string {
@@ -69,16 +75,14 @@ function checkReach({ command, input, options }: Call, { settings, caller }: Sur
   const refuse = (what: string) => new ReinsError('denied', `In a chat, a command cannot ${what}. Nothing was done.`);
   const setting = Object.keys(options).find((key) => !MODELS_SETTINGS.has(key));
   if (setting) throw refuse(`set ${setting}`);
-  if (command.words === 'close' && input.all) throw refuse('close other sessions');
+  if (!isInReach(reachOf(command, input))) throw refuse('reach other sessions');
   if (settings.tab !== undefined && ((options.tab ?? settings.tab) !== settings.tab || input.newTab))
     throw refuse(`leave the tab ${quote(settings.tab)}`);
-  for (const [key, { traits }] of Object.entries(parametersOf(command))) {
-    if (input[key] && isStdinFlag(key)) throw refuse('read standard input');
-    for (const path of traits.kind === 'path' ? [input[key] ?? []].flat() : []) {
-      const way = relative(caller.cwd, resolvePath(String(path), caller.cwd, caller.env));
-      if (isAbsolute(way) || way.split(sep).some((name) => name.startsWith('.')))
-        throw refuse('use a hidden file, or one outside the working folder');
-    }
+  if (Object.keys(input).some((key) => input[key] && isStdinFlag(key))) throw refuse('read standard input');
+  for (const path of pathsIn(command, input, caller)) {
+    const way = relative(caller.cwd, path);
+    if (isAbsolute(way) || way.split(sep).some((name) => name.startsWith('.')))
+      throw refuse('use a hidden file, or one outside the working folder');
   }
 }
 

@@ -4,7 +4,7 @@ import { stateOf } from '../base/state.ts';
 import { shorten } from '../base/text.ts';
 import type { PolicyCategory } from '../guard/categories.ts';
 import { formatReport } from '../page/report/report.ts';
-import { type Command, parametersOf } from './command.ts';
+import { type Command, keysOfKind, parametersOf, powersOf, reachOf } from './command.ts';
 import type { Reply } from './reply.ts';
 import type { Activity, Runtime } from './runtime.ts';
 import { maskForOnlookers, Typed } from './typed-secrets.ts';
@@ -14,7 +14,6 @@ const LONGEST_VALUE = 500;
 const LONGEST_OUTPUT = 6000;
 const LARGEST_DATA = 100_000;
 const SENSITIVE_POWERS: PolicyCategory[] = ['state', 'network', 'eval'];
-const SENSITIVE_WORDS = /^(stream|handoff|clipboard|press|keydown|keyup|get (value|attr|html|cdp))/;
 
 export interface Started {
   id: string;
@@ -49,13 +48,13 @@ function paramsOf(command: Command, input: Record<string, unknown>, mask: (text:
 }
 
 function mayShowOutput(command: Command, input: Record<string, unknown>): boolean {
-  const powers = Array.isArray(command.policy) ? command.policy : command.policy.of(input);
-  const hasSecret = Object.entries(parametersOf(command)).some(
-    ([key, { traits }]) => input[key] !== undefined && traits.kind === 'secret',
-  );
+  const hasSecret = keysOfKind(command, input, 'secret').length > 0 || input.stdin === true;
   const isOfSession = command.scope === 'tab' || command.scope === 'session';
-  const isSensitive = powers.some((power) => SENSITIVE_POWERS.includes(power)) || SENSITIVE_WORDS.test(command.words);
-  return isOfSession && !hasSecret && !isSensitive && input.stdin !== true;
+  const isSensitive =
+    command.output === 'private' ||
+    reachOf(command, input) === 'machine' ||
+    powersOf(command, input).some((power) => SENSITIVE_POWERS.includes(power));
+  return isOfSession && !hasSecret && !isSensitive;
 }
 
 function outcomeOf({ data, text, error, report }: Reply, isShown: boolean, mask: (text: string) => string) {

@@ -1,8 +1,10 @@
 // How a command is declared. Parsing, help, the reference and every other way in derive from this.
 
 import type { ArgumentKind, Arguments, ValuesOf } from '../base/argument.ts';
-import type { Environment } from '../base/home.ts';
+import { ReinsError } from '../base/errors.ts';
+import { type Environment, resolvePath } from '../base/home.ts';
 import type { Operation } from '../base/operation.ts';
+import { quote } from '../base/text.ts';
 import type { Capability } from '../engines/capabilities.ts';
 import type { PolicyCategory } from '../guard/categories.ts';
 import type { Limits } from '../guard/limits.ts';
@@ -73,6 +75,17 @@ interface Contexts {
 
 export type Scope = keyof Contexts;
 
+/** How far a command reaches, which decides who is offered it. Each level takes in those before it. */
+export type Reach =
+  /** Its session's pages, and the files that the call names. Remote callers get no more. */
+  | 'session'
+  /** The user's own logins and tabs, by way of a page. A chat's model gets no more. */
+  | 'logins'
+  /** This machine's stores, ports and programs, or raw access to the browser. Clients over HTTP get no more. */
+  | 'machine'
+  /** Other sessions. */
+  | 'daemon';
+
 type Input<Args, Flags> = ValuesOf<Args> & ValuesOf<Flags>;
 
 export interface Command<
@@ -93,15 +106,33 @@ export interface Command<
   flags?: Flags;
   /** Says which word is which argument, where the order alone does not. */
   arrange?(words: string[]): Partial<Record<keyof Args, string>>;
+  /** Says what kind of value an argument is, where that depends on the others. */
+  kinds?(input: Partial<Input<Args, Flags>>): Partial<Record<string, ArgumentKind>>;
+  /** The keys of the paths that it reads. It is taken to write all others. */
+  readsFiles?: string[];
 
   scope: In;
   effect: 'read' | 'write';
+  /** A function gets the input before it is validated, and an empty one when a list of tools is made. */
+  reach: Reach | { of(input: Partial<Input<Args, Flags>>): Reach };
   /** Every power that the command has, or has with this input. */
   policy: PolicyCategory[] | { of(input: Input<Args, Flags>): PolicyCategory[]; all: PolicyCategory[] };
   duringDialog: 'refuse' | 'run';
   /** Empty keeps it out of every profile but `all`. */
   profiles: McpProfile[];
+  /**
+   * What it prints. `page`, the default, may hold a page's text, so it gets boundaries and a limit on its length.
+   * `private` is the same, but kept from onlookers. `unmasked` keeps the session's secrets, since a script could
+   * encode them anyway. `own` is only Reins's words, which a script may take as they are.
+   */
+  output?: 'page' | 'private' | 'unmasked' | 'own';
   needs?: Capability[];
+  /** It is a part of a task, as looking around and setting up are not, so a flow records and runs it. */
+  isReplayable?: boolean;
+  /** Runs other commands, each of which meets the limits by itself. */
+  runsSteps?: boolean;
+  /** Gives a person's answer, or makes a file for one to study, so a chat's model is not offered it. */
+  forPeople?: boolean;
   /** Starts the daemon, the session and a tab where there is none. */
   starts?: boolean;
   /** With this input, a command of the daemon's scope goes on to use a session. */
@@ -114,6 +145,8 @@ export interface Command<
   terminalOnly?: boolean;
   /** A broken config file is a warning, not an error: for the commands that help to mend it. */
   toleratesBadConfig?: boolean;
+  /** Runs though the policy's file is broken, so that there is a way out. */
+  toleratesBadPolicy?: boolean;
   /** In place of the `timeout` setting. */
   deadlineMs?(input: Input<Args, Flags>, settings: Settings): number;
 
@@ -144,8 +177,33 @@ export function parametersOf({ args, flags }: Command): Arguments {
   return { ...args, ...flags };
 }
 
-export function valuesOfKind(command: Command, input: Record<string, unknown>, kind: ArgumentKind): string[] {
+type Given = Record<string, unknown>;
+
+export const reachOf = ({ reach }: Command, input: Given = {}) => (typeof reach === 'string' ? reach : reach.of(input));
+
+export const powersOf = ({ policy }: Command, input: Given) => (Array.isArray(policy) ? policy : policy.of(input));
+
+/** The powers that it has with any input. */
+export const allPowersOf = ({ policy }: Command) => (Array.isArray(policy) ? policy : policy.all);
+
+/** The keys that this input gives a value of that kind. */
+export function keysOfKind(command: Command, input: Given, kind: ArgumentKind): string[] {
+  const kinds = command.kinds?.(input);
   return Object.entries(parametersOf(command)).flatMap(([key, { traits }]) =>
-    traits.kind === kind ? [input[key] ?? []].flat().map(String) : [],
+    input[key] !== undefined && (kinds?.[key] ?? traits.kind) === kind ? key : [],
   );
+}
+
+export function valuesOfKind(command: Command, input: Given, kind: ArgumentKind): string[] {
+  return keysOfKind(command, input, kind).flatMap((key) => [input[key]].flat().map(String));
+}
+
+export function pathsIn(command: Command, input: Given, { cwd, env }: Caller): string[] {
+  return valuesOfKind(command, input, 'path').map((path) => resolvePath(path, cwd, env));
+}
+
+export function commandNamed({ commands }: Runtime, words: string): Command {
+  const named = [...commands.values()].find((each) => each.words === words);
+  if (named) return named;
+  throw new ReinsError('unknown_command', `Reins ${REINS_VERSION} has no command ${quote(words)}.`);
 }

@@ -4,9 +4,9 @@ import { ReinsError } from '../base/errors.ts';
 import { isLocalUrl } from '../base/urls.ts';
 import { checkHost } from '../guard/allowlist.ts';
 import { wantsToAttach } from '../hosts/host.ts';
-import { type BaseContext, type Command, valuesOfKind } from './command.ts';
+import { type BaseContext, type Command, pathsIn, powersOf, valuesOfKind } from './command.ts';
 import { spareOwnFiles } from './limits/own-files.ts';
-import { limitsOf, permit, powersOf } from './limits/permit.ts';
+import { limitsOf, permit } from './limits/permit.ts';
 
 /** Refuses an address on this machine's disk, or of the browser's own pages, where that needs --allow-file-access. */
 export function checkScheme(url: string, context: BaseContext): void {
@@ -32,6 +32,6 @@ export function guard(command: Command, input: Record<string, unknown>, context:
     checkScheme(url, context);
     if (visits) checkHost(limitsOf(context).allowlists, url);
   }
-  spareOwnFiles(valuesOfKind(command, input, 'path'), context);
+  spareOwnFiles(pathsIn(command, input, context.caller), context);
   permit(command, input, context);
 }

@@ -5,18 +5,9 @@ import type { Report } from '../page/report/report.ts';
 import { parseRef } from '../page/targets.ts';
 import type { Session } from '../session/session.ts';
 import { splitAssignment } from './actions.ts';
-import { type Command, parametersOf } from './command.ts';
+import { type Command, keysOfKind, parametersOf } from './command.ts';
 
 export const MOST_STEPS = 1000;
-
-/** The commands that make up a task. Looking around does not, nor does setting a session up. */
-export const REPLAYABLE = new Set([
-  ...['open', 'back', 'forward', 'reload', 'pushstate', 'frame', 'wait', 'tab new', 'tab switch', 'tab close'],
-  ...['click', 'dblclick', 'hover', 'focus', 'drag', 'scroll', 'scrollintoview', 'find'],
-  ...['fill', 'type', 'select', 'check', 'uncheck', 'upload', 'download', 'auth login'],
-  ...['press', 'keydown', 'keyup', 'keyboard type', 'keyboard inserttext', 'dialog accept', 'dialog dismiss'],
-  ...['mouse move', 'mouse down', 'mouse up', 'mouse wheel', 'set viewport'],
-]);
 
 export interface JournalEntry {
   command: Command;
@@ -44,7 +35,7 @@ export function recordStep(
   data: Entered,
   report: Report | undefined,
 ): void {
-  if (!REPLAYABLE.has(command.words)) return;
+  if (!command.isReplayable) return;
   const journal = journalOf(session);
   const parameters = parametersOf(command);
 
@@ -52,9 +43,10 @@ export function recordStep(
     journal.isFull ||= journal.entries.length >= MOST_STEPS;
     if (journal.isFull) return;
     const entry: JournalEntry = { command, input: {}, referents: {}, secretKey: undefined, effect: undefined };
+    const selectors = keysOfKind(command, given, 'selector');
     for (const [key, value] of Object.entries(given)) {
       const { kind, fallback } = parameters[key]?.traits ?? {};
-      const ref = (kind === 'selector' || key === 'target') && typeof value === 'string' && parseRef(value);
+      const ref = selectors.includes(key) && typeof value === 'string' && parseRef(value);
       const referent = ref && session.refs.lookUp(ref);
       if (referent) entry.referents[key] = referent;
       if (kind === 'secret' && isSecret && value !== undefined) entry.secretKey = key;

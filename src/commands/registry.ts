@@ -1,8 +1,17 @@
 // Every command family, in the order of the help.
 
 import type { Command, Family } from './command.ts';
+import { a11y } from './families/a11y.ts';
+import { auth } from './families/auth/index.ts';
+import { chat } from './families/chat.ts';
 import { clipboard } from './families/clipboard.ts';
+import { confirmations } from './families/confirm.ts';
+import { cookies } from './families/cookies/index.ts';
+import { dashboard } from './families/dashboard.ts';
+import { devices } from './families/devices.ts';
 import { dialogs } from './families/dialogs.ts';
+import { diffs } from './families/diff/index.ts';
+import { emulation } from './families/emulation/index.ts';
 import { evaluation } from './families/eval.ts';
 import { extraction } from './families/extract/index.ts';
 import { files } from './families/files.ts';
@@ -10,24 +19,33 @@ import { finding } from './families/find.ts';
 import { flows } from './families/flow/index.ts';
 import { forms } from './families/forms.ts';
 import { getters } from './families/get.ts';
+import { handoff } from './families/handoff.ts';
+import { initScripts } from './families/init-scripts.ts';
 import { keyboard } from './families/keyboard.ts';
+import { logs } from './families/logs.ts';
 import { navigation } from './families/navigation.ts';
+import { network } from './families/network/index.ts';
+import { plugins } from './families/plugins/index.ts';
 import { pointer } from './families/pointer.ts';
+import { program } from './families/program/index.ts';
+import { react } from './families/react.ts';
+import { read } from './families/read/index.ts';
+import { recording } from './families/record/index.ts';
 import { screenshots } from './families/screenshot.ts';
 import { scrolling } from './families/scroll.ts';
 import { serving } from './families/serve.ts';
+import { sessions } from './families/sessions/index.ts';
 import { snapshots } from './families/snapshot/index.ts';
+import { states } from './families/state/index.ts';
+import { storage } from './families/storage.ts';
+import { stream, streamOnFixedPorts } from './families/stream/index.ts';
 import { tabs } from './families/tabs.ts';
+import { tracing } from './families/tracing.ts';
+import { vitals } from './families/vitals.ts';
 import { waiting } from './families/wait.ts';
-import { CHAT } from './groups/chat.ts';
-import { DEVICES } from './groups/devices.ts';
-import { INSPECTION } from './groups/inspection.ts';
-import { LIMITS } from './groups/limits.ts';
-import { LOGINS } from './groups/logins.ts';
-import { NETWORK } from './groups/network.ts';
-import { PROGRAM } from './groups/program.ts';
-import { SESSIONS } from './groups/sessions.ts';
-import { WATCHING } from './groups/watching.ts';
+import { webmcp } from './families/webmcp.ts';
+import type { Runtime } from './runtime.ts';
+import { followTyping } from './typed-secrets.ts';
 
 export const GROUPS = {
   Navigate: { ...navigation, ...waiting },
@@ -35,17 +53,23 @@ export const GROUPS = {
   Act: { ...pointer, ...forms, ...finding, ...scrolling },
   'Keys and files': { ...keyboard, ...clipboard, ...files },
   Tabs: { ...tabs, ...dialogs },
-  Sessions: SESSIONS,
-  Logins: LOGINS,
-  'Page set-up': NETWORK,
-  Inspect: INSPECTION,
-  Limits: LIMITS,
-  Devices: DEVICES,
+  Sessions: sessions,
+  Logins: { ...cookies, ...storage, ...states, ...auth, ...plugins },
+  'Page set-up': { read, ...network, ...emulation, ...initScripts },
+  Inspect: { ...logs, ...diffs, ...recording, ...tracing, ...a11y, ...vitals, ...react, ...webmcp },
+  Limits: confirmations,
+  Devices: devices,
   Remote: serving,
-  'Watch and replay': { ...WATCHING, ...CHAT, ...flows },
-  Reins: PROGRAM,
+  'Watch and replay': { ...dashboard, handoff, ...stream, chat, ...flows },
+  Reins: program,
 };
 
 export const FAMILIES: Family[] = Object.entries(GROUPS).map(([title, commands]) => ({ title, commands }));
 
 export const COMMANDS: Command[] = FAMILIES.flatMap(({ commands }) => Object.values(commands));
+
+/** For a daemon to call before its first command. */
+export function prepareForOnlookers(runtime: Runtime): void {
+  followTyping(runtime);
+  streamOnFixedPorts(runtime);
+}

@@ -5,7 +5,6 @@ import { isLoopback } from '../base/urls.ts';
 import { isAllowedHost } from '../guard/allowlist.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import { optionOf, SETTING_ENTRIES } from '../settings/table.ts';
-import type { Command } from './command.ts';
 import type { Call } from './pipeline.ts';
 
 export type Limits = Pick<ResolvedSettings, 'settings' | 'sources'>;
@@ -47,11 +46,6 @@ const RULES = new Map<string, Rule>([
 ]);
 
 export const mayBeSetByTool = (key: string) => RULES.has(key);
-
-/** Such a command lists, stops or changes sessions other than its caller's. */
-export function reachesOtherSessions({ scope, policy, words }: Command): boolean {
-  return scope === 'daemon' && Array.isArray(policy) && !policy.length && !/^(close|batch|confirm|deny)$/.test(words);
-}
 
 function checkOptions(options: Call['options'], { settings, sources }: Limits): void {
   for (const [key, { value }] of SETTING_ENTRIES) {

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { ReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
+import { commandNamed } from '../commands/command.ts';
 import { handoffsOf } from '../commands/handoffs.ts';
 import { execute } from '../commands/pipeline.ts';
 import type { Runtime } from '../commands/runtime.ts';
@@ -25,8 +26,7 @@ const ACTION = z.discriminatedUnion('do', [
 /** Through the pipeline, so that a session's limits hold here too. */
 async function run(runtime: Runtime, grant: Grant, words: string, input: object, given: object = {}): Promise<Outcome> {
   const { caller, options } = asOwner(grant);
-  const command = [...runtime.commands.values()].find((each) => each.words === words);
-  if (!command) throw new ReinsError('internal', `There is no command \`${words}\`.`);
+  const command = commandNamed(runtime, words);
   const chosen = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   const call = { command, input: { ...input }, options: { ...options, ...chosen } };
   const { error, data } = await execute(runtime, call, caller);

@@ -34,6 +34,8 @@ export class Catalogue {
       summary: 'List the other tools that this server can be started with',
       examples: [],
       scope: 'local',
+      reach: 'session',
+      output: 'own',
       effect: 'read',
       policy: [],
       duringDialog: 'run',

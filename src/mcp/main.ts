@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { BaseContext, Command } from '../commands/command.ts';
-import { reachesOtherSessions } from '../commands/tool-limits.ts';
+import { reachOf } from '../commands/command.ts';
 import type { Mcp, McpOptions } from '../commands/ways-in.ts';
 import { DaemonClient } from '../daemon/client.ts';
 import { AGENT_BROWSER_PREFIX } from './agent-browser.ts';
@@ -30,7 +30,7 @@ export const mcp: Mcp = {
 
   async serveOverHttp({ host, port, ...options }, context) {
     const { listen } = await import('./http.ts');
-    const service = serviceOf(options, context, (command) => !reachesOtherSessions(command));
+    const service = serviceOf(options, context, (command) => reachOf(command) !== 'daemon');
     const server = await listen(service, host, port);
     const signalled = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
     context.caller.progress?.(`MCP server listening on ${server.url}`);

@@ -3,7 +3,7 @@ import type { Tool as ListedTool } from '@modelcontextprotocol/server';
 import { type Argument, arg } from '../base/argument.ts';
 import { ReinsError } from '../base/errors.ts';
 import { kebabCase, nearest, quote } from '../base/text.ts';
-import { type Command, parametersOf } from '../commands/command.ts';
+import { allPowersOf, type Command, parametersOf } from '../commands/command.ts';
 import { parse } from '../commands/command-line/parse.ts';
 import type { Call } from '../commands/pipeline.ts';
 import { mayBeSetByTool } from '../commands/tool-limits.ts';
@@ -82,12 +82,12 @@ export function describeTool({ name, command, fields }: Tool, prefix: string, is
     ...Object.fromEntries(listed.map(([key, field]) => [key, propertyOf(key, field, command, isBrief)])),
     extraArgs: { ...EXTRA_ARGS.jsonSchema(), description: isBrief ? undefined : EXTRA_ARGS.traits.help },
   };
-  const { summary, details, scope, effect, policy } = command;
-  const hasPowers = !Array.isArray(policy) || policy.length > 0;
+  const { summary, details, scope, effect } = command;
+  const powers = allPowersOf(command);
   // Clients skip the user's approval for a read-only tool, so one that can run a script or replace a file is not.
   const mayWrite =
     effect === 'write' ||
-    (Array.isArray(policy) ? policy : policy.all).includes('eval') ||
+    powers.includes('eval') ||
     Object.values(parametersOf(command)).some(({ traits }) => traits.kind === 'path');
   return {
     name: prefix + name,
@@ -97,7 +97,10 @@ export function describeTool({ name, command, fields }: Tool, prefix: string, is
       properties,
       required: required.length ? required : undefined,
     } as ListedTool['inputSchema'],
-    annotations: { readOnlyHint: !mayWrite, openWorldHint: hasPowers || scope === 'tab' || scope === 'session' },
+    annotations: {
+      readOnlyHint: !mayWrite,
+      openWorldHint: powers.length > 0 || scope === 'tab' || scope === 'session',
+    },
   };
 }
 

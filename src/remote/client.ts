@@ -101,7 +101,7 @@ export async function sendRemote(
     throw new ReinsError('no_credentials', '--remote needs a token.', {
       hint: "Set REINS_REMOTE_TOKEN to the server's.",
     });
-  checkOffered(command);
+  checkOffered({ command, input: given, options: flags });
   const checked = validate(command, given, caller);
   const input = { ...given };
   const slots: RemoteCall['slots'] = [];

@@ -1,7 +1,7 @@
 // What `--remote` posts to `reins serve`, and what it gets back. No path and no variable of the caller's is in it.
 import * as z from 'zod';
 import type { Command } from '../commands/command.ts';
-import { parametersOf } from '../commands/command.ts';
+import { keysOfKind } from '../commands/command.ts';
 import type { Answer } from '../commands/reply.ts';
 
 export const ROUTE = '/v1/call';
@@ -37,24 +37,9 @@ export interface RemoteAnswer extends Answer {
   files: SentFile[];
 }
 
-/** The paths that a command reads. All others it writes. */
-const READ_PATHS = new Set([
-  'upload files',
-  'eval file',
-  'cookies set curl',
-  'cookies load path',
-  'state load path',
-  'diff snapshot baseline',
-  'diff screenshot baseline',
-]);
-
 /** The keys of the input that hold paths. */
 export function pathKeysOf(command: Command, input: Record<string, unknown>): { key: string; isRead: boolean }[] {
-  const isPath = (key: string, kind: string) =>
-    kind === 'path' || (command.words === 'wait' && key === 'target' && Boolean(input.download));
-  return Object.entries(parametersOf(command))
-    .filter(([key, { traits }]) => isPath(key, traits.kind) && input[key] !== undefined)
-    .map(([key]) => ({ key, isRead: READ_PATHS.has(`${command.words} ${key}`) }));
+  return keysOfKind(command, input, 'path').map((key) => ({ key, isRead: command.readsFiles?.includes(key) ?? false }));
 }
 
 /** Applies `change` to one value, or to each of a list. */

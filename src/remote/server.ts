@@ -8,9 +8,8 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { messageOf, ReinsError, toReinsError } from '../base/errors.ts';
 import { reinsHome } from '../base/home.ts';
-import { quote } from '../base/text.ts';
 import { isLoopback } from '../base/urls.ts';
-import type { BaseContext } from '../commands/command.ts';
+import { type BaseContext, commandNamed } from '../commands/command.ts';
 import type { Call } from '../commands/pipeline.ts';
 import { answerOf, failure } from '../commands/reply.ts';
 import type { ServeOptions } from '../commands/ways-in.ts';
@@ -35,12 +34,6 @@ class Service {
     this.#folder = folder;
   }
 
-  #commandFor(words: string): Call['command'] {
-    const command = [...this.#started.runtime.commands.values()].find((candidate) => candidate.words === words);
-    if (command) return command;
-    throw new ReinsError('unknown_command', `The server, Reins ${REINS_VERSION}, has no command ${quote(words)}.`);
-  }
-
   #send(call: Call, session: string, workspace: Workspace, stdin = '', signal?: AbortSignal) {
     const options = { ...this.#started.options, ...call.options, session, downloadPath: workspace.downloads };
     // As a tool call, it is held to the rules for callers that are not trusted with this machine.
@@ -58,7 +51,7 @@ class Service {
     { command: words, input, options, stdin, slots }: RemoteCall,
     signal: AbortSignal,
   ): Promise<RemoteAnswer> {
-    const call = { command: this.#commandFor(words), input, options };
+    const call = { command: commandNamed(this.#started.runtime, words), input, options };
     checkCall(call, this.#started);
     const session = `remote.${SETTINGS.session.value.check(options.session, '--session')}`;
     const workspace = this.#workspaces.get(session) ?? new Workspace(join(this.#folder, session));
@@ -72,7 +65,7 @@ class Service {
   }
 
   async stop(): Promise<void> {
-    const close = { command: this.#commandFor('close'), input: {}, options: {} };
+    const close = { command: commandNamed(this.#started.runtime, 'close'), input: {}, options: {} };
     await Promise.all([...this.#workspaces].map(([session, workspace]) => this.#send(close, session, workspace)));
     await rm(this.#folder, { recursive: true, force: true });
   }

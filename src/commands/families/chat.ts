@@ -24,6 +24,7 @@ export const chat = command({
     tab: arg.text('Keep the model to this tab (an id or label)').optional().short('t'),
   },
   scope: 'local',
+  reach: 'machine',
   effect: 'write',
   // Each of the model's commands meets the policy by itself, and each instruction has a deadline of its own.
   policy: [],

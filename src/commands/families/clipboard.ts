@@ -7,7 +7,7 @@ import { press } from '../../page/input/keyboard.ts';
 import { command, type TabContext } from '../command.ts';
 import { ACTS_ON_TAB, READS_TAB } from '../traits.ts';
 
-const CLIPBOARD = { needs: ['clipboard' as const], profiles: ['debug' as const] };
+const CLIPBOARD = { output: 'private' as const, needs: ['clipboard' as const], profiles: ['debug' as const] };
 
 /** The page holds the permission only for the moment that it is used. */
 async function withPermission<T>({ op, page, session }: TabContext, use: () => Promise<T>): Promise<T> {

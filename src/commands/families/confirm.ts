@@ -6,6 +6,9 @@ import { standingFor } from '../reply.ts';
 const ANSWERS = {
   args: { id: arg.text('The id that the waiting command printed') },
   scope: 'daemon',
+  reach: 'session',
+  output: 'own',
+  forPeople: true,
   effect: 'write',
   duringDialog: 'run',
 } as const;
@@ -38,6 +41,7 @@ const deny = command({
   ...ANSWERS,
   policy: [],
   profiles: [],
+  toleratesBadPolicy: true,
   run: async ({ id }, { runtime }) => ({ denied: true, action: pendingIn(runtime).take(id).action }),
   render: ({ action }) => `✓ Denied ${action}. Nothing was done.`,
 });

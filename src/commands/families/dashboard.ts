@@ -2,7 +2,14 @@ import { arg } from '../../base/argument.ts';
 import { command } from '../command.ts';
 import { loadDashboard } from '../dashboard-port.ts';
 
-const OF_DAEMON = { scope: 'daemon', effect: 'write', duringDialog: 'run', alwaysAnswers: true } as const;
+const OF_DAEMON = {
+  scope: 'daemon',
+  reach: 'daemon',
+  output: 'own',
+  effect: 'write',
+  duringDialog: 'run',
+  alwaysAnswers: true,
+} as const;
 
 const dashboardStart = command({
   words: 'dashboard start',

@@ -51,6 +51,8 @@ const deviceList = command({
   summary: 'List the iOS simulators and connected devices',
   examples: ['device list'],
   scope: 'local',
+  reach: 'machine',
+  output: 'own',
   effect: 'read',
   duringDialog: 'run',
   policy: [],

@@ -3,7 +3,7 @@ import { ReinsError } from '../../base/errors.ts';
 import { describeDialog } from '../../page/page.ts';
 import { command, type TabContext } from '../command.ts';
 
-const DIALOG = { scope: 'tab', duringDialog: 'run', skipsQueue: true } as const;
+const DIALOG = { scope: 'tab', reach: 'session', duringDialog: 'run', skipsQueue: true } as const;
 
 async function answer({ op, page, act }: TabContext, accepted: boolean, text?: string) {
   const { dialog } = page;
@@ -32,6 +32,7 @@ const dialogAccept = command({
   summary: 'Accept the open dialog',
   examples: ['dialog accept', 'dialog accept "my answer"'],
   args: { text: arg.secret("A prompt's answer").optional() },
+  isReplayable: true,
   run: ({ text }, context) => answer(context, true, text),
   ...ANSWERS,
 });
@@ -40,6 +41,7 @@ const dialogDismiss = command({
   words: 'dialog dismiss',
   summary: 'Dismiss the open dialog',
   examples: ['dialog dismiss'],
+  isReplayable: true,
   run: (_, context) => answer(context, false),
   ...ANSWERS,
 });
@@ -53,8 +55,7 @@ const dialogStatus = command({
   effect: 'read',
   policy: [],
   profiles: ['tabs'],
-  run: async (_, { page: { dialog } }) =>
-    dialog ? { hasDialog: true as const, ...dialog } : { hasDialog: false as const },
+  run: async (_, { page: { dialog } }) => (dialog ? { hasDialog: true, ...dialog } : { hasDialog: false as const }),
   render: (status) => (status.hasDialog ? `The page has opened ${describeDialog(status)}.` : 'No dialog is open.'),
 });
 
@@ -66,6 +67,7 @@ const dialogPolicy = command({
   examples: ['dialog policy accept'],
   args: { policy: arg.choice(['manual', 'accept', 'dismiss'], 'The policy').optional() },
   scope: 'session',
+  reach: 'session',
   effect: 'write',
   duringDialog: 'run',
   policy: ['interact'],

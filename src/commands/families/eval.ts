@@ -27,6 +27,8 @@ const evaluate = command({
   ...ACTS_ON_TAB,
   policy: ['eval'],
   profiles: ['core'],
+  output: 'unmasked',
+  readsFiles: ['file'],
   async run({ script, base64, stdin, file, appendTo }, { op, page, caller }) {
     if ([script, stdin, file].filter(Boolean).length !== 1)
       throw new ReinsError(

@@ -17,6 +17,8 @@ const upload = command({
   ...ACTS_ON_TAB,
   policy: ['upload'],
   profiles: [],
+  isReplayable: true,
+  readsFiles: ['files'],
   async run({ selector, files: paths }, context) {
     const { element, result: route } = await actOn(context, selector, (target) => uploadTo(context, target, paths));
     return { uploaded: paths.length, selector, element, route };
@@ -33,6 +35,7 @@ const download = command({
   ...ACTS_ON_TAB,
   policy: ['download', 'click'],
   profiles: [],
+  isReplayable: true,
   async run({ selector, path }, context) {
     const { op, page, session } = context;
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory())

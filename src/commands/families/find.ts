@@ -119,6 +119,7 @@ const find = command({
   ...ACTS_ON_TAB,
   policy: { all: ['get', 'click', 'fill', 'interact'], of: ({ action }) => [ACTIONS[action].power] },
   profiles: [],
+  isReplayable: true,
   run({ by, query, action, value, index, name, exact }, context): Promise<Done> {
     const { run, takesValue = false }: Action = ACTIONS[action];
     if (takesValue !== (value !== undefined))

@@ -20,6 +20,7 @@ const fill = command({
     set: arg.secret('A field and its text; repeat it to fill a whole form').many().optional().named('SEL=TEXT'),
   },
   ...FILLS,
+  isReplayable: true,
   async run({ selector: single, text, stdin, set = [] }, context) {
     const entries = set.map(splitAssignment);
     if (single === undefined ? stdin || !entries.length : (text !== undefined) === stdin) {
@@ -43,6 +44,7 @@ const type = command({
   args: { selector, text: arg.secret('What to type') },
   flags: { clear: arg.flag('Empty the field first'), delay: arg.duration('The pause between keys').optional() },
   ...FILLS,
+  isReplayable: true,
   run: ({ selector: target, text, ...options }, context) => typeInto(context, target, text, options),
   render: ({ element }) => `✓ Typed into ${element}`,
 });
@@ -54,6 +56,7 @@ const checker = <Key extends string>(words: string, key: Key, wanted: boolean, s
     examples: [`${words} @e4`],
     args: { selector },
     ...FILLS,
+    isReplayable: true,
     run: async (input, context) => ({
       ...({ [key]: input.selector } as Record<Key, string>),
       ...(await checkOn(context, input.selector, wanted)),
@@ -67,6 +70,7 @@ const select = command({
   examples: ['select @e5 Large', 'select @e6 red green'],
   args: { selector, values: arg.text('The options to choose').many().named('OPTION') },
   ...FILLS,
+  isReplayable: true,
   async run(input, context) {
     const {
       target,

@@ -14,6 +14,7 @@ function elementGetter<Output extends object>(
   summary: string,
   read: (target: Target, context: TabContext) => Promise<Output>,
   render: (data: Output) => string,
+  output?: 'private',
 ) {
   return command({
     words,
@@ -21,6 +22,7 @@ function elementGetter<Output extends object>(
     examples: [`${words} @e3`],
     args: { selector },
     ...GETTER,
+    output,
     run: async (input, context) => ({
       ...(await read(await resolve(context, input.selector, 'read'), context)),
       origin: context.page.url,
@@ -44,6 +46,7 @@ const getHtml = elementGetter(
   "Print an element's inner HTML",
   async ({ doc, id }, { op, page }) => ({ html: await page.call(op, doc, 'html', id) }),
   ({ html }) => html,
+  'private',
 );
 
 const getValue = elementGetter(
@@ -58,6 +61,7 @@ const getValue = elementGetter(
     return { value };
   },
   ({ value }) => value,
+  'private',
 );
 
 const getBox = elementGetter(
@@ -90,6 +94,7 @@ const getAttr = command({
   examples: ['get attr @e3 href'],
   args: { selector, name: arg.text("The attribute's name") },
   ...GETTER,
+  output: 'private',
   async run(input, context) {
     const { op, page } = context;
     const target = await resolve(context, input.selector, 'read');

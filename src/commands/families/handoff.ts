@@ -51,6 +51,7 @@ export const handoff = command({
   args: { message: arg.text('What the person is asked to do').default('Please take over') },
   flags: { wait: arg.duration('How long the person has', { min: 1, max: 86_400_000 }).default(600_000) },
   scope: 'tab',
+  reach: 'machine',
   effect: 'write',
   duringDialog: 'run',
   // Whoever has the link sees the page, and has its mouse and keyboard.

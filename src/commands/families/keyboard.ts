@@ -16,6 +16,8 @@ const press = command({
   ...ACTS_ON_TAB,
   policy: ['interact'],
   profiles: ['core'],
+  isReplayable: true,
+  output: 'private',
   async run({ keys }, context) {
     const chords = keys.map(parseChord);
     await context.act(
@@ -38,6 +40,8 @@ const holder = <Words extends 'keydown' | 'keyup'>(words: Words, type: 'down' | 
     ...ACTS_ON_TAB,
     policy: ['interact'],
     profiles: ['mobile'],
+    isReplayable: true,
+    output: 'private',
     async run({ key }, context) {
       const keys = parseChord(key);
       await context.act(() => holdKeys(context, type, keys));
@@ -60,6 +64,7 @@ const keyboardType = command({
   args: { text: arg.secret('What to type') },
   flags: { delay: arg.duration('The pause between keys').optional() },
   ...TYPES,
+  isReplayable: true,
   async run({ text, delay }, context) {
     const { element = 'the page, where nothing has the focus', isSecret } = (await focusedElement(context)) ?? {};
     await context.act(() => typeText(context, text, delay));
@@ -75,6 +80,7 @@ const keyboardInsertText = command({
   examples: ['keyboard inserttext "hello"'],
   args: { text: arg.secret('What to insert') },
   ...TYPES,
+  isReplayable: true,
   async run({ text }, context) {
     const focused = await focusedElement(context);
     if (!focused)

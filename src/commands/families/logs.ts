@@ -5,7 +5,7 @@ import { type BoundedLog, logsOf } from '../../session/page-log.ts';
 import { command } from '../command.ts';
 
 /** The logs are in the daemon, so they can be read while the page is blocked or busy. */
-const READS_LOG = { scope: 'tab', effect: 'read', duringDialog: 'run', skipsQueue: true } as const;
+const READS_LOG = { scope: 'tab', reach: 'session', effect: 'read', duringDialog: 'run', skipsQueue: true } as const;
 
 const FLAGS = {
   clear: arg.flag('Empty the log in place of showing it'),

@@ -22,6 +22,7 @@ const open = command({
   starts: true,
   policy: ['navigate'],
   profiles: ['core'],
+  isReplayable: true,
   async run({ url, waitUntil }, context) {
     const { op, page } = context;
     const shown = url
@@ -41,6 +42,7 @@ const history = (words: string, summary: string, delta: 1 | -1 | 0) =>
     ...ACTS_ON_TAB,
     policy: ['navigate'],
     profiles: ['core', 'tabs'],
+    isReplayable: true,
     run: ({ waitUntil }, context) =>
       arrive(
         context,
@@ -66,6 +68,7 @@ const pushstate = command({
   ...ACTS_ON_TAB,
   policy: ['navigate'],
   profiles: ['react'],
+  isReplayable: true,
   async run({ url }, { op, page, act }) {
     const whole = URL.parse(url, page.url);
     if (whole?.origin !== new URL(page.url).origin || !whole.protocol.startsWith('http')) {
@@ -95,6 +98,7 @@ const frame = command({
   ...READS_TAB,
   policy: ['get'],
   profiles: ['tabs'],
+  isReplayable: true,
   async run({ selector }, context) {
     const { op, page } = context;
     if (selector === 'main') {

@@ -98,6 +98,7 @@ const click = command({
   ...ACTS_ON_TAB,
   policy: { all: ['click', 'navigate'], of: ({ newTab }) => (newTab ? ['click', 'navigate'] : ['click']) },
   profiles: ['core'],
+  isReplayable: true,
   async run({ selector: clicked, button, newTab, x, y, space, human: isHuman }, given): Promise<Clicked> {
     const context = withHand(given, isHuman);
     if (clicked === undefined && x !== undefined && y !== undefined && !newTab)
@@ -120,6 +121,7 @@ const dblclick = command({
   ...ACTS_ON_TAB,
   policy: ['click'],
   profiles: [],
+  isReplayable: true,
   run: async (input, context) => ({
     clicked: input.selector,
     ...(await clickOn(context, input.selector, { clicks: 2 })),
@@ -135,6 +137,7 @@ const hover = command({
   examples: ['hover @e3'],
   args: { selector },
   ...INTERACTS,
+  isReplayable: true,
   run: async (input, context) => ({ hovered: input.selector, ...(await hoverOn(context, input.selector)) }),
   render: ({ element }) => `✓ Hovering over ${element}`,
 });
@@ -145,6 +148,7 @@ const focus = command({
   examples: ['focus @e3'],
   args: { selector },
   ...INTERACTS,
+  isReplayable: true,
   run: async (input, context) => ({ focused: input.selector, ...(await focusOn(context, input.selector)) }),
   render: ({ element }) => `✓ Focused ${element}`,
 });
@@ -156,6 +160,7 @@ const drag = command({
   args: { source: arg.selector('What to drag'), target: arg.selector('Where to drop it') },
   flags: { human },
   ...INTERACTS,
+  isReplayable: true,
   async run({ source, target, human: isHuman }, given) {
     const context = withHand(given, isHuman);
     const { element, result } = await actOn(context, source, async (from) => {
@@ -199,6 +204,7 @@ const mouseMove = command({
   },
   ...MOUSE,
   policy: ['interact'],
+  isReplayable: true,
   async run({ x, y, duration, steps, seed, human: isHuman }, context) {
     await context.act(() => moveMouse(withHand(context, isHuman), { x, y }, { durationMs: duration, steps, seed }));
     return { moved: true, x, y };
@@ -214,6 +220,7 @@ const mouseButton = <Key extends string>(type: 'down' | 'up', key: Key, summary:
     args: { button: arg.choice(BUTTONS, 'The button').default('left') },
     ...MOUSE,
     policy: ['interact', 'click'],
+    isReplayable: true,
     async run({ button }, { op, page, act }) {
       await act(() => page.send(op, () => dispatchMouse(page, type, { button, clickCount: 1 })));
       return { [key]: true } as Record<Key, true>;
@@ -228,6 +235,7 @@ const mouseWheel = command({
   args: { dy: arg.number('Pixels down; negative for up'), dx: arg.number('Pixels to the right').default(0) },
   ...MOUSE,
   policy: ['scroll'],
+  isReplayable: true,
   async run({ dx, dy }, { op, page, act }) {
     await act(async () => {
       await page.send(op, () => dispatchMouse(page, 'wheel', { delta: { x: dx, y: dy } }));

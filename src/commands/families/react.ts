@@ -93,6 +93,7 @@ const startRenders = command({
   summary: 'Start to count the renders of each component',
   examples: ['react renders start'],
   ...READS_REACT,
+  forPeople: true,
   async run(_, context) {
     if (await ask(context, 'startRenders')) return { started: true };
     throw new ReinsError('failed', 'Renders are already being counted.', { hint: 'Run `reins react renders stop`.' });
@@ -112,6 +113,7 @@ const stopRenders = command({
   summary: 'Show which components rendered, how often and why',
   examples: ['react renders stop'],
   ...READS_REACT,
+  forPeople: true,
   async run(_, context) {
     const profile = await ask(context, 'stopRenders');
     if (profile) return profile;

@@ -24,6 +24,7 @@ const scroll = command({
   flags: { selector: arg.selector('Scroll this element, or the pane in or around it').optional().short('s') },
   ...SCROLLS,
   profiles: ['core'],
+  isReplayable: true,
   async run({ direction, amount, selector }, context) {
     const { op, page } = context;
     const { moved, position, range, pane } = await context.act(async () => {
@@ -61,6 +62,7 @@ const scrollIntoView = command({
   args: { selector: arg.selector() },
   ...SCROLLS,
   profiles: [],
+  isReplayable: true,
   async run({ selector }, context) {
     const { op, page } = context;
     const element = await context.act(async () => {

@@ -15,6 +15,8 @@ const serve = command({
     tlsKey: arg.path('Its private key').optional(),
   },
   scope: 'local',
+  reach: 'machine',
+  output: 'own',
   effect: 'write',
   policy: [],
   duringDialog: 'run',

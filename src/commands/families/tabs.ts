@@ -15,7 +15,12 @@ import { command, type SessionContext } from '../command.ts';
 import { living } from '../reach-session.ts';
 import { visitorOf } from '../visitor.ts';
 
-const TABS = { scope: 'session' as const, duringDialog: 'run' as const, profiles: ['core' as const, 'tabs' as const] };
+const TABS = {
+  scope: 'session' as const,
+  reach: 'session' as const,
+  duringDialog: 'run' as const,
+  profiles: ['core' as const, 'tabs' as const],
+};
 
 /** Two agents that open the same name get one tab, and one of them gets it. */
 const openingOf = stateOf<Session, Queue>(() => new Queue());
@@ -73,6 +78,7 @@ const opener = (place: 'tab' | 'window') =>
     effect: 'write',
     starts: true,
     policy: ['navigate'],
+    isReplayable: place === 'tab',
     async run({ url, label }, context) {
       const { op, session, onTab } = context;
       const tab = await session.openTab(op, { label }, place);
@@ -101,6 +107,7 @@ const tabOpen = command({
   effect: 'write',
   starts: true,
   policy: [],
+  output: 'own',
   async run({ name, for: purpose, needs: needsMs }, context) {
     const { op, session } = context;
     using _turn = await openingOf(session).enter(op);
@@ -134,6 +141,7 @@ const tabSwitch = command({
   ...TABS,
   effect: 'write',
   policy: [],
+  isReplayable: true,
   async run(input, context) {
     const { op, session, onTab } = context;
     const tab = await living(context, session.findTab(input.tab));
@@ -162,6 +170,7 @@ const tabClose = command({
   effect: 'write',
   policy: [],
   alwaysAnswers: true,
+  isReplayable: true,
   async run(input, context) {
     const { op, session } = context;
     const settings = { ...context.settings, tab: input.tab ?? context.settings.tab };

@@ -39,6 +39,7 @@ const start = (word: Word) =>
     policy: ['snapshot', 'network'],
     profiles: ['debug'],
     needs: ['tracing'],
+    forPeople: true,
     async run({ categories }, { session, tab, page }) {
       const state = tracingOf(session);
       const { running } = state;
@@ -60,6 +61,8 @@ const stop = (word: Word) =>
     examples: [`${word} stop ${KINDS[word].noun}.json`],
     args: { path: arg.path('Where to save it; by default a new file in ~/.reins/traces').optional() },
     scope: 'session',
+    reach: 'session',
+    forPeople: true,
     effect: 'read',
     duringDialog: 'run',
     policy: ['snapshot', 'network'],

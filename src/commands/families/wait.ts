@@ -190,6 +190,8 @@ const wait = command({
     ],
   },
   profiles: ['core'],
+  isReplayable: true,
+  kinds: ({ download }) => ({ target: download ? 'path' : 'selector' }),
   deadlineMs: ({ target }, { timeout }) => (pauseOf(target) ?? 0) + timeout + EXPLAINING_MS,
   async run({ target, state, text, textGone, url, load, fn, download }, context): Promise<WaitResult> {
     const { cwd, env } = context.caller;

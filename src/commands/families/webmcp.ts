@@ -163,6 +163,7 @@ const invoke = command({
 const BY_ID = {
   args: { id: arg.text('From `webmcp invoke`') },
   scope: 'session',
+  reach: 'session',
   duringDialog: 'run',
 } as const;
 

@@ -11,7 +11,7 @@ import { stick } from '../../guard/limits.ts';
 import { maskSecrets } from '../../guard/secrets.ts';
 import { shapeOf } from '../../guard/shapes.ts';
 import { parseRef } from '../../page/targets.ts';
-import { type Caller, parametersOf, valuesOfKind } from '../command.ts';
+import { type Caller, parametersOf, pathsIn } from '../command.ts';
 import type { Call } from '../pipeline.ts';
 import type { Reply } from '../reply.ts';
 import type { Runtime } from '../runtime.ts';
@@ -72,7 +72,7 @@ function describe(asked: Asked, stdin: string | undefined): string {
 /** Gives a check that fails once the same words would no longer be the same action. */
 function pin(asked: Asked): () => void {
   const { command, input } = asked.call;
-  const paths = valuesOfKind(command, input, 'path');
+  const paths = pathsIn(command, input, asked.caller);
   const stampOf = (path: string) => {
     const stats = statSync(path, { throwIfNoEntry: false, bigint: true });
     return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : '';

@@ -7,14 +7,12 @@ import { type Action, confirmingPolicy, judge, type Policy, readPolicy, type Ver
 import { wantsToAttach } from '../../hosts/host.ts';
 import type { Session } from '../../session/session.ts';
 import type { Settings } from '../../settings/table.ts';
-import type { BaseContext, Command } from '../command.ts';
+import { allPowersOf, type BaseContext, type Command, powersOf, reachOf } from '../command.ts';
 import type { Runtime } from '../runtime.ts';
 
 type Input = Record<string, unknown>;
 export type Circumstances = Pick<BaseContext, 'runtime' | 'caller' | 'settings'>;
 
-/** A broken policy leaves these, so that there is a way out. */
-const WAYS_OUT = /^(close|deny|daemon stop)$/;
 /** Arguments of the browser that let a script or another program into its pages. */
 const SCRIPTING_ARGUMENT = /^-+(load-extension|disable-extensions-except|remote-debugging-(port|address))/;
 
@@ -62,9 +60,7 @@ function enforce(policies: Policy[], actions: Action[], subject: string, { calle
   if (entries.length) throw new NeedsConfirmation(entries, entries.map(keyOf));
 }
 
-export const powersOf = ({ policy }: Command, input: Input) => (Array.isArray(policy) ? policy : policy.of(input));
-
-const usesSession = ({ scope, words }: Command) => scope === 'session' || scope === 'tab' || words === 'connect';
+export { powersOf };
 
 /** What starting a session with these settings does, whichever command starts it. */
 function actionsOfLaunch(settings: Settings): Action[] {
@@ -97,13 +93,14 @@ export function permit(command: Command, input: Input, context: Circumstances): 
   try {
     policies = policiesOf(context);
   } catch (error) {
-    if (WAYS_OUT.test(command.words) || command.toleratesBadConfig) return;
+    if (command.toleratesBadPolicy || command.toleratesBadConfig) return;
     throw error;
   }
-  if (usesSession(command)) checkFence(context);
+  const usesSession = command.scope === 'session' || command.scope === 'tab' || command.usesSession?.(input);
+  if (usesSession) checkFence(context);
   if (!policies.length) return;
   const actions: Action[] = [{ powers, names: actionNamesOf(command.words, input) }];
-  const lacksSession = usesSession(command) && !runtime.sessions.peek(settings.session);
+  const lacksSession = usesSession && !runtime.sessions.peek(settings.session);
   const starts = command.starts || wantsToAttach(settings);
   if (lacksSession && starts) actions.push(...actionsOfLaunch(settings));
   if (settings.headers && (powers.includes('navigate') || powers.includes('read')))
@@ -117,9 +114,10 @@ export function permit(command: Command, input: Input, context: Circumstances): 
 }
 
 /** Whether a command that uses no session could have to wait for a confirmation, which only a daemon can keep. */
-export function mayHaveToWait({ scope, policy, words }: Command, { actionPolicy, confirmActions }: Settings): boolean {
-  const hasPowers = !Array.isArray(policy) || policy.length > 0 || words === 'plugin run';
-  return scope === 'daemon' && hasPowers && (actionPolicy ?? confirmActions) !== undefined;
+export function mayHaveToWait(command: Command, { actionPolicy, confirmActions }: Settings): boolean {
+  // A plugin's powers are not among the declared ones.
+  const hasPowers = allPowersOf(command).length > 0 || (reachOf(command) !== 'session' && !command.alwaysAnswers);
+  return command.scope === 'daemon' && hasPowers && (actionPolicy ?? confirmActions) !== undefined;
 }
 
 /** `action` is `plugin:NAME:CAPABILITY`. */

@@ -11,16 +11,6 @@ import type { Command } from '../command.ts';
 import { PartialFailure, type Reply } from '../reply.ts';
 import { type Circumstances, limitsOf } from './permit.ts';
 
-/** A script can encode what it reads, so these are left to the policy. The steps of a batch are screened one by one. */
-const UNMASKED = /^(eval|cdp|batch)$/;
-/** Commands that use a session and print nothing from a page, often for a script to take as it is. */
-const WITHOUT_PAGE_TEXT = /^(tab open|get cdp-url|inspect|stream .*)$/;
-/** Commands that print text from a page though they belong to no session. */
-const WITH_PAGE_TEXT = /^(read|batch|status|session info|plugin run|chat|flow .*)$/;
-
-const showsPageText = ({ scope, words }: Command) =>
-  scope === 'tab' || scope === 'session' ? !WITHOUT_PAGE_TEXT.test(words) : WITH_PAGE_TEXT.test(words);
-
 const isEncoded = (value: object | undefined) => value && 'encoding' in value && value.encoding === 'base64';
 
 /** Copies only what changes, since the data may be the session's own. */
@@ -71,7 +61,7 @@ export class Screen {
 
   #framing(data?: object): Framing | undefined {
     const { contentBoundaries, maxOutput } = limitsOf(this.#context);
-    if (!showsPageText(this.#command) || (!contentBoundaries && !Number.isFinite(maxOutput))) return undefined;
+    if (this.#command.output === 'own' || (!contentBoundaries && !Number.isFinite(maxOutput))) return undefined;
     const session = this.#session;
     const { tab } = this.#context.settings;
     const fetched = data && 'finalUrl' in data ? String(data.finalUrl) : undefined;
@@ -96,7 +86,7 @@ export class Screen {
   apply(reply: Reply): Reply {
     this.#noteSessions();
     const { error, data, text, ...rest } = reply;
-    const isRaw = UNMASKED.test(this.#command.words);
+    const isRaw = this.#command.output === 'unmasked';
     const isOwnText = isEncoded(data) || error?.exitCode === 2;
     return {
       ...mapTexts(rest, this.mask),

@@ -16,6 +16,8 @@ import { ACTS_ON_TAB } from '../../traits.ts';
 
 const ON_VAULT = {
   scope: 'daemon' as const,
+  reach: 'machine' as const,
+  output: 'own' as const,
   duringDialog: 'run' as const,
   policy: ['state' as const],
   profiles: ['state' as const],
@@ -115,6 +117,8 @@ const authLogin = command({
   starts: true,
   policy: ['navigate', 'fill', 'click'],
   profiles: ['state'],
+  isReplayable: true,
+  reach: 'logins',
   deadlineMs: ({ credentialProvider }, { timeout }) => timeout + (credentialProvider ? SHORT_LIMIT_MS : 0),
   async run({ name, url, navigate: goesThere, credentialProvider, item, ...selectors }, context) {
     const { op, page, session } = context;

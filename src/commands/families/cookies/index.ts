@@ -14,7 +14,7 @@ import { readLoginFile, writeStateFile } from '../../../store/state-file.ts';
 import { command, type SessionContext } from '../../command.ts';
 import { currentUrl, formatCookies, selectCookies } from './listing.ts';
 
-const ON_COOKIES = { scope: 'session', duringDialog: 'run' } as const;
+const ON_COOKIES = { scope: 'session', reach: 'session', duringDialog: 'run' } as const;
 const SITE = arg.text("Only this site's cookies; without a value, the tab's site").optional().bare('').named('HOST');
 const NAME = arg.text('Only cookies of this name').optional().named('NAME');
 const SCOPE = {
@@ -113,6 +113,7 @@ const cookiesSet = command({
   effect: 'write',
   policy: ['state'],
   profiles: ['state'],
+  readsFiles: ['curl'],
   async run({ curl, stdin, url, domain, ...record }, context) {
     const hint = 'Give NAME and VALUE, or one of --curl FILE and --stdin.';
     if (curl || stdin) {
@@ -145,6 +146,7 @@ const cookiesLoad = command({
   effect: 'write',
   policy: ['state'],
   profiles: ['state'],
+  readsFiles: ['path'],
   run: ({ path, ...scope }, context) => importCookies(context, path, scope),
   render: renderSet,
 });

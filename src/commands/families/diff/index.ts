@@ -77,6 +77,7 @@ const diffSnapshot = command({
   ...READS_TAB,
   policy: ['snapshot'],
   profiles: ['debug'],
+  readsFiles: ['baseline'],
   async run({ baseline, ...flags }, context) {
     const { op, page, settings } = context;
     const before = baseline ? { lines: await readSnapshot(baseline), options: {} } : lastSnapshot(page);
@@ -108,6 +109,7 @@ const diffScreenshot = command({
   ...READS_TAB,
   policy: ['snapshot'],
   profiles: ['debug'],
+  readsFiles: ['baseline'],
   async run({ baseline, ...options }, context) {
     const { op, page, settings } = context;
     if (options.output === baseline) throw new ReinsError('usage', '--output would overwrite the baseline.');

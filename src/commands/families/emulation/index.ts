@@ -39,6 +39,7 @@ const setViewport = command({
   ...EMULATES,
   policy: ['interact'],
   profiles: ['mobile'],
+  isReplayable: true,
   async run({ width, height, scale }, context) {
     const viewport = { width, height, deviceScaleFactor: scale, mobile: false };
     await emulate(context, () => ({ viewport }));

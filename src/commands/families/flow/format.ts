@@ -4,7 +4,8 @@ import { ReinsError } from '../../../base/errors.ts';
 import { quote } from '../../../base/text.ts';
 import { readJsonText } from '../../../settings/json-text.ts';
 import { decodeText, parsing, readBytes } from '../../../store/reading.ts';
-import { MOST_STEPS, REPLAYABLE } from '../../journal.ts';
+import type { Command } from '../../command.ts';
+import { MOST_STEPS } from '../../journal.ts';
 
 export const FORMAT_VERSION = 1;
 
@@ -21,7 +22,7 @@ export const LOCATOR = z.strictObject({
 });
 
 const STEP = z.looseObject({
-  do: z.string().refine((words) => REPLAYABLE.has(words), 'not a command that a flow can run'),
+  do: z.string(),
   expect: z.strictObject({ url: z.string().optional(), text: z.string().optional() }).optional(),
 });
 
@@ -58,7 +59,7 @@ export function mapStrings(step: Step, change: (text: string) => string): Step {
   return { ...(visit(step) as Step), do: step.do };
 }
 
-export async function readFlow(path: string): Promise<Flow> {
+export async function readFlow(path: string, commands: Iterable<Command>): Promise<Flow> {
   const bytes = await readBytes(path);
   const { value, placeOf } = readJsonText(
     parsing(path, () => decodeText(bytes)),
@@ -78,7 +79,9 @@ export async function readFlow(path: string): Promise<Flow> {
     );
   const { data: flow, error } = FLOW.safeParse(value);
   if (!flow) throw refuse(error.issues[0]?.path ?? [], error.issues[0]?.message);
+  const replayable = [...commands].flatMap(({ isReplayable, words }) => (isReplayable ? words : []));
   for (const [index, step] of flow.steps.entries()) {
+    if (!replayable.includes(step.do)) throw refuse(['steps', index, 'do'], 'not a command that a flow can run');
     for (const [key, inner] of Object.entries(step)) {
       const [issue] = (key !== 'expect' && isLocator(inner) && LOCATOR.safeParse(inner).error?.issues) || [];
       if (issue) throw refuse(['steps', index, key, ...issue.path], issue.message);

@@ -29,6 +29,8 @@ const flowSave = command({
   args: { file },
   flags: { var: arg.secret('Makes this value a variable wherever it stands').many().optional().named('NAME=VALUE') },
   scope: 'session',
+  reach: 'session',
+  forPeople: true,
   effect: 'read',
   policy: ['state'],
   ...FLOWS,
@@ -61,15 +63,17 @@ const flowRun = command({
   args: { file },
   flags: { var: arg.secret("A variable's value").many().optional().named('NAME=VALUE') },
   scope: 'daemon',
+  reach: 'daemon',
   effect: 'write',
   starts: true,
   // Each step meets the policy by itself.
   policy: [],
   ...FLOWS,
+  runsSteps: true,
   deadlineMs: (_, { timeout }) => MOST_STEPS * timeout,
   async run(input, context) {
     const [{ readFlow }, { replay, valuesFor }] = await Promise.all([import('./format.ts'), import('./replay.ts')]);
-    const flow = await readFlow(input.file);
+    const flow = await readFlow(input.file, context.runtime.commands.values());
     return { steps: await replay(context, flow, valuesFor(flow, assignments(input.var), context.caller.env)) };
   },
   render: ({ steps }) =>
@@ -89,15 +93,17 @@ const flowExport = command({
     output: arg.path('Where to write it; by default beside the flow, as NAME.spec.js').optional().short('o'),
   },
   scope: 'local',
+  reach: 'session',
+  forPeople: true,
   effect: 'write',
   policy: [],
   ...FLOWS,
-  async run(input) {
+  async run(input, { runtime }) {
     const [{ readFlow }, { toPlaywright }] = await Promise.all([import('./format.ts'), import('./playwright.ts')]);
     const stem = input.file.replace(/(\.flow)?\.json$/, '');
     const path = input.output ?? `${stem}.spec.js`;
     if (path === input.file) throw new ReinsError('usage', 'The test would replace the flow itself.');
-    await writePrivate(path, toPlaywright(await readFlow(input.file), basename(stem)));
+    await writePrivate(path, toPlaywright(await readFlow(input.file, runtime.commands.values()), basename(stem)));
     return { path };
   },
   render: ({ path }) => `✓ Wrote ${path}`,

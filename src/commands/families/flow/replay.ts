@@ -1,7 +1,7 @@
 // Runs a flow's steps through the pipeline, so that limits and claims hold for them as for any command.
 import { ReinsError, toReinsError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
-import type { BaseContext } from '../../command.ts';
+import { type BaseContext, commandNamed } from '../../command.ts';
 import { execute } from '../../pipeline.ts';
 import type { Reply } from '../../reply.ts';
 import { validate } from '../../validate.ts';
@@ -67,11 +67,6 @@ export async function replay(context: BaseContext, flow: Flow, values: Record<st
   const caller = { ...context.caller, signal: op.signal };
   const patienceMs = Math.min(settings.timeout, PATIENCE_MS);
 
-  const commandFor = (words: string) => {
-    const command = [...runtime.commands.values()].find((candidate) => candidate.words === words);
-    if (!command) throw new ReinsError('unknown_command', `Unknown command: ${words}`);
-    return command;
-  };
   async function run(
     words: string,
     input: Record<string, unknown>,
@@ -79,7 +74,7 @@ export async function replay(context: BaseContext, flow: Flow, values: Record<st
   ): Promise<Reply> {
     const reply = await execute(
       runtime,
-      { command: commandFor(words), input, options: { ...context.options, ...options } },
+      { command: commandNamed(runtime, words), input, options: { ...context.options, ...options } },
       caller,
     );
     if (reply.error) throw reply.error;
@@ -129,7 +124,7 @@ export async function replay(context: BaseContext, flow: Flow, values: Record<st
   // A mistake in a later step should not be found after the earlier ones have had their effect.
   for (const [index, { written, step }] of steps.entries()) {
     try {
-      validate(commandFor(step.do), await inputOf(step, async () => '@e1'), caller);
+      validate(commandNamed(runtime, step.do), await inputOf(step, async () => '@e1'), caller);
     } catch (error) {
       throw failure(index, written, toReinsError(error));
     }

@@ -44,6 +44,7 @@ export const networkRequest = command({
   args: { requestId: arg.text('Its id, from `network requests`').named('ID') },
   flags: { raw: RAW, full: arg.flag(`Print more than ${SHOWN_CHARACTERS} characters of a body`) },
   scope: 'session',
+  reach: 'session',
   effect: 'read',
   duringDialog: 'run',
   policy: ['network'],

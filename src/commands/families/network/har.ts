@@ -17,6 +17,8 @@ const LAST_BODIES_MS = 5000;
 const WHOLE_SESSION = '';
 const RECORDS = {
   scope: 'session' as const,
+  reach: 'session' as const,
+  forPeople: true,
   effect: 'write' as const,
   duringDialog: 'run' as const,
   policy: ['network' as const],

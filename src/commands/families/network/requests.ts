@@ -9,6 +9,7 @@ import { listOf, RAW, requestFilter, scopeOf } from './filters.ts';
 
 const ON_LOG = {
   scope: 'session' as const,
+  reach: 'session' as const,
   duringDialog: 'run' as const,
   policy: ['network' as const],
   profiles: ['network' as const],

@@ -19,6 +19,9 @@ export const batch = command({
     omitCommand: arg.flag("With --json, give each entry's index in place of its command"),
   },
   scope: 'daemon',
+  reach: 'session',
+  runsSteps: true,
+  output: 'unmasked',
   starts: true,
   effect: 'write',
   // Each step meets the policy, and its deadline, by itself.

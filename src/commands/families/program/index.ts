@@ -19,6 +19,7 @@ const help = command({
   ...LOCAL,
   toleratesBadConfig: true,
   profiles: ['core'],
+  reach: 'session',
   run: async ({ topic }, { runtime }) => ({ help: helpFor(topic, runtime.families) }),
   render: (data) => data.help,
 });

@@ -3,11 +3,11 @@ import { count } from '../../../base/text.ts';
 import type { Notice } from '../../../page/page.ts';
 import { formatReport, type Report } from '../../../page/report/report.ts';
 import { resolveSettings } from '../../../settings/resolve.ts';
-import type { BaseContext } from '../../command.ts';
+import { type BaseContext, reachOf } from '../../command.ts';
 import { parse } from '../../command-line/parse.ts';
 import { type Call, execute } from '../../pipeline.ts';
 import { envelopeOf, failure, PartialFailure, printedBare, type Reply } from '../../reply.ts';
-import { confine, reachesOtherSessions } from '../../tool-limits.ts';
+import { confine } from '../../tool-limits.ts';
 import { BatchChanges } from './batch-changes.ts';
 import { stepsInJson, wordsOfSteps } from './batch-input.ts';
 
@@ -41,11 +41,11 @@ function callFor(words: string[], context: BaseContext): Call {
   const { command, input, options } = call;
   const refuse = (code: 'usage' | 'denied', what: string) => new ReinsError(code, `A step of a batch cannot ${what}.`);
   // The set-up commands would run in the daemon, far from the terminal that they may need.
-  if (command.terminalOnly || /^(batch|install|upgrade|doctor)$/.test(command.words))
-    throw refuse('usage', `be \`${command.words}\``);
+  const isSetUp = command.scope === 'local' && command.effect === 'write' && reachOf(command) !== 'session';
+  if (command.terminalOnly || command.words === 'batch' || isSetUp) throw refuse('usage', `be \`${command.words}\``);
   if (options.namespace !== undefined) throw refuse('usage', 'choose a namespace');
   if (context.caller.way !== 'mcp') return call;
-  if (options.session !== undefined || reachesOtherSessions(command) || (command.words === 'close' && input.all))
+  if (options.session !== undefined || reachOf(command, input) === 'daemon')
     throw refuse('denied', "reach beyond the tool call's session");
   return confine(call, context);
 }

@@ -5,6 +5,8 @@ import type { BaseContext } from '../../command.ts';
 /** Runs in the caller's process, and needs no browser. */
 export const LOCAL = {
   scope: 'local' as const,
+  reach: 'machine' as const,
+  output: 'own' as const,
   effect: 'read' as const,
   policy: [],
   duringDialog: 'run' as const,

@@ -54,6 +54,7 @@ export const read = command({
     requireMd: arg.flag('Fail unless the site gives text/markdown'),
   },
   scope: 'daemon',
+  reach: 'session',
   usesSession: ({ url }) => url === undefined,
   effect: 'read',
   duringDialog: 'run',

@@ -117,6 +117,7 @@ const starter = (words: string, summary: string, examples: string[], aliases?: s
     policy: { of: ({ url }) => (url ? ['snapshot', 'navigate'] : ['snapshot']), all: ['snapshot', 'navigate'] },
     profiles: ['debug'],
     needs: ['screencast'],
+    reach: 'machine',
     run: (wanted, context) => startRecording(wanted, context, words === 'record restart'),
     render: ({ path, fps, previous }) =>
       (previous ? `${renderStopped(previous)}\n` : '') +
@@ -125,7 +126,7 @@ const starter = (words: string, summary: string, examples: string[], aliases?: s
         : `✓ Keeping up to ${count(fps, 'frame')} a second; \`reins record frames\` gives them`),
   });
 
-const ON_SESSION = { scope: 'session', effect: 'read', duringDialog: 'run' } as const;
+const ON_SESSION = { scope: 'session', reach: 'machine', effect: 'read', duringDialog: 'run' } as const;
 
 const stop = command({
   words: 'record stop',

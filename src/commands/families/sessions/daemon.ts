@@ -33,6 +33,7 @@ const status = command({
   effect: 'read',
   policy: [],
   profiles: ['debug'],
+  output: 'page',
   run: async (_, context) => ({
     daemon: describeDaemon(context),
     sessions: context.runtime.sessions.summarize().map(describeSession),
@@ -82,6 +83,7 @@ const daemonStop = command({
   effect: 'write',
   policy: [],
   profiles: [],
+  toleratesBadPolicy: true,
   deadlineMs: (_, { timeout }) => Math.max(timeout, 45_000),
   async run(_, { runtime }) {
     const sessions = await runtime.sessions.closeAll();

@@ -6,6 +6,7 @@ import { daemonAddress } from '../../../base/home.ts';
 import { count, oneLine } from '../../../base/text.ts';
 import { loginStatus } from '../../../session/logins/status.ts';
 import { command } from '../../command.ts';
+import { pendingIn } from '../../limits/confirming.ts';
 import { describeSession, formatSession } from './summary.ts';
 import { OF_DAEMON, READS_HERE } from './traits.ts';
 
@@ -20,7 +21,12 @@ const close = command({
   effect: 'write',
   policy: [],
   profiles: ['core'],
-  async run({ all }, { runtime: { sessions: running, daemon }, settings, warn }) {
+  reach: { of: ({ all }) => (all ? 'daemon' : 'session') },
+  toleratesBadPolicy: true,
+  async run({ all }, { runtime, settings, warn }) {
+    const { sessions: running, daemon } = runtime;
+    // What waits for a confirmation would keep the daemon running.
+    pendingIn(runtime).dropWhere(({ session }) => all || session === settings.session);
     const names = running.names.filter((name) => all || name === settings.session);
     const closing = names.flatMap((name) => running.peek(name) ?? []);
     const own = running.peek(settings.session);
@@ -106,6 +112,7 @@ const sessionInfo = command({
   effect: 'read',
   policy: [],
   profiles: ['state'],
+  output: 'page',
   async run(_, { runtime, settings: { session: name, namespace }, caller }) {
     const summary = runtime.sessions.summarize().find(({ session: each }) => each.name === name);
     return {

@@ -1,4 +1,16 @@
 /** Runs against the daemon's list of sessions, whatever their pages are doing. */
-export const OF_DAEMON = { scope: 'daemon', duringDialog: 'run', alwaysAnswers: true } as const;
+export const OF_DAEMON = {
+  scope: 'daemon',
+  reach: 'daemon',
+  output: 'own',
+  duringDialog: 'run',
+  alwaysAnswers: true,
+} as const;
 
-export const READS_HERE = { scope: 'local', effect: 'read', duringDialog: 'run' } as const;
+export const READS_HERE = {
+  scope: 'local',
+  reach: 'machine',
+  output: 'own',
+  effect: 'read',
+  duringDialog: 'run',
+} as const;

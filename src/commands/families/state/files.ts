@@ -24,6 +24,8 @@ import { type BaseContext, command } from '../../command.ts';
 
 const ON_FILES = {
   scope: 'daemon' as const,
+  reach: 'machine' as const,
+  output: 'own' as const,
   duringDialog: 'run' as const,
   policy: ['state' as const],
   profiles: ['state' as const],

@@ -14,6 +14,7 @@ const stateSave = command({
   examples: ['state save login.json'],
   args: { path: arg.path('The file') },
   scope: 'session',
+  reach: 'session',
   effect: 'read',
   policy: ['state'],
   duringDialog: 'run',
@@ -36,11 +37,13 @@ const stateLoad = command({
   examples: ['state load login.json'],
   args: { path: arg.path('A file, or the name of a saved login') },
   scope: 'session',
+  reach: 'session',
   starts: true,
   effect: 'write',
   policy: ['state'],
   duringDialog: 'run',
   profiles: ['state'],
+  readsFiles: ['path'],
   async run({ path }, context) {
     const file = await readNamedState(path, context);
     return { loaded: true, path: file.path, ...(await loadState(context.op, context.session, file, context.warn)) };

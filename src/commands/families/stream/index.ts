@@ -68,7 +68,7 @@ const render = ({ url, clients }: ReturnType<typeof statusOf>) =>
     ? `Streaming on ${url}\n${count(clients, 'client')} connected`
     : 'Streaming is off. Start it with `reins stream enable`.';
 
-const OF_SESSION = { scope: 'session', duringDialog: 'run', effect: 'write' } as const;
+const OF_SESSION = { scope: 'session', reach: 'machine', output: 'own', duringDialog: 'run', effect: 'write' } as const;
 
 /** Whoever has the address sees the page, and has its mouse and keyboard. */
 const GIVES_ADDRESS = {

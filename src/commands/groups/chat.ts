@@ -1,3 +1,0 @@
-import { chat } from '../families/chat.ts';
-
-export const CHAT = { chat };

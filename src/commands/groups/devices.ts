@@ -1,3 +1,0 @@
-import { devices } from '../families/devices.ts';
-
-export const DEVICES = { ...devices };

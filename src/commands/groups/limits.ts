@@ -1,3 +1,0 @@
-import { confirmations } from '../families/confirm.ts';
-
-export const LIMITS = confirmations;

@@ -1,3 +1,0 @@
-import { program } from '../families/program/index.ts';
-
-export const PROGRAM = { ...program };

@@ -1,3 +1,0 @@
-import { sessions } from '../families/sessions/index.ts';
-
-export const SESSIONS = { ...sessions };
