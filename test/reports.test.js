@@ -87,6 +87,29 @@ test('a modal is reported without what it covers, opening and closing', async ({
   expect(await reins.ok('click', '#no')).toBe('✓ Clicked button "No"\nGone: dialog and 2 more lines\n');
 });
 
+test('an unchanged page is read once for an action, and what changed before it is not put down to it', async ({
+  reins,
+}) => {
+  await reins.open(`<style></style><button id=idle>Idle</button><input id=field><input id=box type=checkbox>
+    <select id=list><option>A<option>B</select><p id=words>Words</p><div id=tip popover=manual>Tip</div><x-late></x-late>
+    <iframe id=inner srcdoc="<p>Inner"></iframe>`);
+  const click = () => reins.run('click', '#idle', '--debug');
+  await click();
+  expect((await click()).stderr.match(/read \d+ lines/g)).toHaveLength(1);
+  for (const script of [
+    `field.value = 'typed'`,
+    'box.checked = true',
+    'list.selectedIndex = 1',
+    'tip.showPopover()',
+    `document.styleSheets[0].insertRule('#words { visibility: hidden }')`,
+    `customElements.define('x-late', class extends HTMLElement { root = (this.attachShadow({ mode: 'open' }).innerHTML = 'Late') })`,
+    `inner.contentDocument.body.append('More')`,
+  ]) {
+    await reins.js(`void (${script})`);
+    expect((await click()).stdout, script).toContain('Nothing changed');
+  }
+});
+
 test('a large change is cut to the budget, and says so', async ({ reins }) => {
   const reply = await clickOn(
     reins,

@@ -167,6 +167,14 @@ test('a budget shows the viewport first, and its fold lines open what they hold'
   await reins.fails('snapshot', '--max-tokens', '15');
 });
 
+test('what is pinned in view from far down the page, or overflows its box, counts as in view', async ({ reins }) => {
+  const rows = [...Array(600).keys()].map((row) => `<p style="height: 30px; margin: 0">Row ${row}</p>`).join('');
+  await reins.open(`<div style="height: 100px">${rows}</div><div style="margin-top: 30000px"><p>a<p>b<p>c</p>
+    <div style="position: fixed; top: 0; right: 0"><button>Pinned</button></div></div>`);
+  await reins.js('scrollTo(0, 9000)');
+  expect(await reins.ok('snapshot', '--max-tokens', '200')).toMatch(/^.{0,40}Row 300\n.*button "Pinned"/s);
+});
+
 test('--delta gives only what changed, as text and as a splice', async ({ reins }) => {
   await reins.open('<h1>Same</h1><button id=b>Old</button><a href="#">Last</a>');
   const { snapshot: full } = await reins.json('snapshot', '--delta');

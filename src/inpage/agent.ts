@@ -9,6 +9,7 @@ import {
   nextFrame,
   rectOf,
   squash,
+  styleOf,
 } from './dom.ts';
 import { dropdown, selectNative } from './dropdown.ts';
 import {
@@ -32,6 +33,7 @@ import { isOnShow, match, similar } from './query.ts';
 import { records } from './records.ts';
 import { elementOf, idOf, recall, summarise } from './registry.ts';
 import { reveal, takeSuspects } from './revealed.ts';
+import { revision } from './revision.ts';
 import { CONTROL_ROLES, roleOf } from './roles.ts';
 import { advance, scroll } from './scroll.ts';
 import { snapshot } from './snapshot/index.ts';
@@ -69,7 +71,7 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
   installGuard();
   startWatching();
   return {
-    ...{ snapshot, match, recall, similar, records, state, text, value: fieldValue },
+    ...{ snapshot, revision, match, recall, similar, records, state, text, value: fieldValue },
     ...{ aim, outOfFrame, aimThroughFrame, guardStatus, scroll, advance, highlight, painted, nextFrame },
     ...{ focus, enterField, setValue, offerPaste, readField, takesDrops, dropdown, selectNative, fileInput },
     ...{
@@ -110,7 +112,7 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
     html: (id) => elementOf(id).innerHTML,
     attribute: (id, name) => attr(elementOf(id), name),
     styles(id) {
-      const style = getComputedStyle(elementOf(id));
+      const style = styleOf(elementOf(id));
       return Object.fromEntries([...style].map((name) => [name, style.getPropertyValue(name)]));
     },
     box: (id) => boxOf(rectOf(elementOf(id))),

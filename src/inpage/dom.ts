@@ -23,6 +23,30 @@ export const matches = (element: Element, selector: string): boolean => matchesS
 export const attr = (element: Element, name: string): string | null => getAttribute.call(element, name);
 export const rectOf = (element: Element): DOMRect => getBoundingClientRect.call(element);
 
+/** A computed style is live, and making one costs as much as several reads from it. */
+export function keptStyles(pseudo?: string): (element: Element) => CSSStyleDeclaration {
+  const styles = new WeakMap<Element, CSSStyleDeclaration>();
+  return (element) => {
+    let style = styles.get(element);
+    if (!style) {
+      style = getComputedStyle(element, pseudo);
+      styles.set(element, style);
+    }
+    return style;
+  };
+}
+
+export const styleOf = keptStyles();
+
+/** Undefined for another origin's sheet, which cannot be read. */
+export function rulesOf(sheet: CSSStyleSheet): CSSRuleList | undefined {
+  try {
+    return sheet.cssRules;
+  } catch {
+    return undefined;
+  }
+}
+
 export const closedRoots = new WeakMap<Element, ShadowRoot>();
 
 export function shadowRootOf(element: Element): ShadowRoot | undefined {
@@ -88,7 +112,7 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
 export function boxesOf(element: Element): DOMRect[] {
   const own = [...element.getClientRects()].filter(({ width, height }) => width > 0 && height > 0);
   if (own.length) return own;
-  const { display, overflow } = getComputedStyle(element);
+  const { display, overflow } = styleOf(element);
   if (display === 'none' || overflow !== 'visible') return [];
   return childrenOf(element).flatMap((child) => {
     if (child instanceof Element) return boxesOf(child);
@@ -99,7 +123,7 @@ export function boxesOf(element: Element): DOMRect[] {
 }
 
 export function isVisible(element: Element): boolean {
-  const { display, visibility } = getComputedStyle(element);
+  const { display, visibility } = styleOf(element);
   if (visibility !== 'visible' || (display !== 'contents' && !element.checkVisibility())) return false;
   return boxesOf(element).length > 0;
 }

@@ -12,6 +12,7 @@ import {
   rectOf,
   referencedBy,
   squash,
+  styleOf,
 } from './dom.ts';
 import { announceChange, controlFor } from './fields.ts';
 import { nameOf } from './names.ts';
@@ -66,10 +67,7 @@ function choiceElements(control: Element, justOpened: boolean): Element[] {
   if (appeared.length) return appeared;
   const texts = all.filter((element) => !shownBefore.has(element) && hasOwnText(element) && isVisible(element));
   const itemOf = (element: Element) =>
-    closest(
-      element,
-      (outer) => !isInline(getComputedStyle(outer).display) || shownBefore.has(parentOf(outer) ?? outer),
-    );
+    closest(element, (outer) => !isInline(styleOf(outer).display) || shownBefore.has(parentOf(outer) ?? outer));
   return [...new Set(texts.flatMap((element) => itemOf(element) ?? []))];
 }
 

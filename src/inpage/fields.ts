@@ -10,6 +10,7 @@ import {
   matches,
   parentOf,
   rectOf,
+  styleOf,
   tagOf,
 } from './dom.ts';
 import type { Agent, ElementId, Field, FieldKind } from './protocol.ts';
@@ -47,13 +48,13 @@ export function controlFor(element: Element, isWanted: (candidate: Element) => b
 function isEditorInput(field: HTMLTextAreaElement): boolean {
   const isTiny = (element: Element | undefined) =>
     element !== undefined && (rectOf(element).height <= 2 || rectOf(element).width <= 4);
-  const { opacity, position, zIndex } = getComputedStyle(field);
+  const { opacity, position, zIndex } = styleOf(field);
   return (
     position === 'absolute' &&
     (opacity === '0' ||
       Number(zIndex) < 0 ||
       isTiny(field) ||
-      (isTiny(parentOf(field)) && getComputedStyle(parentOf(field) ?? field).overflow === 'hidden'))
+      (isTiny(parentOf(field)) && styleOf(parentOf(field) ?? field).overflow === 'hidden'))
   );
 }
 

@@ -1,13 +1,15 @@
 // Text that CSS writes before or after an element. Asking each element is the dearest part of a walk, so the
 // style sheets are asked first which elements could have any.
-import { withoutGlyphs } from './dom.ts';
+import { keptStyles, rulesOf, withoutGlyphs } from './dom.ts';
 
 const PSEUDO = /::?(before|after)\b/gi;
 const ANYTHING = '*';
+const STYLES = { '::before': keptStyles('::before'), '::after': keptStyles('::after') };
 
 const sheetSelectors = new WeakMap<CSSStyleSheet, { size: number; selectors: string[] }>();
 /** Known only during a walk. */
 let candidates: Set<Element> | undefined;
+let elementsWalked = 0;
 
 function collect(rules: CSSRuleList, selectors: string[], isNested: boolean): void {
   for (const rule of rules) {
@@ -28,24 +30,29 @@ function collect(rules: CSSRuleList, selectors: string[], isNested: boolean): vo
 }
 
 function selectorsOf(sheet: CSSStyleSheet): string[] {
-  try {
-    const known = sheetSelectors.get(sheet);
-    const size = sheet.cssRules.length;
-    if (known?.size === size && document.readyState === 'complete') return known.selectors;
-    const selectors: string[] = [];
-    collect(sheet.cssRules, selectors, false);
-    sheetSelectors.set(sheet, { size, selectors });
-    return selectors;
-  } catch {
-    // Another origin's sheet cannot be read.
-    return [ANYTHING];
-  }
+  const size = rulesOf(sheet)?.length;
+  if (size === undefined) return [ANYTHING];
+  const known = sheetSelectors.get(sheet);
+  if (known?.size === size && document.readyState === 'complete') return known.selectors;
+  const selectors: string[] = [];
+  collect(sheet.cssRules, selectors, false);
+  sheetSelectors.set(sheet, { size, selectors });
+  return selectors;
+}
+
+/** Reading a rule costs about as much as asking an element, so sheets are read once asking has cost as much. */
+function findCandidates(): Set<Element> | undefined {
+  const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
+  const rules = sheets.reduce((sum, sheet) => sum + (rulesOf(sheet)?.length ?? Number.POSITIVE_INFINITY), 0);
+  elementsWalked += document.getElementsByTagName('*').length;
+  if (elementsWalked < rules) return undefined;
+  const selectors = new Set(sheets.flatMap(selectorsOf));
+  return selectors.has(ANYTHING) ? undefined : new Set(document.querySelectorAll(`:is(${[...selectors]})`));
 }
 
 /** Runs `work` knowing which of the document's elements can have generated text. */
 export function knowingGeneratedText<T>(work: () => T): T {
-  const selectors = new Set([...document.styleSheets, ...document.adoptedStyleSheets].flatMap(selectorsOf));
-  candidates = selectors.has(ANYTHING) ? undefined : new Set(document.querySelectorAll(`:is(${[...selectors]})`));
+  candidates = findCandidates();
   try {
     return work();
   } finally {
@@ -61,7 +68,7 @@ export function askEveryElement(): void {
 /** `spoken` takes the alternative text where one is given. */
 export function generatedText(element: Element, pseudo: '::before' | '::after', spoken = false): string {
   if (candidates && !candidates.has(element)) return '';
-  const style = getComputedStyle(element, pseudo);
+  const style = STYLES[pseudo](element);
   const { content } = style;
   if (!content.includes('"') || content === '""' || style.display === 'none' || style.visibility !== 'visible')
     return '';

@@ -5,6 +5,9 @@ import { askHook } from './hook-client.ts';
 /** Transitions of these move and reveal nothing. */
 const COSMETIC = /color|shadow|outline|^background|^border|^fill|^stroke|filter|decoration/;
 const RECENT_MS = 100;
+/** Each of these can change styles, layout or a field with no change to the DOM. */
+const QUIET_EVENTS =
+  'pointerover pointerout focusin focusout input change scroll toggle load error transitionend animationend';
 
 type Root = Document | ShadowRoot;
 
@@ -19,6 +22,7 @@ export const motion = {
   /** DOM changes that an action may have caused. */
   mutations: 0,
   allMutations: 0,
+  events: 0,
   lastMutation: Number.NEGATIVE_INFINITY,
   onMutations: (_records: MutationRecord[]) => {},
   onInvalid: (_event: Event) => {},
@@ -40,12 +44,20 @@ const observer = new MutationObserver((records) => {
   motion.onMutations(records);
 });
 
+const countEvent = () => motion.events++;
+
 export function observeRoot(root: Root): void {
   if (knownRoots.has(root)) return;
   knownRoots.add(root);
   roots.add(new WeakRef(root));
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
   root.addEventListener('invalid', (event) => motion.onInvalid(event), true);
+  for (const type of QUIET_EVENTS.split(' ')) root.addEventListener(type, countEvent, true);
+}
+
+export function liveRoots(): Root[] {
+  for (const reference of roots) if (!reference.deref()) roots.delete(reference);
+  return [...roots].flatMap((reference) => reference.deref() ?? []);
 }
 
 /** Whether an element's text keeps changing by itself, like a clock's. */
@@ -54,17 +66,12 @@ export function isRestless(element: Element): boolean {
 }
 
 export function runningAnimations(): Animation[] {
-  const running: Animation[] = [];
-  for (const reference of roots) {
-    const root = reference.deref();
-    if (!root) roots.delete(reference);
-    for (const animation of root?.getAnimations() ?? []) {
+  return liveRoots()
+    .flatMap((root) => root.getAnimations())
+    .filter((animation) => {
       const isCosmetic = animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty);
-      if (animation.playState === 'running' && !isCosmetic && animation.timeline === document.timeline)
-        running.push(animation);
-    }
-  }
-  return running;
+      return animation.playState === 'running' && !isCosmetic && animation.timeline === document.timeline;
+    });
 }
 
 /** Waits for frames only if something on the page could be moving. */

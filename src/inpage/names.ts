@@ -1,5 +1,5 @@
 // Accessible names, following Chromium where it departs from the specification.
-import { attr, childrenOf, labelsOf, referencedBy, squash, tagOf, withoutGlyphs } from './dom.ts';
+import { attr, childrenOf, labelsOf, referencedBy, squash, styleOf, tagOf, withoutGlyphs } from './dom.ts';
 import { generatedText } from './generated.ts';
 import { NAMED_BY_CONTENT, roleOf } from './roles.ts';
 import { currentValue, isSecret } from './states.ts';
@@ -20,7 +20,7 @@ interface Naming {
   includeHidden: boolean;
 }
 
-function contentOf(element: Element, naming: Naming, style = getComputedStyle(element)): string {
+function contentOf(element: Element, naming: Naming, style = styleOf(element)): string {
   let text = generatedText(element, '::before', true);
   const isShown = naming.includeHidden || style.visibility === 'visible';
   for (const child of naming.includeHidden ? childrenOf(element) : drawnChildrenOf(element, style)) {
@@ -35,7 +35,7 @@ function partOfName(element: Element, naming: Naming, isTarget = false): string 
   const tag = tagOf(element);
   if (naming.visited.has(element)) return '';
   if (tag === 'br') return ' ';
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   const { display } = style;
   if (!naming.includeHidden && (display === 'none' || attr(element, 'aria-hidden') === 'true')) return '';
   const role = roleOf(element);

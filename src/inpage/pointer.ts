@@ -10,6 +10,7 @@ import {
   labelsOf,
   parentOf,
   rectOf,
+  styleOf,
 } from './dom.ts';
 import { isAtRest } from './motion.ts';
 import type { Agent, Aim, AimRequest, ElementId, Point } from './protocol.ts';
@@ -51,7 +52,7 @@ function surfacesOf(element: Element): Element[] {
   // Styled fields lay their own parts over a transparent or read-only input, inside one small wrapper.
   const wrapper = isHiddenInput ? parentOf(element) : undefined;
   const isAlone = () =>
-    wrapper?.querySelectorAll('input, textarea, button, a').length === 1 && getComputedStyle(element).opacity === '0';
+    wrapper?.querySelectorAll('input, textarea, button, a').length === 1 && styleOf(element).opacity === '0';
   const isWidget =
     wrapper &&
     wrapper !== document.body &&
@@ -94,7 +95,7 @@ function findPoint(surfaces: Element[]): { point: Point } | { cover: Element | u
 function describeCover(hit: Element, target: Element): Aim {
   const panel = closest(
     hit,
-    (element) => /fixed|sticky/.test(getComputedStyle(element).position) || /dialog/.test(roleOf(element)),
+    (element) => /fixed|sticky/.test(styleOf(element).position) || /dialog/.test(roleOf(element)),
   );
   return { outcome: 'covered', cover: summarise(panel && !contains(panel, target) ? panel : hit) };
 }
@@ -173,7 +174,7 @@ export async function aim(
 function linearTransformOf(element: Element): DOMMatrix {
   const matrix = new DOMMatrix();
   for (let current: Element | undefined = element; current; current = parentOf(current)) {
-    const { transform, rotate, scale, zoom } = getComputedStyle(current);
+    const { transform, rotate, scale, zoom } = styleOf(current);
     const parts = [
       /^\S+$/.test(rotate) && rotate !== 'none' && `rotate(${rotate})`,
       scale !== 'none' && `scale(${scale.split(' ').slice(0, 2)})`,
@@ -188,7 +189,7 @@ function linearTransformOf(element: Element): DOMMatrix {
 
 export function outOfFrame(id: ElementId, points: Point[]): Point[] {
   const frame = elementOf(id) as HTMLElement;
-  const { paddingLeft, paddingTop } = getComputedStyle(frame);
+  const { paddingLeft, paddingTop } = styleOf(frame);
   const { x, y, width, height } = rectOf(frame);
   const matrix = linearTransformOf(frame);
   // Whatever the transform, the middle of the element is the middle of its bounding box.

@@ -55,6 +55,7 @@ export interface FrameSnapshot {
   controlsOutsideCanvas?: number;
   /** Elements that may hide a closed shadow root are waiting to be looked into. */
   hasSuspects: boolean;
+  revision: number;
 }
 
 export type Query =
@@ -245,6 +246,8 @@ export interface Agent {
   readClipboard(): Promise<string>;
   writeClipboard(text: string): Promise<void>;
 
+  /** Stays the same while the document shows no sign of having changed. */
+  revision(): number;
   /** From now on, what starts in the page is put down to an action. */
   watch(): void;
   activity(): Promise<Activity>;

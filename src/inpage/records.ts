@@ -9,6 +9,7 @@ import {
   matches,
   parentOf,
   squash,
+  styleOf,
   tagOf,
   withoutGlyphs,
 } from './dom.ts';
@@ -115,7 +116,7 @@ function fieldsOf(card: Element): Map<string, string> {
     if (text) fields.set(key, text);
   };
   const visit = (element: Element) => {
-    if (getComputedStyle(element).display === 'none') return;
+    if (styleOf(element).display === 'none') return;
     const children = childrenOf(element);
     if (!children.some((child) => child instanceof Text && child.data.trim())) {
       for (const child of children) if (child instanceof Element) visit(child);

@@ -1,4 +1,4 @@
-import { closest, descendantsOf, elementAtPoint, matches, rectOf } from './dom.ts';
+import { closest, descendantsOf, elementAtPoint, matches, rectOf, styleOf } from './dom.ts';
 import type { ElementId, ScrollDirection, ScrollResult } from './protocol.ts';
 import { elementOf, summarise } from './registry.ts';
 import { intersection, viewportArea } from './snapshot/scope.ts';
@@ -11,7 +11,7 @@ const rangeOf = (element: Element, axis: Axis) =>
 
 function canScroll(element: Element, axis: Axis): boolean {
   if (rangeOf(element, axis) < 2) return false;
-  const overflowOf = (styled: Element) => getComputedStyle(styled)[axis === 'y' ? 'overflowY' : 'overflowX'];
+  const overflowOf = (styled: Element) => styleOf(styled)[axis === 'y' ? 'overflowY' : 'overflowX'];
   if (element !== page()) return element !== document.documentElement && /auto|scroll/.test(overflowOf(element));
   const own = overflowOf(document.documentElement);
   return !/hidden|clip/.test(own === 'visible' && document.body ? overflowOf(document.body) : own);

@@ -1,4 +1,4 @@
-import { attr, closest, matches, squash, tagOf } from './dom.ts';
+import { attr, closest, matches, squash, styleOf, tagOf } from './dom.ts';
 import { isEditingHost } from './roles.ts';
 import { visibleText } from './text.ts';
 
@@ -13,8 +13,7 @@ export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return oncePassword.has(element);
   if (element.type === 'password' || /-password\b/.test(element.autocomplete)) oncePassword.add(element);
   return (
-    oncePassword.has(element) ||
-    /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'))
+    oncePassword.has(element) || /disc|circle|square/.test(styleOf(element).getPropertyValue('-webkit-text-security'))
   );
 }
 

@@ -1,4 +1,4 @@
-import { childrenOf, isInline, tagOf } from './dom.ts';
+import { childrenOf, isInline, styleOf, tagOf } from './dom.ts';
 
 /** Their children are fallbacks or data, and are not drawn. */
 export const OPAQUE_TAGS = new Set([
@@ -63,7 +63,7 @@ export function visibleText(root: Element): string {
     line += text;
   };
   const visit = (element: Element) => {
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { display } = style;
     if (display === 'none') return;
     const isBlock = !isInline(display);

@@ -1,5 +1,5 @@
 // Watches a frame through one action: what is still under way, and what came and went.
-import { attr, closest, isVisible, matches, parentOf, squash } from './dom.ts';
+import { attr, closest, isVisible, matches, parentOf, squash, styleOf } from './dom.ts';
 import { askHook } from './hook-client.ts';
 import { motion, runningAnimations } from './motion.ts';
 import type { Activity, Sightings } from './protocol.ts';
@@ -38,9 +38,7 @@ function noteMessages(records: MutationRecord[]): void {
     const [added] = addedNodes;
     if (addedNodes.length !== 1 || !(added instanceof Element)) continue;
     candidates.add(
-      isMessage(added) || (target === document.body && getComputedStyle(added).position === 'fixed')
-        ? added
-        : undefined,
+      isMessage(added) || (target === document.body && styleOf(added).position === 'fixed') ? added : undefined,
     );
   }
   for (const element of candidates) {
@@ -84,6 +82,7 @@ export function watch(): void {
   askHook('watch');
   acted = true;
   motion.watching = true;
+  motion.mutations = 0;
   earlierAnimations = new WeakSet(runningAnimations());
   messages = new Set();
   invalid = new Map();

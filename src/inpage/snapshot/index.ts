@@ -3,6 +3,7 @@ import { knowingGeneratedText } from '../generated.ts';
 import type { FrameSnapshot, Line, SnapshotRequest } from '../protocol.ts';
 import { elementOf, peek } from '../registry.ts';
 import { hasSuspects, startSuspecting } from '../revealed.ts';
+import { revision } from '../revision.ts';
 import { addNearbyHints } from './hints.ts';
 import { markCovered } from './modal.ts';
 import { intersection, viewportArea } from './scope.ts';
@@ -40,5 +41,6 @@ export function snapshot({ root, boxes = false }: SnapshotRequest): FrameSnapsho
     lines,
     controlsOutsideCanvas: controlsOutsideStage(canvases, lines),
     hasSuspects: hasSuspects(),
+    revision: revision(),
   };
 }

@@ -1,4 +1,4 @@
-import { attr, boxOf, matches, rectOf } from '../dom.ts';
+import { attr, boxOf, matches, rectOf, styleOf } from '../dom.ts';
 import { RecordReader } from '../identity.ts';
 import { isRestless } from '../motion.ts';
 import { nameOf } from '../names.ts';
@@ -7,7 +7,7 @@ import { idOf, present } from '../registry.ts';
 import { currentValue, isSecret, statesOf } from '../states.ts';
 import { virtualExtent } from './extent.ts';
 import { iconHint } from './hints.ts';
-import { overlaps, type Scope, viewportArea } from './scope.ts';
+import { isOutOfSight, overlaps, type Scope, viewportArea } from './scope.ts';
 
 /** Makes the line of one element. */
 export class LineMaker {
@@ -24,15 +24,18 @@ export class LineMaker {
     const isTarget = kind === 'control' || kind === 'heading';
     const { id, row } = isTarget ? present(element, role, name, this.#records) : { id: idOf(element), row: undefined };
     const line: Line = { depth: scope.depth, kind, role, id, row, name: name || undefined };
-    const rect = rectOf(shownAs);
-    const isInView =
-      overlaps(rect, scope.clip) ||
-      (overlaps(rect, this.#viewport) && /fixed|absolute/.test(getComputedStyle(shownAs).position));
-    if (isInView && !scope.concealed) line.inView = true;
+    if (!scope.concealed && this.#isInView(shownAs, scope)) line.inView = true;
     if (scope.covered) line.covered = true;
     if (isRestless(element)) line.restless = true;
-    if (this.#wantsBoxes && kind !== 'region' && kind !== 'text') line.box = boxOf(rect);
+    if (this.#wantsBoxes && kind !== 'region' && kind !== 'text') line.box = boxOf(rectOf(shownAs));
     return line;
+  }
+
+  #isInView(element: Element, { clip }: Scope): boolean {
+    const floats = () => /fixed|absolute/.test(styleOf(element).position);
+    if (isOutOfSight(clip) && !floats()) return false;
+    const rect = rectOf(element);
+    return overlaps(rect, clip) || (overlaps(rect, this.#viewport) && floats());
   }
 
   control(element: Element, role: string, name: string, scope: Scope, shownAs = element): Line {

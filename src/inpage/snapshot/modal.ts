@@ -1,9 +1,9 @@
 // Finds the lines that a modal or a full-screen overlay keeps a person from using.
-import { closest, contains, elementAtPoint, isVisible, rectOf } from '../dom.ts';
+import { closest, contains, elementAtPoint, isVisible, rectOf, styleOf } from '../dom.ts';
 import type { Line } from '../protocol.ts';
 import { peek } from '../registry.ts';
 
-const isFixed = (element: Element) => getComputedStyle(element).position === 'fixed';
+const isFixed = (element: Element) => styleOf(element).position === 'fixed';
 
 function fillsViewport(element: Element): boolean {
   const { width, height } = rectOf(element);
@@ -37,7 +37,7 @@ export function markCovered(lines: Line[], modals: Element[]): void {
   const layerOf = (element: Element): Element | undefined => {
     const known = closest(
       element,
-      (candidate) => layers.has(candidate) || /fixed|absolute/.test(getComputedStyle(candidate).position),
+      (candidate) => layers.has(candidate) || /fixed|absolute/.test(styleOf(candidate).position),
     );
     const layer = known && layers.has(known) ? layers.get(known) : known;
     layers.set(element, layer);

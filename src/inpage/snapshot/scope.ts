@@ -1,4 +1,4 @@
-import { attr, isInline, rectOf, tagOf } from '../dom.ts';
+import { attr, childElementsOf, isInline, rectOf, tagOf } from '../dom.ts';
 import { isRestless } from '../motion.ts';
 
 const ERROR_CLASS = /(^|[\s_-])(error|errors|invalid-feedback|alert|negative)($|[\s_-])/i;
@@ -9,6 +9,11 @@ export interface Area {
   right: number;
   bottom: number;
 }
+
+/** The clip inside a block that is far from the viewport, where nothing need be measured. */
+const OUT_OF_SIGHT: Area = { left: 0, top: Infinity, right: 0, bottom: -Infinity };
+/** A block with fewer children is not worth measuring for their sake. */
+const MANY_CHILDREN = 3;
 
 /** What an element hands down to its children during the walk. */
 export interface Scope {
@@ -32,6 +37,8 @@ export interface Scope {
   restless: boolean;
 }
 
+export const isOutOfSight = (clip: Area) => clip.top === OUT_OF_SIGHT.top;
+
 export function overlaps(area: Area, clip: Area): boolean {
   return area.bottom > clip.top && area.top < clip.bottom && area.right >= clip.left && area.left < clip.right;
 }
@@ -53,6 +60,14 @@ export function topScope(root: Element): Scope {
   const placed = { clip: viewportArea(), concealed: false };
   const flags = { named: false, inControl: false, pointer: false, covered: false, urgent: false, restless: false };
   return { depth: 0, block: root, ...placed, placed, scroller: undefined, ...flags };
+}
+
+/** With a viewport to spare, for what margins and transforms move out of the block. */
+function isFarAway(element: Element, clip: Area): boolean {
+  const { top, height } = rectOf(element);
+  if (top > clip.bottom + innerHeight) return true;
+  const limit = clip.top - innerHeight;
+  return top + height < limit && top + element.scrollHeight < limit;
 }
 
 export function scopeWithin(element: Element, style: CSSStyleDeclaration, display: string, outer: Scope): Scope {
@@ -78,6 +93,8 @@ export function scopeWithin(element: Element, style: CSSStyleDeclaration, displa
     scope.concealed ||= rect.height === 0 || rect.width === 0;
     if (overflowY === 'auto' || overflowY === 'scroll') scope.scroller = element;
   }
+  if (!isOutOfSight(scope.clip) && childElementsOf(element).length >= MANY_CHILDREN && isFarAway(element, scope.clip))
+    scope.clip = OUT_OF_SIGHT;
   if (position !== 'static') scope.placed = { clip: scope.clip, concealed: scope.concealed };
   return scope;
 }

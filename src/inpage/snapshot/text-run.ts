@@ -1,7 +1,7 @@
 import { rectOf, withoutGlyphs } from '../dom.ts';
 import type { Line } from '../protocol.ts';
 import { idOf } from '../registry.ts';
-import { overlaps, type Scope } from './scope.ts';
+import { isOutOfSight, overlaps, type Scope } from './scope.ts';
 
 const range = new Range();
 
@@ -63,9 +63,11 @@ export class TextRun {
   }
 
   #isInView({ block, clip }: Scope): boolean {
+    if (isOutOfSight(clip)) return false;
     if (this.#measured?.block !== block) this.#measured = { block, rect: rectOf(block) };
     const blockRect = this.#measured.rect;
     if (blockRect.height > 0 && !overlaps(blockRect, clip)) return false;
+    if (blockRect.height > 0 && blockRect.top >= clip.top && blockRect.bottom <= clip.bottom) return true;
     const [first, last] = [this.#first, this.#last].map((node) => {
       range.selectNodeContents(node ?? block);
       return node instanceof Element ? rectOf(node) : range.getBoundingClientRect();

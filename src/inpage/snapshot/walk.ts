@@ -9,6 +9,7 @@ import {
   rectOf,
   referencedBy,
   shadowRootOf,
+  styleOf,
   tagOf,
 } from '../dom.ts';
 import { askEveryElement, generatedText } from '../generated.ts';
@@ -54,7 +55,7 @@ function delegatesOf(element: Element, sign: 'cursor' | 'listener'): Element[] {
     (tagOf(item) === 'li' || attr(item, 'class') === attr(first, 'class')) &&
     item.childElementCount <= 2 &&
     (item.textContent?.length ?? 0) <= 80 &&
-    !isInline(getComputedStyle(item).display);
+    !isInline(styleOf(item).display);
   return items.every(isItem) ? items : [];
 }
 
@@ -85,7 +86,7 @@ export class Walk {
   }
 
   #visit(element: Element, outer: Scope): void {
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { display } = style;
     const tag = tagOf(element);
     if ((display === 'none' && tag !== 'area') || tag === 'head' || tag === 'noscript') return;

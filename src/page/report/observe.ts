@@ -4,7 +4,7 @@ import type { Operation } from '../../base/operation.ts';
 import { oneLine, quote, shorten } from '../../base/text.ts';
 import { reach } from '../navigation.ts';
 import { DIALOG_HINT, describeDialog, type Notice, type Page } from '../page.ts';
-import { type Capture, capture } from '../snapshot/capture.ts';
+import { type Capture, capture, recallCapture } from '../snapshot/capture.ts';
 import { view } from '../snapshot/view.ts';
 import { describe } from '../targets.ts';
 import { describeChanges, type Report } from './report.ts';
@@ -142,7 +142,8 @@ export async function observe<T>(
   action: () => Promise<T>,
 ): Promise<Observed<T>> {
   const wantsBefore = options.report && options.kind !== 'navigation';
-  const before = page.dialog ? beforeDialog.get(page) : wantsBefore ? await look(op, page) : undefined;
+  const lookBefore = async () => (await recallCapture(op, page)) ?? look(op, page);
+  const before = page.dialog ? beforeDialog.get(page) : wantsBefore ? await lookBefore() : undefined;
   // A navigation must get away even from a page that answers nothing.
   if (!page.driver.navigation.pendingUrl && page.url !== 'about:blank')
     await askFrames(op, page, 'watch', options.kind === 'navigation' ? 250 : op.remainingMs);

@@ -47,6 +47,24 @@ export async function toPageBoxes(op: Operation, page: Page, doc: Doc, boxes: Bo
   return toPageBoxes(op, page, doc.host.doc, outer);
 }
 
+/** A page's last whole capture, with the revision of each document in it. */
+const lastWhole = new WeakMap<Page, { capture: Capture; revisions: Map<Doc, number> }>();
+
+/** The last capture of the whole page, if no document in it shows a sign of having changed since. */
+export async function recallCapture(op: Operation, page: Page): Promise<Capture | undefined> {
+  const last = lastWhole.get(page);
+  if (!last || page.driver.navigation.pendingUrl) return undefined;
+  const isSame = async ([doc, revision]: [Doc, number]) => {
+    const asked = page.call(op, doc, 'revision').catch(except('document_gone', 'dialog_open', 'tab_gone', 'failed'));
+    return (await op.within(FRAME_LIMIT_MS, asked)) === revision;
+  };
+  const documents = new Set(page.driver.frames().map(({ documentId }) => documentId));
+  if (![...last.revisions.keys()].every(({ frame }) => documents.has(frame.documentId))) return undefined;
+  if ((await Promise.all([...last.revisions].map(isSame))).includes(false)) return undefined;
+  op.step('the page is as it was last read');
+  return last.capture;
+}
+
 export async function capture(
   op: Operation,
   page: Page,
@@ -54,11 +72,14 @@ export async function capture(
 ): Promise<Capture> {
   const { discovery } = page.driver.capabilities;
   let framesLeft = MOST_FRAMES;
+  const revisions = new Map<Doc, number>();
+  let isWhole = !boxes && 'frame' in root && !root.host;
 
   async function read(doc: Doc, id?: number): Promise<FrameSnapshot> {
     for (let round = 0; ; round++) {
       if (discovery) await page.ask(op, () => discovery.revealListeners(doc.frame));
       const snapshot = await page.call(op, doc, 'snapshot', { root: id, boxes });
+      revisions.set(doc, snapshot.revision);
       const mayHaveMore = discovery && snapshot.hasSuspects && round < DEEPEST_CLOSED_ROOT;
       if (!mayHaveMore || !(await page.ask(op, () => discovery.revealClosedRoots(doc.frame)))) return snapshot;
     }
@@ -85,6 +106,7 @@ export async function capture(
       entry.inView &&= owner.inView;
       entry.covered ||= owner.covered;
     }
+    isWhole &&= Boolean(entries?.length);
     return entries ?? note('This frame is loading or not responding.');
   }
 
@@ -114,5 +136,7 @@ export async function capture(
   const entries = await join(doc, lines, 0);
   markLookAlikes(entries);
   op.step(`read ${entries.length} lines`);
-  return { url, title, entries, controlsOutsideCanvas, documentId: doc.frame.documentId };
+  const captured = { url, title, entries, controlsOutsideCanvas, documentId: doc.frame.documentId };
+  if (isWhole) lastWhole.set(page, { capture: captured, revisions });
+  return captured;
 }

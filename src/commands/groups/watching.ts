@@ -1,1 +1,0 @@
-export { prepareForOnlookers } from '../registry.ts';
