@@ -15,8 +15,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 3,
-    // Real browsers on a busy machine can miss a deadline. The report names each test that needed another try.
-    retry: process.env.CI ? 2 : 0,
+    globalSetup: ['test/support/launcher.js'],
     setupFiles: ['test/support/seed.js'],
   },
 });

@@ -1,6 +1,6 @@
 // Builds dist/: the small CommonJS client, which Node starts fastest, and everything else as split ES modules.
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -107,7 +107,9 @@ const results = await Promise.all([
       {
         name: 'slow-path',
         setup: (plugin) =>
-          plugin.onResolve({ filter: /\/program\.ts$/ }, () => ({ path: './lib/program.js', external: true })),
+          plugin.onResolve({ filter: /\.ts$/ }, ({ kind, path }) =>
+            kind === 'dynamic-import' ? { path: `./lib/${basename(path, '.ts')}.js`, external: true } : undefined,
+          ),
       },
     ],
   }),
@@ -115,6 +117,7 @@ const results = await Promise.all([
     ...shared,
     entryPoints: {
       program: 'src/cli/program.ts',
+      start: 'src/daemon/start.ts',
       index: 'src/index.ts',
       daemon: 'src/daemon/main.ts',
       reference: 'src/commands/reference.ts',

@@ -25,7 +25,7 @@ test('a namespace has its own daemon and sessions', async ({ alone }) => {
 
 test('without a daemon, a getter or a mistake starts nothing', async ({ alone }) => {
   const codes = [];
-  for (const line of ['get title', 'snapshot', 'open javascript:1', 'clik', 'close', '--help'])
+  for (const line of ['get title', 'snapshot', 'goto javascript:1', 'clik', 'close', '--help'])
     codes.push((await alone.run(...line.split(' '))).code);
   expect(codes).toEqual([3, 3, 2, 2, 0, 0]);
   expect(existsSync(join(alone.home, '.reins/run'))).toBe(false);

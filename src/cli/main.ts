@@ -28,7 +28,13 @@ async function tryDaemon(argv: string[]): Promise<Relayed> {
     !env.REINS_NAMESPACE &&
     !env.AGENT_BROWSER_NAMESPACE &&
     !argv.some((word) => /^(--namespace|--help$|-h$)/.test(word));
-  return isOrdinary ? relay(daemonAddress(env, DEFAULT_NAMESPACE), argv, shellCaller()) : { outcome: 'elsewhere' };
+  if (!isOrdinary) return { outcome: 'elsewhere' };
+  const send = () => relay(daemonAddress(env, DEFAULT_NAMESPACE), argv, shellCaller());
+  const relayed = await send();
+  if (relayed.outcome !== 'absent' || !argv.includes('open')) return relayed;
+  // Loading the parser to make sure would take as long as the daemon's start. A failure is the slow path's to explain.
+  const { relayToNewDaemon } = await import('../daemon/start.ts');
+  return relayToNewDaemon(DEFAULT_NAMESPACE, env, send).catch(() => relayed);
 }
 
 async function main(argv: string[]): Promise<void> {

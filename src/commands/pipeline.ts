@@ -7,12 +7,19 @@ import { count } from '../base/text.ts';
 import { wantsToAttach } from '../hosts/host.ts';
 import { resolveSettings } from '../settings/resolve.ts';
 import { scopeHeaders } from './change-setup.ts';
-import type { BaseContext, Caller, Command, SessionContext, TabContext } from './command.ts';
+import {
+  type BaseContext,
+  type Caller,
+  type Command,
+  powersOf,
+  type SessionContext,
+  type TabContext,
+} from './command.ts';
 import { checkEngineSupport } from './engine-support.ts';
 import { guard } from './guard.ts';
 import { recordStep } from './journal.ts';
-import { dropPending, seekConfirmation } from './limits/confirming.ts';
-import { bindSession, mayHaveToWait, NeedsConfirmation, powersOf, underLimits } from './limits/permit.ts';
+import { seekConfirmation } from './limits/confirming.ts';
+import { bindSession, mayHaveToWait, NeedsConfirmation, underLimits } from './limits/permit.ts';
 import { explainBlocked, Screen, tellBlocked, withoutSecrets } from './limits/screening.ts';
 import { onTab } from './on-tab.ts';
 import { reachSession, reachTab } from './reach-session.ts';
@@ -87,7 +94,6 @@ async function run(
 ): Promise<object> {
   guard(command, input, context);
   checkEngineSupport(command, context);
-  if (command.words === 'close') dropPending(context, input.all === true);
   using _admitted = admit(command, context);
   if (command.scope === 'local' || command.scope === 'daemon') return context.op.race(command.run(input, context));
   const session = await reachSession(command.starts ?? false, context);

@@ -3,9 +3,13 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { inject } from 'vitest';
 import { findBrowser } from '../../src/hosts/find-browser.ts';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+export const NODE_CLIENT = [process.execPath, CLI];
+/** Undefined where it cannot be compiled. */
+export const LAUNCHER = inject('launcher');
 export const BROWSER = process.env.REINS_EXECUTABLE_PATH ?? findBrowser(process.env);
 
 /** With these a browser reaches nothing but this machine. */
@@ -25,7 +29,7 @@ function writeOfflineBrowser(folder) {
 }
 
 /** A user's home of its own, and so a daemon of its own. */
-export function createHome() {
+export function createHome(usualClient = LAUNCHER ? [LAUNCHER] : NODE_CLIENT) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'rt-')));
   const { PATH, SystemRoot } = process.env;
   const env = {
@@ -39,8 +43,8 @@ export function createHome() {
     REINS_EXECUTABLE_PATH: writeOfflineBrowser(folder),
   };
 
-  function start(args, { env: own = env, stdin = '', cwd = folder } = {}) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd, env: own });
+  function start(args, { env: own = env, stdin = '', cwd = folder, client = usualClient } = {}) {
+    const child = spawn(client[0], [...client.slice(1), ...args], { cwd, env: own });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (text) => {

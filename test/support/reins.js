@@ -1,9 +1,10 @@
 // `test` gives each test `reins`, the built command in a session of its own, and `site`, a local web server.
 // The tests of a file share a daemon and a browser. A test that must own them takes `alone` in place of `reins`.
+// So that both clients are used, `reins` is the launcher where there is one, and `alone` always the Node client.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test as base, expect } from 'vitest';
-import { createHome } from './home.js';
+import { createHome, NODE_CLIENT } from './home.js';
 import { startSite } from './site.js';
 
 /** The lines of a reply that carry a ref. */
@@ -24,7 +25,7 @@ export function drive(home, site, extraEnv) {
     home: home.folder,
     /** Changes to it hold for the rest of the test. */
     env: { ...home.env, ...extraEnv },
-    /** A last argument that is an object holds `env`, `stdin` and `cwd`. */
+    /** A last argument that is an object holds `env`, `stdin`, `cwd` and `client`. */
     start(...args) {
       const options = typeof args.at(-1) === 'object' ? args.pop() : {};
       return home.start(args, { ...options, env: { ...reins.env, ...options.env } });
@@ -89,7 +90,7 @@ export const test = base.extend({
     await sharedHome.start(['close'], { env: { ...sharedHome.env, ...env } }).done;
   },
   alone: async ({ site }, use) => {
-    const home = createHome();
+    const home = createHome(NODE_CLIENT);
     await use(drive(home, site));
     await home.remove();
   },
