@@ -24,6 +24,15 @@ export interface ProxyRoute {
   server: string;
   /** Hosts, separated by commas. */
   bypass: string | undefined;
+  /** For a proxy of our own that serves only this browser: takes the way to give the browser a login. */
+  onLoginNeeded?(logIn: (login: ProxyLogin) => Promise<void>): void;
+}
+
+export interface ProxyLogin {
+  /** A visit to it brings the proxy's challenge, and goes no further. */
+  url: string;
+  username: string;
+  password: string;
 }
 
 /** The part of a context's options that depends on where its browser came from. */
@@ -107,6 +116,9 @@ export interface PageEvents {
   dialogClosed: undefined;
   request: NetworkRequest;
   requestEnded: NetworkRequest;
+  /** The page's service worker asked by itself. No action waits for these. */
+  backgroundRequest: NetworkRequest;
+  backgroundRequestEnded: NetworkRequest;
   error: PageError;
   /** A script or a link asked for a new tab. */
   popupRequested: undefined;

@@ -10,6 +10,7 @@ import { capabilitiesOfContext } from './capabilities/index.ts';
 import { type CdpSession, ProtocolError } from './connection.ts';
 import { openPages } from './open-pages.ts';
 import { CdpPage } from './page.ts';
+import { logInToProxy } from './proxy-login.ts';
 import { rawProtocol } from './raw-protocol.ts';
 
 export class CdpContext implements ContextDriver {
@@ -48,6 +49,7 @@ export class CdpContext implements ContextDriver {
       await this.#root.send('Browser.setDownloadBehavior', { behavior: 'default', eventsEnabled: true }).catch(ignore);
       return;
     }
+    this.#options.proxy?.onLoginNeeded?.((login) => logInToProxy(this.#root, this.id, login));
     await this.#root.send('Browser.setDownloadBehavior', {
       behavior: 'allowAndName',
       browserContextId: this.id,

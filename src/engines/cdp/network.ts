@@ -93,7 +93,7 @@ function track(session: CdpSession, event: Protocol.Network.RequestWillBeSentEve
 }
 
 /** Turns the network events of a page's targets into requests that begin and end. */
-export function followNetwork(targets: PageTargets, events: Emitter<PageEvents>): void {
+export function followNetwork(targets: Pick<PageTargets, 'setUpEach'>, events: Emitter<PageEvents>): void {
   const underWay = new Map<string, Tracked>();
   const exchanges = new Map<string, Exchange>();
 

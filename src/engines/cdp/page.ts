@@ -20,6 +20,7 @@ import { fileChooser } from './file-chooser.ts';
 import { CdpInput } from './input.ts';
 import { followNavigation } from './navigation.ts';
 import { followNetwork } from './network.ts';
+import { followServiceWorkers } from './service-workers.ts';
 import { PageTargets } from './targets.ts';
 import { Worlds } from './worlds.ts';
 
@@ -68,6 +69,7 @@ export class CdpPage implements PageDriver {
       interrupt: () => session.send('Runtime.terminateExecution'),
     };
     followNetwork(this.#targets, this.events);
+    followServiceWorkers(this.#targets, this.events);
     this.#relayEvents();
     void this.#targets.setUpEach((target, kind) => kind !== 'worker' && applyOptions(target, options));
     const { viewport } = options;

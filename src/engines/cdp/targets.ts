@@ -21,6 +21,8 @@ const infoOf = ({ id, parentId, url, urlFragment = '', unreachableUrl, loaderId 
 export class PageTargets {
   readonly main: CdpSession;
   readonly tree: FrameTree<CdpSession>;
+  /** Hears of each service worker before it runs. */
+  onServiceWorker: ((session: CdpSession, targetId: string) => void) | undefined;
   readonly #sessions = new Map<CdpSession, TargetKind>();
   readonly #setups = new Set<TargetSetup>();
   readonly #onChange: () => void;
@@ -70,11 +72,13 @@ export class PageTargets {
         this.#onChange();
       });
     }
-    const wanted = type === 'iframe' || type === 'worker';
-    if (wanted) this.#setUp(session, type).catch(ignore);
+    const isPart = type === 'iframe' || type === 'worker';
+    if (isPart) this.#setUp(session, type).catch(ignore);
+    if (type === 'service_worker') this.onServiceWorker?.(session, targetId);
     const resumed = session.send('Runtime.runIfWaitingForDebugger').catch(ignore);
-    // Staying attached would keep a service worker alive, and detaching before it resumes would leave it frozen.
-    if (!wanted) resumed.then(() => parent.send('Target.detachFromTarget', { sessionId })).catch(ignore);
+    // Detaching before it resumes would leave it frozen.
+    if (!isPart && type !== 'service_worker')
+      resumed.then(() => parent.send('Target.detachFromTarget', { sessionId })).catch(ignore);
   }
 
   async #followFrames(session: CdpSession): Promise<void> {

@@ -9,6 +9,7 @@ import type {
   StoragePageCapabilities,
 } from '../../capabilities/storage.ts';
 import { type CdpSession, ProtocolError } from '../connection.ts';
+import { openHiddenPage } from '../hidden-page.ts';
 import type { ContextParts, PageParts } from './index.ts';
 
 const SEED = `(origin, items) => {
@@ -78,24 +79,8 @@ function toProtocol(cookie: Cookie): Protocol.Network.CookieParam {
 }
 
 async function openScratchPage({ root, browserContextId }: ContextParts): Promise<ScratchPage> {
-  const cleanUps: (() => Promise<unknown>)[] = [];
-  const close = async () => {
-    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp().catch(ignore);
-  };
-  const create = () =>
-    root.send('Target.createTarget', { url: 'about:blank', hidden: true, background: true, browserContextId });
+  const { session, [Symbol.asyncDispose]: close } = await openHiddenPage(root, browserContextId);
   try {
-    const { targetId } = await create().catch(async () => {
-      // Chromium makes a hidden page only while it has an ordinary one. In a context of its own, that is no one's tab.
-      const spare = await root.send('Target.createBrowserContext', { disposeOnDetach: true });
-      cleanUps.push(() => root.send('Target.disposeBrowserContext', spare));
-      await root.send('Target.createTarget', { url: 'about:blank', background: true, ...spare });
-      return create();
-    });
-    cleanUps.push(() => root.send('Target.closeTarget', { targetId }));
-    const { sessionId } = await root.send('Target.attachToTarget', { targetId, flatten: true });
-    const session = root.connection.adopt(sessionId, root);
-    session.on('Inspector.targetCrashed', () => session.failPending(new ReinsError('crashed', 'The page crashed.')));
     session.on('Fetch.requestPaused', ({ requestId }) => {
       const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
       session.send('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: '' }).catch(ignore);

@@ -1,0 +1,46 @@
+import { disposable, Emitter } from '../../base/emitter.ts';
+import { ignore } from '../../base/errors.ts';
+import { stateOf } from '../../base/state.ts';
+import type { PageEvents } from '../driver.ts';
+import type { CdpSession, Connection } from './connection.ts';
+import { followNetwork } from './network.ts';
+import type { PageTargets } from './targets.ts';
+
+/** By worker, how each page that it serves would listen to it. Only the first does, or a request would be told twice. */
+const listenersOf = stateOf((_: Connection) => new Map<string, (() => void)[]>());
+
+function listen(session: CdpSession, events: Emitter<PageEvents>): void {
+  const heard = new Emitter<PageEvents>();
+  heard.on('request', (request) => events.emit('backgroundRequest', request));
+  heard.on('requestEnded', (request) => events.emit('backgroundRequestEnded', request));
+  followNetwork(
+    {
+      async setUpEach(setup) {
+        await Promise.resolve(setup(session, 'worker')).catch(ignore);
+        return disposable(ignore);
+      },
+    },
+    heard,
+  );
+}
+
+/** Tells of the requests that a page's service workers make themselves. */
+export function followServiceWorkers(targets: PageTargets, events: Emitter<PageEvents>): void {
+  targets.onServiceWorker = (session, targetId) => {
+    const byWorker = listenersOf(session.connection);
+    const listeners = byWorker.get(targetId) ?? [];
+    const ours = () => listen(session, events);
+    byWorker.set(targetId, listeners);
+    if (listeners.push(ours) === 1) ours();
+    // A worker that was stopped waits for its debugger each time that it starts again.
+    session.on('Inspector.targetReloadedAfterCrash', () =>
+      session.send('Runtime.runIfWaitingForDebugger').catch(ignore),
+    );
+    session.on('ended', () => {
+      const wasListening = listeners[0] === ours;
+      listeners.splice(listeners.indexOf(ours), 1);
+      if (!listeners.length) byWorker.delete(targetId);
+      else if (wasListening) listeners[0]?.();
+    });
+  };
+}
