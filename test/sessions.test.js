@@ -127,7 +127,7 @@ test('the relay needs its token, and it and `cdp` reach only their own session',
   );
   await reins.open('<title>Ours</title><script>document.cookie = "ours=1"</script>');
   const { cdpUrl } = await reins.json('get', 'cdp-url');
-  await expect(cdpClient(cdpUrl.replace(/\w{48}$/, '0'.repeat(48)))).rejects.toThrow('403');
+  await expect(cdpClient(cdpUrl.replace(/[^/]+$/, (token) => '0'.repeat(token.length)))).rejects.toThrow('403');
 
   const browser = await chromium.connectOverCDP(cdpUrl);
   const [context] = browser.contexts();

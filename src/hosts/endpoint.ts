@@ -90,16 +90,8 @@ async function announcedAt(port: number): Promise<string> {
 
 /** Looks in each browser's own folder, and then at `ports`. */
 export async function findEndpoint(env: Environment, ports: number[]): Promise<string | undefined> {
-  const places = [
-    ...dataFolders(env).map(
-      ({ path }) =>
-        () =>
-          announcedIn(path),
-    ),
-    ...ports.map((port) => () => announcedAt(port)),
-  ];
-  for (const look of places) {
-    const endpoint = await look().catch(ignore);
+  for (const place of [...dataFolders(env).map(({ path }) => path), ...ports]) {
+    const endpoint = await (typeof place === 'string' ? announcedIn(place) : announcedAt(place)).catch(ignore);
     if (endpoint) return endpoint;
   }
 }

@@ -53,7 +53,10 @@ export function listProfiles(env: Environment): BrowserProfile[] {
     try {
       const { profile } = LOCAL_STATE.parse(JSON.parse(readFileSync(join(dataFolder, 'Local State'), 'utf8')));
       return Object.entries(profile.info_cache).map(([directory, { name = directory }]) => ({
-        ...{ browser, directory, name, dataFolder },
+        browser,
+        directory,
+        name,
+        dataFolder,
       }));
     } catch {
       // This browser has never run here.

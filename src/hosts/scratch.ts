@@ -3,7 +3,8 @@ import { mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFile
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { ignore, systemCodeOf } from '../base/errors.ts';
+import { ignore } from '../base/errors.ts';
+import { isRunning } from '../base/processes.ts';
 
 const live = new Set<string>();
 let listPath: string | undefined;
@@ -52,14 +53,6 @@ export function makeScratch(purpose: string): Scratch {
 /** From now on this process lists its folders beside the daemon's other files, which start with `stem`. */
 export function listScratchAt(stem: string): void {
   listPath = `${stem}.scratch-${process.pid}`;
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return systemCodeOf(error) !== 'ESRCH';
-  }
 }
 
 /** Removes what daemons that have died left behind. */

@@ -1,6 +1,6 @@
-import { mkdirSync } from 'node:fs';
 import { copyFile, mkdir, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { disposable } from '../base/emitter.ts';
 import { ignore, messageOf } from '../base/errors.ts';
 import { count, oneLine, quote } from '../base/text.ts';
 import type { Download } from '../engines/driver.ts';
@@ -47,7 +47,7 @@ export class Downloads {
     this.#destinations.delete(page);
     const saved = finished.then(async (source): Promise<SavedFile> => {
       if (destination) await copyTo(source, destination);
-      else mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      else await mkdir(this.#folder, { recursive: true, mode: 0o700 });
       const path = destination ?? (await copyBeside(source, this.#folder, name));
       await rm(source, { force: true }).catch(ignore);
       return { path, bytes: (await stat(path)).size, url, suggestedFilename: name };
@@ -69,7 +69,7 @@ export class Downloads {
   divertNext(page: Page, path: string): Disposable {
     while (this.claim(page));
     this.#destinations.set(page, path);
-    return { [Symbol.dispose]: () => void this.#destinations.delete(page) };
+    return disposable(() => this.#destinations.delete(page));
   }
 
   /** The page's latest download that no command has taken yet. */

@@ -1,13 +1,12 @@
 // Lets another program speak the protocol to one session. A launched browser has no port, so this stands in for one.
-import { randomBytes, timingSafeEqual } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { ignore } from '../base/errors.ts';
 import { stateOf } from '../base/state.ts';
+import { isToken, newToken } from '../base/tokens.ts';
 import { need } from '../engines/capabilities.ts';
 import type { Session } from './session.ts';
+import { listen, refuseUpgrade } from './stream/door.ts';
 
 /** A client that reads nothing is dropped, before what it has not read fills the daemon's memory. */
 const MOST_UNREAD_BYTES = 256 * 2 ** 20;
@@ -22,21 +21,21 @@ function serve(session: Session, socket: WebSocket, pageId: string | undefined):
 
 async function startRelay(session: Session): Promise<string> {
   need(session.context, 'rawProtocol');
-  const token = randomBytes(24).toString('hex');
+  const token = newToken();
   const sockets = new WebSocketServer({ noServer: true });
   const server = createServer((_, response) => response.writeHead(404).end());
   server.on('upgrade', (request, stream, head) => {
-    const [, given, pageId] = /^\/devtools\/browser\/([\da-f]{48})(?:\/(\w+))?$/.exec(request.url ?? '') ?? [];
-    if (given && timingSafeEqual(Buffer.from(given), Buffer.from(token)))
+    const [, given, pageId] = /^\/devtools\/browser\/([\w-]+)(?:\/(\w+))?$/.exec(request.url ?? '') ?? [];
+    if (given && isToken(given, token))
       sockets.handleUpgrade(request, stream, head, (socket) => serve(session, socket, pageId));
-    else stream.on('error', ignore).end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    else refuseUpgrade(stream, 403);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const port = await listen(server, 0);
   session.onClose(() => {
     server.close();
     for (const socket of sockets.clients) socket.terminate();
   });
-  return `127.0.0.1:${(server.address() as AddressInfo).port}/devtools/browser/${token}`;
+  return `127.0.0.1:${port}/devtools/browser/${token}`;
 }
 
 /** The relay's address, without a scheme. With `/` and a page's id after it, it reaches that page. */

@@ -1,5 +1,5 @@
 // AES-256-GCM, as agent-browser uses it for state files and its vault.
-import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, hash, randomBytes } from 'node:crypto';
 
 export const NONCE_BYTES = 12;
 export const TAG_BYTES = 16;
@@ -9,6 +9,8 @@ export interface Sealed {
   data: Buffer;
   tag: Buffer;
 }
+
+export const keyOf = (secret: string) => hash('sha256', secret, 'buffer');
 
 export function seal(key: Buffer, text: string): Sealed {
   const nonce = randomBytes(NONCE_BYTES);

@@ -16,6 +16,11 @@ export function hasExpired({ expires }: Cookie): boolean {
   return expires >= 0 && expires * 1000 <= Date.now();
 }
 
+/** agent-browser's files and JSON have these two fields, which follow from the others. */
+export function withDerivedFields(cookie: Cookie) {
+  return { ...cookie, size: cookie.name.length + cookie.value.length, session: cookie.expires < 0 };
+}
+
 /** Two cookies with the same identity replace each other. */
 export function identityOf({ name, domain, path, partitionKey, _crHasCrossSiteAncestor }: Cookie): string {
   // An address has no subdomains, so the browser drops its dot.

@@ -1,14 +1,13 @@
 // State files: Playwright's storage state, and agent-browser's plain and encrypted ones.
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { ReinsError } from '../base/errors.ts';
 import { quote, shorten } from '../base/text.ts';
 import { originOf } from '../base/urls.ts';
 import type { StorageItem } from '../engines/capabilities/storage.ts';
-import { NONCE_BYTES, seal, TAG_BYTES, unseal } from './cipher.ts';
+import { keyOf, NONCE_BYTES, seal, TAG_BYTES, unseal } from './cipher.ts';
 import { toCookie } from './cookie-record.ts';
 import { writePrivate } from './files.ts';
-import type { LoginState, OriginState } from './login-state.ts';
+import { type LoginState, type OriginState, withDerivedFields } from './login-state.ts';
 import { decodeText, isRecord, parseJson, parsing, readBytes, Unreadable } from './reading.ts';
 
 const SHAPE = 'A state file is {"cookies": […], "origins": […]}, as `reins state save` and Playwright write it.';
@@ -20,9 +19,7 @@ export interface StateFile {
   leftOut: string[];
 }
 
-const keyOf = (secret: string) => createHash('sha256').update(secret).digest();
-
-export const isEncrypted = (path: string) => path.endsWith('.enc');
+const isEncrypted = (path: string) => path.endsWith('.enc');
 
 function listAt(holder: Record<string, unknown>, key: string, owner: string): unknown[] {
   const list = holder[key] ?? [];
@@ -104,12 +101,7 @@ export async function readStateFile(wanted: string, secret: string | undefined):
 
 /** With a secret, the file is encrypted and its name ends in `.enc`. Gives the path that was written. */
 export async function writeStateFile(wanted: string, state: LoginState, secret: string | undefined): Promise<string> {
-  // agent-browser's files have these two fields, which follow from the others.
-  const cookies = state.cookies.map((cookie) => ({
-    ...cookie,
-    size: cookie.name.length + cookie.value.length,
-    session: cookie.expires < 0,
-  }));
+  const cookies = state.cookies.map(withDerivedFields);
   const text = `${JSON.stringify({ cookies, origins: state.origins }, null, 2)}\n`;
   if (!secret && isEncrypted(wanted))
     throw new ReinsError('no_credentials', `${wanted} is the name of an encrypted file, and no key is set.`, {

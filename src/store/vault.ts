@@ -1,5 +1,5 @@
 // Saved credentials, one encrypted file each, in agent-browser's format.
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { link, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -7,7 +7,7 @@ import * as z from 'zod';
 import { ReinsError, systemCodeOf } from '../base/errors.ts';
 import { type Environment, reinsHome, userHome } from '../base/home.ts';
 import { quote } from '../base/text.ts';
-import { seal, unseal } from './cipher.ts';
+import { keyOf, seal, unseal } from './cipher.ts';
 import { writePrivate } from './files.ts';
 import { decodeText, isRecord, parseJson, parsing, readBytes, unlessMissing } from './reading.ts';
 
@@ -55,10 +55,7 @@ export class Vault {
   constructor(env: Environment, secret: string | undefined) {
     this.#home = reinsHome(env);
     this.#theirHome = join(userHome(env), '.agent-browser');
-    if (secret)
-      this.#givenKey = HEX_KEY.test(secret.trim())
-        ? Buffer.from(secret.trim(), 'hex')
-        : createHash('sha256').update(secret).digest();
+    if (secret) this.#givenKey = HEX_KEY.test(secret.trim()) ? Buffer.from(secret.trim(), 'hex') : keyOf(secret);
   }
 
   async names(): Promise<string[]> {

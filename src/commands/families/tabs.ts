@@ -11,7 +11,8 @@ import type { Session } from '../../session/session.ts';
 import type { Tab } from '../../session/tab.ts';
 import { arrive } from '../arrival.ts';
 import { boardOf, formatBoard } from '../board.ts';
-import { command, type SessionContext } from '../command.ts';
+import { switchIfFree, tabToGiveUp } from '../claimed-tabs.ts';
+import { command } from '../command.ts';
 import { living } from '../reach-session.ts';
 import { visitorOf } from '../visitor.ts';
 
@@ -60,12 +61,6 @@ const tabList = command({
       .join('\n') || 'No tab is open.',
 });
 
-/** The active tab is where everyone's commands go by default, so it is not moved from under another agent. */
-function isFreeToSwitch(context: SessionContext): boolean {
-  const { active } = context.session;
-  return active?.claim.admits(visitorOf({ words: 'tab', effect: 'write' }, context, active)) ?? true;
-}
-
 const opener = (place: 'tab' | 'window') =>
   command({
     words: `${place} new`,
@@ -82,8 +77,7 @@ const opener = (place: 'tab' | 'window') =>
     async run({ url, label }, context) {
       const { op, session, onTab } = context;
       const tab = await session.openTab(op, { label }, place);
-      if (isFreeToSwitch(context)) session.active = tab;
-      else context.warn(`Another agent has the active tab. Put \`-t ${tab.name}\` before each command for this one.`);
+      switchIfFree(context, tab);
       const shown = await onTab(tab, async (onIt) =>
         url ? arrive(onIt, () => navigate(op, tab.page, url)) : { url: tab.page.url, title: '' },
       );
@@ -173,9 +167,7 @@ const tabClose = command({
   isReplayable: true,
   async run(input, context) {
     const { op, session } = context;
-    const settings = { ...context.settings, tab: input.tab ?? context.settings.tab };
-    const tab = await session.tabFor(op, settings.tab, false);
-    tab.claim.check(visitorOf({ words: 'tab close', effect: 'write' }, { ...context, settings }, tab));
+    const tab = await tabToGiveUp('tab close', context, input.tab);
     await session.closeTab(op, tab);
     return { ...identify(tab), closed: !tab.isBorrowed, activeTabId: session.active?.id ?? null };
   },

@@ -135,7 +135,7 @@ export class Restorer {
         return;
       }
       // With the browser gone, the last capture is all that there is.
-      const state = (await captureState(op, session).catch(ignore)) ?? lastCaptured(session);
+      const state = (await captureState(op, session).catch(ignore))?.state ?? lastCaptured(session);
       if (!state) throw new Error('The browser did not answer.');
       Object.assign(status, { statePath: await this.#write(state), saveStatus: 'saved', saveError: undefined });
     } catch (error) {
@@ -149,13 +149,14 @@ export class Restorer {
     const { encryptionKey } = this.#session.settings;
     using op = new Operation(AUTOSAVE_LIMIT_MS);
     using _turn = await fileTurns.enter(op);
-    const [newest, ...others] = await listStates(this.#folder, [this.#name]);
+    const files = await listStates(this.#folder, [this.#name]);
+    const [newest] = files;
     const theirs = newest && (await readStateFile(newest.path, encryptionKey).catch(() => this.#setAside(newest.path)));
     const merged = theirs ? mergeChanges(this.#base, state, theirs.state) : state;
     const path = await writeStateFile(join(this.#folder, `${this.#name}.json`), merged, encryptionKey);
     this.#base = state;
     // Once there is a key, no plain copy stays behind.
-    await removeStates([newest ?? [], others].flat().filter((file) => file.path !== path && !file.encrypted));
+    await removeStates(files.filter((file) => file.path !== path && !file.encrypted));
     return path;
   }
 

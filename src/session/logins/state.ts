@@ -95,7 +95,8 @@ export interface Capture {
   unread: string[];
 }
 
-export async function capture(op: Operation, session: Session, previous?: LoginState): Promise<Capture> {
+/** A dialog or a busy page does not hold it up. */
+export async function captureState(op: Operation, session: Session): Promise<Capture> {
   const ledger = ledgerOf(session);
   const { known, stale, waiting } = ledger;
   using _turn = await ledger.turns.enter(op);
@@ -111,18 +112,12 @@ export async function capture(op: Operation, session: Session, previous?: LoginS
     note(ledger, origin, { localStorage: await area.items() });
     if (![...session.tabs.values()].some(({ page }) => webOriginOf(page.url) === origin)) stale.delete(origin);
   });
-  const all = new Map([...(previous?.origins ?? []).map((entry) => [entry.origin, entry] as const), ...known]);
-  const origins = [...all.values()].filter((entry) => entry.localStorage.length || entry.sessionStorage.length);
+  const origins = [...known.values()].filter((entry) => entry.localStorage.length || entry.sessionStorage.length);
   ledger.latest = { cookies, origins };
   return { state: ledger.latest, unread };
 }
 
 export const lastCaptured = (session: Session) => ledgerOf(session).latest;
-
-/** A dialog or a busy page does not hold it up. Origins that only `previous` knows are kept. */
-export async function captureState(op: Operation, session: Session, previous?: LoginState): Promise<LoginState> {
-  return (await capture(op, session, previous)).state;
-}
 
 /** A tab that is at the origin gets its sessionStorage now, and any other when it arrives. */
 async function applySessionStorage(op: Operation, session: Session, origins: OriginState[]): Promise<void> {

@@ -4,7 +4,7 @@ import { stateOf } from '../../base/state.ts';
 import type { NetworkRequest } from '../../engines/request.ts';
 import type { Session } from '../session.ts';
 
-export const LOG_LIMITS = { entries: 1000, bytes: 2_000_000 };
+const LOG_LIMITS = { entries: 1000, bytes: 2_000_000 };
 /** A page's bodies go with it, so the short answers to its scripts are read at once. */
 const KEPT_BODY_BYTES = 65_536;
 

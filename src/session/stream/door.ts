@@ -1,5 +1,4 @@
-// What the stream's and the dashboard's servers share: listening on loopback, tokens and refusals.
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+// What the servers of the stream, the dashboard and the relay share: listening on loopback, and refusals.
 import { once } from 'node:events';
 import { type Server, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -9,11 +8,7 @@ import { quote } from '../../base/text.ts';
 
 export const MOST_MESSAGE_BYTES = 1 << 20;
 
-export const newToken = () => randomBytes(24).toString('base64url');
-
-const digest = (text: string) => createHash('sha256').update(text).digest();
-
-export const isToken = (given: string, token: string) => timingSafeEqual(digest(given), digest(token));
+export { isToken, newToken } from '../../base/tokens.ts';
 
 export async function listen(server: Server, port: number): Promise<number> {
   try {
@@ -36,7 +31,7 @@ export function refuseUpgrade(socket: Duplex, status: number): void {
 
 /** `option` names where the address was given. */
 export function webAddress(text: string, option: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && !url.hostname.includes('*')) return url;
   throw new ReinsError('usage', `Invalid ${option} ${quote(text)}: expected an address such as https://example.com.`);
 }

@@ -4,11 +4,11 @@ import { ReinsError } from '../../../base/errors.ts';
 import { reinsHome } from '../../../base/home.ts';
 import { count, quote } from '../../../base/text.ts';
 import type { Cookie } from '../../../engines/capabilities/storage.ts';
-import { shapeOf } from '../../../guard/shapes.ts';
 import { removeCookies, setCookies } from '../../../session/logins/cookies.ts';
 import { listCookies, listSome } from '../../../session/logins/load.ts';
+import { shaped } from '../../../session/logins/shaped.ts';
 import { type CookieScope, toCookie } from '../../../store/cookie-record.ts';
-import { distinct, hasExpired } from '../../../store/login-state.ts';
+import { distinct, hasExpired, withDerivedFields } from '../../../store/login-state.ts';
 import { parsing, Unreadable } from '../../../store/reading.ts';
 import { readLoginFile, writeStateFile } from '../../../store/state-file.ts';
 import { command, type SessionContext } from '../../command.ts';
@@ -26,9 +26,6 @@ const RULES = [
   'SameSite=None, partitioned, __Secure- and __Host- cookies must be Secure; __Host- ones need the path / and no leading dot.',
 ].join('\n');
 
-const shaped = <C extends Cookie>(cookies: C[]) =>
-  cookies.map((cookie) => ({ ...cookie, value: shapeOf(cookie.value) }));
-
 const cookiesGet = command({
   words: 'cookies get',
   aliases: ['cookies', 'cookies list'],
@@ -42,11 +39,7 @@ const cookiesGet = command({
   profiles: ['state'],
   async run({ raw, ...filter }, context) {
     const { caller, settings } = context;
-    const cookies = (await selectCookies(context, filter)).map((cookie) => ({
-      ...cookie,
-      size: cookie.name.length + cookie.value.length,
-      session: cookie.expires < 0,
-    }));
+    const cookies = (await selectCookies(context, filter)).map(withDerivedFields);
     const isForScript = caller.way === 'library' || (caller.way === 'cli' && settings.json);
     return raw || isForScript ? { cookies } : { cookies: shaped(cookies), shaped: true };
   },

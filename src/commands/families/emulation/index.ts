@@ -93,11 +93,11 @@ const setOffline = command({
   words: 'set offline',
   summary: 'Cut the pages off from the network, or connect them again',
   examples: ['set offline on', 'set offline off'],
-  args: { offline: arg.boolean('on or off').default(true).named('on|off') },
+  args: { offline: arg.boolean('Whether to be offline; on unless given').optional().named('on|off') },
   ...EMULATES,
   policy: ['network'],
   profiles: ['network'],
-  async run({ offline }, context) {
+  async run({ offline = true }, context) {
     await emulate(context, () => ({ offline }));
     return { offline };
   },

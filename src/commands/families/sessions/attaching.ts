@@ -5,6 +5,7 @@ import type { OpenPage } from '../../../engines/capabilities/host.ts';
 import { formatPageHeader } from '../../../page/report/report.ts';
 import { isOffLimits } from '../../../session/borrowing.ts';
 import type { Session } from '../../../session/session.ts';
+import { switchIfFree, tabToGiveUp } from '../../claimed-tabs.ts';
 import { type BaseContext, command } from '../../command.ts';
 import { reachSession } from '../../reach-session.ts';
 import { visitorOf } from '../../visitor.ts';
@@ -90,11 +91,9 @@ const attach = command({
       throw new ReinsError('denied', "That tab shows a file, or one of the browser's own pages.", { hint });
     }
     const tab = session.lookUpTab(page.id) ?? (await session.joinTab(op, page.id, { standing: 'attached' }));
-    const mayTake = (each: typeof tab) => visitorOf({ words: 'attach', effect: 'write' }, context, each);
-    tab.claim.check(mayTake(tab));
+    tab.claim.check(visitorOf({ words: 'attach', effect: 'write' }, context, tab));
     if (tab.isBorrowed) tab.standing = 'attached';
-    if (session.active?.claim.admits(mayTake(session.active)) ?? true) session.active = tab;
-    else context.warn(`Another agent has the active tab. Put \`-t ${tab.name}\` before each command for this one.`);
+    switchIfFree(context, tab);
     await onTab(tab, async ({ act }) => tab.page.dialog ?? act(async () => {}, 'navigation'));
     return { tabId: tab.id, targetId: page.id, url: tab.page.url, title: page.title };
   },
@@ -132,9 +131,7 @@ const detach = command({
   async run(input, context) {
     const { op, session } = context;
     openPagesOf(session);
-    const settings = { ...context.settings, tab: input.tab ?? context.settings.tab };
-    const tab = await session.tabFor(op, settings.tab, false);
-    tab.claim.check(visitorOf({ words: 'detach', effect: 'write' }, { ...context, settings }, tab));
+    const tab = await tabToGiveUp('detach', context, input.tab);
     tab.standing = 'watched';
     await session.closeTab(op, tab);
     return { tabId: tab.id, detached: true, activeTabId: session.active?.id ?? null };
@@ -187,8 +184,10 @@ const browserDisconnect = command({
         ? name === browser || name.endsWith(`:${browser}`)
         : attached.length === 1 || sessions.includes(context.settings.session),
     );
-    if (!chosen.length)
-      throw new ReinsError('no_browser', 'No such browser is attached.', { hint: '`reins browser list` lists them.' });
+    const hint = '`reins browser list` lists them.';
+    if (!chosen.length && !browser && attached.length)
+      throw new ReinsError('ambiguous', `${attached.length} browsers are attached. Name one.`, { hint });
+    if (!chosen.length) throw new ReinsError('no_browser', 'No such browser is attached.', { hint });
     const sessions = chosen.flatMap((each) => each.sessions);
     await Promise.all(sessions.map((name) => context.runtime.sessions.close(name)));
     return { disconnected: chosen.map(({ name }) => name), sessions };

@@ -128,7 +128,9 @@ const sessionInfo = command({
     return [
       formatSession(runtime),
       `Reins ${version} in namespace ${namespace}${pid ? `, process ${pid}` : ''}`,
-      `Restore: ${restoreStatus} · save: ${saveStatus}${statePath ? ` · ${oneLine(statePath)}` : ''}`,
+      restoreStatus === 'not_configured'
+        ? 'Logins are not saved with --restore'
+        : `Restore: ${restoreStatus} · save: ${saveStatus}${statePath ? ` · ${oneLine(statePath)}` : ''}`,
     ].join('\n');
   },
 });

@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { columns, count, oneLine, quote } from '../../../base/text.ts';
-import { shapeOf } from '../../../guard/shapes.ts';
+import { shaped } from '../../../session/logins/shaped.ts';
 import { restoreNameOf } from '../../../session/logins/status.ts';
 import type { LoginState } from '../../../store/login-state.ts';
 import {
@@ -57,13 +57,12 @@ async function filesNamed(given: string, context: BaseContext): Promise<SavedSta
 }
 
 /** Says where a login that has just been removed could come back from. */
-async function warnOfReturn(files: SavedState[], { op, runtime, caller, settings, warn }: BaseContext): Promise<void> {
+async function warnOfReturn(files: SavedState[], { runtime, caller, settings, warn }: BaseContext): Promise<void> {
   const names = new Set(files.map(({ filename }) => nameOf(filename)));
-  for (const running of runtime.sessions.names) {
-    const session = await runtime.sessions.find(op, running);
-    const name = session && restoreNameOf(session.settings);
+  for (const { session } of runtime.sessions.summarize()) {
+    const name = restoreNameOf(session.settings);
     if (name && names.has(name) && session.settings.restoreSave !== 'never')
-      warn(`Session "${running}" is open and will save "${name}" again. Close it first.`);
+      warn(`Session "${session.name}" is open and will save "${name}" again. Close it first.`);
   }
   for (const name of names) {
     const [theirs] = await agentBrowserStates(caller.env, settings.namespace, name, settings.session);
@@ -94,8 +93,6 @@ const stateList = command({
 });
 
 function withShapes({ cookies, origins }: LoginState): LoginState {
-  const shaped = <Item extends { value: string }>(items: Item[]) =>
-    items.map((item) => ({ ...item, value: shapeOf(item.value) }));
   return {
     cookies: shaped(cookies),
     origins: origins.map(({ origin, localStorage, sessionStorage }) => ({

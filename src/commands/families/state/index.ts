@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { arg } from '../../../base/argument.ts';
 import { count } from '../../../base/text.ts';
 import { listSome, loadState } from '../../../session/logins/load.ts';
-import { capture } from '../../../session/logins/state.ts';
+import { captureState } from '../../../session/logins/state.ts';
 import { writeStateFile } from '../../../store/state-file.ts';
 import { command } from '../../command.ts';
 import { readNamedState, stateFiles, summaryOf } from './files.ts';
@@ -20,7 +20,7 @@ const stateSave = command({
   duringDialog: 'run',
   profiles: ['state'],
   async run({ path: wanted }, { op, session, settings, warn }) {
-    const { state, unread } = await capture(op, session);
+    const { state, unread } = await captureState(op, session);
     const path = await writeStateFile(wanted, state, settings.encryptionKey);
     if (unread.length)
       warn(`Could not read the storage of ${listSome(unread)} just now; saved what was last seen there.`);
