@@ -6,7 +6,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { OFFLINE_FLAGS, openLab } from './support/lab.js';
+import { median, OFFLINE_FLAGS, openLab } from './support/lab.js';
 
 const { values } = parseArgs({
   options: {
@@ -41,7 +41,7 @@ async function timeAttaching(port, front) {
     times.push(connected.ms + ms);
     await lab.ok('daemon', 'stop');
   }
-  return times.sort((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
+  return median(times);
 }
 
 const profile = join(lab.home, 'person');

@@ -1,13 +1,14 @@
-// What the scripts that measure sessions share: a home of their own, a local site, and a view of the processes.
+// What the measuring scripts share: a home of their own, a local site, and a view of the processes.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
-const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+export const REINS = [process.execPath, fileURLToPath(new URL('../../dist/cli.js', import.meta.url))];
 
 /** With these a browser reaches nothing but this machine. */
 export const OFFLINE_FLAGS = ['--disable-gpu', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
@@ -21,24 +22,31 @@ export async function openLab(serve) {
   const { PATH, REINS_EXECUTABLE_PATH, REINS_ENGINE } = process.env;
   const env = { PATH, REINS_EXECUTABLE_PATH, REINS_ENGINE, HOME: home, TMPDIR: home };
 
-  /** @param {string[]} args */
-  function start(args) {
+  /** Starts any program in this home, and times it. @param {string[]} command @param {number} [limitMs] */
+  function startProgram([program = '', ...args], limitMs) {
     const started = performance.now();
-    const child = spawn(process.execPath, [CLI, '--json', ...args], {
+    const child = spawn(program, args, {
       env,
       cwd: home,
-      stdio: ['ignore', 'pipe', 'ignore'],
+      stdio: ['ignore', 'pipe', 'pipe'],
+      timeout: limitMs,
+      killSignal: 'SIGKILL',
     });
-    let printed = '';
-    child.stdout.setEncoding('utf8').on('data', (text) => {
-      printed += text;
-    });
-    const done = once(child, 'close').then(() => ({
-      ms: performance.now() - started,
-      // A client that was killed has no reply.
-      ...(child.signalCode ? { success: false, code: 'killed' } : JSON.parse(printed)),
-    }));
+    const done = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).then(
+      ([stdout, stderr]) => ({ stdout, stderr, ms: performance.now() - started }),
+    );
     return { child, done };
+  }
+
+  /** Starts Reins, and parses its reply. @param {string[]} args */
+  function start(args) {
+    const { child, done } = startProgram([...REINS, '--json', ...args]);
+    // A client that was killed has no reply.
+    const killed = { success: false, code: 'killed' };
+    return {
+      child,
+      done: done.then(({ ms, stdout }) => ({ ms, ...(child.signalCode ? killed : JSON.parse(stdout)) })),
+    };
   }
 
   /** @param {string[]} args */
@@ -53,7 +61,7 @@ export async function openLab(serve) {
     server.close().closeAllConnections();
     rmSync(home, { recursive: true, force: true, maxRetries: 10 });
   }
-  return { home, env, origin: `http://127.0.0.1:${port}`, start, ok, close };
+  return { home, env, origin: `http://127.0.0.1:${port}`, startProgram, start, ok, close };
 }
 
 export function allProcesses() {
@@ -71,10 +79,17 @@ export function allProcesses() {
   );
 }
 
-/** A process and all that it started, at any remove. @param {number} root */
-export function familyOf(root) {
+/** Processes and all that they started, at any remove. @param {number[]} roots */
+export function familyOf(...roots) {
   const all = allProcesses();
-  const pids = new Set([root]);
+  const pids = new Set(roots);
   for (const pid of pids) for (const child of all) if (child.parent === pid) pids.add(child.pid);
   return all.filter(({ pid }) => pids.has(pid));
+}
+
+/** @param {number[]} values */
+export function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return (Number(sorted[Math.floor(middle)]) + Number(sorted[Math.ceil(middle)])) / 2;
 }

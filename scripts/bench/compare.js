@@ -1,0 +1,83 @@
+// Runs one trial on every tool, turn about, and gives the medians.
+import { median } from '../support/lab.js';
+
+export const CLIENTS = /** @type {const} */ (['Reins, launcher', 'Reins, Node client']);
+export const PEERS = /** @type {const} */ (['agent-browser', 'playwright-cli']);
+export const COLUMNS = [...CLIENTS, ...PEERS];
+
+/**
+ * @typedef {typeof COLUMNS[number]} Column
+ * @typedef {'ms' | 'tokens' | 'calls' | 'MB'} Unit
+ * @typedef {{ text: string, ms: number }} Reply
+ *
+ * @typedef {object} Tool
+ * @property {import('./booth.js').Booth} booth
+ * @property {(...words: string[]) => Promise<Reply>} call
+ * @property {(...flags: string[]) => Promise<Reply>} look The tool's cheapest way to see the page after an action.
+ * @property {(graceMs: number) => Promise<void>} stop Ends all of its processes. The next call starts them again.
+ *
+ * @typedef {object} Trial
+ * @property {string} label
+ * @property {string} [growsFrom] The label of the same trial on a smaller page.
+ * @property {Unit[]} units
+ * @property {number} rounds
+ * @property {(tool: Tool) => Promise<unknown>} [setUp]
+ * @property {(tool: Tool, round: number) => Promise<Partial<Record<Unit, number>>>} measure
+ *
+ * @typedef {object} Row
+ * @property {string} label
+ * @property {string} [growsFrom]
+ * @property {Unit} unit
+ * @property {Partial<Record<Column, number | string>>} cells A string says why there is no figure.
+ */
+
+export const CALL_LIMIT_MS = 20_000;
+
+/** A peer starts no further round of a trial on which it has spent this long. @type {Partial<Record<Column, number>>} */
+const PATIENCE_MS = { 'agent-browser': 4000, 'playwright-cli': 2000 };
+
+export class TimedOut extends Error {
+  name = 'TimedOut';
+}
+
+/** @param {Trial} trial @param {Map<Column, Tool>} tools @param {AbortSignal} signal @returns {Promise<Row[]>} */
+export async function compare({ label, growsFrom, units, rounds, setUp, measure }, tools, signal) {
+  const entries = [...tools].map(([column, tool]) => ({
+    column,
+    tool,
+    samples: /** @type {Awaited<ReturnType<Trial['measure']>>[]} */ ([]),
+    spentMs: 0,
+    failure: '',
+  }));
+
+  /** @param {typeof entries[number]} entry @param {() => Promise<unknown> | undefined} step */
+  async function attempt(entry, step) {
+    signal.throwIfAborted();
+    try {
+      await step();
+    } catch (error) {
+      console.error(`${label}: ${entry.column}: ${String(error).slice(0, 400)}`);
+      entry.failure = error instanceof TimedOut ? `over ${CALL_LIMIT_MS / 1000} s` : 'failed';
+      // A tool that is still at work would slow the others.
+      await entry.tool.stop(0);
+    }
+  }
+
+  for (const entry of entries) await attempt(entry, () => setUp?.(entry.tool));
+  for (let round = 0; round < rounds; round++) {
+    for (const entry of entries) {
+      if (entry.failure || entry.spentMs > (PATIENCE_MS[entry.column] ?? Infinity)) continue;
+      const started = performance.now();
+      await attempt(entry, async () => entry.samples.push(await measure(entry.tool, round)));
+      entry.spentMs += performance.now() - started;
+    }
+  }
+
+  return units.map((unit) => {
+    const cells = entries.map(({ column, failure, samples }) => [
+      column,
+      failure || median(samples.map((sample) => Number(sample[unit]))),
+    ]);
+    return { label, growsFrom, unit, cells: Object.fromEntries(cells) };
+  });
+}
