@@ -5,12 +5,8 @@ import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-/** @param {string} program @param {string[]} args */
-function run(program, ...args) {
-  const { status } = spawnSync(program, args, {
-    stdio: 'inherit',
-    shell: program === 'npm' && process.platform === 'win32',
-  });
+/** @param {{ status: number | null }} result */
+function stopOnFailure({ status }) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
@@ -19,7 +15,10 @@ const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?
 
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
   console.log('Installing the dependencies in package-lock.json into node_modules');
-  run('npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund');
+  // On Windows only a shell can run npm.
+  stopOnFailure(
+    spawnSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { stdio: 'inherit', shell: true }),
+  );
 }
-run(process.execPath, 'scripts/build.js');
-run(process.execPath, 'dist/cli.js', 'install');
+for (const args of [['scripts/build.js'], ['dist/cli.js', 'install']])
+  stopOnFailure(spawnSync(process.execPath, args, { stdio: 'inherit' }));

@@ -30,58 +30,68 @@ async function ok(program, args, options) {
   return stdout;
 }
 
-test('a project installs the tarball, runs the command, and type-checks and runs a program', {
-  timeout: 400_000,
-}, async ({ alone, site }) => {
-  // Packing builds, which would take dist/ from under the other tests.
-  const [source, project] = [join(alone.home, 'source'), join(alone.home, 'project')];
-  cpSync(ROOT, source, {
-    recursive: true,
-    filter: (path) => !/^(node_modules|dist|\.git)$/.test(relative(ROOT, path)),
-  });
-  symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
-  mkdirSync(project);
-  const tarball = (await ok('npm', ['pack', '--pack-destination', project], { cwd: source })).trim().split('\n').at(-1);
-  alone.file('project/package.json', '{"type": "module"}');
-  await ok('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${tarball}`], { cwd: project });
+// It starts npm and the command's link without a shell, which Windows cannot do.
+const onUnix = test.skipIf(process.platform === 'win32');
 
-  const options = { cwd: project, env: alone.env };
-  const reins = (...args) => ok(join(project, 'node_modules/.bin/reins'), args, options);
-  const { login } = serveShop(site);
-  await reins('open', login);
-  expect(await reins('snapshot', '-i')).toContain('textbox "Password" [ref=e3]');
-  await reins('fill', '@e3', 'correct-horse');
-  expect(await reins('click', '@e4')).toContain('Your orders');
-  expect(await reins('mcp', 'call', 'browser_screenshot', '--max-image-size', '640')).toContain('scaled by 0.5');
-  expect(await reins('skills', 'get', 'core')).toContain('name: core');
-  const shipped = (path) => readFileSync(join(project, 'node_modules/reins-browser', path), 'utf8');
-  expect(shipped('dist/THIRD-PARTY-LICENSES.txt')).toMatch(/== zod .*Permission is hereby granted/s);
-  expect(JSON.parse(shipped('reins.schema.json')).properties).toHaveProperty('headed');
+onUnix(
+  'a project installs the tarball, runs the command, and type-checks and runs a program',
+  {
+    timeout: 400_000,
+  },
+  async ({ alone, site }) => {
+    // Packing builds, which would take dist/ from under the other tests.
+    const [source, project] = [join(alone.home, 'source'), join(alone.home, 'project')];
+    cpSync(ROOT, source, {
+      recursive: true,
+      filter: (path) => !/^(node_modules|dist|\.git)$/.test(relative(ROOT, path)),
+    });
+    symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
+    mkdirSync(project);
+    const tarball = (await ok('npm', ['pack', '--pack-destination', project], { cwd: source }))
+      .trim()
+      .split('\n')
+      .at(-1);
+    alone.file('project/package.json', '{"type": "module"}');
+    await ok('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${tarball}`], { cwd: project });
 
-  alone.file('project/program.ts', PROGRAM);
-  const tsc = (...args) =>
-    ok(
-      process.execPath,
-      [
-        join(ROOT, 'node_modules/typescript/bin/tsc'),
-        '--strict',
-        '--module',
-        'nodenext',
-        '--target',
-        'es2022',
-        ...args,
-      ],
-      options,
-    );
-  await tsc('program.ts');
-  const script = `console.log(JSON.stringify(await (await import('./program.js')).main('${login}')))`;
-  expect(JSON.parse(await ok(process.execPath, ['--input-type=module', '-e', script], options))).toEqual([
-    'Orders',
-    3,
-    'missing_arguments',
-  ]);
+    const options = { cwd: project, env: alone.env };
+    const reins = (...args) => ok(join(project, 'node_modules/.bin/reins'), args, options);
+    const { login } = serveShop(site);
+    await reins('open', login);
+    expect(await reins('snapshot', '-i')).toContain('textbox "Password" [ref=e3]');
+    await reins('fill', '@e3', 'correct-horse');
+    expect(await reins('click', '@e4')).toContain('Your orders');
+    expect(await reins('mcp', 'call', 'browser_screenshot', '--max-image-size', '640')).toContain('scaled by 0.5');
+    expect(await reins('skills', 'get', 'core')).toContain('name: core');
+    const shipped = (path) => readFileSync(join(project, 'node_modules/reins-browser', path), 'utf8');
+    expect(shipped('dist/THIRD-PARTY-LICENSES.txt')).toMatch(/== zod .*Permission is hereby granted/s);
+    expect(JSON.parse(shipped('reins.schema.json')).properties).toHaveProperty('headed');
 
-  cpSync(join(ROOT, 'examples'), project, { recursive: true });
-  const nodeTypes = ['--typeRoots', join(ROOT, 'node_modules/@types'), '--types', 'node', '--skipLibCheck'];
-  await tsc('--noEmit', '--checkJs', ...nodeTypes, 'sign-in.js', 'titles.js', 'print-table.js');
-});
+    alone.file('project/program.ts', PROGRAM);
+    const tsc = (...args) =>
+      ok(
+        process.execPath,
+        [
+          join(ROOT, 'node_modules/typescript/bin/tsc'),
+          '--strict',
+          '--module',
+          'nodenext',
+          '--target',
+          'es2022',
+          ...args,
+        ],
+        options,
+      );
+    await tsc('program.ts');
+    const script = `console.log(JSON.stringify(await (await import('./program.js')).main('${login}')))`;
+    expect(JSON.parse(await ok(process.execPath, ['--input-type=module', '-e', script], options))).toEqual([
+      'Orders',
+      3,
+      'missing_arguments',
+    ]);
+
+    cpSync(join(ROOT, 'examples'), project, { recursive: true });
+    const nodeTypes = ['--typeRoots', join(ROOT, 'node_modules/@types'), '--types', 'node', '--skipLibCheck'];
+    await tsc('--noEmit', '--checkJs', ...nodeTypes, 'sign-in.js', 'titles.js', 'print-table.js');
+  },
+);
