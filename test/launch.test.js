@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { connect, createServer as createTcpServer } from 'node:net';
 import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { chooseBrowser, findOnPath } from '../src/hosts/find-browser.ts';
@@ -152,6 +153,36 @@ test.runIf(mayUse('openssl'))(
     expect(heard).toEqual(expect.arrayContaining(['\x01\x03ann\x06secret', '\x05\x01\x00\x03\x09shop.test\x00P']));
   },
 );
+
+test("a proxy's credentials are lent to the session's browser, and to no other program", async ({ alone, site }) => {
+  const asked = [];
+  const proxy = createServer(({ url, headers }, response) => {
+    asked.push(`${url} ${headers['proxy-authorization']}`);
+    if (url.endsWith('.js'))
+      return response.writeHead(200, { 'content-type': 'text/javascript' }).end(`fetch('/from-worker')`);
+    // This makes a browser forget its proxy's login too.
+    if (url.endsWith('/logout')) response.setHeader('clear-site-data', '"cookies"');
+    response.setHeader('content-type', 'text/html').end(`<script>navigator.serviceWorker.register('/sw.js')</script>`);
+  });
+  const manifest = { manifest_version: 3, name: 'Early', version: '1', background: { service_worker: 'run.js' } };
+  alone.file('early/manifest.json', JSON.stringify(manifest));
+  alone.file('early/run.js', `fetch('http://shop.test/from-extension', { mode: 'no-cors' })`);
+  const through = ['--proxy', `ann:secret@127.0.0.1:${await listen(proxy)}`, '--proxy-bypass', '<-loopback>'];
+  await alone.ok(...through, '--extension', 'early', 'open', `${site.origin}/logout`);
+  const lent = [`${site.origin}/from-worker`, 'http://shop.test/from-extension'];
+  await expect
+    .poll(() => asked, { timeout: 30_000 })
+    .toEqual(expect.arrayContaining(lent.map((url) => `${url} Basic ${btoa('ann:secret')}`)));
+
+  await alone.ok('open', 'chrome://version');
+  const [, port] = /--proxy-server=\S+:(\d+)/.exec(await alone.ok('get', 'text', '#command_line'));
+  for (const line of ['GET http://shop.test/stranger', 'CONNECT shop.test:443']) {
+    const socket = connect(port, '127.0.0.1');
+    socket.write(`${line} HTTP/1.1\r\nHost: shop.test\r\nProxy-Authorization: Basic ${btoa('reins:wrong')}\r\n\r\n`);
+    expect(await text(socket)).toMatch(/^HTTP\/1.1 407/);
+  }
+  expect(asked.join()).not.toMatch(/stranger|invalid/);
+});
 
 test('a profile folder keeps logins for one session at a time; a named one is only copied', async ({ alone, site }) => {
   const url = site.route('/', '<p>Text');

@@ -54,6 +54,34 @@ describe('the log', () => {
     }
   });
 
+  test("holds a service worker's own requests, once each, whichever tabs it serves", async ({ reins, site }) => {
+    site.route('/synced', json({ rows: 3 }));
+    const worker = (version) =>
+      script(
+        `oninstall = () => skipWaiting(); onmessage = ({ data }) => fetch('/synced?${version}' + data).then((r) => r.text())`,
+      );
+    site.route('/sw.js', worker('a'));
+    const page = site.route('/app', `<script>navigator.serviceWorker.register('/sw.js')</script>`);
+    async function sync(name) {
+      await reins.js(`navigator.serviceWorker.ready.then(({ active }) => active.postMessage('${name.slice(1)}'))`);
+      expect((await detailOf(reins, `/synced?${name}`)).responseBody).toBe('{"rows":3}');
+    }
+    await reins.ok('open', page);
+    await reins.ok('tab', 'new', page);
+    await sync('a1');
+    await reins.ok('tab', 'close', 't1');
+    await sync('a2');
+    await reins.ok('cdp', 'ServiceWorker.enable');
+    await reins.ok('cdp', 'ServiceWorker.stopAllWorkers');
+    await sync('a3');
+    site.route('/sw.js', worker('b'));
+    await reins.js(`navigator.serviceWorker.ready.then((r) => r.update()).then(({ installing: next }) =>
+      new Promise((resolve) => { next.onstatechange = () => next.state === 'activated' && resolve() }))`);
+    await sync('b4');
+    const logged = (await listed(reins, '--filter', '/synced')).map(({ url }) => new URL(url).search);
+    expect(logged).toEqual(['?a1', '?a2', '?a3', '?b4']);
+  });
+
   test('never reuses an id, and says when it is full', async ({ reins }) => {
     await reins.open('<p>App');
     const [{ requestId }] = await listed(reins);

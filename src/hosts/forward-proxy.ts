@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import type { AddressInfo, Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { ignore, messageOf } from '../base/errors.ts';
+import { ProxyDoor } from './proxy-door.ts';
 
 export interface Onward {
   /** A stream to `host`, for TLS and WebSockets. Rejecting refuses the request. */
@@ -19,7 +20,7 @@ export const bareHost = ({ hostname }: URL) => hostname.replace(/^\[|\]$/g, '');
 
 async function forward(onward: Onward, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
   const { socket, path, headers } = await onward.plain(new URL(incoming.url ?? ''));
-  const { 'proxy-connection': _hop, ...kept } = incoming.headers;
+  const { 'proxy-connection': _hop, 'proxy-authorization': _ours, ...kept } = incoming.headers;
   const outgoing = request({
     method: incoming.method,
     path,
@@ -43,7 +44,15 @@ async function tunnel(onward: Onward, target: string, client: Duplex, head: Buff
   pipeline(socket, client, ignore);
 }
 
-export async function startForwardProxy(onward: Onward, onTrouble: (text: string) => void) {
+export async function startForwardProxy(
+  onward: Onward,
+  onTrouble: (text: string) => void,
+  { asksForLogin = false } = {},
+) {
+  const door = asksForLogin ? new ProxyDoor() : undefined;
+  const admit = async (incoming: IncomingMessage, serve: () => Promise<void>) => {
+    if (!door || (await door.admits(incoming))) await serve();
+  };
   const clients = new Set<Socket>();
   let lastTrouble = '';
   const fail = (client: { destroy(): void; destroyed: boolean }) => (error: unknown) => {
@@ -55,15 +64,18 @@ export async function startForwardProxy(onward: Onward, onTrouble: (text: string
     client.destroy();
   };
   const server = createServer({ requestTimeout: 0 }, (incoming, response) => {
-    forward(onward, incoming, response).catch(fail(response));
+    admit(incoming, () => forward(onward, incoming, response)).catch(fail(response));
   });
-  server.on('connect', ({ url = '' }, client, head) => tunnel(onward, url, client, head).catch(fail(client)));
+  server.on('connect', (incoming, client, head) =>
+    admit(incoming, () => tunnel(onward, incoming.url ?? '', client, head)).catch(fail(client)),
+  );
   server.on('connection', (client) =>
     clients.add(client.on('error', ignore).on('close', () => clients.delete(client))),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     server: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    onLoginNeeded: door?.onLoginNeeded,
     [Symbol.dispose]() {
       server.close();
       for (const client of clients) client.destroy();

@@ -15,7 +15,7 @@ export function parseProxy(given: string): URL {
 
 /** The route for a session's requests. A browser takes no credentials for a proxy, so those go through one of our own. */
 export async function openProxyRoute(
-  { proxy, proxyBypass: bypass }: Settings,
+  { proxy, proxyBypass: bypass, engine }: Settings,
   onTrouble: (text: string) => void,
 ): Promise<(ProxyRoute & Disposable) | undefined> {
   if (!proxy) return undefined;
@@ -25,5 +25,6 @@ export async function openProxyRoute(
     import('./forward-proxy.ts'),
     import('./upstream-proxy.ts'),
   ]);
-  return { ...(await startForwardProxy(throughProxy(upstream), onTrouble)), bypass };
+  const asksForLogin = engine.startsWith('chrome');
+  return { ...(await startForwardProxy(throughProxy(upstream), onTrouble, { asksForLogin })), bypass };
 }

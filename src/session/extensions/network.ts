@@ -12,8 +12,10 @@ export const network: SessionExtension = async (op, session) => {
   await session.setUpEachTab((tab) => {
     const lineage = lineageOf(tab);
     const { events } = tab.page.driver;
-    events.on('request', (request) => log.begin(request, lineage));
-    events.on('requestEnded', (request) => log.end(request));
+    for (const name of ['request', 'backgroundRequest'] as const) {
+      events.on(name, (request) => log.begin(request, lineage));
+      events.on(`${name}Ended`, (request) => log.end(request));
+    }
     return pageSetupOf(session).adopt(tab);
   });
 };

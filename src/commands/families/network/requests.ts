@@ -29,7 +29,7 @@ function clear(context: SessionContext): number {
 
 export const networkRequests = command({
   words: 'network requests',
-  summary: "List the requests of the session's pages, frames and workers, oldest first",
+  summary: "List the requests of the session's pages, frames, workers and service workers, oldest first",
   examples: ['network requests', 'network requests --filter /api/ --type xhr,fetch --status 4xx,5xx'],
   flags: {
     filter: arg.text(PATTERN_HELP).optional(),

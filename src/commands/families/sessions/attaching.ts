@@ -28,7 +28,7 @@ const connect = command({
   duringDialog: 'run',
   starts: true,
   policy: ['navigate', 'state', 'network'],
-  profiles: [],
+  profiles: ['debug'],
   async run({ endpoint }, context) {
     const { op, runtime, settings, sources, warn } = context;
     const isAttached = runtime.sessions.peek(settings.session)?.host?.kind === 'attached';

@@ -43,7 +43,7 @@ const inspect = command({
   skipsQueue: true,
   needs: ['rawProtocol'],
   policy: EVERY_POWER,
-  profiles: [],
+  profiles: ['debug'],
   async run(_, { op, session, page }) {
     const { host, context } = session;
     const isSolePage = context.capabilities.openPages?.solePageId;
