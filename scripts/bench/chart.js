@@ -40,7 +40,7 @@ const barTop = (index) => 24 + index * BAR.step;
 /** A tool that lacks any of the figures gets no bar. @param {string} title @param {Unit} unit @param {Row[]} rows */
 function panel(title, unit, rows) {
   const values = COLUMNS.map((column) => {
-    const cells = rows.map((row) => row.cells[column]);
+    const cells = rows.map((row) => row.cells[column] ?? 'not run');
     return cells.find((cell) => typeof cell === 'string') ?? geometricMean(cells.map(Number));
   });
   const longest = Math.max(...values.map((value) => Number(value) || 0));

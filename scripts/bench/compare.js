@@ -19,6 +19,7 @@ export const COLUMNS = [...CLIENTS, ...PEERS];
  * @typedef {object} Trial
  * @property {string} label
  * @property {string} [growsFrom] The label of the same trial on a smaller page.
+ * @property {string} [needs] The label of an earlier trial. A peer that ran out of time there sits this one out.
  * @property {Unit[]} units
  * @property {number} rounds
  * @property {(tool: Tool) => Promise<unknown>} [setUp]
@@ -34,7 +35,9 @@ export const COLUMNS = [...CLIENTS, ...PEERS];
 export const CALL_LIMIT_MS = 20_000;
 
 /** A peer starts no further round of a trial on which it has spent this long. @type {Partial<Record<Column, number>>} */
-const PATIENCE_MS = { 'agent-browser': 4000, 'playwright-cli': 2000 };
+const PATIENCE_MS = { 'agent-browser': 3000, 'playwright-cli': 1500 };
+
+export const OUT_OF_TIME = `over ${CALL_LIMIT_MS / 1000} s`;
 
 export class TimedOut extends Error {
   name = 'TimedOut';
@@ -57,7 +60,7 @@ export async function compare({ label, growsFrom, units, rounds, setUp, measure 
       await step();
     } catch (error) {
       console.error(`${label}: ${entry.column}: ${String(error).slice(0, 400)}`);
-      entry.failure = error instanceof TimedOut ? `over ${CALL_LIMIT_MS / 1000} s` : 'failed';
+      entry.failure = error instanceof TimedOut ? OUT_OF_TIME : 'failed';
       // A tool that is still at work would slow the others.
       await entry.tool.stop(0);
     }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { openBooth } from './booth.js';
-import { CLIENTS, COLUMNS, compare } from './compare.js';
+import { CLIENTS, COLUMNS, compare, OUT_OF_TIME, PEERS } from './compare.js';
 import { writePage } from './page.js';
 import { PARTS } from './parts.js';
 import { installPeers } from './peers.js';
@@ -66,9 +66,13 @@ async function runPart({ tools: makers, trials }) {
         (error) => console.error(`${column} is left out: ${error.message}`),
       );
     }
+    /** @type {import('./compare.js').Row[]} */
     const rows = [];
     for (const trial of trials) {
-      rows.push(...(await compare(values.quick ? { ...trial, rounds: 1 } : trial, tools, interruption.signal)));
+      const earlier = rows.find(({ label }) => label === trial.needs);
+      const entrants = new Map(tools);
+      for (const peer of PEERS) if (earlier?.cells[peer] === OUT_OF_TIME) entrants.delete(peer);
+      rows.push(...(await compare(values.quick ? { ...trial, rounds: 1 } : trial, entrants, interruption.signal)));
     }
     return rows;
   } finally {

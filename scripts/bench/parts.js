@@ -113,20 +113,27 @@ const TOOL_LIST = {
   measure: async (tool) => ({ tokens: countTokens((await tool.call('tools')).text) }),
 };
 
-/** @param {string} what @param {(size: number) => Trial['measure']} measureAt @returns {Trial[]} */
-const atEachSize = (what, measureAt) =>
-  SIZES.map((size) => ({
-    label: `${what}, ${size.toLocaleString('en')} elements`,
-    growsFrom: `${what}, ${(size / 10).toLocaleString('en')} elements`,
-    units: ['ms'],
-    rounds: 3,
-    setUp: (tool) => open(tool, '/list').then(() => tool.call('eval', `grow(${size})`)),
-    measure: measureAt(size),
-  }));
+/** @param {string} what @param {number} size */
+const labelAt = (what, size) => `${what}, ${size.toLocaleString('en')} elements`;
+
+/** @param {string} what @param {number} size @param {Trial['measure']} measure @returns {Trial} */
+const onList = (what, size, measure) => ({
+  label: labelAt(what, size),
+  growsFrom: labelAt(what, size / 10),
+  units: ['ms'],
+  rounds: 3,
+  setUp: (tool) => open(tool, '/list').then(() => tool.call('eval', `grow(${size})`)),
+  measure,
+});
 
 const GROWTH = [
-  ...atEachSize('Snapshot', (size) => async (tool) => holding(await freshSnapshot(tool), `Ship ${size / 10}`)),
-  ...atEachSize('Click and see the effect', () => clickAndSee),
+  ...SIZES.map((size) =>
+    onList('Snapshot', size, async (tool) => holding(await freshSnapshot(tool), `Ship ${size / 10}`)),
+  ),
+  ...SIZES.map((size) => ({
+    ...onList('Click and see the effect', size, clickAndSee),
+    needs: labelAt('Snapshot', size),
+  })),
 ];
 
 /** @type {Record<string, Part>} */
