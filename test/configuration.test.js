@@ -45,6 +45,17 @@ test('a file found in the working folder sets only harmless keys, and paths go b
   expect((await alone.json('config', '--config', path)).settings.downloadPath.value).toBe(join(alone.home, 'app/out'));
 });
 
+test('a file may name a setting as its option does, and give a port as a number', async ({ alone }) => {
+  const path = alone.file('ci.json', '{"device": "iPad Pro", "initScript": "a.js", "cdp": 9}');
+  expect((await alone.json('config', '--config', path)).settings).toMatchObject({
+    iosDevice: { value: 'iPad Pro' },
+    initScripts: { value: [join(alone.home, 'a.js')] },
+    cdp: { source: path },
+  });
+  alone.file('ci.json', '{"device": "a", "iosDevice": "b"}');
+  expect(await alone.fails('config', '--config', path)).toContain('sets "iosDevice" a second time');
+});
+
 test.for([
   ['{\n  "headed": true\n  "debug": true\n}', 'line 3, column 3: comma expected'],
   ['{\n  "headed": "maybe"\n}', 'line 2, column 13) "maybe": expected true or false'],

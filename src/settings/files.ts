@@ -28,12 +28,14 @@ export function configPlaces(named: string | undefined, cwd: string, env: Enviro
 
 function readText({ path, trusted }: ConfigPlace): string {
   try {
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (!found) throw new Error('there is no such file');
     // A stranger's repository could link the name to a device or a pipe, which would never end.
-    if (!trusted && !statSync(path).isFile()) throw new Error('it is not a file');
-    if (statSync(path).size > LARGEST_FILE_BYTES) throw new Error('it is larger than 1 MB');
+    if (trusted ? found.isDirectory() : !found.isFile()) throw new Error('it is not a file');
+    if (found.size > LARGEST_FILE_BYTES) throw new Error('it is larger than 1 MB');
     return new TextDecoder().decode(readFileSync(path));
   } catch (error) {
-    throw new ReinsError('usage', `Cannot read the config file ${path}: ${messageOf(error)}`);
+    throw new ReinsError('usage', `Cannot read the config file ${path}: ${messageOf(error)}.`);
   }
 }
 

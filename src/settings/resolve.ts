@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { messageOf, ReinsError } from '../base/errors.ts';
 import { type Environment, resolvePath } from '../base/home.ts';
-import { nearest, quote } from '../base/text.ts';
+import { kebabCase, nearest, quote } from '../base/text.ts';
 import { type ConfigFile, configPlaces, readConfig } from './files.ts';
 import type { Setting } from './setting.ts';
 import { optionOf, SETTING_ENTRIES, SETTINGS, type SettingKey, type Settings, variablesOf } from './table.ts';
@@ -21,18 +21,24 @@ interface Given {
 const VARIABLES = new Map(SETTING_ENTRIES.map(([key]) => [key, variablesOf(key)]));
 const isKey = (key: string): key is SettingKey => Object.hasOwn(SETTINGS, key);
 
+/** In a file, a setting also goes by its option's name, as `iosDevice` does by `device`. */
+function keyOf(name: string): SettingKey | undefined {
+  if (isKey(name)) return name;
+  return SETTING_ENTRIES.find(([, { option }]) => option === kebabCase(name))?.[0];
+}
+
 function suggestion(key: string): string {
   const [guess] = nearest(key.replace(/[-_\s]/g, ''), Object.keys(SETTINGS));
   return guess ? ` Did you mean "${guess}"?` : '';
 }
 
 function warningsAbout({ path, values, trusted, placeOf }: ConfigFile): string[] {
-  return Object.keys(values).flatMap((key) => {
-    if (key === 'config') return [`${path}: "config" is ignored, since one file cannot name another.`];
-    if (key === '$schema' || (isKey(key) && (trusted || SETTINGS[key].harmless))) return [];
-    if (isKey(key))
-      return [`${path}: "${key}" is ignored in a file found in the working folder. Pass --config to trust it.`];
-    return [`${path}, ${placeOf(key)}: unknown key ${quote(key)}.${suggestion(key)}`];
+  return Object.keys(values).flatMap((name) => {
+    const key = keyOf(name);
+    if (key === 'config') return `${path}: "config" is ignored, since one file cannot name another.`;
+    if (name === '$schema' || (key && (trusted || SETTINGS[key].harmless))) return [];
+    if (key) return `${path}: "${name}" is ignored in a file found in the working folder. Pass --config to trust it.`;
+    return `${path}, ${placeOf(name)}: unknown key ${quote(name)}.${suggestion(name)}`;
   });
 }
 
@@ -52,11 +58,15 @@ function checked(
 /** All that a file may set is checked, even what something else outranks. */
 function settingsIn({ path, values, trusted, placeOf }: ConfigFile, env: Environment): Map<SettingKey, Given> {
   const given = new Map<SettingKey, Given>();
-  for (const [key, stored] of Object.entries(values)) {
-    if (!isKey(key) || stored === null || key === 'config' || !(trusted || SETTINGS[key].harmless)) continue;
+  for (const [name, stored] of Object.entries(values)) {
+    const key = keyOf(name);
+    if (!key || stored === null || key === 'config' || !(trusted || SETTINGS[key].harmless)) continue;
     const setting: Setting = SETTINGS[key];
-    const label = `"${key}" (${path}, ${placeOf(key)})`;
-    const value = typeof stored === 'string' ? setting.value.read([stored]) : stored;
+    const label = `"${name}" (${path}, ${placeOf(name)})`;
+    if (given.has(key)) throw new ReinsError('usage', `${label} sets "${key}" a second time.`);
+    // A whole number may stand for text, as a port does for "cdp".
+    const isText = typeof stored === 'string' || Number.isSafeInteger(stored);
+    const value = isText ? setting.value.read([String(stored)]) : stored;
     given.set(key, { value: checked(setting, value, label, dirname(path), env), source: path });
   }
   return given;

@@ -19,3 +19,5 @@ export type Setting<A extends Argument = Argument> = SettingTraits & { value: A 
 
 export const setting = <A extends Argument>(value: A, traits: SettingTraits = {}): Setting<A> => ({ value, ...traits });
 export const harmless = { harmless: true };
+export const ofBrowser = { fixed: 'browser' } as const;
+export const ofSession = { fixed: 'session' } as const;

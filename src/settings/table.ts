@@ -6,14 +6,11 @@ import { kebabCase } from '../base/text.ts';
 import { CAPTURES } from './groups/captures.ts';
 import { CHAT } from './groups/chat.ts';
 import { CORE } from './groups/core.ts';
-import { DEVICES } from './groups/devices.ts';
 import { INTERFACES } from './groups/interfaces.ts';
 import { LAUNCH } from './groups/launch.ts';
 import { LIMITS } from './groups/limits.ts';
 import { LOGINS } from './groups/logins.ts';
-import { NETWORK } from './groups/network.ts';
 import { PROVIDERS } from './groups/providers.ts';
-import { REMOTE } from './groups/remote.ts';
 import { SESSIONS } from './groups/sessions.ts';
 import { WATCHING } from './groups/watching.ts';
 import type { Setting } from './setting.ts';
@@ -23,14 +20,11 @@ export const SETTINGS = {
   ...SESSIONS,
   ...LAUNCH,
   ...LOGINS,
-  ...NETWORK,
   ...CAPTURES,
   ...LIMITS,
   ...PROVIDERS,
-  ...DEVICES,
   ...WATCHING,
   ...CHAT,
-  ...REMOTE,
   ...INTERFACES,
 };
 

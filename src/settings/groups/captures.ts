@@ -1,5 +1,5 @@
 import { arg } from '../../base/argument.ts';
-import { harmless, setting } from '../setting.ts';
+import { harmless, ofBrowser, ofSession, setting } from '../setting.ts';
 
 export const CAPTURES = {
   annotate: setting(arg.flag("Label each control in a screenshot with its ref's number"), harmless),
@@ -11,7 +11,7 @@ export const CAPTURES = {
   screenshotQuality: setting(arg.integer('JPEG and WebP quality', { min: 0, max: 100 }).default(80), harmless),
   enable: setting(
     arg.choice(['react-devtools'], 'Built-in scripts to run at the start of each page').many(/,/).optional(),
-    { fixed: 'session' },
+    ofSession,
   ),
-  webmcp: setting(arg.boolean('Let pages offer WebMCP tools').default(true), { fixed: 'browser' }),
+  webmcp: setting(arg.boolean('Let pages offer WebMCP tools').default(true), ofBrowser),
 };

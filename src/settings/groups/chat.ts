@@ -1,7 +1,7 @@
 import { arg } from '../../base/argument.ts';
 import { setting } from '../setting.ts';
 
-const PROFILES = ['core', 'network', 'state', 'debug', 'tabs', 'react', 'mobile', 'all'] as const;
+export const TOOL_PROFILES = ['core', 'network', 'state', 'debug', 'tabs', 'react', 'mobile', 'all'] as const;
 
 export const CHAT = {
   model: setting(arg.text('The model of `chat`; on the gateway, anthropic/claude-sonnet-4.6 unless set').optional(), {
@@ -16,7 +16,7 @@ export const CHAT = {
   chatUrl: setting(arg.text('An OpenAI-compatible endpoint, in place of the gateway').optional().named('URL')),
   chatApiKey: setting(arg.secret('The key of --chat-url, if it needs one').optional().named('KEY')),
   chatTools: setting(
-    arg.choice(PROFILES, "The profiles of the model's tools, with commas").many(/,/).default(['core']),
+    arg.choice(TOOL_PROFILES, "The profiles of the model's tools, with commas").many(/,/).default(['core']),
   ),
   chatMaxSteps: setting(arg.integer('The most replies of a model to one instruction', { min: 1 }).default(50)),
   chatTimeout: setting(arg.duration('The deadline of one instruction', { min: 1 }).default(300_000)),

@@ -24,4 +24,6 @@ export const INTERFACES = {
   }),
   skillsDir: setting(arg.path('A folder of skills, in place of the bundled ones').optional()),
   browserMirror: setting(arg.text('A mirror of Chrome for Testing, for `install`').optional().named('URL')),
+  remote: setting(arg.text('Run the command on the `reins serve` at this address').optional().named('URL')),
+  remoteToken: setting(arg.secret('The token that `serve` asks for and --remote sends').optional().named('TOKEN')),
 };

@@ -1,8 +1,5 @@
 import { arg } from '../../base/argument.ts';
-import { setting } from '../setting.ts';
-
-const ofBrowser = { fixed: 'browser' } as const;
-const ofSession = { fixed: 'session' } as const;
+import { ofBrowser, ofSession, setting } from '../setting.ts';
 
 /** A comma inside a value, as in `--window-size=800,600`, separates nothing. */
 const BETWEEN_ARGUMENTS = /\n|,(?=\s*--)/;
@@ -36,7 +33,10 @@ export const LAUNCH = {
     ...ofBrowser,
     option: 'extension',
   }),
-  userAgent: setting(arg.text('The User-Agent of every request').optional(), { ...ofBrowser, harmless: true }),
+  userAgent: setting(arg.text('The User-Agent of every request').optional().named('TEXT'), {
+    ...ofBrowser,
+    harmless: true,
+  }),
   proxy: setting(
     arg.secret('An http, https or socks5 proxy, with user:password@ if it needs them').optional().named('URL'),
     ofSession,

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { Argument, arg } from '../../base/argument.ts';
-import { setting } from '../setting.ts';
-
-const ofSession = { fixed: 'session' } as const;
+import { headersArgument } from '../../base/headers.ts';
+import { ofSession, setting } from '../setting.ts';
 
 const restore = new Argument(
   z.union([z.boolean(), arg.name('').schema], 'expected up to 64 letters, digits, dots, hyphens and underscores'),
@@ -38,7 +37,10 @@ export const LOGINS = {
     arg.text('A restored login is good once the URL matches this').optional().named('GLOB'),
     ofSession,
   ),
-  restoreCheckText: setting(arg.text('A restored login is good once the page shows this').optional(), ofSession),
+  restoreCheckText: setting(
+    arg.text('A restored login is good once the page shows this').optional().named('TEXT'),
+    ofSession,
+  ),
   restoreCheckFn: setting(
     arg.text('A restored login is good once this script gives a truthy value').optional().named('JS'),
     ofSession,
@@ -56,4 +58,5 @@ export const LOGINS = {
   plugins: setting(
     arg.json(z.array(plugin), 'The plugins, as a list of {name, command, args, capabilities}').optional(),
   ),
+  headers: setting(headersArgument('Headers for the origin of the URL that is opened, and for no other').optional()),
 };

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { arg } from '../../base/argument.ts';
-import { harmless, setting } from '../setting.ts';
+import { harmless, ofSession, setting } from '../setting.ts';
 
-const ofSession = { fixed: 'session' } as const;
 const limit = (help: string, fallback: number) =>
   setting(arg.integer(`${help}; 0 for no limit`, { min: 0 }).default(fallback));
 

@@ -1,12 +1,11 @@
 import * as z from 'zod';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
+import { TOOL_PROFILES } from '../../../settings/groups/chat.ts';
 import { command } from '../../command.ts';
 import { PartialFailure } from '../../reply.ts';
 import { type McpResult, waysIn } from '../../ways-in.ts';
 import { LOCAL } from './traits.ts';
-
-const PROFILES = ['core', 'network', 'state', 'debug', 'tabs', 'react', 'mobile', 'all'] as const;
 
 const RESULT_FLAGS = {
   toolPrefix: arg
@@ -30,7 +29,7 @@ export const mcp = command({
   details: 'The settings that it starts with hold for every call. A call can tighten them, never loosen them.',
   examples: ['mcp', 'mcp --tools core,network', 'mcp --transport http --port 3100'],
   flags: {
-    tools: arg.choice(PROFILES, 'The profiles of tools to offer, with commas').many(/,/).default(['core']),
+    tools: arg.choice(TOOL_PROFILES, 'The profiles of tools to offer, with commas').many(/,/).default(['core']),
     transport: arg.choice(['stdio', 'http'], 'How clients reach it').default('stdio'),
     host: arg.text('Short for --mcp-http-host').optional(),
     port: arg.integer('Short for --mcp-http-port', { min: 0, max: 65_535 }).optional(),
