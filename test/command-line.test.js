@@ -76,5 +76,9 @@ test('a typo or another tool’s verb gets the right command', () => {
   expect(hintFor('get', 'txt')).toMatch(/reins get text/);
   expect(hintFor('go_to', 'x')).toMatch(/reins open/);
   expect(hintFor('act', 'hover')).toMatch(/reins hover/);
+  expect(hintFor('browser_double_click')).toMatch(/reins dblclick/);
+  expect(hintFor('buy the cheapest anvil')).toMatch(/reins chat "buy/);
+  expect(hintFor('click @e3')).toMatch(/reins click @e3/);
+  expect(hintFor('open', '--headless')).toMatch(/unless --headed/);
   expect(hintFor('screenshot', '--ful')).toMatch(/--full/);
 });

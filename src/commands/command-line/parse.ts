@@ -1,11 +1,11 @@
 // From the words of a command line to a call.
 import type { Argument } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
-import { kebabCase, nearest, quote } from '../../base/text.ts';
+import { kebabCase, nearest, oneLine, quote } from '../../base/text.ts';
 import { optionOf, SETTING_ENTRIES } from '../../settings/table.ts';
 import type { Command } from '../command.ts';
 import type { Call } from '../pipeline.ts';
-import { OTHER_TOOLS_VERBS } from './other-tools.ts';
+import { OTHER_TOOLS_OPTIONS, OTHER_TOOLS_VERBS } from './other-tools.ts';
 import { usageOf } from './usage.ts';
 
 interface Option {
@@ -44,6 +44,27 @@ export function optionsOf({ flags = {} }: Command): Map<string, Option> {
 
 export const spellingsOf = (command: Command) => [command.words, ...(command.aliases ?? [])];
 
+function guessCommand([first = '', ...rest]: string[], spellings: string[]): string | undefined {
+  if (first === 'act') return rest.find((word) => spellings.includes(word)) ?? 'click SEL';
+  if (first.includes(' ')) {
+    const isQuotedCommand = spellings.includes(first.split(' ', 1)[0] ?? '') || spellings.includes(first);
+    return isQuotedCommand ? oneLine(first) : `chat ${quote(first)}`;
+  }
+  const verb = first.replace(/^(agent_)?browser_/, '');
+  return OTHER_TOOLS_VERBS.get(verb) ?? nearest(verb.replace(/[_-]/g, ' '), spellings)[0];
+}
+
+function unknownOption(name: string, known: string[], command: Command | undefined): ReinsError {
+  const isLong = (option: string) => option.startsWith('--');
+  const [guess] = isLong(name) ? nearest(name, known.filter(isLong)) : [];
+  const advice = command
+    ? `See \`reins ${command.words} --help\`. To pass it as a value, put -- before it.`
+    : "A command's own options go after its name.";
+  return new ReinsError('usage', `${command ? `\`${command.words}\` has no option` : 'Unknown option'} ${name}.`, {
+    hint: OTHER_TOOLS_OPTIONS.get(name) ?? (guess ? `Did you mean ${guess}?` : advice),
+  });
+}
+
 function unknownCommand(words: string[], commands: Command[]): ReinsError {
   const [first = '', second] = words;
   const spellings = commands.flatMap(spellingsOf);
@@ -57,10 +78,7 @@ function unknownCommand(words: string[], commands: Command[]): ReinsError {
       ? new ReinsError('unknown_command', `Unknown command: ${first} ${second}`, { hint })
       : new ReinsError('missing_arguments', `\`${first}\` needs another word.`, { hint });
   }
-  const verb = first === 'act' ? (words.slice(1).find((word) => spellings.includes(word)) ?? 'click SEL') : first;
-  const guess =
-    OTHER_TOOLS_VERBS.get(verb) ??
-    (first === 'act' ? verb : nearest(verb.replace(/^(agent_)?browser_/, '').replace(/[_-]/g, ' '), spellings)[0]);
+  const guess = guessCommand(words, spellings);
   return new ReinsError('unknown_command', `Unknown command: ${first}`, {
     hint: guess ? `Did you mean \`reins ${guess}\`?` : '`reins --help` lists the commands.',
   });
@@ -101,21 +119,7 @@ class Reader {
       return true;
     }
     const option = table.get(name);
-    if (!option) {
-      const [guess] = nearest(
-        name,
-        [...table.keys()].filter((known) => known.startsWith('--')),
-      );
-      const hint =
-        guess && long
-          ? `Did you mean ${guess}?`
-          : command
-            ? `See \`reins ${command.words} --help\`. To pass it as a value, put -- before it.`
-            : "A command's own options go after its name.";
-      throw new ReinsError('usage', `${command ? `\`${command.words}\` has no option` : 'Unknown option'} ${name}.`, {
-        hint,
-      });
-    }
+    if (!option) throw unknownOption(name, [...table.keys()], command);
     const { key, argument, isSetting, isNegated } = option;
     const { kind, bare } = argument.traits;
     const [next] = this.words;
