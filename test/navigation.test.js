@@ -139,6 +139,8 @@ test('a download is saved and told, also from a popup, and never over another', 
   expect(await reins.ok('open', `${site.origin}/file`)).toContain('list (3).csv');
   await reins.ok('download', '#plain', 'kept/named.csv');
   expect(readFileSync(join(reins.home, 'kept/named.csv'), 'utf8')).toBe('a,b');
+  await reins.ok('download', '#plain', 'kept');
+  expect(readFileSync(join(reins.home, 'kept/list.csv'), 'utf8')).toBe('a,b');
   expect((await reins.json('tab', 'list')).tabs).toHaveLength(1);
 });
 

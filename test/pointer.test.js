@@ -78,6 +78,9 @@ test('buttons, double clicks, held modifiers and points reach the page', async (
     'click pad',
     'contextmenu pad',
   ]);
+  await reins.js('log.length = 0');
+  await reins.ok('dblclick', '--x', '0.5', '--y', '0.5', '--space', 'normalized');
+  expect(await reins.js('log')).toEqual(['click pad', 'click pad', 'dblclick pad']);
   expect(await reins.fails('click', '--x', '5000', '--y', '1')).toMatch(/outside the viewport/);
 });
 

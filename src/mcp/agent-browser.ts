@@ -35,6 +35,10 @@ const waitFor = (fields: Record<string, Target>, preset?: Variant['preset']): Va
 const NO_PREFERENCE = 'no-preference';
 const preference = (choices: string[]) => arg.choice([...choices, NO_PREFERENCE], 'What pages see').optional();
 
+const WITH_JSON = 'react_tree react_inspect react_renders_start react_renders_stop react_suspense vitals a11y'.split(
+  ' ',
+);
+
 const VARIANTS: Record<string, Variant> = {
   open: { fields: { headed: 'headed', webgpu: 'webgpu', webmcp: 'webmcp' } },
   read: { fields: { readTimeoutMs: 'timeout' } },
@@ -69,6 +73,10 @@ const VARIANTS: Record<string, Variant> = {
       reducedMotion: ['features', preference(['reduce']), (wish) => (wish === NO_PREFERENCE ? [] : ['reduced-motion'])],
     },
   },
+  swipe: { fields: { amount: 'distance' } },
+  doctor: { fields: { debug: 'debug', headed: 'headed', webgpu: 'webgpu' } },
+  ...Object.fromEntries(WITH_JSON.map((name) => [name, { fields: { json: 'json' } }])),
+  // Named so that it stays beside the variant that is made of it.
   cookies_set: {},
   cookies_set_curl: { of: 'cookies_set', fields: { file: 'curl', domain: 'domain', url: 'url' }, isNarrow: true },
   state_clean: { fields: { olderThanDays: 'olderThan' } },
@@ -76,9 +84,11 @@ const VARIANTS: Record<string, Variant> = {
   diff_screenshot: { fields: { fullPage: 'full' } },
   diff_url: { fields: { fullPage: 'full' } },
   remove_init_script: { fields: { id: 'identifier' } },
+  webmcp_list: { fields: { tool: 'name', frameId: 'frame' } },
   webmcp_invoke: { fields: { tool: 'name', frameId: 'frame', waitTimeoutMs: 'timeout' } },
   webmcp_result: { fields: { invocationId: 'id', waitTimeoutMs: 'timeout' } },
   webmcp_cancel: { fields: { invocationId: 'id' } },
+  plugin_add: { fields: { reference: 'source', capabilities: 'capability' } },
   plugin_run: { fields: { requestType: 'type' } },
   skills_get: { fields: { refs: 'ref' } },
 };
@@ -109,8 +119,16 @@ function withStorageMerged(tools: Tool[]): Tool[] {
   });
 }
 
+/** There, it is `device` with an action, of which there is only one. */
+function asDeviceTool(tool: Tool): Tool {
+  const field = 'action';
+  const fields = { [field]: { argument: arg.choice(['list'], 'What to do').optional(), key: field }, ...tool.fields };
+  return { ...tool, name: 'device', fields, switch: { field, commands: { list: tool.command } } };
+}
+
 export function asAgentBrowserTools(tools: Tool[]): Tool[] {
-  return withStorageMerged(tools).flatMap((tool) => {
+  const reshaped = withStorageMerged(tools).map((tool) => (tool.name === 'device_list' ? asDeviceTool(tool) : tool));
+  return reshaped.flatMap((tool) => {
     const variants = Object.entries(VARIANTS).filter(([name, { of = name }]) => of === tool.name);
     return variants.length ? variants.map(([name, variant]) => adapt(name, tool, variant)) : adapt(tool.name, tool);
   });

@@ -1,16 +1,34 @@
 import { constants } from 'node:fs';
-import { appendFile, readFile } from 'node:fs/promises';
+import { appendFile } from 'node:fs/promises';
 import { arg } from '../../base/argument.ts';
-import { hasCode, ReinsError } from '../../base/errors.ts';
+import { hasCode, ReinsError, systemCodeOf } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
 import { reach } from '../../page/navigation.ts';
+import { readBytes } from '../../store/reading.ts';
 import { command } from '../command.ts';
 import { ACTS_ON_TAB } from '../traits.ts';
 
 /** A symbolic link could send a page's text somewhere that the caller never named. */
 const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0);
 
+const APPEND_FAULTS: Record<string, string> = {
+  ELOOP: 'it is a symbolic link',
+  EISDIR: 'it is a folder',
+  ENOENT: 'its folder does not exist',
+};
+
 const NAVIGATION_LIMIT_MS = 3000;
+
+async function append(path: string, text: string): Promise<void> {
+  try {
+    await appendFile(path, text, { flag: APPEND });
+  } catch (error) {
+    const fault = APPEND_FAULTS[systemCodeOf(error) ?? ''];
+    throw fault
+      ? new ReinsError('file_error', `The script has run, but nothing was added to ${path}: ${fault}.`)
+      : error;
+  }
+}
 
 const evaluate = command({
   words: 'eval',
@@ -36,7 +54,7 @@ const evaluate = command({
         '`eval` takes one script: as an argument, from --stdin or from --file.',
       );
     const given =
-      script?.join(' ') ?? (file ? new TextDecoder().decode(await readFile(file)) : await op.race(caller.readStdin()));
+      script?.join(' ') ?? (file ? new TextDecoder().decode(await readBytes(file)) : await op.race(caller.readStdin()));
     const source = base64 ? Buffer.from(given, 'base64').toString() : given;
     const { frame } = page.scope;
     page.inputs++;
@@ -56,7 +74,7 @@ const evaluate = command({
       throw new ReinsError('failed', 'The result is not a string, so nothing was added.', {
         hint: 'Wrap the expression in JSON.stringify(…).',
       });
-    await appendFile(appendTo, value, { flag: APPEND });
+    await append(appendTo, value);
     return { path: appendTo, bytes: Buffer.byteLength(value), origin: page.url };
   },
   render: ({ result, unserializable, path, bytes }) =>

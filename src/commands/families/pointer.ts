@@ -1,7 +1,8 @@
-import { arg } from '../../base/argument.ts';
+import { arg, type ValuesOf } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { completeUrl, isLocalUrl } from '../../base/urls.ts';
-import { clickAt, dispatchMouse, moveMouse } from '../../page/input/mouse.ts';
+import type { Point } from '../../inpage/protocol.ts';
+import { type ClickOptions, clickAt, dispatchMouse, moveMouse } from '../../page/input/mouse.ts';
 import { drag as dragTo } from '../../page/input/pointer.ts';
 import { navigate } from '../../page/navigation.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
@@ -29,12 +30,13 @@ interface Clicked {
   viewport?: { width: number; height: number };
 }
 
-async function clickPoint(
-  context: TabContext,
-  given: { x: number; y: number },
-  space: string,
-  button: (typeof BUTTONS)[number],
-): Promise<Clicked> {
+const WHERE = {
+  x: arg.number('In place of SEL: pixels from the left of a screenshot', { min: 0 }).optional(),
+  y: arg.number('Pixels from its top', { min: 0 }).optional(),
+  space: arg.choice(['pixels', 'normalized'], 'With normalized, x and y run from 0 to 1').default('pixels'),
+};
+
+async function clickPoint(context: TabContext, given: Point, space: string, options: ClickOptions): Promise<Clicked> {
   const { op, page } = context;
   const { width, height } = await page.call(op, page.top, 'viewport');
   const point =
@@ -48,7 +50,7 @@ async function clickPoint(
     );
   }
   const hit = await page.call(op, page.top, 'elementAt', point);
-  await context.act(() => clickAt(context, point, { button }));
+  await context.act(() => clickAt(context, point, options));
   const clicked = `${Math.round(point.x)}, ${Math.round(point.y)}`;
   return {
     clicked,
@@ -56,6 +58,17 @@ async function clickPoint(
     viewport: { width, height },
     dialogOpened: page.dialog && true,
   };
+}
+
+async function clickWhere(
+  context: TabContext,
+  { selector: clicked, x, y, space }: ValuesOf<typeof WHERE> & { selector: string | undefined },
+  options: ClickOptions,
+): Promise<Clicked> {
+  if (clicked === undefined && x !== undefined && y !== undefined) return clickPoint(context, { x, y }, space, options);
+  if (clicked !== undefined && x === undefined && y === undefined)
+    return { clicked, ...(await clickOn(context, clicked, options)) };
+  throw new ReinsError('missing_arguments', 'A click takes either SEL, or both --x and --y.');
 }
 
 async function openInNewTab(context: TabContext, clicked: string): Promise<Clicked> {
@@ -90,22 +103,18 @@ const click = command({
   flags: {
     button: arg.choice(BUTTONS, 'The mouse button').default('left'),
     newTab: arg.flag('Open the link in a new tab, and switch to it'),
-    x: arg.number('In place of SEL: pixels from the left of a screenshot', { min: 0 }).optional(),
-    y: arg.number('Pixels from its top', { min: 0 }).optional(),
-    space: arg.choice(['pixels', 'normalized'], 'With normalized, x and y run from 0 to 1').default('pixels'),
+    ...WHERE,
     human,
   },
   ...ACTS_ON_TAB,
   policy: { all: ['click', 'navigate'], of: ({ newTab }) => (newTab ? ['click', 'navigate'] : ['click']) },
   profiles: ['core'],
   isReplayable: true,
-  async run({ selector: clicked, button, newTab, x, y, space, human: isHuman }, given): Promise<Clicked> {
-    const context = withHand(given, isHuman);
-    if (clicked === undefined && x !== undefined && y !== undefined && !newTab)
-      return clickPoint(context, { x, y }, space, button);
-    if (clicked === undefined || x !== undefined || y !== undefined)
-      throw new ReinsError('missing_arguments', '`click` takes either SEL, or both --x and --y.');
-    return newTab ? openInNewTab(context, clicked) : { clicked, ...(await clickOn(context, clicked, { button })) };
+  async run({ button, newTab, human: isHuman, ...where }, context) {
+    if (!newTab) return clickWhere(withHand(context, isHuman), where, { button });
+    if (where.selector !== undefined && (where.x ?? where.y) === undefined)
+      return openInNewTab(context, where.selector);
+    throw new ReinsError('missing_arguments', '--new-tab takes the SEL of a link, and no point.');
   },
   render: ({ element, tabId, url = '', title = '' }, { button }) =>
     tabId
@@ -115,17 +124,15 @@ const click = command({
 
 const dblclick = command({
   words: 'dblclick',
-  summary: 'Double-click an element',
-  examples: ['dblclick @e3'],
-  args: { selector },
+  summary: 'Double-click an element, or a point',
+  examples: ['dblclick @e3', 'dblclick --x 200 --y 120'],
+  args: { selector: selector.optional() },
+  flags: WHERE,
   ...ACTS_ON_TAB,
   policy: ['click'],
   profiles: [],
   isReplayable: true,
-  run: async (input, context) => ({
-    clicked: input.selector,
-    ...(await clickOn(context, input.selector, { clicks: 2 })),
-  }),
+  run: (where, context) => clickWhere(context, where, { clicks: 2 }),
   render: ({ element }) => `✓ Double-clicked ${element}`,
 });
 
