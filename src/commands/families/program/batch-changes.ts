@@ -1,11 +1,11 @@
 // What a whole batch changed: the page before its first action, against the page after its last step.
+import { ignore } from '../../../base/errors.ts';
 import { maskSecrets } from '../../../guard/secrets.ts';
 import { describeChanges, formatPageHeader, formatReport, type Report } from '../../../page/report/report.ts';
 import { type Capture, capture } from '../../../page/snapshot/capture.ts';
 import { view } from '../../../page/snapshot/view.ts';
-import { type BaseContext, command, type TabContext } from '../../command.ts';
-import { execute } from '../../pipeline.ts';
-import { READS_TAB } from '../../traits.ts';
+import type { BaseContext, TabContext } from '../../command.ts';
+import { lookAtTab } from '../../look.ts';
 
 export class BatchChanges {
   readonly #context: BaseContext;
@@ -49,25 +49,8 @@ export class BatchChanges {
     return text && session ? maskSecrets(session, text) : '';
   }
 
-  /** Through the pipeline, so that it waits its turn and meets the guards. Undefined if there is no page to read. */
-  async #onTab<T>(read: (context: TabContext) => Promise<T>): Promise<T | undefined> {
-    const { runtime, options, caller, warn } = this.#context;
-    let result: T | undefined;
-    const look = command({
-      words: 'batch',
-      summary: 'Read the page for a batch',
-      examples: [],
-      ...READS_TAB,
-      policy: ['snapshot'],
-      profiles: [],
-      async run(_, context) {
-        result = await read(context);
-        return {};
-      },
-      render: () => '',
-    });
-    const { news } = await execute(runtime, { command: look, input: {}, options }, caller);
-    for (const { text } of news) warn(text);
-    return result;
+  /** Undefined if there is no page to read. */
+  #onTab<T>(read: (context: TabContext) => Promise<T>): Promise<T | undefined> {
+    return lookAtTab(this.#context, { words: 'batch', power: 'snapshot' }, read).catch(ignore);
   }
 }

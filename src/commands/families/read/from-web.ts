@@ -1,22 +1,27 @@
 import { ReinsError } from '../../../base/errors.ts';
 import { briefUrl } from '../../../base/urls.ts';
+import type { Settings } from '../../../settings/table.ts';
 import type { BaseContext } from '../../command.ts';
 import { limitsOf } from '../../limits/permit.ts';
-import { openRoutesOut, type WebSettings } from './routes-out.ts';
+import { openRoutesOut } from './routes-out.ts';
 import { type Found, findNearest, findPage } from './sources.ts';
 import { Web } from './web.ts';
 
+const AS_IN_SESSION = [
+  'proxy',
+  'proxyBypass',
+  'caCert',
+  'noCaCert',
+  'useSystemCa',
+  'ignoreHttpsErrors',
+  'userAgent',
+] as const;
+
 /** What the call leaves out is as in its session, so that `read` does not go around the session's proxy. */
-async function webSettingsOf({ op, runtime, settings, sources }: BaseContext): Promise<WebSettings> {
+async function webSettingsOf({ op, runtime, settings, sources }: BaseContext): Promise<Settings> {
   const ofSession = (await runtime.sessions.find(op, settings.session))?.settings ?? settings;
-  const value = <Key extends keyof WebSettings>(key: Key) => (sources[key] ? settings : ofSession)[key];
-  return {
-    proxy: value('proxy'),
-    proxyBypass: value('proxyBypass'),
-    caCert: value('caCert'),
-    ignoreHttpsErrors: value('ignoreHttpsErrors'),
-    userAgent: value('userAgent'),
-  };
+  const inherited = AS_IN_SESSION.filter((key) => !sources[key]).map((key) => [key, ofSession[key]]);
+  return { ...settings, ...Object.fromEntries(inherited) };
 }
 
 export async function readFromWeb(
@@ -31,9 +36,9 @@ export async function readFromWeb(
     });
   }
   const settings = await webSettingsOf(context);
-  await using routes = await openRoutesOut(settings, caller.env);
+  await using routes = openRoutesOut(settings, caller.env);
   const { allowlists } = limitsOf(context);
-  const web = new Web({ routes, url, allowlists, userAgent: settings.userAgent, headers: context.settings.headers });
+  const web = new Web({ routes, url, allowlists, userAgent: settings.userAgent, headers: settings.headers });
   op.waitingFor = briefUrl(url, '');
   if (!llms) return await findPage(op, web, url, wanted);
   const name = llms === 'full' ? 'llms-full.txt' : 'llms.txt';

@@ -1,14 +1,12 @@
 // The way out to the web for `read`: through which proxy, and trusting which certificates.
 import { X509Certificate } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import { rootCertificates } from 'node:tls';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { ReinsError } from '../../../base/errors.ts';
 import type { Environment } from '../../../base/home.ts';
 import { isLoopback } from '../../../base/urls.ts';
+import { extraCertificates } from '../../../hosts/certificates.ts';
 import type { Settings } from '../../../settings/table.ts';
-
-export type WebSettings = Pick<Settings, 'proxy' | 'proxyBypass' | 'caCert' | 'ignoreHttpsErrors' | 'userAgent'>;
 
 export interface RoutesOut extends AsyncDisposable {
   to(url: URL): Dispatcher;
@@ -16,16 +14,6 @@ export interface RoutesOut extends AsyncDisposable {
 
 /** As in a browser, loopback is reached directly unless the bypass list holds this. */
 const PROXY_LOOPBACK = '<-loopback>';
-
-async function authoritiesIn(path: string): Promise<string> {
-  const bytes = await readFile(path);
-  try {
-    const first = new X509Certificate(bytes);
-    return bytes.includes('-----BEGIN') ? bytes.toString() : first.toString();
-  } catch {
-    throw new ReinsError('usage', `${path} is not a certificate in PEM or DER form.`);
-  }
-}
 
 function proxyUrl(address: string | undefined): string {
   if (!address) return '';
@@ -37,11 +25,12 @@ function proxyUrl(address: string | undefined): string {
 }
 
 /** `env` is the caller's, which may differ from the daemon's own. */
-export async function openRoutesOut(settings: WebSettings, env: Environment): Promise<RoutesOut> {
+export function openRoutesOut(settings: Settings, env: Environment): RoutesOut {
   const variable = (name: string) => env[name] || env[name.toUpperCase()];
+  const trusted = extraCertificates(settings, env).map((der) => `${new X509Certificate(Buffer.from(der, 'base64'))}`);
   const tls = {
     ...(settings.ignoreHttpsErrors && { rejectUnauthorized: false }),
-    ...(settings.caCert && { ca: [...rootCertificates, await authoritiesIn(settings.caCert)] }),
+    ...(trusted.length > 0 && { ca: [...rootCertificates, ...trusted] }),
   };
   const noProxy = (settings.proxyBypass ?? variable('no_proxy') ?? '').replaceAll(';', ',');
   const agents = new Map<string, Dispatcher>();
