@@ -40,6 +40,33 @@ test('console and errors cover the page, its frames and its workers, with positi
   expect(await reins.ok('errors')).toBe('(no page errors)\n');
 });
 
+test("console hears its origin's shared and service workers, once, and not another session's", async ({
+  reins,
+  site,
+}) => {
+  site.route('/service.js', script(`console.log('service up'); onmessage = ({ data }) => { throw new Error(data) }`));
+  site.route('/shared.js', script(`onconnect = ({ ports }) => (ports[0].onmessage = ({ data }) => console.log(data))`));
+  const page = site.route(
+    '/app',
+    `<script>navigator.serviceWorker.register('/service.js'); new SharedWorker('/shared.js').port.postMessage(location.search)</script>`,
+  );
+  const other = ['--session', 'neighbour'];
+  const heard = async (...options) =>
+    (await reins.json(...options, 'console')).messages
+      .flatMap(({ source, text }) => (source === 'worker' ? text.split('\n', 1) : []))
+      .sort();
+  await reins.ok('open', `${page}?first`);
+  await reins.ok(...other, 'open', `${page}?other`);
+  await expect.poll(() => heard(...other), PATIENTLY).toEqual(['?other', 'service up']);
+  await reins.ok(...other, 'close');
+  await reins.ok('open', `${page}?second`);
+  await expect.poll(heard, PATIENTLY).toContain('?second');
+  await reins.ok('open', 'about:blank');
+  await reins.ok('open', `${page}?third`);
+  await reins.js(`(await navigator.serviceWorker.ready).active.postMessage('broke')`);
+  await expect.poll(heard, PATIENTLY).toEqual(['?first', '?second', '?third', 'Uncaught Error: broke', 'service up']);
+});
+
 test('a flood keeps the newest messages and says so, also behind a dialog', async ({ reins }) => {
   await reins.open(
     `<button onclick="for (let n = 1; n <= 1200; n++) console.log(n); console.log('x'.repeat(1e6)); confirm('Sure?')">Go</button>`,

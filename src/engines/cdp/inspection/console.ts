@@ -2,7 +2,10 @@ import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../../base/emitter.ts';
 import { ignore } from '../../../base/errors.ts';
 import type { ConsoleMessage, SourcePosition } from '../../capabilities/inspection.ts';
+import type { CdpSession } from '../connection.ts';
+import { describeException } from '../evaluate.ts';
 import type { PageTargets } from '../targets.ts';
+import { followOriginWorkers } from './origin-workers.ts';
 
 type RemoteObject = Protocol.Runtime.RemoteObject;
 
@@ -51,22 +54,33 @@ function positionOf(stack: Protocol.Runtime.StackTrace | undefined): SourcePosit
   return call?.url ? { url: call.url, line: call.lineNumber + 1, column: call.columnNumber + 1 } : {};
 }
 
-export function followConsole(targets: PageTargets): Emitter<{ message: ConsoleMessage }> {
-  const events = new Emitter<{ message: ConsoleMessage }>();
-  void targets.setUpEach((session, kind) => {
-    let messages = 0;
-    session.on('Runtime.consoleAPICalled', ({ type, args, stackTrace }) => {
-      if (++messages % MESSAGES_PER_RELEASE === 0)
-        session.send('Runtime.releaseObjectGroup', { objectGroup: 'console' }).catch(ignore);
-      if (type === 'endGroup') return;
-      events.emit('message', {
-        type,
-        text: formatArguments(args),
-        args: args.map(({ objectId: _, ...rest }) => rest),
-        source: kind === 'worker' ? 'worker' : 'page',
-        ...positionOf(stackTrace),
-      });
+type Messages = Emitter<{ message: ConsoleMessage }>;
+
+function relayCalls(
+  session: CdpSession,
+  events: Messages,
+  source: 'page' | 'worker',
+  isNew = (_: number) => true,
+): void {
+  let messages = 0;
+  session.on('Runtime.consoleAPICalled', ({ type, args, stackTrace, timestamp }) => {
+    if (++messages % MESSAGES_PER_RELEASE === 0)
+      session.send('Runtime.releaseObjectGroup', { objectGroup: 'console' }).catch(ignore);
+    if (type === 'endGroup' || !isNew(timestamp)) return;
+    events.emit('message', {
+      type,
+      text: formatArguments(args),
+      args: args.map(({ objectId: _, ...rest }) => rest),
+      source,
+      ...positionOf(stackTrace),
     });
+  });
+}
+
+export function followConsole(targets: PageTargets): Messages {
+  const events: Messages = new Emitter();
+  void targets.setUpEach((session, kind) => {
+    relayCalls(session, events, kind === 'worker' ? 'worker' : 'page');
     session.on('Log.entryAdded', ({ entry: { source, level, text, url, lineNumber, stackTrace } }) => {
       // A worker's messages come from its own session.
       if (source === 'worker' || level === 'verbose') return;
@@ -75,6 +89,16 @@ export function followConsole(targets: PageTargets): Emitter<{ message: ConsoleM
       events.emit('message', { type: level, text, args: [], source: 'browser', url, line, ...position });
     });
     session.send('Log.enable').catch(ignore);
+  });
+  followOriginWorkers(targets, (session, isNew) => {
+    relayCalls(session, events, 'worker', isNew);
+    // Not among the page's errors: another tab may have caused it, and an action's report would blame the action.
+    session.on('Runtime.exceptionThrown', ({ timestamp, exceptionDetails: details }) => {
+      if (!isNew(timestamp)) return;
+      const text = `Uncaught ${describeException(details)}`;
+      const position = { url: details.url, line: details.lineNumber + 1, column: details.columnNumber + 1 };
+      events.emit('message', { type: 'error', text, args: [], source: 'worker', ...position });
+    });
   });
   return events;
 }

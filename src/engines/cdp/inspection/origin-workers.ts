@@ -1,0 +1,72 @@
+// Shared and service workers belong to an origin, not to a page. A page hears them while it has a frame of that origin.
+import type { Protocol } from 'devtools-protocol';
+import { ignore } from '../../../base/errors.ts';
+import { originOf } from '../../../base/urls.ts';
+import type { CdpSession } from '../connection.ts';
+import type { PageTargets } from '../targets.ts';
+
+const KINDS = [{ type: 'shared_worker' }, { type: 'service_worker' }];
+
+/** A worker repeats its log to whoever attaches. `isNew` is false for the time of an entry that the page has had. */
+type Listen = (session: CdpSession, isNew: (timestamp: number) => boolean) => void;
+
+interface Worker {
+  info: Protocol.Target.TargetInfo;
+  attached?: Promise<CdpSession | undefined>;
+  heardUntil: number;
+}
+
+export function followOriginWorkers(targets: PageTargets, listen: Listen): void {
+  const { main, tree } = targets;
+  const { connection } = main;
+  const { root } = connection;
+  const workers = new Map<string, Worker>();
+  let own: Promise<{ targetInfo: Protocol.Target.TargetInfo }> | undefined;
+
+  async function attach(worker: Worker): Promise<CdpSession | undefined> {
+    const { targetId, browserContextId } = worker.info;
+    own ??= root.send('Target.getTargetInfo', { targetId: tree.main.id });
+    // Another session's workers may have the same origin.
+    if ((await own).targetInfo.browserContextId !== browserContextId) return undefined;
+    const { sessionId } = await root.send('Target.attachToTarget', { targetId, flatten: true });
+    const session = connection.adopt(sessionId, root);
+    const since = worker.heardUntil;
+    listen(session, (timestamp) => {
+      worker.heardUntil = Math.max(worker.heardUntil, timestamp);
+      return timestamp > since;
+    });
+    // A worker that has stopped waits for its debuggers when it starts again.
+    session.on('Inspector.targetReloadedAfterCrash', () =>
+      session.send('Runtime.runIfWaitingForDebugger').catch(ignore),
+    );
+    session.send('Runtime.enable').catch(ignore);
+    return session;
+  }
+
+  /** Staying attached would keep the worker alive. */
+  function leave(worker: Worker): void {
+    worker.attached
+      ?.then((session) => session && root.send('Target.detachFromTarget', { sessionId: session.id }))
+      .catch(ignore);
+    worker.attached = undefined;
+  }
+
+  function review(): void {
+    if (!workers.size) return;
+    const origins = main.isLive ? tree.all().flatMap(({ url }) => originOf(url) ?? []) : [];
+    for (const worker of workers.values()) {
+      if (origins.includes(originOf(worker.info.url) ?? '')) worker.attached ??= attach(worker).catch(ignore);
+      else leave(worker);
+    }
+  }
+
+  main.on('Target.targetCreated', ({ targetInfo: info }) => {
+    if (!KINDS.some(({ type }) => type === info.type)) return;
+    workers.set(info.targetId, { info, heardUntil: 0 });
+    review();
+  });
+  main.on('Target.targetDestroyed', ({ targetId }) => workers.delete(targetId));
+  main.on('Page.frameStoppedLoading', review);
+  main.on('ended', review);
+  if (!connection.isPage) main.send('Target.setDiscoverTargets', { discover: true, filter: KINDS }).catch(ignore);
+}
