@@ -1,19 +1,17 @@
-import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { packagePath } from '../../../base/package.ts';
 import type { BaseContext } from '../../command.ts';
 import { parse } from '../../command-line/parse.ts';
 import { execute } from '../../pipeline.ts';
 import { print } from '../../reply.ts';
+import { serveLocally } from './local-site.ts';
 
 const PASSWORD = 'correct-horse';
 
 async function serveShop() {
   const page = await readFile(packagePath('assets/demo/shop.html'));
-  const server = createServer(async (request, response) => {
+  return serveLocally(async (request, response) => {
     if (request.url !== '/api/login')
       return void response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(page);
     const { password } = (await json(request).catch(() => ({}))) as { password?: string };
@@ -21,13 +19,11 @@ async function serveShop() {
       password === PASSWORD ? [200, { orders: ['Anvil', 'Rope'] }] : [401, { error: 'wrong password' }];
     response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return server;
 }
 
 /** Runs in this process, so it leaves the user's sessions alone and nothing behind. */
 export async function runDemo({ runtime, caller, options }: BaseContext) {
-  const server = await serveShop();
+  using site = await serveShop();
   const steps: { command: string; reply: string }[] = [];
   const run = async (...words: string[]) => {
     const call = parse(words, [...runtime.commands.values()]);
@@ -36,10 +32,12 @@ export async function runDemo({ runtime, caller, options }: BaseContext) {
     steps.push({ command: words.join(' '), reply: print(reply).stdout });
   };
   /** The ref of the first line that any reply so far has shown with this text. */
-  const ref = (text: string) =>
-    `@${/ref=(e\d+)/.exec(steps.flatMap(({ reply }) => reply.split('\n')).find((line) => line.includes(text) && line.includes('ref=')) ?? '')?.[1]}`;
+  const ref = (text: string) => {
+    const lines = steps.flatMap(({ reply }) => reply.split('\n')).filter((line) => line.includes(text));
+    return `@${/ref=(e\d+)/.exec(lines.join('\n'))?.[1]}`;
+  };
   try {
-    await run('open', `127.0.0.1:${(server.address() as AddressInfo).port}`);
+    await run('open', site.address);
     await run('fill', ref('"Email"'), 'ada@example.com');
     await run('fill', ref('"Password"'), 'a-wrong-guess');
     await run('click', ref('button "Sign in"'));
@@ -50,6 +48,5 @@ export async function runDemo({ runtime, caller, options }: BaseContext) {
     return steps;
   } finally {
     await runtime.sessions.closeAll();
-    server.close().closeAllConnections();
   }
 }

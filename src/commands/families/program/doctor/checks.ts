@@ -14,22 +14,21 @@ import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { messageOf, systemCodeOf, toReinsError } from '../../../../base/errors.ts';
-import { daemonAddress, reinsHome } from '../../../../base/home.ts';
-import { count } from '../../../../base/text.ts';
-import { chooseBrowser, findBrowser, findOnPath } from '../../../../hosts/find-browser.ts';
-import { installBrowser, stableVersion } from '../../../../hosts/install.ts';
+import { daemonAddress, reinsHome, resolvePath } from '../../../../base/home.ts';
+import { count, oneLine } from '../../../../base/text.ts';
+import { findOnPath } from '../../../../hosts/find-browser.ts';
+import { stableVersion } from '../../../../hosts/install.ts';
+import { pluginsOf } from '../../../../hosts/plugins/call.ts';
 import { sweepScratch } from '../../../../hosts/scratch.ts';
 import { configPlaces } from '../../../../settings/files.ts';
 import { resolveSettings } from '../../../../settings/resolve.ts';
 import type { BaseContext } from '../../../command.ts';
-import { buildOf, installerOf } from '../traits.ts';
-import type { Check, Finding } from './index.ts';
+import { checkBrowser, checkProvider } from './browser.ts';
+import { type Check, type Finding, pass } from './finding.ts';
 import { tryBrowser } from './trial.ts';
 
 const LEAST_FREE_BYTES = 500e6;
 const NETWORK_LIMIT_MS = 5000;
-
-const pass = (message: string): Finding => ({ status: 'pass', message });
 
 function checkNode(): Finding {
   const message = `Reins ${REINS_VERSION} on Node ${process.versions.node}, ${process.platform} ${process.arch}`;
@@ -109,21 +108,32 @@ async function checkDaemons({ caller: { env } }: BaseContext): Promise<Finding> 
     : pass(state);
 }
 
-async function checkBrowser(context: BaseContext, mayInstall: boolean): Promise<Finding> {
-  const { settings, caller } = context;
-  const build = buildOf(context);
-  if (!mayInstall || settings.executablePath || findBrowser(caller.env, process.platform, build))
-    return pass(chooseBrowser(settings.executablePath, caller.cwd, caller.env, build));
-  const path = await installBrowser({ build, mirror: settings.browserMirror }, installerOf(context));
-  return { status: 'fixed', message: `Installed ${path}` };
+function checkDisplay({ caller: { env }, settings }: BaseContext): Finding {
+  if (process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY)
+    return pass('There is a display, for --headed');
+  if (!settings.noXvfb && findOnPath('Xvfb', env)) return pass('Xvfb stands in for a display, for --headed');
+  return {
+    status: 'fail',
+    message: '--headed has no display',
+    fix: 'Set DISPLAY, or install Xvfb and leave out --no-xvfb.',
+  };
 }
 
-function checkExtras({ caller: { env }, settings }: BaseContext): Finding {
-  const hasDisplay = process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY || findOnPath('Xvfb', env);
-  if (settings.headed && !hasDisplay)
-    return { status: 'fail', message: '--headed has no display', fix: 'Install Xvfb, or set DISPLAY.' };
+function checkFfmpeg({ caller: { env } }: BaseContext): Finding {
   if (findOnPath('ffmpeg', env)) return pass('ffmpeg is there, for `record`');
   return { status: 'warn', message: 'Without ffmpeg, `record` cannot make videos', fix: 'Install ffmpeg.' };
+}
+
+function checkPlugins({ settings, caller: { cwd, env } }: BaseContext): Finding {
+  const plugins = pluginsOf(settings);
+  const exists = (program: string) =>
+    /[\\/]/.test(program) ? existsSync(resolvePath(program, cwd, env)) : findOnPath(program, env);
+  const lost = plugins.filter(({ command }) => !exists(command));
+  if (!lost.length) return pass(plugins.map(({ name }) => name).join(', '));
+  const message = lost
+    .map(({ name, command }) => `The program of "${name}" is missing: ${oneLine(command)}`)
+    .join('\n');
+  return { status: 'fail', message, fix: 'Install it, or correct the "command" of its entry.' };
 }
 
 /** Only `install` needs the network, so this is never more than a warning. */
@@ -159,12 +169,18 @@ export async function runChecks(
   await check('config', () => checkConfig(context), 'Correct the file, or move it away.');
   await check('key', () => checkKey(context), 'Unset REINS_ENCRYPTION_KEY.');
   await check('daemons', () => checkDaemons(context), homeFix);
-  const hasBrowser = await check('browser', () => checkBrowser(context, fix && !offline), 'Run `reins install`.');
-  await check('extras', () => checkExtras(context), 'Check PATH.');
-  if (!offline) await check('network', () => checkNetwork(context), 'Check --browser-mirror.');
+  const { provider, plugins, headed, webgpu } = context.settings;
+  if (plugins?.length) await check('plugins', () => checkPlugins(context), 'Correct the list of plugins.');
+  if (provider)
+    await check('provider', () => checkProvider(context, provider, offline), "Correct the provider's variables.");
+  const hasBrowser =
+    !provider && (await check('browser', () => checkBrowser(context, fix && !offline), 'Run `reins install`.'));
+  if (hasBrowser && headed) await check('display', () => checkDisplay(context), 'Check PATH.');
+  await check('ffmpeg', () => checkFfmpeg(context), 'Check PATH.');
+  if (!offline && !provider) await check('network', () => checkNetwork(context), 'Check --browser-mirror.');
   if (hasBrowser && !quick)
     await check('launch', () => tryBrowser(context, 'page'), 'Run `reins install --with-deps`.');
-  if (hasBrowser && context.settings.webgpu)
+  if (hasBrowser && webgpu)
     await check('webgpu', () => tryBrowser(context, 'webgpu'), 'Update the browser and the graphics driver.');
   return checks;
 }

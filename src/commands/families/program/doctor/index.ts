@@ -3,15 +3,7 @@ import { count } from '../../../../base/text.ts';
 import { command } from '../../../command.ts';
 import { PartialFailure } from '../../../reply.ts';
 import { SET_UP } from '../traits.ts';
-
-export interface Finding {
-  status: 'pass' | 'warn' | 'fail' | 'fixed';
-  message: string;
-  /** What to do about a warning or a failure. */
-  fix?: string;
-}
-
-export type Check = Finding & { id: string };
+import type { Check } from './finding.ts';
 
 const MARKS = { pass: '✓', fixed: '✓', warn: '⚠', fail: '✗' };
 
@@ -29,8 +21,9 @@ function render({ checks }: { checks: Check[] }): string {
 export const doctor = command({
   words: 'doctor',
   summary: 'Check the installation, and name the fix for each fault',
-  details: 'It always removes the files of daemons that have died. With --webgpu it also checks that WebGPU renders.',
-  examples: ['doctor', 'doctor --offline --quick', 'doctor --fix'],
+  details:
+    'It always removes the files of daemons that have died. With --webgpu it also checks that WebGPU renders. With -p it checks that provider in place of the local browser, and rents nothing.',
+  examples: ['doctor', 'doctor --offline --quick', 'doctor --fix', 'doctor -p browserbase'],
   flags: {
     fix: arg.flag("Also repair: install a missing browser, and make Reins's folder private"),
     offline: arg.flag('Leave out the network check'),

@@ -1,18 +1,15 @@
 // Starts the browser for a moment, apart from the user's sessions, profiles and saved logins.
-import { once } from 'node:events';
 import { readFile, rm, writeFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { chooseBrowser } from '../../../../hosts/find-browser.ts';
 import { adviceFor } from '../../../../hosts/system-packages.ts';
 import { makeTemporaryFolder } from '../../../../store/files.ts';
 import type { BaseContext } from '../../../command.ts';
 import { parse } from '../../../command-line/parse.ts';
 import { execute } from '../../../pipeline.ts';
 import { Runtime } from '../../../runtime.ts';
-import { buildOf } from '../traits.ts';
-import type { Finding } from './index.ts';
+import { serveLocally } from '../local-site.ts';
+import { chromeOf, usesChrome } from './browser.ts';
+import type { Finding } from './finding.ts';
 
 const PAGE = '<!doctype html><body style="margin:0"><canvas width="64" height="64"></canvas>';
 
@@ -47,7 +44,12 @@ async function tryWebGpu(run: Run, folder: string, { caller }: BaseContext): Pro
   const problem: string = JSON.parse(await run('eval', DRAW_RED));
   if (problem) {
     const advice = adviceFor('vulkan', caller.env);
-    return { status: 'fail', message: problem, fix: advice ? `Run: ${advice}` : 'Update the graphics driver.' };
+    const install = advice ? `Run: ${advice}` : 'Update the graphics driver.';
+    return {
+      status: 'fail',
+      message: problem,
+      fix: `${install}\nAlso check that nothing gives the browser --disable-gpu.`,
+    };
   }
   const path = join(folder, 'canvas.png');
   await run('screenshot', 'canvas', path);
@@ -62,7 +64,7 @@ export async function tryBrowser(context: BaseContext, trial: 'page' | 'webgpu')
   const { op, settings, caller } = context;
   const folder = await makeTemporaryFolder('doctor');
   const runtime = new Runtime(context.runtime.families);
-  const server = createServer((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE));
+  using site = await serveLocally((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE));
   const config = join(folder, 'config.json');
   const others = Object.entries(caller.env).filter(([name]) => !/^(REINS|AGENT_BROWSER)_|_proxy$/i.test(name));
   const env = { ...Object.fromEntries(others), REINS_HOME: folder };
@@ -73,24 +75,22 @@ export async function tryBrowser(context: BaseContext, trial: 'page' | 'webgpu')
     return text;
   };
   try {
-    const { args, headed, timeout } = settings;
-    const engine = buildOf(context);
-    const executablePath = chooseBrowser(settings.executablePath, caller.cwd, caller.env, engine);
+    const { engine, args, headed, noXvfb, timeout } = settings;
+    // Under the trial's own home, a browser that Reins has downloaded would not be found.
+    const executablePath = usesChrome(context) ? chromeOf(context) : settings.executablePath;
     await writeFile(
       config,
-      JSON.stringify({ executablePath, engine, args, headed, timeout, webgpu: trial === 'webgpu' }),
+      JSON.stringify({ executablePath, engine, args, headed, noXvfb, timeout, webgpu: trial === 'webgpu' }),
     );
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    await run('open', `127.0.0.1:${(server.address() as AddressInfo).port}`);
+    await run('open', site.address);
     if (trial === 'webgpu') return await tryWebGpu(run, folder, context);
-    const version = /Chrome\/(\d+)/.exec(await run('eval', 'navigator.userAgent'))?.[1];
+    const version = /(?:Chrome|Firefox)\/(\d+)/.exec(await run('eval', 'navigator.userAgent'))?.[1];
     return {
       status: 'pass',
       message: `The browser${version ? ` (version ${version})` : ''} started and showed a page`,
     };
   } finally {
     await runtime.sessions.closeAll();
-    server.close().closeAllConnections();
     await rm(folder, { recursive: true, force: true });
   }
 }
