@@ -114,5 +114,6 @@ test('pdf prints upright or on its side, with backgrounds on request', async ({ 
   expect(format).toBe('pdf');
   expect(paper(Buffer.from(data, 'base64'))).toEqual([792, 612]);
   expect(atob(data)).toContain('/Pattern');
+  expect(await reins.fails('pdf', 'page.png')).toContain('names a picture');
   expect(await reins.fails('pdf', 'out')).toContain('is a folder');
 });

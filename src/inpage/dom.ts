@@ -103,9 +103,23 @@ export function referencedBy(element: Element, attribute: string): Element[] {
   return ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
 }
 
+/** Lasts until the page can next run. An element's own `labels` searches the whole document for each element. */
+const labelIndexes = new Map<Node, Map<Element, HTMLLabelElement[]>>();
+
 export function labelsOf(element: Element): HTMLLabelElement[] {
-  const isLabelable = /^(input|select|textarea|button|meter|progress|output)$/.test(tagOf(element));
-  return isLabelable ? [...((element as HTMLInputElement).labels ?? [])] : [];
+  if (!/^(input|select|textarea|button|meter|progress|output)$/.test(tagOf(element))) return [];
+  const root = element.getRootNode() as ParentNode;
+  let index = labelIndexes.get(root);
+  if (!index) {
+    index = new Map();
+    for (const label of root.querySelectorAll('label')) {
+      const { control } = label;
+      if (control) index.set(control, [...(index.get(control) ?? []), label]);
+    }
+    labelIndexes.set(root, index);
+    queueMicrotask(() => labelIndexes.delete(root));
+  }
+  return index.get(element) ?? [];
 }
 
 /** The boxes in which an element is drawn: one for each line of an inline, and its children's if it has none itself. */

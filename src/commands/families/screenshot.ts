@@ -182,6 +182,8 @@ const pdf = command({
   async run({ path: given, base64, ...options }, context): Promise<Delivered> {
     const { op, page, settings } = context;
     refusePathWithBase64(given, base64);
+    if (FORMATS[extname(given ?? '').toLowerCase()])
+      throw new ReinsError('usage', 'That path names a picture, not a PDF.', { hint: 'Use `reins screenshot`.' });
     await settleBeforeReading(op, page, settings.settle, settings.settleMs);
     const print = () => need(page.driver, 'pdf')(options);
     if (base64) return inline(await page.ask(op, () => buffer(print())), 'pdf');

@@ -3,7 +3,7 @@ import type { PageEvents } from '../../driver.ts';
 import type { CdpSession } from '../connection.ts';
 import type { PageTargets } from '../targets.ts';
 import type { Worlds } from '../worlds.ts';
-import { inspectionOfContext, inspectionOfPage } from './inspection.ts';
+import { inspectionOfPage } from './inspection.ts';
 import { networkOfContext, networkOfPage } from './network.ts';
 import { storageOfContext, storageOfPage } from './storage.ts';
 import { touchOfPage } from './touch.ts';
@@ -33,5 +33,4 @@ export const capabilitiesOfPage = (parts: PageParts) => ({
 export const capabilitiesOfContext = (parts: ContextParts) => ({
   ...storageOfContext(parts),
   ...networkOfContext(parts),
-  ...inspectionOfContext(parts),
 });

@@ -1,9 +1,9 @@
-import type { InspectionContextCapabilities, InspectionPageCapabilities } from '../../capabilities/inspection.ts';
+import type { InspectionPageCapabilities } from '../../capabilities/inspection.ts';
 import { followConsole } from '../inspection/console.ts';
 import { sharedScreencast } from '../inspection/screencast.ts';
 import { printToPdf, startTrace } from '../inspection/streams.ts';
 import { webTools } from '../inspection/web-tools.ts';
-import type { ContextParts, PageParts } from './index.ts';
+import type { PageParts } from './index.ts';
 
 export function inspectionOfPage({ session, targets, worlds }: PageParts): InspectionPageCapabilities {
   return {
@@ -19,8 +19,4 @@ export function inspectionOfPage({ session, targets, worlds }: PageParts): Inspe
     tracing: (kind, categories) => startTrace(session, kind, categories),
     webTools: webTools(targets),
   };
-}
-
-export function inspectionOfContext(_: ContextParts): InspectionContextCapabilities {
-  return {};
 }
