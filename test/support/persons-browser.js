@@ -26,7 +26,13 @@ export async function cdpClient(url) {
 export async function startPersonsBrowser(env, dataFolder, ...args) {
   const portFile = join(dataFolder, 'DevToolsActivePort');
   rmSync(portFile, { force: true });
-  const flags = ['--headless', '--no-first-run', '--remote-debugging-port=0', `--user-data-dir=${dataFolder}`];
+  const flags = [
+    '--headless',
+    '--no-first-run',
+    '--use-mock-keychain',
+    '--remote-debugging-port=0',
+    `--user-data-dir=${dataFolder}`,
+  ];
   if (process.getuid?.() === 0) flags.push('--no-sandbox');
   const child = spawn(env.REINS_EXECUTABLE_PATH, [...flags, '--disable-background-networking', ...args], {
     env,

@@ -68,6 +68,8 @@ async function visitEach(
   while (scratchPage && left.length && op.remainingMs > RESERVE_MS) {
     const opening = scratchPage();
     try {
+      // On a busy machine a new page takes long to start, which is no origin's fault.
+      await op.within(op.remainingMs / 2, opening.catch(ignore));
       for (let origin = left.shift(); origin; origin = left.shift()) {
         const visited = opening.then(async (page) => work(origin, await page.visit(origin))).then(() => true, ignore);
         if (await op.within(Math.min(ORIGIN_LIMIT_MS, op.remainingMs - RESERVE_MS), visited)) continue;
