@@ -67,7 +67,7 @@ test('type adds after what a field holds, with real keys, also in a background t
 
 test('press takes several keys and other spellings, and checks all before it presses any', async ({ reins }) => {
   await reins.open('<input id=a autofocus><input id=b>');
-  await reins.ok('press', 'x', '+', 'tab', 'Y', 'Shift+1', 'ctrl+A', 'Space');
+  await reins.ok('press', 'x', '+', 'tab', 'Y', 'Shift+1', process.platform === 'darwin' ? 'cmd+A' : 'ctrl+A', 'Space');
   expect(await reins.fails('press', 'z', 'Escpe')).toMatch(/Did you mean Escape/);
   expect(await reins.js('[a.value, b.value]')).toEqual(['x+', ' ']);
   await reins.ok('keyboard', 'inserttext', 'pasted');

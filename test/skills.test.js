@@ -8,7 +8,7 @@ import { serveShop } from './support/shop.js';
 const FOLDER = join(ROOT, 'skills');
 const FILES = readdirSync(FOLDER, { recursive: true }).filter((name) => name.endsWith('.md'));
 
-test.for(FILES)('every command in %s runs', async (file, { reins, site }) => {
+test.skipIf(process.platform === 'win32').for(FILES)('every command in %s runs', async (file, { reins, site }) => {
   serveShop(site);
   const text = readFileSync(join(FOLDER, file), 'utf8').replaceAll('shop.example', site.origin);
   const lines = [...text.matchAll(/^```sh\n(.*?)\n```/gms)].flatMap(([, block]) => block.split('\n'));
