@@ -1,3 +1,4 @@
+import { ignore } from '../../base/errors.ts';
 import type { Emulation, Media, NetworkPageCapabilities } from '../capabilities/network.ts';
 import type { CdpSession } from './connection.ts';
 import type { PageTargets, TargetKind } from './targets.ts';
@@ -44,8 +45,17 @@ function send(session: CdpSession, kind: TargetKind, emulated: Emulation): Promi
 export function emulation(targets: PageTargets): NetworkPageCapabilities['emulation'] {
   const current: Emulation = {};
   let following: Promise<Disposable> | undefined;
+  // A service worker fetches in the page's place, so it goes offline too. One that has stopped would not answer.
+  const serviceWorkers = new Set<CdpSession>();
+  const tell = (worker: CdpSession, { offline }: Emulation) => void send(worker, 'worker', { offline }).catch(ignore);
+  targets.events.on('serviceWorker', ({ session }) => {
+    serviceWorkers.add(session);
+    session.on('ended', () => serviceWorkers.delete(session));
+    tell(session, current);
+  });
   return async (change) => {
     Object.assign(current, change);
+    for (const worker of serviceWorkers) tell(worker, change);
     if (following) {
       using _once = await targets.setUpEach((session, kind) => send(session, kind, change));
     } else {

@@ -26,7 +26,7 @@ function listen(session: CdpSession, events: Emitter<PageEvents>): void {
 
 /** Tells of the requests that a page's service workers make themselves. */
 export function followServiceWorkers(targets: PageTargets, events: Emitter<PageEvents>): void {
-  targets.onServiceWorker = (session, targetId) => {
+  targets.events.on('serviceWorker', ({ session, targetId }) => {
     const byWorker = listenersOf(session.connection);
     const listeners = byWorker.get(targetId) ?? [];
     const ours = () => listen(session, events);
@@ -42,5 +42,5 @@ export function followServiceWorkers(targets: PageTargets, events: Emitter<PageE
       if (!listeners.length) byWorker.delete(targetId);
       else if (wasListening) listeners[0]?.();
     });
-  };
+  });
 }

@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import { Emitter } from '../../base/emitter.ts';
 import { ignore } from '../../base/errors.ts';
 import type { FrameInfo } from '../driver.ts';
 import type { CdpSession } from './connection.ts';
@@ -21,8 +22,8 @@ const infoOf = ({ id, parentId, url, urlFragment = '', unreachableUrl, loaderId 
 export class PageTargets {
   readonly main: CdpSession;
   readonly tree: FrameTree<CdpSession>;
-  /** Hears of each service worker before it runs. */
-  onServiceWorker: ((session: CdpSession, targetId: string) => void) | undefined;
+  /** Tells of each service worker before it runs. Other pages may share it, so it gets none of this one's set-up. */
+  readonly events = new Emitter<{ serviceWorker: { session: CdpSession; targetId: string } }>();
   readonly #sessions = new Map<CdpSession, TargetKind>();
   readonly #setups = new Set<TargetSetup>();
   readonly #onChange: () => void;
@@ -74,7 +75,7 @@ export class PageTargets {
     }
     const isPart = type === 'iframe' || type === 'worker';
     if (isPart) this.#setUp(session, type).catch(ignore);
-    if (type === 'service_worker') this.onServiceWorker?.(session, targetId);
+    if (type === 'service_worker') this.events.emit('serviceWorker', { session, targetId });
     const resumed = session.send('Runtime.runIfWaitingForDebugger').catch(ignore);
     // Detaching before it resumes would leave it frozen.
     if (!isPart && type !== 'service_worker')
