@@ -47,4 +47,4 @@ jobs:
         shell: bash
         env:
           # With CI set, a test whose program is missing fails. These runners have only some, so it is skipped.
-          CI: ''
+          CI: ""

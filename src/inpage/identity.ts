@@ -49,6 +49,7 @@ function piecesOf(row: Element, most: number): string[] {
 export class RecordReader {
   readonly #rows = new Map<Element, Element | undefined>();
   readonly #marks = new Map<Element, RecordMark>();
+  readonly #pieces = new Map<Element, string[]>();
 
   /** The table row or list item around `element`, or else the nearest of a run of look-alike blocks. */
   rowOf(element: Element): Element | undefined {
@@ -75,12 +76,18 @@ export class RecordReader {
     return row ? this.#markOfRow(row) : NO_RECORD;
   }
 
+  #leadingPieces(row: Element): string[] {
+    const pieces = this.#pieces.get(row) ?? piecesOf(row, PIECES_COMPARED);
+    this.#pieces.set(row, pieces);
+    return pieces;
+  }
+
   #markOfRow(row: Element): RecordMark {
     let mark = this.#marks.get(row);
     if (mark) return mark;
     const neighbour = row.nextElementSibling ?? row.previousElementSibling;
-    const shared = new Set(neighbour ? piecesOf(neighbour, PIECES_COMPARED) : []);
-    const own = piecesOf(row, PIECES_COMPARED).filter((piece) => !shared.has(piece));
+    const shared = new Set(neighbour ? this.#leadingPieces(neighbour) : []);
+    const own = this.#leadingPieces(row).filter((piece) => !shared.has(piece));
     // A leading number may be a mere place, and a lone number a counter, so words are needed beside them.
     const words = own.find((piece) => /\p{L}/u.test(piece));
     const isTableRow = tagOf(row) === 'tr' || attr(row, 'role') === 'row';
@@ -96,20 +103,19 @@ export class RecordReader {
   /** Whether `element` still stands for the record that it was marked with. */
   holds(element: Element, { key, labels }: RecordMark): boolean {
     if (!key && !labels.length) return true;
+    const areAmong = (pieces: string[]) => labels.every((label) => pieces.includes(label));
     let row: Element | undefined = this.rowOf(element);
     if (!row) {
       // Its look-alikes have gone, but its own text may still be around it.
       row = element;
       for (let depth = 0; row && depth < ROW_SEARCH_DEPTH; depth++, row = parentOf(row)) {
-        const pieces = piecesOf(row, 4 * PIECES_COMPARED);
-        if (labels.every((label) => pieces.includes(label))) return true;
+        if (areAmong(piecesOf(row, 4 * PIECES_COMPARED))) return true;
       }
       return false;
     }
     const recordKey = firstAttribute(row, RECORD_KEYS);
     if (recordKey) return recordKey === key;
     if (key && key !== firstAttribute(row, PLACE_KEYS)) return false;
-    const pieces = piecesOf(row, 4 * PIECES_COMPARED);
-    return labels.every((label) => pieces.includes(label));
+    return areAmong(this.#leadingPieces(row)) || areAmong(piecesOf(row, 4 * PIECES_COMPARED));
   }
 }

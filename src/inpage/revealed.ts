@@ -30,7 +30,8 @@ export function startSuspecting(): void {
 /** Otherwise only custom elements are, and elements that take up room with nothing in them. */
 export function suspect(element: Element, tag: string, isInline: boolean): void {
   const isCustom = tag.includes('-');
-  const isEmpty = () => (isInline ? !element.firstChild : !element.firstElementChild && !element.textContent?.trim());
+  const isEmpty = () =>
+    isInline ? !element.hasChildNodes() : !element.firstElementChild && !element.textContent?.trim();
   if (
     !(isCustom || closedRootsMade > 0 || isEmpty()) ||
     !(isCustom || POSSIBLE_HOSTS.test(tag)) ||

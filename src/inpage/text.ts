@@ -1,4 +1,4 @@
-import { childrenOf, isInline, styleOf, tagOf } from './dom.ts';
+import { childrenOf, isInline, shadowRootOf, styleOf, tagOf } from './dom.ts';
 
 /** Their children are fallbacks or data, and are not drawn. */
 export const OPAQUE_TAGS = new Set([
@@ -17,6 +17,8 @@ export const OPAQUE_TAGS = new Set([
   'symbol',
   'metadata',
 ]);
+
+const PHRASE_TAGS = new Set(['span', 'a', 'code', 'em', 'strong', 'b', 'i']);
 
 export function keepsWhiteSpace(style: CSSStyleDeclaration): boolean {
   return style.whiteSpaceCollapse !== 'collapse';
@@ -43,6 +45,12 @@ export function drawnChildrenOf(
   const children = childrenOf(element);
   if (tag !== 'details' || (element as HTMLDetailsElement).open) return children;
   return children.filter((child) => child instanceof Element && tagOf(child) === 'summary').slice(0, 1);
+}
+
+/** The text of a plain inline element that holds nothing else. Reading it whole spares making an object for each node. */
+export function leafTextOf(element: Element, display: string, tag: string): string | undefined {
+  const isLeaf = display === 'inline' && PHRASE_TAGS.has(tag) && !element.firstElementChild && !shadowRootOf(element);
+  return isLeaf ? (element.textContent ?? '') : undefined;
 }
 
 /** Like `innerText`, but through shadow roots and slots, and with one line break between blocks, as editors mean it. */

@@ -20,7 +20,7 @@ import { idOf } from '../registry.ts';
 import { listened, suspect } from '../revealed.ts';
 import { CELL_ROLES, CONTROL_ROLES, isEditingHost, NAMED_REGION_ROLES, REGION_ROLES, roleOf } from '../roles.ts';
 import { currentValue, headingLevel } from '../states.ts';
-import { asDrawn, drawnChildrenOf, keepsWhiteSpace } from '../text.ts';
+import { asDrawn, drawnChildrenOf, keepsWhiteSpace, leafTextOf } from '../text.ts';
 import { condenseClickable, condenseControl, condenseRegion, unwrap } from './condense.ts';
 import { scrollExtent, virtualExtent } from './extent.ts';
 import { LineMaker } from './lines.ts';
@@ -164,14 +164,11 @@ export class Walk {
     }
     if (scope.scroller === element) this.#scroller(element, scope);
     if (showsText) this.#generated(element, '::before', scope);
-    let preformatted: boolean | undefined;
-    for (const child of drawnChildrenOf(element, style, display, tag)) {
+    const leafText = leafTextOf(element, display, tag);
+    if (leafText && showsText) this.#text(leafText, element, style, scope);
+    for (const child of leafText === undefined ? drawnChildrenOf(element, style, display, tag) : []) {
       if (child instanceof Element) this.#visit(child, scope);
-      else if (showsText && child instanceof Text) {
-        const { data } = child;
-        if (/[\n\t]| {2}/.test(data)) preformatted ??= keepsWhiteSpace(style);
-        this.#run.add(asDrawn(data, style), child, scope, preformatted ?? false);
-      }
+      else if (showsText && child instanceof Text) this.#text(child.data, child, style, scope);
     }
     if (showsText) this.#generated(element, '::after', scope);
     if (!this.#owned.size) return;
@@ -179,6 +176,10 @@ export class Walk {
       if (!contains(owned, element) && owned.checkVisibility())
         this.#visit(owned, { ...scope, named: false, inControl: false, clip: viewportArea() });
     }
+  }
+
+  #text(data: string, source: Node, style: CSSStyleDeclaration, scope: Scope): void {
+    this.#run.add(asDrawn(data, style), source, scope, /[\n\t]| {2}/.test(data) && keepsWhiteSpace(style));
   }
 
   #generated(element: Element, pseudo: '::before' | '::after', scope: Scope): void {
