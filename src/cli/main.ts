@@ -31,7 +31,8 @@ async function tryDaemon(argv: string[]): Promise<Relayed> {
   if (!isOrdinary) return { outcome: 'elsewhere' };
   const send = () => relay(daemonAddress(env, DEFAULT_NAMESPACE), argv, shellCaller());
   const relayed = await send();
-  if (relayed.outcome !== 'absent' || !argv.includes('open')) return relayed;
+  const isRemote = env.REINS_REMOTE || argv.some((word) => word.startsWith('--remote'));
+  if (relayed.outcome !== 'absent' || !argv.includes('open') || isRemote) return relayed;
   // Loading the parser to make sure would take as long as the daemon's start. A failure is the slow path's to explain.
   const { relayToNewDaemon } = await import('../daemon/start.ts');
   return relayToNewDaemon(DEFAULT_NAMESPACE, env, send).catch(() => relayed);

@@ -7,8 +7,6 @@ import type { Notice, Page } from '../page.ts';
 
 const MOST_TOLD = 3;
 const MOST_KEPT = 5000;
-/** The tab's icon, and the parts of the PDF viewer. */
-const BROWSERS_OWN = /\/favicon\.ico$|^chrome(-extension)?:/;
 const SCRIPTED = /^(xhr|fetch)$/;
 /** The page is not drawn, or not working, until these have come. */
 const BLOCKING = /^(document|script|stylesheet)$/;
@@ -49,10 +47,11 @@ export class Traffic implements Disposable {
   }
 
   #caused(): NetworkRequest[] {
-    return this.#requests.filter(({ url }) => !this.backgroundUrls.has(url) && !BROWSERS_OWN.test(url));
+    return this.#requests.filter(({ url }) => !this.backgroundUrls.has(url) && !/\/favicon\.ico$/.test(url));
   }
 
   describe({ method, url }: Pick<NetworkRequest, 'method' | 'url'>): string {
+    if (/^chrome(-extension)?:/.test(url)) return "a part of the browser's own page";
     return `${oneLine(method)} ${briefUrl(url, this.#page.url)}`;
   }
 
