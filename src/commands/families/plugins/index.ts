@@ -63,18 +63,22 @@ const pluginAdd = command({
   render: ({ plugin, path }) => `✓ Added plugin "${plugin.name}" (${capabilitiesOf(plugin)}) to ${path}`,
 });
 
+const READS_CONFIG = {
+  scope: 'local' as const,
+  reach: 'machine' as const,
+  output: 'own' as const,
+  effect: 'read' as const,
+  policy: [],
+  duringDialog: 'run' as const,
+  profiles: ['debug' as const],
+};
+
 const pluginList = command({
   words: 'plugin list',
   aliases: ['plugins'],
   summary: 'List the plugins',
   examples: ['plugin list'],
-  scope: 'local',
-  reach: 'machine',
-  output: 'own',
-  effect: 'read',
-  policy: [],
-  duringDialog: 'run',
-  profiles: ['debug'],
+  ...READS_CONFIG,
   run: async (_, { settings }) => ({ plugins: pluginsOf(settings) }),
   render: ({ plugins: all }) => columns(all.map((plugin) => [plugin.name, capabilitiesOf(plugin)])) || '(no plugins)',
 });
@@ -84,13 +88,7 @@ const pluginShow = command({
   summary: 'Show what a plugin runs and what it may do',
   examples: ['plugin show vault'],
   args: { name: NAME },
-  scope: 'local',
-  reach: 'machine',
-  output: 'own',
-  effect: 'read',
-  policy: [],
-  duringDialog: 'run',
-  profiles: ['debug'],
+  ...READS_CONFIG,
   run: async ({ name }, { settings, sources }) => ({ plugin: pluginNamed(settings, name), from: sources.plugins }),
   render: ({ plugin, from = '' }) =>
     columns([
