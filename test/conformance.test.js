@@ -104,6 +104,10 @@ const CASES = {
         .end('<button>Go</button>');
     expect(await reins.ok('open', site.route('/strict', strict))).toContain('/strict');
     expect(await reins.ref('Go')).toMatch(/^@e/);
+    // Neither last line is a statement of its own.
+    await reins.js('await 0; window.seen = []; if (false)\nseen.push(1)');
+    await reins.js('const add = await ((n) => seen.push(n)); add\n(2)');
+    expect(await reins.js('seen')).toEqual([2]);
     expect(await reins.js('const n = await Promise.resolve(2); ({ n, list: new Set([n]) })')).toEqual({
       n: 2,
       list: [2],

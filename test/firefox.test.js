@@ -11,6 +11,7 @@ import { COMMANDS } from '../src/commands/registry.ts';
 import { ENGINES } from '../src/engines/support.ts';
 import { preferencesFor, writeProfile } from '../src/hosts/firefox-profile.ts';
 import { firefoxEnv, hasFirefox } from './support/firefox.js';
+import { familyOf, signal } from './support/processes.js';
 import { test } from './support/reins.js';
 
 const PATIENT = { REINS_TIMEOUT: '90000' };
@@ -84,7 +85,7 @@ describe.skipIf(!hasFirefox)('Firefox', () => {
     ]);
   });
 
-  test("sends a session's requests through its proxy", async ({ alone }) => {
+  test("uses a session's proxy, reaches an unfinished page, and restores a crashed tab", async ({ alone, site }) => {
     const proxy = createServer((request, response) =>
       response.writeHead(200, { 'content-type': 'text/html' }).end(`<title>${request.url}</title>`),
     );
@@ -93,6 +94,27 @@ describe.skipIf(!hasFirefox)('Firefox', () => {
     try {
       await alone.ok('--proxy', `127.0.0.1:${proxy.address().port}`, 'open', 'http://shop.test/cart');
       expect(await alone.ok('get', 'title')).toContain('http://shop.test/cart');
+
+      let unfinished;
+      const half = site.route('/half', (_, response) => {
+        unfinished = response.writeHead(200, { 'content-type': 'text/html' });
+        unfinished.write(`<title>Half</title>${' '.repeat(2000)}`);
+      });
+      await alone.ok('open', half, '--wait-until', 'commit');
+      expect(await alone.js('[location.href, document.readyState]')).toEqual([half, 'loading']);
+      unfinished.end('<button>Late</button>');
+      await alone.ok('wait', '--load', 'load');
+      await alone.ok('click', await alone.ref('Late'));
+
+      if (process.platform !== 'linux') return;
+      await alone.open('<title>Fragile</title>');
+      const { pid } = (await alone.json('daemon', 'status')).daemon;
+      const waiting = alone.fails('eval', 'fetch("/asked").then(() => new Promise(() => {}))');
+      await expect.poll(() => site.requests.some(({ url }) => url === '/asked'), { timeout: 30_000 }).toBe(true);
+      signal(familyOf(pid).filter(({ command }) => /-contentproc.*\btab\b/s.test(command)));
+      expect(await waiting).toContain('The page crashed');
+      expect((await alone.run('get', 'url')).stderr).toMatch(/t1 crashed.*restored/);
+      await expect.poll(() => alone.ok('get', 'title'), { timeout: 30_000 }).toContain('Fragile');
     } finally {
       proxy.close().closeAllConnections();
     }

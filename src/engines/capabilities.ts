@@ -2,7 +2,7 @@
 
 import { ReinsError } from '../base/errors.ts';
 import type { Point } from '../inpage/protocol.ts';
-import type { HostContextCapabilities, HostPageCapabilities } from './capabilities/host.ts';
+import type { HostContextCapabilities } from './capabilities/host.ts';
 import type { InspectionContextCapabilities, InspectionPageCapabilities } from './capabilities/inspection.ts';
 import type { NetworkContextCapabilities, NetworkPageCapabilities } from './capabilities/network.ts';
 import type { StorageContextCapabilities, StoragePageCapabilities } from './capabilities/storage.ts';
@@ -13,8 +13,7 @@ export interface PageCapabilities
   extends StoragePageCapabilities,
     TouchPageCapabilities,
     NetworkPageCapabilities,
-    InspectionPageCapabilities,
-    HostPageCapabilities {
+    InspectionPageCapabilities {
   /** Shows the agent what scripts cannot see. */
   discovery: {
     revealListeners(frame: FrameInfo): Promise<void>;

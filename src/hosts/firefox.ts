@@ -10,7 +10,6 @@ import { BidiBrowser, type SessionOptions } from '../engines/bidi/browser.ts';
 import { socketTransport, type Transport } from '../engines/cdp/transport.ts';
 import type { BrowserDriver, ProxyRoute } from '../engines/driver.ts';
 import { SETTING_ENTRIES } from '../settings/table.ts';
-import { BrowserProcess } from './browser-process.ts';
 import { startDisplay } from './display.ts';
 import { nameOfEndpoint, parseEndpoint } from './endpoint.ts';
 import { chooseBrowser, findOnPath } from './find-browser.ts';
@@ -19,13 +18,12 @@ import type { Host } from './host.ts';
 import type { LaunchRequest } from './launch.ts';
 import { isProfileFolder } from './profiles.ts';
 import { makeScratch } from './scratch.ts';
+import { couldNotStart, startSupervised } from './supervised.ts';
 
 const VIEWPORT = { width: 1280, height: 720 };
 const LARGEST_MESSAGE = 512 * 2 ** 20;
 /** How long Firefox gets to write out a profile that is kept. */
 const QUIT_LIMIT_MS = 10_000;
-/** Ends Firefox when the pipe on descriptor 3 closes, which it does however this process ends. */
-const SUPERVISE = '(read _ <&3; kill -9 0) 2>&- & exec "$0" "$@"';
 
 function refuseAny(given: Record<string, unknown>, who: string, hint: string): void {
   const [option] = Object.entries(given).find(([, value]) => value) ?? [];
@@ -77,10 +75,8 @@ async function startProcess(op: Operation, plan: Plan, given: Environment) {
     const env = { ...given, ...display?.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: '1', MOZ_CRASHREPORTER_DISABLE: '1' };
     const flags = ['--profile', folder, '--no-remote', '--remote-debugging-port', '0', ...plan.flags, 'about:blank'];
     op.step(`launching ${plan.program}`);
-    const running =
-      process.platform === 'win32'
-        ? new BrowserProcess(plan.program, ['--wait-for-browser', ...flags], env)
-        : new BrowserProcess('/bin/sh', ['-c', SUPERVISE, plan.program, ...flags], env);
+    const ofSystem = process.platform === 'win32' ? ['--wait-for-browser'] : [];
+    const running = startSupervised(plan.program, [...ofSystem, ...flags], env);
     const gone = running.exited.then(() => {
       display?.stop();
       return scratch.remove();
@@ -134,13 +130,10 @@ async function launch(op: Operation, plan: Plan, env: Environment): Promise<Brow
     const reason = how ?? (hasCode(error, 'timeout') ? 'it did not answer' : messageOf(error));
     await stop();
     if (hasCode(error, 'cancelled', 'usage', 'unsupported')) throw error;
-    const said = running.output.split('\n').filter((line) => line.trim());
-    const message = [`Could not start ${plan.program}: ${reason}.`, ...said.slice(-6).map((line) => `  ${line}`)];
-    throw new ReinsError('launch_failed', message.join('\n'), {
-      hint: plan.keptFolder
-        ? 'If another Firefox is using this profile, close it.'
-        : 'Check that --executable-path and REINS_EXECUTABLE_PATH, if set, name a recent Firefox.',
-    });
+    const hint = plan.keptFolder
+      ? 'If another Firefox is using this profile, close it.'
+      : 'Check that --executable-path and REINS_EXECUTABLE_PATH, if set, name a recent Firefox.';
+    throw couldNotStart(plan.program, reason, running, hint);
   }
 }
 

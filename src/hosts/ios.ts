@@ -10,8 +10,8 @@ import { findOnPath } from './find-browser.ts';
 import type { Host } from './host.ts';
 import { chooseDevice, type Device, listDevices, xcrun } from './ios-devices.ts';
 import type { LaunchRequest } from './launch.ts';
-import { startServer } from './webkit-server.ts';
-import { refuseUnmet } from './webkit-settings.ts';
+import { startServer } from './webdriver-server.ts';
+import { refuseUnmet } from './webdriver-settings.ts';
 
 const RELEASE_LIMIT_MS = 30_000;
 const UDID = /^[\da-f]{8}-?[\da-f-]{16,32}$/i;

@@ -1,6 +1,5 @@
 // Starts a Lightpanda for one session. It has no pipe, so it listens on a loopback port.
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { WebSocket } from 'ws';
 import { hasCode, ignore, messageOf, ReinsError } from '../base/errors.ts';
 import type { Environment } from '../base/home.ts';
@@ -9,10 +8,10 @@ import { LightpandaBrowser } from '../engines/cdp/lightpanda.ts';
 import { socketTransport } from '../engines/cdp/transport.ts';
 import type { BrowserDriver, ProxyRoute } from '../engines/driver.ts';
 import { optionOf, type SettingKey } from '../settings/table.ts';
-import { BrowserProcess } from './browser-process.ts';
 import { chooseBrowser, findOnPath } from './find-browser.ts';
 import type { Host } from './host.ts';
 import type { LaunchRequest } from './launch.ts';
+import { couldNotStart, freePort, startSupervised } from './supervised.ts';
 
 const HINT = 'Put `lightpanda` on PATH, or name it with --executable-path.';
 const LACKED: SettingKey[] = [
@@ -20,18 +19,10 @@ const LACKED: SettingKey[] = [
   ...(['webgpu', 'proxyBypass', 'ignoreHttpsErrors'] as const),
 ];
 
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
-
 async function launch(op: Operation, program: string, flags: string[], env: Environment): Promise<BrowserDriver> {
   const port = String(await freePort());
   op.step(`launching ${program}`);
-  const running = new BrowserProcess(program, ['serve', '--host', '127.0.0.1', '--port', port, ...flags], {
+  const running = startSupervised(program, ['serve', '--host', '127.0.0.1', '--port', port, ...flags], {
     LIGHTPANDA_DISABLE_TELEMETRY: 'true',
     ...env,
   });
@@ -55,12 +46,7 @@ async function launch(op: Operation, program: string, flags: string[], env: Envi
     await release();
     if (hasCode(error, 'cancelled')) throw error;
     const how = hasCode(error, 'timeout') ? 'it did not answer' : messageOf(error);
-    const said = running.output
-      .split('\n')
-      .filter((line) => line.trim())
-      .slice(-6);
-    const message = [`Could not start ${program} as Lightpanda: ${how}.`, ...said].join('\n  ');
-    throw new ReinsError('launch_failed', message, { hint: HINT });
+    throw couldNotStart(`${program} as Lightpanda`, how, running, HINT);
   }
 }
 

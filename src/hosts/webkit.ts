@@ -5,6 +5,7 @@ import { hasCode, ignore, messageOf, ReinsError } from '../base/errors.ts';
 import type { Environment } from '../base/home.ts';
 import type { Operation } from '../base/operation.ts';
 import type { BrowserDriver, ProxyRoute } from '../engines/driver.ts';
+import { manualProxy } from '../engines/w3c.ts';
 import { startSession, WebDriverBrowser } from '../engines/webdriver/browser.ts';
 import type { Settings } from '../settings/table.ts';
 import { startDisplay } from './display.ts';
@@ -12,8 +13,8 @@ import { chooseBrowser, findOnPath } from './find-browser.ts';
 import type { Host } from './host.ts';
 import type { LaunchRequest } from './launch.ts';
 import { makeScratch } from './scratch.ts';
-import { startServer } from './webkit-server.ts';
-import { refuseUnmet } from './webkit-settings.ts';
+import { startServer } from './webdriver-server.ts';
+import { refuseUnmet } from './webdriver-settings.ts';
 
 const VIEWPORT = { width: 1280, height: 720 };
 
@@ -49,15 +50,10 @@ function findDriver(
   return program;
 }
 
-function proxyCapability({ server, bypass }: ProxyRoute): object {
-  const { protocol, host } = new URL(server);
-  if (protocol === 'https:')
-    throw new ReinsError('unsupported', 'WebKitGTK cannot honour an https:// --proxy. Nothing was started.');
-  const route =
-    protocol === 'http:'
-      ? { httpProxy: host, sslProxy: host }
-      : { socksProxy: host, socksVersion: protocol === 'socks4:' ? 4 : 5 };
-  return { proxyType: 'manual', ...route, noProxy: bypass?.split(/[,;\s]+/).filter(Boolean) };
+function proxyCapability(route: ProxyRoute): object {
+  const proxy = manualProxy(route);
+  if (!proxy) throw new ReinsError('unsupported', 'WebKitGTK cannot honour an https:// --proxy. Nothing was started.');
+  return { ...proxy, noProxy: route.bypass ? proxy.noProxy : undefined };
 }
 
 function gtkCapabilities({ userAgent, args = [] }: Settings, proxy: ProxyRoute | undefined): object {

@@ -4,6 +4,7 @@ import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Tenancy } from '../cdp/browser.ts';
 import type { Transport } from '../cdp/transport.ts';
 import type { BrowserDriver, ContextOptions, ProxyRoute } from '../driver.ts';
+import { manualProxy } from '../w3c.ts';
 import { type BidiEvent, Connection, type Plain, type Send } from './connection.ts';
 import { BidiContext, PROFILE } from './context.ts';
 
@@ -23,22 +24,16 @@ export interface SessionOptions {
   ignoreHttpsErrors?: boolean;
 }
 
-function proxyOf({ server, bypass = '' }: ProxyRoute): Plain<Session.ProxyConfiguration> {
-  const { protocol, hostname, port } = new URL(server);
-  if (protocol === 'https:') {
+function proxyOf(route: ProxyRoute): Plain<Session.ProxyConfiguration> {
+  const proxy = manualProxy(route);
+  if (!proxy) {
     const hint = 'Give an http or socks5 proxy, or use --engine chrome.';
     throw new ReinsError('unsupported', 'Firefox cannot be given a proxy that is itself reached over https.', { hint });
   }
-  const hosts = bypass.split(/[,;\s]+/).filter(Boolean);
-  const noProxy = hosts.includes(PROXY_LOOPBACK)
-    ? hosts.filter((host) => host !== PROXY_LOOPBACK)
-    : [...hosts, ...LOOPBACK];
-  const address = `${hostname}:${port || (protocol === 'http:' ? 80 : 1080)}`;
-  const route =
-    protocol === 'http:'
-      ? { httpProxy: address, sslProxy: address }
-      : { socksProxy: address, socksVersion: protocol === 'socks4:' ? 4 : 5 };
-  return { proxyType: 'manual', noProxy: noProxy.map((host) => host.replace(/^\*\./, '.')), ...route };
+  const hosts = proxy.noProxy.includes(PROXY_LOOPBACK)
+    ? proxy.noProxy.filter((host) => host !== PROXY_LOOPBACK)
+    : [...proxy.noProxy, ...LOOPBACK];
+  return { ...proxy, noProxy: hosts.map((host) => host.replace(/^\*\./, '.')) };
 }
 
 function frameOf({ params }: BidiEvent): string | undefined {

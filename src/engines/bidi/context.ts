@@ -7,6 +7,7 @@ import type { BidiBrowser } from './browser.ts';
 import type { Scope } from './connection.ts';
 import { LISTENER_SCRIPT } from './discovery.ts';
 import { Downloads } from './downloads.ts';
+import { DOCUMENT_SCRIPT } from './navigation.ts';
 import { openPages } from './open-pages.ts';
 import { BidiPage } from './page.ts';
 import { cookies, openScratchPage } from './storage.ts';
@@ -87,6 +88,7 @@ export class BidiContext implements ContextDriver {
       Promise.all([
         preload(scripts.hook),
         send('script.addPreloadScript', { ...LISTENER_SCRIPT, ...scope }),
+        send('script.addPreloadScript', { ...DOCUMENT_SCRIPT, ...scope }),
         ...initScripts.map(preload),
       ]),
       userAgent && send('emulation.setUserAgentOverride', { userAgent, ...scope }),

@@ -1,36 +1,21 @@
-import { Script as Compiled } from 'node:vm';
 import type { Script } from 'webdriver-bidi-protocol';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Evaluated } from '../driver.ts';
+import { lastValueFunction, syntaxErrorIn } from '../last-value.ts';
 import { TO_PLAIN } from '../to-plain.ts';
 import type { Send } from './connection.ts';
 import { translateDocumentLoss } from './sandbox.ts';
 import { describe, plainOf } from './values.ts';
 
-/** How many places are tried as the start of a script's last statement. */
-const MOST_SPLITS = 50;
-
-/** Only parses: nothing runs in this process. */
-function parses(source: string): boolean {
-  try {
-    return Boolean(new Compiled(source));
-  } catch {
-    return false;
-  }
-}
+const parses = (source: string) => !syntaxErrorIn(source);
 
 /** The protocol takes only a plain script, so one with `await` or `return` becomes a function that gives its last value. */
 function asScript(source: string): string {
   if (/^\s*\{.*\}\s*$/s.test(source) && parses(`(${source}\n)`)) return `(${source}\n)`;
-  const inFunction = (body: string) => `(async () => {${body}\n})()`;
   // In a plain script `await (x)` parses, as a call.
   if (parses(source) && !/\bawait\s*[([`]/.test(source)) return source;
-  const body = source.replace(/[;\s]+$/, '');
-  const startsOf = (pattern: RegExp) => [...body.matchAll(pattern)].map(({ index }) => index + 1).slice(-MOST_SPLITS);
-  const split = [0, ...startsOf(/[;\n}]/g)]
-    .filter((start) => parses(inFunction(body.slice(0, start))))
-    .map((start) => inFunction(`${body.slice(0, start)}\n;return (${body.slice(start)}\n)`));
-  return split.find(parses) ?? (parses(inFunction(source)) ? inFunction(source) : source);
+  const call = `(${lastValueFunction(source)})()`;
+  return parses(call) ? call : source;
 }
 
 function unwrap(outcome: Script.EvaluateResult): Script.RemoteValue {

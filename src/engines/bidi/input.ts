@@ -1,27 +1,11 @@
 import type { Input } from 'webdriver-bidi-protocol';
 import { except, ignore, ReinsError } from '../../base/errors.ts';
-import type { KeyInput, MouseButton, MouseInput } from '../driver.ts';
+import type { KeyInput, MouseInput } from '../driver.ts';
+import { BUTTONS, NAMED_KEYS, SHIFT } from '../w3c.ts';
 import type { Plain } from './connection.ts';
 import { focusedFrame, frameAt, type Placement } from './input-frames.ts';
 import type { PageParts } from './page.ts';
 import { callInSandbox, text, translateDocumentLoss } from './sandbox.ts';
-
-const BUTTONS: Record<MouseButton, number> = { left: 0, middle: 1, right: 2 };
-
-const run = (first: number, names: string[]) => names.map((name, index) => [name, first + index] as const);
-const numbered = (prefix: string, from: number, length: number) =>
-  Array.from({ length }, (_, index) => `${prefix}${from + index}`);
-
-/** WebDriver names the keys that type nothing by code points of Unicode's private area. */
-const CODE_POINTS = new Map([
-  ...run(0xe003, ['Backspace', 'Tab', 'Clear', 'Enter', 'NumpadEnter', 'ShiftLeft', 'ControlLeft', 'AltLeft', 'Pause']),
-  ...run(0xe00c, ['Escape', 'Space', 'PageUp', 'PageDown', 'End', 'Home']),
-  ...run(0xe012, ['ArrowLeft', 'ArrowUp', 'ArrowRight', 'ArrowDown', 'Insert', 'Delete']),
-  ...run(0xe01a, numbered('Numpad', 0, 10)),
-  ...run(0xe031, [...numbered('F', 1, 12), 'MetaLeft']),
-]);
-
-const SHIFT = '\ue008';
 
 /** The protocol has no input method. */
 const INSERT = `(data) => {
@@ -75,12 +59,11 @@ export class BidiInput {
   }
 
   async key({ type, key, code, modifiers }: KeyInput): Promise<void> {
-    const codePoint = CODE_POINTS.get(code);
-    if (!codePoint && [...key].length > 1) {
+    const value = NAMED_KEYS.get(code) ?? key;
+    if ([...value].length > 1) {
       if (type === 'up') return;
       throw new ReinsError('unsupported', `Firefox cannot be sent the key ${key}.`, { hint: 'Use --engine chrome.' });
     }
-    const value = codePoint ? String.fromCodePoint(codePoint) : key;
     if (key === 'Shift') this.#holdsShift = type === 'down';
     // The protocol has no flags for modifiers, so a capital needs the key itself.
     const values = modifiers.includes('Shift') && !this.#holdsShift ? [SHIFT, value] : [value];

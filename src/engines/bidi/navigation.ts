@@ -1,14 +1,29 @@
 import type { BrowsingContext } from 'webdriver-bidi-protocol';
+import { Emitter } from '../../base/emitter.ts';
 import type { NavigationState } from '../driver.ts';
 import type { NetworkRequest } from '../request.ts';
 import type { PageParts } from './page.ts';
+import { SANDBOX } from './sandbox.ts';
+import { plainOf } from './values.ts';
 
 const ERROR_PAGE = /^about:(neterror|certerror|blocked|httpsonlyerror)/;
+/** Firefox tells of a commit only once it draws the document, which an unfinished head puts off. */
+const UNTOLD_COMMIT_MS = 250;
+
+/** Tells as each top document starts. */
+export const DOCUMENT_SCRIPT = {
+  functionDeclaration: '(tell) => { if (window === top) tell(location.href) }',
+  arguments: [{ type: 'channel' as const, value: { channel: 'documents' } }],
+  sandbox: SANDBOX,
+};
 
 /** Follows each frame's documents, and the main frame from the start of a navigation through to its load event. */
-export function followNavigation({ id, incoming, events, frames }: PageParts): NavigationState {
+export function followNavigation({ id, incoming, events, frames }: PageParts) {
   const state: NavigationState = { pendingUrl: undefined, loadState: 'load', status: undefined, error: undefined };
   let pendingId: string | null | undefined;
+  const unannounced = new Emitter<{ commit: undefined }>();
+  /** The navigation that was taken to have committed before the browser said so. */
+  let untoldId: string | null | undefined;
   let documentRequest: NetworkRequest | undefined;
 
   const update = (change: Partial<NavigationState>) => {
@@ -46,8 +61,19 @@ export function followNavigation({ id, incoming, events, frames }: PageParts): N
     if (!/^https?:/.test(url)) documentRequest = undefined;
     update({ pendingUrl: url });
   });
-  incoming.on('browsingContext.navigationCommitted', ({ context, url }) => {
-    if (!ERROR_PAGE.test(url)) commit(context, url);
+  incoming.on('browsingContext.navigationCommitted', ({ context, navigation, url }) => {
+    if (context === id && navigation === untoldId) untoldId = undefined;
+    else if (!ERROR_PAGE.test(url)) commit(context, url);
+  });
+  incoming.on('script.message', ({ channel, data }) => {
+    const [navigation, url] = [pendingId, String(plainOf(data))];
+    if (channel !== 'documents' || !state.pendingUrl || url.replace(/#.*/s, '') !== documentRequest?.url) return;
+    setTimeout(() => {
+      if (!state.pendingUrl || pendingId !== navigation) return;
+      untoldId = navigation;
+      commit(id, url);
+      unannounced.emit('commit', undefined);
+    }, UNTOLD_COMMIT_MS).unref();
   });
   incoming.on('browsingContext.navigationFailed', giveUp);
   incoming.on('browsingContext.downloadWillBegin', giveUp);
@@ -64,5 +90,5 @@ export function followNavigation({ id, incoming, events, frames }: PageParts): N
     } else if (context === id && state.loadState === 'commit') update({ loadState: 'domcontentloaded' });
   });
   incoming.on('browsingContext.load', ({ context }) => context === id && update({ loadState: 'load' }));
-  return state;
+  return { state, unannounced };
 }

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { HostContextCapabilities } from '../capabilities/host.ts';
+import { pageEnded } from '../errors.ts';
 import type { BidiContext } from './context.ts';
 import { SANDBOX } from './sandbox.ts';
 import { plainOf } from './values.ts';
@@ -42,7 +43,7 @@ export function openPages(context: BidiContext): HostContextCapabilities['openPa
     },
     async join(id) {
       const [tab] = (await browser.send('browsingContext.getTree', { root: id }).catch(ignore))?.contexts ?? [];
-      if (!tab) throw new ReinsError('tab_gone', 'The tab has closed.');
+      if (!tab) throw pageEnded('closed');
       if ((holderOf(id) ?? context) !== context) throw new ReinsError('tab_busy', 'Another session is using that tab.');
       const page = context.adopt({ ...tab, originalOpener: null });
       await page.ready;

@@ -13,6 +13,7 @@ import type {
   PageEvents,
   ScreenshotRequest,
 } from '../driver.ts';
+import { pageEnded } from '../errors.ts';
 import { followConsole, pdf, screenshot } from './captures.ts';
 import { BidiError, type BidiEvent, type BidiEvents, isRefusal, type Send } from './connection.ts';
 import type { BidiContext, Undo } from './context.ts';
@@ -60,6 +61,9 @@ export class BidiPage implements PageDriver {
   readonly #sandboxes: Sandboxes;
   readonly #input: BidiInput;
   readonly #undos: Undo[] = [];
+  readonly #unannounced: Emitter<{ commit: undefined }>;
+  /** Of the commands under way, which a crashed tab never answers. */
+  readonly #rejections = new Set<(error: unknown) => void>();
   #title = '';
   #dialogFrameId: string | undefined;
 
@@ -86,7 +90,7 @@ export class BidiPage implements PageDriver {
       ...(browser.options.hidesFileChoosers && { fileChooser: fileChooser(parts) }),
     };
     followNetwork(parts);
-    this.navigation = followNavigation(parts);
+    ({ state: this.navigation, unannounced: this.#unannounced } = followNavigation(parts));
     this.#relayEvents();
     this.ready = Promise.all([context.isShared && this.#setUpAlone(), options.preparePage(this)]);
     this.ready.catch(ignore);
@@ -94,10 +98,19 @@ export class BidiPage implements PageDriver {
   }
 
   readonly #send: Send = (method, params) =>
-    this.#context.browser.send(method, params).catch((error: unknown) => {
-      const isClosed = error instanceof BidiError && this.#context.pages.get(this.id) !== this;
-      throw isClosed ? new ReinsError('tab_gone', 'The tab has closed.') : error;
+    new Promise((resolve, reject) => {
+      this.#rejections.add(reject);
+      this.#context.browser
+        .send(method, params)
+        .then(resolve, (error: unknown) =>
+          reject(error instanceof BidiError && !this.#isOpen ? pageEnded('closed') : error),
+        )
+        .finally(() => this.#rejections.delete(reject));
     });
+
+  get #isOpen(): boolean {
+    return this.#context.pages.get(this.id) === this;
+  }
 
   async #setUpAlone(): Promise<void> {
     this.#undos.push(await this.#context.setUp({ contexts: [this.id] }));
@@ -105,7 +118,11 @@ export class BidiPage implements PageDriver {
 
   #listen({ context: frameId, children }: TabInfo): void {
     const { incoming } = this.#parts;
-    this.#context.browser.listen(frameId, ({ method, params }: BidiEvent) => incoming.emit(method, params));
+    this.#context.browser.listen(frameId, ({ method, params }: BidiEvent) => {
+      const hasCrashed = method === 'browsingContext.navigationCommitted' && params.url.startsWith('about:tabcrashed');
+      if (hasCrashed) void this.end('crashed');
+      else incoming.emit(method, params);
+    });
     for (const child of children ?? []) this.#addFrame(child, frameId);
   }
 
@@ -129,7 +146,7 @@ export class BidiPage implements PageDriver {
     });
     incoming.on('browsingContext.userPromptClosed', () => events.emit('dialogClosed', undefined));
     incoming.on('browsingContext.downloadWillBegin', (download) => this.#context.downloads.begin(this, download));
-    incoming.on('script.message', () => events.emit('popupRequested', undefined));
+    incoming.on('script.message', ({ channel }) => channel === 'popups' && events.emit('popupRequested', undefined));
     incoming.on('network.beforeRequestSent', ({ navigation, request }) => {
       if (navigation) this.#context.allowPosition(request.url).catch(ignore);
     });
@@ -150,7 +167,11 @@ export class BidiPage implements PageDriver {
   async navigate(url: string): Promise<void> {
     await this.#context.allowPosition(url);
     try {
-      await this.#send('browsingContext.navigate', { context: this.id, url, wait: 'none' });
+      let subscription: Disposable;
+      await new Promise((resolve, reject) => {
+        subscription = this.#unannounced.on('commit', resolve);
+        this.#send('browsingContext.navigate', { context: this.id, url, wait: 'none' }).then(resolve, reject);
+      }).finally(() => subscription[Symbol.dispose]());
     } catch (error) {
       if (!(error instanceof BidiError)) throw error;
       if (error.kind === 'unsupported operation') {
@@ -253,7 +274,8 @@ export class BidiPage implements PageDriver {
   }
 
   async end(how: 'closed' | 'crashed'): Promise<void> {
-    if (this.#context.pages.get(this.id) !== this) return;
+    if (!this.#isOpen) return;
+    if (how === 'crashed') for (const reject of this.#rejections) reject(pageEnded(how));
     this.#context.pages.delete(this.id);
     this.#parts.frames.remove(this.id);
     this.events.emit(how, undefined);

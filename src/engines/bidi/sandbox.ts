@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Script } from 'webdriver-bidi-protocol';
-import { ReinsError } from '../../base/errors.ts';
+import { hasCode } from '../../base/errors.ts';
 import type { FrameInfo } from '../driver.ts';
+import { agentFailure, documentGone } from '../errors.ts';
 import { BidiError, type ParamsOf, type Plain, type Send } from './connection.ts';
 import type { Frames } from './frames.ts';
 
@@ -16,9 +17,6 @@ export type Argument = Plain<Script.LocalValue>;
 type Extras = Pick<Plain<ParamsOf<'script.callFunction'>>, 'serializationOptions' | 'userActivation'>;
 
 export const text = (value: string): Argument => ({ type: 'string', value });
-
-const documentGone = (cause?: unknown) =>
-  new ReinsError('document_gone', 'The page changed while the command was running.', { cause });
 
 export function translateDocumentLoss(error: unknown): never {
   const isLost = error instanceof BidiError && (error.kind === 'no such frame' || DOCUMENT_LOST.test(error.reason));
@@ -42,9 +40,7 @@ export async function callInSandbox(
   }).catch(translateDocumentLoss);
   if (outcome.type === 'success') return outcome.result;
   const [reason = ''] = outcome.exceptionDetails.text.split('\n');
-  if (reason === MOVED_ON) throw documentGone();
-  if (reason.includes('ElementGone')) throw new ReinsError('stale_ref', 'The element has left the page.');
-  throw new ReinsError('failed', reason);
+  throw reason === MOVED_ON ? documentGone() : agentFailure(reason);
 }
 
 /** Runs the agent in each document's sandbox. */
@@ -76,7 +72,7 @@ export class Sandboxes {
     try {
       return await callInSandbox(this.#send, frame.id, source, [text(frame.documentId), ...args], extras);
     } catch (error) {
-      const hasMoved = error instanceof ReinsError && error.code === 'document_gone';
+      const hasMoved = hasCode(error, 'document_gone');
       // So that no ref outlives a document whose end the browser has yet to tell of.
       if (hasMoved && this.#frames.isCurrent(frame)) this.#frames.change(frame.id, { documentId: randomUUID() });
       throw error;

@@ -20,8 +20,6 @@ export interface ProtocolClient {
   onClose(): void;
 }
 
-export type HostPageCapabilities = Record<never, never>;
-
 export interface HostContextCapabilities {
   /** The pages that someone else opened. */
   openPages: {

@@ -27,7 +27,7 @@ export function cameraOf(page: WebDriverPage): Camera {
         }`,
       ),
     shoot: async () =>
-      Buffer.from(await page.atTop(() => page.context.remote.send<string>('GET', '/screenshot')), 'base64'),
+      Buffer.from(await page.turns.atTop(() => page.context.remote.send<string>('GET', '/screenshot')), 'base64'),
   };
 }
 
@@ -35,7 +35,7 @@ export function cameraOf(page: WebDriverPage): Camera {
 export async function resize(page: WebDriverPage, { width, height }: { width: number; height: number }) {
   const { remote } = page.context;
   const measure = () => remote.execute<number[]>('return [innerWidth, innerHeight, outerWidth, outerHeight]');
-  return page.atTop(async () => {
+  return page.turns.atTop(async () => {
     let [innerWidth = 0, innerHeight = 0, outerWidth = 0, outerHeight = 0] = await measure();
     const fits = () => innerWidth === width && innerHeight === height;
     for (let tries = 0; !fits() && tries < RESIZE_TRIES; tries++) {

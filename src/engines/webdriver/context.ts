@@ -65,7 +65,7 @@ export class WebDriverContext implements ContextDriver {
       : undefined;
     remote.events.on('disconnected', () => {
       this.#stop();
-      for (const page of this.#pages.values()) page.end('crashed');
+      for (const page of this.#pages.values()) page.turns.end('crashed');
     });
     this.#schedule(POLL_MS.inUse);
   }
@@ -145,7 +145,7 @@ export class WebDriverContext implements ContextDriver {
     this.#pages.delete(page.id);
     if (this.lastActive === page) this.lastActive = undefined;
     if (this.remote.window === page.id) this.remote.window = undefined;
-    page.end('closed');
+    page.turns.end('closed');
   }
 
   /** Within a turn. */
@@ -188,6 +188,6 @@ export class WebDriverContext implements ContextDriver {
   /** Its windows close with the browser, which has no other context. */
   async close(): Promise<void> {
     this.#stop();
-    for (const page of this.#pages.values()) page.end(this.remote.connected ? 'closed' : 'crashed');
+    for (const page of this.#pages.values()) page.turns.end(this.remote.connected ? 'closed' : 'crashed');
   }
 }

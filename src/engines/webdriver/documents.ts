@@ -1,8 +1,11 @@
 // A window's frames and their documents, as far as they have been visited. All of it runs within a turn.
-import { hasCode, ignore, ReinsError } from '../../base/errors.ts';
+import { hasCode, ignore } from '../../base/errors.ts';
+import type { ElementId } from '../../inpage/protocol.ts';
 import type { FrameInfo, PageScripts } from '../driver.ts';
+import { agentFailure, documentGone } from '../errors.ts';
 import {
   type Answer,
+  BRIDGE,
   type Call,
   callScript,
   installScript,
@@ -16,9 +19,6 @@ import type { Remote } from './remote.ts';
 
 const MOST_FRAMES = 30;
 const FRAME_GONE = ['no such frame', 'stale element reference', 'no such element'];
-
-export const documentGone = (cause?: unknown) =>
-  new ReinsError('document_gone', 'The page changed while the command was running.', { cause });
 
 /** Drivers have no one error for a document that unloads under a script. */
 export const isDocumentLoss = (error: unknown) =>
@@ -140,6 +140,19 @@ export class Documents {
     if (status.documentId !== call.documentId) throw documentGone();
     if (outcome) collected.push(call.ticket);
     return outcome;
+  }
+
+  /** `script` is a function's body, which has the element as `node`. */
+  async element(frame: FrameInfo, id: ElementId, script: string): Promise<ElementReference | null> {
+    await this.enter(frame.id);
+    const found = await this.#remote.execute<ElementReference | null | 'gone' | 'moved'>(`
+      if (${BRIDGE}?.documentId !== "${frame.documentId}") return "moved";
+      let node;
+      try { node = ${BRIDGE}.agent.node(${id}) } catch { return "gone" }
+      ${script}`);
+    if (found === 'moved') throw documentGone();
+    if (found === 'gone') throw agentFailure('ElementGone');
+    return found;
   }
 
   /** The frame inside one of a frame's elements. */

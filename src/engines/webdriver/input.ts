@@ -2,6 +2,7 @@
 import { ReinsError } from '../../base/errors.ts';
 import type { Point } from '../../inpage/protocol.ts';
 import type { KeyInput, MouseInput } from '../driver.ts';
+import { BUTTONS, NAMED_KEYS, SHIFT } from '../w3c.ts';
 
 export type Action = { type: string } & Record<string, unknown>;
 export type Source = 'mouse' | 'finger' | 'keys' | 'wheel';
@@ -12,29 +13,18 @@ const SOURCES = {
   keys: { type: 'key' },
   wheel: { type: 'wheel' },
 };
-const BUTTONS = { left: 0, middle: 1, right: 2 };
 const SWIPE_MS = 300;
 const REST_MS = 150;
 /** The browser counts clicks itself, and makes a double click of two that are this close. */
 const DOUBLE_CLICK = { ms: 500, px: 6 };
 
-/** Offsets into the private use area, where the protocol keeps the keys that type nothing. */
-const NAMED_KEYS: Record<string, number> = {
-  ...{ Backspace: 0x03, Tab: 0x04, Enter: 0x06, Shift: 0x08, Control: 0x09, Alt: 0x0a, Pause: 0x0b, Escape: 0x0c },
-  ...{ PageUp: 0x0e, PageDown: 0x0f, End: 0x10, Home: 0x11, Insert: 0x16, Delete: 0x17, Meta: 0x3d },
-  ...{ ArrowLeft: 0x12, ArrowUp: 0x13, ArrowRight: 0x14, ArrowDown: 0x15 },
-  ...Object.fromEntries(Array.from({ length: 10 }, (_, digit) => [`Numpad${digit}`, 0x1a + digit])),
-  ...Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`F${index + 1}`, 0x31 + index])),
-};
-
 function valueOfKey({ key, code }: KeyInput): string {
-  const offset = NAMED_KEYS[code] ?? NAMED_KEYS[key];
-  if (offset !== undefined) return String.fromCharCode(0xe000 + offset);
-  if ([...key].length === 1) return key;
+  const value = (key !== ' ' && (NAMED_KEYS.get(code) ?? NAMED_KEYS.get(key) ?? NAMED_KEYS.get(`${key}Left`))) || key;
+  if ([...value].length === 1) return value;
   throw new ReinsError('unsupported', `WebDriver has no ${key} key. Nothing was pressed.`);
 }
 
-export const SHIFT_PRESS = ['keyDown', 'keyUp'].map((type) => ({ type, value: '\ue008' }));
+export const SHIFT_PRESS = ['keyDown', 'keyUp'].map((type) => ({ type, value: SHIFT }));
 
 const whole = ({ x, y }: Point) => ({ x: Math.floor(x), y: Math.floor(y) });
 const moveTo = (point: Point, duration = 0): Action => ({ type: 'pointerMove', duration, ...whole(point) });
@@ -108,7 +98,7 @@ export class Input {
     if (input.key === 'Shift') this.#holdsShift = input.type === 'down';
     if (this.#holdsShift || input.key === 'Shift' || !input.modifiers.includes('Shift'))
       return this.add('keys', action);
-    const shift = { ...action, value: valueOfKey({ ...input, key: 'Shift', code: '' }) };
+    const shift = { ...action, value: SHIFT };
     return input.type === 'down' ? this.add('keys', shift, action) : this.add('keys', action, shift);
   }
 }

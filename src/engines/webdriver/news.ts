@@ -20,10 +20,6 @@ export class News {
     this.#events = events;
   }
 
-  get hasRequests(): boolean {
-    return [...this.#byDocument.values()].some(({ inFlight }) => inFlight.size);
-  }
-
   #end(request: NetworkRequest, outcome: Partial<NetworkRequest>): void {
     Object.assign(request, outcome, { durationMs: Date.now() - request.startedAt });
     this.#events.emit('requestEnded', request);

@@ -1,10 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Emitter } from '../../base/emitter.ts';
 import { hasCode, ignore, ReinsError } from '../../base/errors.ts';
 import type { ElementId } from '../../inpage/protocol.ts';
 import type { PageCapabilities } from '../capabilities.ts';
 import type {
-  Dialog,
   Evaluated,
   FrameInfo,
   KeyInput,
@@ -14,22 +12,19 @@ import type {
   PageScripts,
   ScreenshotRequest,
 } from '../driver.ts';
-import { BRIDGE } from './bridge.ts';
+import { agentFailure } from '../errors.ts';
 import { cameraOf, capabilitiesOfPage, sendMouse } from './capabilities.ts';
-import { type ElementReference, idOfElement, isKind } from './client.ts';
+import { idOfElement } from './client.ts';
 import type { WebDriverContext } from './context.ts';
-import { readDialog } from './dialogs.ts';
-import { Documents, documentGone, isDocumentLoss } from './documents.ts';
+import { Documents } from './documents.ts';
 import { evaluationOf } from './evaluate.ts';
 import { Input, requestFor, SHIFT_PRESS } from './input.ts';
 import { Navigation } from './navigation.ts';
 import { News } from './news.ts';
 import type { Remote } from './remote.ts';
 import { screenshot } from './screenshot.ts';
-
-const POLL_MS = 15;
-/** WebDriver does not say whether history has an entry, so a move that has not begun by then found none. */
-const TRAVERSE_MS = 1500;
+import { navigate, reload, stopLoading, traverse } from './travel.ts';
+import { Turns } from './turns.ts';
 
 let lastTicket = 0;
 
@@ -41,12 +36,11 @@ export class WebDriverPage implements PageDriver {
   readonly navigation: Navigation;
   readonly context: WebDriverContext;
   readonly input: Input;
+  readonly turns: Turns;
   readonly #remote: Remote;
   readonly #documents: Documents;
   readonly #news = new News(this.events);
   #title = '';
-  #dialog: Dialog | undefined;
-  #ended: ReinsError | undefined;
 
   constructor(context: WebDriverContext, id: string, opener: WebDriverPage | undefined, scripts: PageScripts) {
     const { remote, platform } = context;
@@ -59,9 +53,10 @@ export class WebDriverPage implements PageDriver {
       this.#news.tell(frame, status);
       this.#news.keepOnly(this.frames());
     });
+    this.turns = new Turns(context, this.#documents, this.events);
     this.input = new Input((source, actions) => {
       const perform = () => remote.send('POST', '/actions', requestFor(source, actions));
-      return this.#act(() => (source === 'keys' ? this.#atFocus(perform) : this.atTop(perform)));
+      return this.act(() => (source === 'keys' ? this.turns.atFocus(perform) : this.turns.atTop(perform)));
     });
     this.capabilities = capabilitiesOfPage(this);
   }
@@ -75,101 +70,28 @@ export class WebDriverPage implements PageDriver {
     return this.#documents.all();
   }
 
-  get isBlocked(): boolean {
-    return this.#dialog !== undefined;
-  }
-
   get isLoading(): boolean {
-    return !this.#dialog && (this.navigation.pendingUrl !== undefined || this.navigation.loadState !== 'load');
-  }
-
-  get hasRequests(): boolean {
-    return this.#news.hasRequests;
-  }
-
-  end(how: 'closed' | 'crashed'): void {
-    if (this.#ended) return;
-    this.#ended =
-      how === 'closed'
-        ? new ReinsError('tab_gone', 'The tab has closed.')
-        : new ReinsError('crashed', 'The page crashed.');
-    this.events.emit(how, undefined);
-  }
-
-  /** Within a turn: reads whether a dialog is open, and tells of a change. */
-  async #checkDialog(): Promise<void> {
-    await this.#documents.enter(this.id).catch(ignore);
-    const text = await this.#remote.send<string | null>('GET', '/alert/text').catch((error: unknown) => {
-      if (!isKind(error, 'no such alert')) throw error;
-    });
-    if (text === undefined) this.#closeDialog();
-    else if (!this.#dialog) {
-      this.#dialog = readDialog(text ?? '');
-      this.events.emit('dialog', this.#dialog);
-    }
-  }
-
-  #closeDialog(): void {
-    if (!this.#dialog) return;
-    this.#dialog = undefined;
-    this.events.emit('dialogClosed', undefined);
-  }
-
-  /** Takes one turn. Fails with `dialog_open` if the page is behind a dialog. */
-  #attempt<T>(work: () => Promise<T>): Promise<T> {
-    return this.#remote.turn(async () => {
-      try {
-        if (this.#ended) throw this.#ended;
-        return await work();
-      } catch (error) {
-        if (isKind(error, 'no such window')) await this.context.checkWindows();
-        if (this.#ended) throw this.#ended;
-        if (isDocumentLoss(error) || isKind(error, 'no such window')) throw documentGone(error);
-        if (!isKind(error, 'unexpected alert open')) throw error;
-        await this.#checkDialog();
-        throw new ReinsError('dialog_open', 'The page is blocked by a dialog.');
-      }
-    });
-  }
-
-  /** Like a page's own scripts, `work` waits for a dialog to close. */
-  async #turn<T>(work: () => Promise<T>): Promise<T> {
-    this.context.noteUse();
-    for (;;) {
-      while (this.#dialog && !this.#ended) await sleep(POLL_MS);
-      try {
-        return await this.#attempt(work);
-      } catch (error) {
-        if (!hasCode(error, 'dialog_open')) throw error;
-      }
-    }
-  }
-
-  /** Sends commands to the top document. */
-  atTop<T>(work: () => Promise<T>): Promise<T> {
-    return this.#turn(() => this.#documents.enter(this.id).then(work));
-  }
-
-  #atFocus<T>(work: () => Promise<T>): Promise<T> {
-    return this.#turn(() => this.#documents.enterFocused().then(work));
+    return !this.turns.dialog && (this.navigation.pendingUrl !== undefined || this.navigation.loadState !== 'load');
   }
 
   /** Reads where the page stands, and tells of what has changed. */
   async poll(): Promise<void> {
-    await this.#attempt(async () => {
-      if (this.#dialog) return this.#checkDialog();
-      const status = await this.#documents.status();
-      if (!status) return;
-      const moved = this.navigation.update(status, await this.#remote.send<string>('GET', '/url'));
-      this.#title = status.title;
-      if (moved) this.events.emit('navigated', moved);
-      this.events.emit('progress', undefined);
-      if (!this.navigation.pendingUrl) await this.#documents.discover(this.id, status.frames);
-    }).catch(ignore);
+    await this.turns
+      .attempt(async () => {
+        if (this.turns.dialog) return this.turns.checkDialog();
+        const status = await this.#documents.status();
+        if (!status) return;
+        const moved = this.navigation.update(status, await this.#remote.send<string>('GET', '/url'));
+        this.#title = status.title;
+        if (moved) this.events.emit('navigated', moved);
+        this.events.emit('progress', undefined);
+        if (!this.navigation.pendingUrl) await this.#documents.discover(this.id, status.frames);
+      })
+      .catch(ignore);
   }
 
   /** What may open a window, a dialog or another document is done only once those have been looked for. */
-  async #act(work: () => Promise<unknown>): Promise<void> {
+  async act(work: () => Promise<unknown>): Promise<void> {
     this.context.lastActive = this;
     await work();
     await this.context.poll(this);
@@ -180,7 +102,7 @@ export class WebDriverPage implements PageDriver {
     const call = { ticket: ++lastTicket, documentId: frame.documentId, work };
     try {
       for (;;) {
-        const outcome = await this.#turn(() => this.#documents.call(frame.id, call));
+        const outcome = await this.turns.take(() => this.#documents.call(frame.id, call));
         if (outcome && 'thrown' in outcome) throw fail(outcome.thrown);
         if (outcome) return (JSON.parse(outcome.json) as { value: T }).value;
       }
@@ -190,50 +112,20 @@ export class WebDriverPage implements PageDriver {
     }
   }
 
-  async #load(url: string, path: string, body?: object): Promise<void> {
-    await this.#act(() =>
-      this.atTop(async () => {
-        await this.#remote.send('POST', path, body);
-        this.navigation.expect(url);
-      }),
-    );
+  navigate(url: string): Promise<void> {
+    return navigate(this, url);
   }
 
-  async navigate(url: string): Promise<void> {
-    const { navigation } = this;
-    const { changes } = navigation;
-    await this.#load(url, '/url', { url });
-    const deadline = performance.now() + TRAVERSE_MS;
-    const isUnseenJump = () => navigation.changes === changes && url.includes('#') && this.mainFrame.url !== url;
-    while (
-      !this.#ended &&
-      (navigation.pendingUrl ? navigation.changes === changes : isUnseenJump() && performance.now() < deadline)
-    )
-      await sleep(POLL_MS);
-    // An error page is told by its text, which comes a moment after the document.
-    while (!this.#ended && this.mainFrame.url === 'about:blank' && navigation.loadState !== 'load')
-      await sleep(POLL_MS);
-    if (navigation.error && navigation.changes !== changes)
-      throw new ReinsError('navigation_failed', `Navigation failed: ${navigation.error}`);
-  }
-
-  async traverse(delta: 1 | -1): Promise<boolean> {
-    const { changes } = this.navigation;
-    const hasMoved = () => this.navigation.changes !== changes || this.navigation.pendingUrl !== undefined;
-    await this.atTop(() => this.#remote.send('POST', delta < 0 ? '/back' : '/forward'));
-    for (const end = performance.now() + TRAVERSE_MS; !hasMoved() && performance.now() < end; await sleep(POLL_MS))
-      await this.poll();
-    return hasMoved();
+  traverse(delta: 1 | -1): Promise<boolean> {
+    return traverse(this, delta);
   }
 
   reload(): Promise<void> {
-    return this.#load(this.mainFrame.url.replace(/#.*/s, ''), '/refresh');
+    return reload(this);
   }
 
-  async stopLoading(): Promise<void> {
-    await this.atTop(() => this.#remote.execute('window.stop()'));
-    this.navigation.abandon();
-    await this.poll();
+  stopLoading(): Promise<void> {
+    return stopLoading(this);
   }
 
   async title(): Promise<string> {
@@ -256,7 +148,7 @@ export class WebDriverPage implements PageDriver {
   async #focusing(frame: FrameInfo, work: string): Promise<unknown> {
     let result = await this.run<{ outcome: string }>(frame, work);
     if (result.outcome === 'unfocusable' && frame.parentId) {
-      await this.#turn(async () => {
+      await this.turns.take(async () => {
         await this.#documents.enter(frame.id);
         await this.#remote.send('POST', '/actions', requestFor('keys', SHIFT_PRESS));
       });
@@ -269,7 +161,7 @@ export class WebDriverPage implements PageDriver {
   async evaluate(frame: FrameInfo, source: string): Promise<Evaluated> {
     const work = evaluationOf(source);
     this.context.lastActive = this;
-    await this.#turn(() => this.#documents.status(frame.id));
+    await this.turns.take(() => this.#documents.status(frame.id));
     const current = this.frames().find(({ id }) => id === frame.id) ?? frame;
     const fail = (thrown: string) => new ReinsError('evaluation_failed', `Evaluation error: ${thrown}`);
     const result = await this.run<Evaluated>(current, work, fail);
@@ -277,22 +169,9 @@ export class WebDriverPage implements PageDriver {
     return result;
   }
 
-  /** Within a turn. `script` is a function's body, which has the element as `node`. */
-  async #element(frame: FrameInfo, id: ElementId, script: string): Promise<ElementReference | null> {
-    await this.#documents.enter(frame.id);
-    const found = await this.#remote.execute<ElementReference | null | 'gone' | 'moved'>(`
-      if (${BRIDGE}?.documentId !== "${frame.documentId}") return "moved";
-      let node;
-      try { node = ${BRIDGE}.agent.node(${id}) } catch { return "gone" }
-      ${script}`);
-    if (found === 'moved') throw documentGone();
-    if (found === 'gone') throw agentFailure('ElementGone');
-    return found;
-  }
-
   contentFrame(frame: FrameInfo, element: ElementId): Promise<FrameInfo | undefined> {
-    return this.#turn(async () => {
-      const host = await this.#element(frame, element, 'return node.contentWindow ? node : null');
+    return this.turns.take(async () => {
+      const host = await this.#documents.element(frame, element, 'return node.contentWindow ? node : null');
       return host ? this.#documents.inside(frame.id, host) : undefined;
     });
   }
@@ -307,16 +186,16 @@ export class WebDriverPage implements PageDriver {
 
   insertText(text: string): Promise<void> {
     const script = 'document.execCommand(arguments[0] ? "insertText" : "delete", false, arguments[0])';
-    return this.#act(() => this.#atFocus(() => this.#remote.execute(script, text)));
+    return this.act(() => this.turns.atFocus(() => this.#remote.execute(script, text)));
   }
 
   async setFiles(frame: FrameInfo, input: ElementId, paths: string[]): Promise<void> {
     if (!this.context.platform.sharesFiles)
       throw new ReinsError('unsupported', "The device cannot read this machine's files. Nothing was uploaded.");
-    await this.#act(() =>
-      this.#turn(async () => {
+    await this.act(() =>
+      this.turns.take(async () => {
         // WebDriver would add to the files that were chosen before.
-        const element = await this.#element(frame, input, 'node.value = ""; return node');
+        const element = await this.#documents.element(frame, input, 'node.value = ""; return node');
         if (element)
           await this.#remote.send('POST', `/element/${idOfElement(element)}/value`, { text: paths.join('\n') });
       }),
@@ -324,14 +203,7 @@ export class WebDriverPage implements PageDriver {
   }
 
   answerDialog(accept: boolean, text?: string): Promise<void> {
-    return this.#attempt(async () => {
-      await this.#documents.enter(this.id).catch(ignore);
-      // A dialog without a mark may be a prompt too.
-      if (accept && text !== undefined && (text || this.#dialog?.type === 'prompt'))
-        await this.#remote.send('POST', '/alert/text', { text }).catch(ignore);
-      await this.#remote.send('POST', accept ? '/alert/accept' : '/alert/dismiss');
-      this.#closeDialog();
-    });
+    return this.turns.answerDialog(accept, text);
   }
 
   screenshot(request: ScreenshotRequest): Promise<Buffer> {
@@ -343,13 +215,7 @@ export class WebDriverPage implements PageDriver {
   }
 
   async close(): Promise<void> {
-    if (this.#dialog) await this.answerDialog(false).catch(ignore);
-    if (!this.#ended) await this.context.closeWindow(this);
+    if (this.turns.dialog) await this.answerDialog(false).catch(ignore);
+    if (!this.turns.ended) await this.context.closeWindow(this);
   }
-}
-
-function agentFailure(thrown: string): ReinsError {
-  return thrown.includes('ElementGone')
-    ? new ReinsError('stale_ref', 'The element has left the page.')
-    : new ReinsError('failed', thrown);
 }

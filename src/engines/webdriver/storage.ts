@@ -37,7 +37,7 @@ function reaches({ domain }: Cookie, { mainFrame }: WebDriverPage): boolean {
 }
 
 export function cookies(remote: Remote, openPages: () => WebDriverPage[]): StorageContextCapabilities['cookies'] {
-  const onWeb = () => openPages().filter((page) => /^https?:/.test(page.mainFrame.url) && !page.isBlocked);
+  const onWeb = () => openPages().filter((page) => /^https?:/.test(page.mainFrame.url) && !page.turns.dialog);
   const write = ({ name, value, domain, path, expires, httpOnly, secure, sameSite }: Cookie) => {
     if (expires >= 0 && expires < Date.now() / 1000)
       return remote.send('DELETE', `/cookie/${encodeURIComponent(name)}`);
@@ -54,7 +54,7 @@ export function cookies(remote: Remote, openPages: () => WebDriverPage[]): Stora
       const found = new Map<string, Cookie>();
       // The window in front comes last, and so stays there.
       for (const page of onWeb().sort((a, b) => Number(a.id === remote.window) - Number(b.id === remote.window))) {
-        for (const { expiry, ...cookie } of await page.atTop(() => remote.send<WireCookie[]>('GET', '/cookie'))) {
+        for (const { expiry, ...cookie } of await page.turns.atTop(() => remote.send<WireCookie[]>('GET', '/cookie'))) {
           // WebKit says None for a cookie that named no rule, and other browsers refuse that without Secure.
           const sameSite = cookie.sameSite === 'None' && !cookie.secure ? undefined : cookie.sameSite;
           found.set(JSON.stringify([cookie.name, cookie.domain, cookie.path]), {
@@ -70,8 +70,8 @@ export function cookies(remote: Remote, openPages: () => WebDriverPage[]): Stora
       for (const cookie of wanted.filter(({ partitionKey }) => !partitionKey)) {
         const pages = onWeb().filter((page) => reaches(cookie, page));
         const page = pages.find(({ id }) => id === remote.window) ?? pages[0];
-        await page
-          ?.atTop(() => write(cookie))
+        await page?.turns
+          .atTop(() => write(cookie))
           .catch((error: unknown) => {
             if (!isKind(error, 'invalid argument', 'invalid cookie domain', 'unable to set cookie')) throw error;
           });

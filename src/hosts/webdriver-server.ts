@@ -1,26 +1,13 @@
 // Starts a WebDriver server, such as WebKitWebDriver or Appium, on a free loopback port.
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
-import { ignore, ReinsError } from '../base/errors.ts';
+import { ignore } from '../base/errors.ts';
 import type { Environment } from '../base/home.ts';
 import type { Operation } from '../base/operation.ts';
 import { send } from '../engines/webdriver/client.ts';
-import { BrowserProcess } from './browser-process.ts';
-
-/** The shell ends its process group once the pipe on 3 closes, which it does however this process ends. */
-const SUPERVISE = '(read _ <&3; kill -KILL 0) & exec "$0" "$@" 3<&-';
+import { couldNotStart, freePort, startSupervised } from './supervised.ts';
 
 export interface Server {
   url: string;
   stop(): Promise<void>;
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
 }
 
 export async function startServer(
@@ -32,7 +19,7 @@ export async function startServer(
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   op.step(`launching ${program}`);
-  const running = new BrowserProcess('/bin/sh', ['-c', SUPERVISE, program, ...argsFor(port)], env);
+  const running = startSupervised(program, argsFor(port), env);
   const stop = async () => {
     running.kill();
     await running.exited;
@@ -48,6 +35,5 @@ export async function startServer(
     throw error;
   }
   if (!ending) return { url, stop };
-  const said = running.output.split('\n').filter((line) => line.trim());
-  throw new ReinsError('launch_failed', [`Could not start ${program}: ${ending}.`, ...said.slice(-6)].join('\n  '));
+  throw couldNotStart(program, ending, running);
 }

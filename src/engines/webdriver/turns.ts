@@ -1,0 +1,106 @@
+// A window's turns with the session. Any command may find that a dialog has opened, or that the window has gone.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Emitter } from '../../base/emitter.ts';
+import { hasCode, ignore, ReinsError } from '../../base/errors.ts';
+import type { Dialog, PageEvents } from '../driver.ts';
+import { documentGone, pageEnded } from '../errors.ts';
+import { isKind } from './client.ts';
+import type { WebDriverContext } from './context.ts';
+import { readDialog } from './dialogs.ts';
+import { type Documents, isDocumentLoss } from './documents.ts';
+
+export const POLL_MS = 15;
+
+export class Turns {
+  dialog: Dialog | undefined;
+  ended: ReinsError | undefined;
+  readonly #context: WebDriverContext;
+  readonly #documents: Documents;
+  readonly #events: Emitter<PageEvents>;
+
+  constructor(context: WebDriverContext, documents: Documents, events: Emitter<PageEvents>) {
+    this.#context = context;
+    this.#documents = documents;
+    this.#events = events;
+  }
+
+  end(how: 'closed' | 'crashed'): void {
+    if (this.ended) return;
+    this.ended = pageEnded(how);
+    this.#events.emit(how, undefined);
+  }
+
+  /** Takes one turn. Fails with `dialog_open` if the page is behind a dialog. */
+  attempt<T>(work: () => Promise<T>): Promise<T> {
+    return this.#context.remote.turn(async () => {
+      try {
+        if (this.ended) throw this.ended;
+        return await work();
+      } catch (error) {
+        if (isKind(error, 'no such window')) await this.#context.checkWindows();
+        if (this.ended) throw this.ended;
+        if (isDocumentLoss(error) || isKind(error, 'no such window')) throw documentGone(error);
+        if (!isKind(error, 'unexpected alert open')) throw error;
+        await this.checkDialog();
+        throw new ReinsError('dialog_open', 'The page is blocked by a dialog.');
+      }
+    });
+  }
+
+  /** Like a page's own scripts, `work` waits for a dialog to close. */
+  async take<T>(work: () => Promise<T>): Promise<T> {
+    this.#context.noteUse();
+    for (;;) {
+      while (this.dialog && !this.ended) await sleep(POLL_MS);
+      try {
+        return await this.attempt(work);
+      } catch (error) {
+        if (!hasCode(error, 'dialog_open')) throw error;
+      }
+    }
+  }
+
+  /** Sends commands to the top document. */
+  atTop<T>(work: () => Promise<T>): Promise<T> {
+    return this.take(() => this.#enterTop().then(work));
+  }
+
+  atFocus<T>(work: () => Promise<T>): Promise<T> {
+    return this.take(() => this.#documents.enterFocused().then(work));
+  }
+
+  /** Within a turn: reads whether a dialog is open, and tells of a change. */
+  async checkDialog(): Promise<void> {
+    await this.#enterTop().catch(ignore);
+    const text = await this.#context.remote.send<string | null>('GET', '/alert/text').catch((error: unknown) => {
+      if (!isKind(error, 'no such alert')) throw error;
+    });
+    if (text === undefined) this.#closeDialog();
+    else if (!this.dialog) {
+      this.dialog = readDialog(text ?? '');
+      this.#events.emit('dialog', this.dialog);
+    }
+  }
+
+  answerDialog(accept: boolean, text?: string): Promise<void> {
+    const { remote } = this.#context;
+    return this.attempt(async () => {
+      await this.#enterTop().catch(ignore);
+      // A dialog without a mark may be a prompt too.
+      if (accept && text !== undefined && (text || this.dialog?.type === 'prompt'))
+        await remote.send('POST', '/alert/text', { text }).catch(ignore);
+      await remote.send('POST', accept ? '/alert/accept' : '/alert/dismiss');
+      this.#closeDialog();
+    });
+  }
+
+  #enterTop(): Promise<void> {
+    return this.#documents.enter(this.#documents.main.id);
+  }
+
+  #closeDialog(): void {
+    if (!this.dialog) return;
+    this.dialog = undefined;
+    this.#events.emit('dialogClosed', undefined);
+  }
+}
