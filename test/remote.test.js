@@ -50,6 +50,14 @@ test("a task runs on the server, and its files arrive on the caller's side", asy
     readFileSync(join(alone.home, 'shot.png'), 'latin1').slice(1, 4),
     readFileSync(join(alone.home, 'kept.csv'), 'utf8'),
   ]).toEqual(['PNG', 'a,b']);
+
+  alone.file('next.txt', 'in a batch');
+  const steps = ['upload #doc next.txt', 'screenshot base.png', 'diff screenshot --baseline=base.png', 'pdf'];
+  const append = ['eval', 'doc.files[0].text()', '--append-to', 'notes.txt'];
+  const said = await alone.ok('batch', { stdin: JSON.stringify([...steps, append]) });
+  expect(said).toContain(join(alone.home, 'base.png'));
+  expect(said).toContain(join(alone.home, '.reins/downloads'));
+  expect(readFileSync(join(alone.home, 'notes.txt'), 'utf8')).toBe('sent overin a batch');
   expect(readdirSync(join(server.folder, '.reins/pdfs'))).toEqual([]);
   expect(existsSync(join(alone.home, '.reins/run'))).toBe(false);
   await alone.ok('close');
@@ -73,7 +81,8 @@ test("a caller cannot choose a program, a path or a session of the server's, nor
       ['eval', '1'],
       ['cdp', 'Browser.getVersion'],
       ['state', 'list'],
-      ['batch', 'get title'],
+      ['batch', 'get title', 'cdp Browser.getVersion'],
+      ['batch', '--', '--screenshot-dir / screenshot'],
       ['close', '--all'],
     ],
   ];
@@ -92,6 +101,12 @@ test("a caller cannot choose a program, a path or a session of the server's, nor
   const own = join(server.folder, 'offline-browser');
   expect(await post({ command: 'upload', input: { selector: 'input', files: [own] } })).toBe('denied');
   expect(await post({ command: 'wait', input: { download: true, target: own } })).toBe('denied');
+  for (const step of [
+    ['upload', 'input', own],
+    ['state', 'list'],
+    ['close', '--all'],
+  ])
+    expect(await post({ command: 'batch', input: { commands: [step] } })).toBe('denied');
   expect(await post({ command: 'get title', input: {}, options: { session: '../x' } })).toBe('usage');
   expect(await post({ command: 'get title', input: {} }, { origin: 'http://127.0.0.1' })).toBe('denied');
   expect((await alone.run('get', 'title', { env: { REINS_REMOTE_TOKEN: 'another-token-just-as-long' } })).code).toBe(5);

@@ -2,22 +2,25 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { jsonSchema, type ToolSet } from 'ai';
 import { ReinsError, toReinsError } from '../base/errors.ts';
-import { kebabCase, nearest, oneLine, quote, shorten } from '../base/text.ts';
+import { nearest, oneLine, quote, shorten } from '../base/text.ts';
+import { lineOf } from '../commands/call-line.ts';
 import {
   type BaseContext,
   type Command,
   type Consent,
+  keysOfKind,
   parametersOf,
   pathsIn,
   type Reach,
   reachOf,
+  readsStdin,
 } from '../commands/command.ts';
 import type { Call } from '../commands/pipeline.ts';
 import { type Answer, answerOf, failure } from '../commands/reply.ts';
 import { confine } from '../commands/tool-limits.ts';
 import type { ProgramCaller } from '../daemon/client.ts';
 import { resultOf } from '../mcp/result.ts';
-import { callOf, describeTool, isStdinFlag, type Tool, toolFor } from '../mcp/tools.ts';
+import { callOf, describeTool, type Tool, toolFor } from '../mcp/tools.ts';
 import { CHAT } from '../settings/groups/chat.ts';
 import { isRecord } from '../store/reading.ts';
 
@@ -58,17 +61,11 @@ function isOffered(command: Command, { settings: { chatTools, tab } }: Surroundi
   return tab === undefined || scope === 'tab' || (effect === 'read' && !profiles.includes('tabs'));
 }
 
-function lineOf({ command, input }: Call): string {
-  const words = Object.entries(parametersOf(command)).flatMap(([key, { traits }]) => {
-    if (input[key] === undefined) return [];
-    const values = [input[key]].flat().map((value) => {
-      const text = typeof value === 'string' ? value : JSON.stringify(value);
-      if (traits.kind === 'secret') return '<hidden>';
-      return /^[^\s"']+$/.test(text) ? oneLine(text) : quote(text);
-    });
-    return command.args?.[key] ? values : [`--${kebabCase(key)}`, ...(input[key] === true ? [] : values)];
-  });
-  return [command.words, ...words].join(' ');
+function describe({ command, input }: Call): string {
+  const secrets = keysOfKind(command, input, 'secret');
+  return lineOf(command, input, (text, key) =>
+    secrets.includes(key) ? '<hidden>' : /^[^\s"']+$/.test(text) ? oneLine(text) : quote(text),
+  );
 }
 
 function checkReach({ command, input, options }: Call, { settings, caller }: Surroundings): void {
@@ -78,7 +75,7 @@ function checkReach({ command, input, options }: Call, { settings, caller }: Sur
   if (!isInReach(reachOf(command, input))) throw refuse('reach other sessions');
   if (settings.tab !== undefined && ((options.tab ?? settings.tab) !== settings.tab || input.newTab))
     throw refuse(`leave the tab ${quote(settings.tab)}`);
-  if (Object.keys(input).some((key) => input[key] && isStdinFlag(key))) throw refuse('read standard input');
+  if (readsStdin(input)) throw refuse('read standard input');
   for (const path of pathsIn(command, input, caller)) {
     const way = relative(caller.cwd, path);
     if (isAbsolute(way) || way.split(sep).some((name) => name.startsWith('.')))
@@ -116,7 +113,7 @@ export class Toolbox {
     try {
       const call = this.#callFor(name, given);
       const confined = confine(call, this.#around);
-      return { line: shorten(lineOf(call), 200), run: (signal) => this.#run(confined, signal) };
+      return { line: shorten(describe(call), 200), run: (signal) => this.#run(confined, signal) };
     } catch (error) {
       const refusal = answerOf(failure(toReinsError(error), false));
       return { line: oneLine(shorten(name, 60)), run: () => this.#outcomeOf(refusal) };

@@ -4,6 +4,7 @@ import { stateOf } from '../base/state.ts';
 import { shorten } from '../base/text.ts';
 import type { PolicyCategory } from '../guard/categories.ts';
 import { formatReport } from '../page/report/report.ts';
+import { lineOf } from './call-line.ts';
 import { type Command, keysOfKind, parametersOf, powersOf, reachOf } from './command.ts';
 import type { Reply } from './reply.ts';
 import type { Activity, Runtime } from './runtime.ts';
@@ -21,6 +22,8 @@ export interface Started {
   tab: string | undefined;
   action: string;
   params: Record<string, unknown>;
+  /** The action with its params, as on the command line. */
+  line: string;
 }
 
 export interface Ended extends Started {
@@ -74,10 +77,9 @@ export const activityOf = stateOf((runtime: Runtime) => {
   const describe = ({ id, command, input, session, tab }: Activity) => {
     const typed = new Typed(command, input);
     const mask = (text: string) => typed.mask(maskForOnlookers(runtime, runtime.sessions.peek(session), text));
-    return {
-      mask,
-      started: { id: String(id), session, tab, action: command.words, params: paramsOf(command, input, mask) },
-    };
+    const params = paramsOf(command, input, mask);
+    const line = lineOf(command, params, (text) => text);
+    return { mask, started: { id: String(id), session, tab, action: command.words, params, line } };
   };
   runtime.events.on('commandStarted', (event) => activity.emit('started', describe(event).started));
   runtime.events.on('commandEnded', (event) => {

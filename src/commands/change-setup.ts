@@ -3,7 +3,7 @@ import { ReinsError } from '../base/errors.ts';
 import { lowerCased } from '../base/headers.ts';
 import { originOf } from '../base/urls.ts';
 import { pageSetupOf, type SetupChange } from '../session/network/page-setup.ts';
-import { type Command, parametersOf, type TabContext } from './command.ts';
+import { type Command, powersOf, type TabContext, valuesOfKind } from './command.ts';
 
 /** Changes the whole session, or with `--tab` only that tab and its popups. */
 export function changeSetup({ op, session, tab, settings }: TabContext, change: SetupChange): Promise<void> {
@@ -20,10 +20,8 @@ export async function scopeHeaders(command: Command, input: Record<string, unkno
   const { settings, sources } = context;
   const { headers } = settings;
   if (!headers) return;
-  const powers = Array.isArray(command.policy) ? command.policy : command.policy.of(input);
-  const origins = Object.entries(powers.includes('navigate') ? parametersOf(command) : {}).flatMap(
-    ([key, { traits }]) => (traits.kind === 'url' && originOf(String(input[key]))) || [],
-  );
+  const urls = powersOf(command, input).includes('navigate') ? valuesOfKind(command, input, 'url') : [];
+  const origins = urls.flatMap((url) => originOf(url) ?? []);
   if (!origins.length && sources.headers === '--headers')
     context.warn('--headers had no effect: it goes with a web address to open.');
   for (const origin of origins) {

@@ -202,6 +202,10 @@ export function pathsIn(command: Command, input: Given, { cwd, env }: Caller): s
   return valuesOfKind(command, input, 'path').map((path) => resolvePath(path, cwd, env));
 }
 
+export const isStdinFlag = (key: string) => /stdin$/i.test(key);
+
+export const readsStdin = (input: Given) => Object.keys(input).some((key) => input[key] && isStdinFlag(key));
+
 export function commandNamed({ commands }: Runtime, words: string): Command {
   const named = [...commands.values()].find((each) => each.words === words);
   if (named) return named;

@@ -6,6 +6,9 @@ import type { BaseContext, Command } from './command.ts';
 /** Where coding agents put the id of their conversation. One that another started inherits its variables, hence the order. */
 const AGENTS = { codex: 'CODEX_THREAD_ID', pi: 'PI_SESSION_ID', claude: 'CLAUDE_CODE_SESSION_ID' };
 
+/** Those that say who is calling. */
+export const WHO_VARIABLES = ['REINS_WHO', 'AGENT_BROWSER_WHO', ...Object.values(AGENTS)];
+
 function agentIn(env: Environment): string | undefined {
   const [agent, variable = ''] = Object.entries(AGENTS).find(([, name]) => env[name]) ?? [];
   // The end of an id, since one that starts with the time is much like the next.

@@ -1,5 +1,4 @@
 // The latest commands of each session.
-import { kebabCase } from '../base/text.ts';
 import { activityOf, type Started } from '../commands/activity.ts';
 import type { Runtime } from '../commands/runtime.ts';
 import type { ActivityView } from './protocol.ts';
@@ -9,11 +8,9 @@ const MOST_SHOWN = 100;
 
 export class Feed implements Disposable {
   readonly #entries = new Map<string, ActivityView>();
-  readonly #runtime: Runtime;
   readonly #subscriptions: Disposable[];
 
   constructor(runtime: Runtime) {
-    this.#runtime = runtime;
     const activity = activityOf(runtime);
     this.#subscriptions = [
       activity.on('started', (started) => this.#add(started)),
@@ -23,12 +20,8 @@ export class Feed implements Disposable {
     ];
   }
 
-  #add({ id, session, tab, action, params }: Started): void {
-    const command = [...this.#runtime.commands.values()].find(({ words }) => words === action);
-    const words = Object.entries(params).flatMap(([key, value]) =>
-      command?.args?.[key] ? value : [`--${kebabCase(key)}`, ...(value === true ? [] : [value].flat())],
-    );
-    this.#entries.set(id, { id, session, tab: tab ?? null, line: [action, ...words].join(' '), at: Date.now() });
+  #add({ id, session, tab, line }: Started): void {
+    this.#entries.set(id, { id, session, tab: tab ?? null, line, at: Date.now() });
     const [oldest = ''] = this.#entries.keys();
     if (this.#entries.size > MOST_ENTRIES) this.#entries.delete(oldest);
   }

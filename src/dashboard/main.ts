@@ -6,8 +6,10 @@ import type { BaseContext } from '../commands/command.ts';
 import type { Dashboard } from '../commands/dashboard-port.ts';
 import { handoffsOf } from '../commands/handoffs.ts';
 import type { Runtime } from '../commands/runtime.ts';
+import { WHO_VARIABLES } from '../commands/visitor.ts';
 import { Queue } from '../session/queue.ts';
 import { webAddress } from '../session/stream/door.ts';
+import { variablesOf } from '../settings/table.ts';
 import type { Grant, Owner } from './access.ts';
 import { DashboardServer } from './server.ts';
 
@@ -62,9 +64,8 @@ async function admit(grant: Grant, port: number | undefined, { runtime, settings
 function ownerOf({ caller: { way, cwd, env }, options }: BaseContext): Owner {
   const { json: _, session: __, tab: ___, ...kept } = options;
   // The person is not whichever agent happened to start the dashboard.
-  const own = Object.entries(env).filter(
-    ([name]) => !/^((REINS|AGENT_BROWSER)_(WHO|TAB)|CODEX_THREAD_ID|PI_SESSION_ID|CLAUDE_CODE_SESSION_ID)$/.test(name),
-  );
+  const agents = [...WHO_VARIABLES, ...variablesOf('tab')];
+  const own = Object.entries(env).filter(([name]) => !agents.includes(name));
   return {
     role: 'owner',
     options: kept,

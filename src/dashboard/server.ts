@@ -7,7 +7,8 @@ import { disposable } from '../base/emitter.ts';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
 import { onlookerOf } from '../commands/onlooker.ts';
 import type { Runtime } from '../commands/runtime.ts';
-import { isToken, listen, MOST_MESSAGE_BYTES, newToken, refuseUpgrade } from '../session/stream/door.ts';
+import { bearerOf, isToken, newToken } from '../guard/token.ts';
+import { listen, MOST_MESSAGE_BYTES, refuseUpgrade } from '../session/stream/door.ts';
 import { Viewer } from '../session/stream/viewer.ts';
 import { asOwner, type Grant, lookUp, refusalOf } from './access.ts';
 import { perform } from './actions.ts';
@@ -110,7 +111,7 @@ export class DashboardServer {
     if (asset) return send(200, asset.type, asset.body);
     if (request.method !== 'POST' || !/^\/api\/(check|action|chat)$/.test(path))
       return reply(404, { error: 'Not found.' });
-    const grant = this.#passFor(request.headers.authorization?.replace(/^Bearer /, ''))?.grant;
+    const grant = this.#passFor(bearerOf(request))?.grant;
     if (!grant) return reply(401, { error: 'This link is no longer valid.' });
     try {
       const body = await readBody(request);

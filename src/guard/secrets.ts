@@ -46,6 +46,12 @@ function spellingsOf(character: string): string {
   return `(?:${spellings.filter(Boolean).join('|')})`;
 }
 
+function patternOf(secret: string): string {
+  const spelt = [...secret].map(spellingsOf).join('');
+  // Masking `pass` in `password` would give it away. One letter before it may end an escape, such as \n.
+  return /^[a-z]{1,7}$/.test(secret) ? `(?<![a-z]{2})${spelt}(?![a-z])` : spelt;
+}
+
 /** `session` is the Session, which this folder does not know. */
 export function rememberSecret(session: object, value: string): void {
   const known = knownOf(session);
@@ -53,7 +59,7 @@ export function rememberSecret(session: object, value: string): void {
   known.values.add(value);
   // The longest first, in case one begins with another.
   const values = [...known.values].sort((a, b) => b.length - a.length);
-  known.pattern = new RegExp(values.map((each) => [...each].map(spellingsOf).join('')).join('|'), 'g');
+  known.pattern = new RegExp(values.map(patternOf).join('|'), 'g');
 }
 
 /** Replaces the session's secrets, also where they are escaped for JSON, a URL, HTML, CSV or Markdown. */

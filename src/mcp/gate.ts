@@ -1,13 +1,11 @@
 // Who may speak to the HTTP server: checks of the Host, the Origin and the bearer token.
-import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { localhostAllowedHostnames, validateHostHeader } from '@modelcontextprotocol/server';
 import { ReinsError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
 import { originOf } from '../base/urls.ts';
+import { bearerOf, isToken, SHORTEST_TOKEN } from '../guard/token.ts';
 import type { Settings } from '../settings/table.ts';
-
-const SHORTEST_TOKEN = 16;
 
 export type Refusal = [status: number, message: string];
 
@@ -39,15 +37,14 @@ export function createGate(host: string, address: string, settings: Settings) {
   );
   // No origin is allowed unasked, not even on loopback: that is where the pages under test are.
   const origins = parseAll(mcpHttpAllowedOrigins, 'MCP_HTTP_ALLOWED_ORIGINS', originOf);
-  const digest = (text: string) => hash('sha256', text, 'buffer');
 
-  return ({ method, headers }: IncomingMessage): Refusal | undefined => {
+  return (request: IncomingMessage): Refusal | undefined => {
+    const { method, headers } = request;
     if (!validateHostHeader(headers.host, hosts).ok) return [403, 'This Host is not in MCP_HTTP_ALLOWED_HOSTS.'];
     if (headers.origin !== undefined && !origins.includes(headers.origin))
       return [403, 'This Origin is not in MCP_HTTP_ALLOWED_ORIGINS.'];
     // A browser's preflight never carries the token.
     if (!token || method === 'OPTIONS') return undefined;
-    const [, sent = ''] = /^Bearer +(.*)$/i.exec(headers.authorization ?? '') ?? [];
-    return timingSafeEqual(digest(sent), digest(token)) ? undefined : [401, 'The bearer token is missing or wrong.'];
+    return isToken(bearerOf(request), token) ? undefined : [401, 'The bearer token is missing or wrong.'];
   };
 }

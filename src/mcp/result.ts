@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { ignore } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
-import type { Command } from '../commands/command.ts';
+import { allPowersOf, type Command } from '../commands/command.ts';
 import type { Answer } from '../commands/reply.ts';
 import type { McpOptions } from '../commands/ways-in.ts';
 import { type Boundary, boundaryEnd } from '../guard/page-text.ts';
@@ -26,9 +26,9 @@ interface Capture {
   frames?: unknown;
 }
 
-function capturesIn({ policy }: Command, data: Capture | null): Capture[] {
+function capturesIn(command: Command, data: Capture | null): Capture[] {
   // The path that another command gives, such as a download's, is not a picture of the page.
-  if (!data || !(Array.isArray(policy) ? policy : policy.all).includes('snapshot')) return [];
+  if (!data || !allPowersOf(command).includes('snapshot')) return [];
   return Array.isArray(data.frames) ? data.frames : [data];
 }
 

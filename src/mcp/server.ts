@@ -10,7 +10,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
-import type { BaseContext } from '../commands/command.ts';
+import { type BaseContext, readsStdin } from '../commands/command.ts';
 import type { Call } from '../commands/pipeline.ts';
 import { type Answer, answerOf, failure } from '../commands/reply.ts';
 import { confine } from '../commands/tool-limits.ts';
@@ -20,7 +20,7 @@ import { type Link, Questions } from './asking.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { OwnSessions } from './own-sessions.ts';
 import { resultOf } from './result.ts';
-import { callOf, isStdinFlag, type Tool } from './tools.ts';
+import { callOf, type Tool } from './tools.ts';
 
 const PAGE_SIZE = 64;
 const PROGRESS_EVERY_MS = 1000;
@@ -60,7 +60,7 @@ export async function callTool(
 ): Promise<CallToolResult> {
   try {
     const call = confine(callOf(tool, given), service.started);
-    if (Object.entries(call.input).some(([key, value]) => value && isStdinFlag(key))) await readStdin();
+    if (readsStdin(call.input)) await readStdin();
     const answers = await Promise.all((sessions?.translate(call) ?? [call]).map((each) => send(service, each, link)));
     return await resultOf(
       answers.reduce((shown, next) => (shown.code ? shown : next)),

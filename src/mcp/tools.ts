@@ -3,7 +3,7 @@ import type { Tool as ListedTool } from '@modelcontextprotocol/server';
 import { type Argument, arg } from '../base/argument.ts';
 import { ReinsError } from '../base/errors.ts';
 import { kebabCase, nearest, quote } from '../base/text.ts';
-import { allPowersOf, type Command, parametersOf } from '../commands/command.ts';
+import { allPowersOf, type Command, isStdinFlag, parametersOf } from '../commands/command.ts';
 import { parse } from '../commands/command-line/parse.ts';
 import type { Call } from '../commands/pipeline.ts';
 import { mayBeSetByTool } from '../commands/tool-limits.ts';
@@ -16,6 +16,8 @@ export interface Field {
   key: string;
   /** Accepted, but left out of the list, which a model reads on every turn. */
   isUnlisted?: boolean;
+  /** Turns its value into the parameter's. */
+  toValue?(value: unknown): unknown;
   /** Makes its value into items of a list that several fields add to. */
   toItems?(value: unknown): unknown[];
 }
@@ -45,8 +47,6 @@ const LISTED_SETTINGS: Record<string, string[]> = { open: ['session', 'headed'],
 
 /** A script comes in pieces only because a shell splits it. */
 const SHOWN_AS: Record<string, Argument> = { 'eval script': arg.text('The script').optional() };
-
-export const isStdinFlag = (key: string) => /stdin$/i.test(key);
 
 export function toolFor(method: string, command: Command): Tool {
   const settings = [...SETTING_ARGUMENTS.keys()].flatMap((key) => {
@@ -136,14 +136,16 @@ export function callOf(tool: Tool, given: Record<string, unknown>): Call {
       });
     }
     if (value === null || value === undefined || fieldName === tool.switch?.field) continue;
-    const { key, argument, toItems } = field;
+    const { key, argument, toItems, toValue } = field;
     if (toItems) {
       input[key] = [input[key] ?? [], toItems(argument.check(value, fieldName))].flat();
       continue;
     }
     const target = Object.hasOwn(parameters, key) ? input : options;
     if (target[key] !== undefined) throw new ReinsError('usage', `${fieldName} is given twice.`);
-    target[key] = conform(value, parameters[key] ?? SETTING_ARGUMENTS.get(key));
+    target[key] = toValue
+      ? toValue(argument.check(value, fieldName))
+      : conform(value, parameters[key] ?? SETTING_ARGUMENTS.get(key));
   }
   return { command, input: { ...preset, ...input }, options };
 }

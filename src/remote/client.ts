@@ -10,6 +10,7 @@ import { reinsHome, resolvePath } from '../base/home.ts';
 import { printable } from '../base/text.ts';
 import { completeUrl } from '../base/urls.ts';
 import type { Caller } from '../commands/command.ts';
+import { stepsInJson } from '../commands/families/program/batch-input.ts';
 import type { Call } from '../commands/pipeline.ts';
 import type { Answer } from '../commands/reply.ts';
 import { validate } from '../commands/validate.ts';
@@ -17,14 +18,15 @@ import type { Settings } from '../settings/table.ts';
 import { copyBeside, makeTemporaryFolder, safeFileName, writePrivate } from '../store/files.ts';
 import { checkOffered } from './offer.ts';
 import {
-  eachOf,
+  filesOf,
   MOST_FILE_BYTES,
-  pathKeysOf,
+  markOf,
   type RemoteAnswer,
   type RemoteCall,
   ROUTE,
   type SentFile,
 } from './protocol.ts';
+import { isBatch, stepsOf, swapPaths } from './steps.ts';
 
 /** Beyond the command's own deadline, for the network and a browser's start. */
 const GRACE_MS = 30_000;
@@ -71,12 +73,11 @@ async function post(call: RemoteCall, settings: Settings, limitMs: number, calle
   }
 }
 
+/** Where the caller wants each slot that the command writes. */
+type Wanted = Map<number, { path: string; appends: boolean }>;
+
 /** The server never chooses where a file goes: only whether it fills a slot, or what a new file is called. */
-async function save(
-  { slot, name, content }: SentFile,
-  wanted: Map<number, { path: string; appends: boolean }>,
-  folder: string,
-): Promise<string> {
+async function save({ slot, name, content }: SentFile, wanted: Wanted, folder: string): Promise<string> {
   const bytes = Buffer.from(content, 'base64');
   const place = slot === undefined ? undefined : wanted.get(slot);
   if (place) {
@@ -92,35 +93,49 @@ async function save(
   }
 }
 
-export async function sendRemote(
-  { command, input: given, options: flags }: Call,
-  caller: Caller,
-  settings: Settings,
-): Promise<Answer> {
-  if (!settings.remoteToken)
-    throw new ReinsError('no_credentials', '--remote needs a token.', {
-      hint: "Set REINS_REMOTE_TOKEN to the server's.",
-    });
-  checkOffered({ command, input: given, options: flags });
-  const checked = validate(command, given, caller);
-  const input = { ...given };
+/** Puts a mark in place of each path, and reads the files that the call needs. */
+async function pack(call: Call, { cwd, env }: Caller) {
   const slots: RemoteCall['slots'] = [];
-  const wanted = new Map<number, { path: string; appends: boolean }>();
+  const paths: string[] = [];
+  const marks = new Map<string, string>();
+  const wanted: Wanted = new Map();
   let bytes = 0;
-  for (const { key, isRead } of pathKeysOf(command, given)) {
-    input[key] = await eachOf(given[key], async (typed) => {
-      const path = resolvePath(String(typed), caller.cwd, caller.env);
+  for (const { path: typed, key, isRead } of stepsOf(call).flatMap(filesOf)) {
+    const path = resolvePath(typed, cwd, env);
+    if (!paths.includes(path)) {
       bytes += isRead ? (await stat(path)).size : 0;
       if (bytes > MOST_FILE_BYTES)
         throw new ReinsError(
           'limit_reached',
           `A remote call carries at most ${MOST_FILE_BYTES / 2 ** 20} MB of files.`,
         );
-      if (!isRead) wanted.set(slots.length, { path, appends: key === 'appendTo' });
-      return slots.push({ name: basename(path), content: isRead ? await readFile(path, 'base64') : undefined }) - 1;
-    });
+      paths.push(path);
+      slots.push({ name: basename(path), content: isRead ? await readFile(path, 'base64') : undefined });
+    }
+    const slot = paths.indexOf(path);
+    // Only what was added comes back, unless the file was sent or written whole.
+    const appends = key === 'appendTo' && slots[slot]?.content === undefined && wanted.get(slot)?.appends !== false;
+    if (!isRead) wanted.set(slot, { path, appends });
+    marks.set(typed, markOf(slot));
   }
+  return { input: swapPaths(call, marks).input, slots, wanted };
+}
 
+async function withSteps(call: Call, caller: Caller): Promise<Call> {
+  if (!isBatch(call) || call.input.commands) return call;
+  return { ...call, input: { ...call.input, commands: stepsInJson(await caller.readStdin()) } };
+}
+
+export async function sendRemote(asked: Call, caller: Caller, settings: Settings): Promise<Answer> {
+  if (!settings.remoteToken)
+    throw new ReinsError('no_credentials', '--remote needs a token.', {
+      hint: "Set REINS_REMOTE_TOKEN to the server's.",
+    });
+  const { command, input: given, options: flags } = asked;
+  const checked = validate(command, given, caller);
+  const whole = await withSteps(asked, caller);
+  checkOffered(whole);
+  const { input, slots, wanted } = await pack(whole, caller);
   const options = Object.fromEntries(Object.entries(flags).filter(([key]) => !OWN_SIDE.has(key)));
   const stdin = given.stdin ? await caller.readStdin() : undefined;
   const limitMs = (command.deadlineMs?.(checked, settings) ?? settings.timeout) + GRACE_MS;
@@ -140,5 +155,9 @@ export async function sendRemote(
     text = text.replaceAll(inJson(file.path), () => inJson(path));
   }
   const local = JSON.parse(text) as Answer;
+  if (settings.json && caller.way === 'cli') {
+    const { results } = ((isBatch(asked) && local.envelope.data) || {}) as { results?: unknown };
+    return { ...local, stdout: `${printable(JSON.stringify(results ?? local.envelope))}\n`, stderr: '' };
+  }
   return { ...local, stdout: printable(local.stdout), stderr: printable(local.stderr) };
 }

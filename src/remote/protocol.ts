@@ -1,7 +1,7 @@
 // What `--remote` posts to `reins serve`, and what it gets back. No path and no variable of the caller's is in it.
 import * as z from 'zod';
-import type { Command } from '../commands/command.ts';
 import { keysOfKind } from '../commands/command.ts';
+import type { Call } from '../commands/pipeline.ts';
 import type { Answer } from '../commands/reply.ts';
 
 export const ROUTE = '/v1/call';
@@ -14,7 +14,7 @@ const VALUES = z.record(z.string(), z.unknown());
 export const CALL = z.object({
   /** The command's words. */
   command: z.string(),
-  /** A path in it is the index of one of `slots`. */
+  /** A path in it, or in a step of a batch, is the mark of one of `slots`. */
   input: VALUES,
   options: VALUES,
   stdin: z.string().optional(),
@@ -37,15 +37,29 @@ export interface RemoteAnswer extends Answer {
   files: SentFile[];
 }
 
-/** The keys of the input that hold paths. */
-export function pathKeysOf(command: Command, input: Record<string, unknown>): { key: string; isRead: boolean }[] {
-  return keysOfKind(command, input, 'path').map((key) => ({ key, isRead: command.readsFiles?.includes(key) ?? false }));
+/** Stands for a slot. It looks like a path, so that a step's words mean the same with it. */
+export const markOf = (index: number) => `./slot-${index}/`;
+
+export interface NamedFile {
+  /** As the call has it. */
+  path: string;
+  key: string;
+  isRead: boolean;
 }
 
-/** Applies `change` to one value, or to each of a list. */
-export async function eachOf<T>(value: unknown, change: (one: unknown) => Promise<T>): Promise<T | T[]> {
-  if (!Array.isArray(value)) return change(value);
-  const changed: T[] = [];
-  for (const one of value) changed.push(await change(one));
-  return changed;
+export function filesOf({ command, input }: Call): NamedFile[] {
+  return keysOfKind(command, input, 'path').flatMap((key) =>
+    [input[key]]
+      .flat()
+      .map((path) => ({ path: String(path), key, isRead: command.readsFiles?.includes(key) ?? false })),
+  );
+}
+
+/** The call with other paths in place of its own. */
+export function withPaths(call: Call, others: Map<string, string>): Call {
+  const swap = (path: unknown) => others.get(String(path));
+  const input = { ...call.input };
+  for (const key of keysOfKind(call.command, input, 'path'))
+    input[key] = Array.isArray(input[key]) ? input[key].map(swap) : swap(input[key]);
+  return { ...call, input };
 }

@@ -1,4 +1,3 @@
-import { hash, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile, rm } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
@@ -14,13 +13,12 @@ import type { Call } from '../commands/pipeline.ts';
 import { answerOf, failure } from '../commands/reply.ts';
 import type { ServeOptions } from '../commands/ways-in.ts';
 import { DaemonClient } from '../daemon/client.ts';
+import { bearerOf, isToken, SHORTEST_TOKEN } from '../guard/token.ts';
 import { SETTINGS } from '../settings/table.ts';
 import { makeTemporaryFolder } from '../store/files.ts';
 import { checkCall } from './offer.ts';
 import { CALL, MOST_MESSAGE_BYTES, type RemoteAnswer, type RemoteCall, ROUTE } from './protocol.ts';
 import { Workspace } from './workspace.ts';
-
-const SHORTEST_TOKEN = 16;
 
 /** Runs remote calls in the server's own daemon, with the server's settings, in sessions of their own. */
 class Service {
@@ -58,7 +56,7 @@ class Service {
     this.#workspaces.set(session, workspace);
     const since = Date.now();
     const staged = await workspace.stage(call, slots);
-    const answer = await this.#send({ ...call, input: staged.input }, session, workspace, stdin, signal);
+    const answer = await this.#send(staged.call, session, workspace, stdin, signal);
     const files = await workspace.collect(answer, staged.outputs, reinsHome(this.#started.caller.env), since);
     if (words === 'close') await workspace.remove();
     return { ...answer, files };
@@ -72,10 +70,9 @@ class Service {
 }
 
 async function readCall(request: IncomingMessage, token: string): Promise<RemoteCall> {
-  const digest = (text: string) => hash('sha256', text, 'buffer');
-  const { authorization = '', origin, 'content-length': length } = request.headers;
+  const { origin, 'content-length': length } = request.headers;
   if (origin !== undefined) throw new ReinsError('denied', 'Web pages cannot call this server.');
-  if (!timingSafeEqual(digest(authorization), digest(`Bearer ${token}`))) {
+  if (!isToken(bearerOf(request), token)) {
     throw new ReinsError('no_credentials', 'The server refused the token.', {
       hint: "Set REINS_REMOTE_TOKEN to the server's.",
     });

@@ -5,10 +5,23 @@ import { ignore, ReinsError } from '../base/errors.ts';
 import type { Call } from '../commands/pipeline.ts';
 import type { Answer } from '../commands/reply.ts';
 import { safeFileName } from '../store/files.ts';
-import { eachOf, MOST_FILE_BYTES, pathKeysOf, type RemoteCall, type SentFile } from './protocol.ts';
+import { filesOf, MOST_FILE_BYTES, markOf, type RemoteCall, type SentFile } from './protocol.ts';
+import { stepsOf, swapPaths } from './steps.ts';
 
 /** Where commands put what they make when they are given no path. */
 const OUTPUT_FOLDERS = /^(screenshots|pdfs|traces|profiles?|cpu-profiles|har|diffs|cookies)$/;
+
+interface Told {
+  path?: unknown;
+  diffPath?: unknown;
+  /** Of a batch. */
+  results?: { result?: Told | null }[];
+}
+
+function pathsToldIn(data: Told | null | undefined): string[] {
+  const ofSteps = Array.isArray(data?.results) ? data.results.flatMap((step) => pathsToldIn(step?.result)) : [];
+  return [data?.path, data?.diffPath, ...ofSteps].filter((path) => typeof path === 'string');
+}
 
 export class Workspace {
   readonly folder: string;
@@ -21,35 +34,35 @@ export class Workspace {
   }
 
   /** Gives the call real paths. What it reads stays until the session ends, since a page reads an upload late. */
-  async stage({ command, input: given }: Call, slots: RemoteCall['slots']) {
-    const input = { ...given };
+  async stage(call: Call, slots: RemoteCall['slots']) {
+    const marked = new Map(slots.map((slot, index) => [markOf(index), { ...slot, index }]));
+    const paths = new Map<string, string>();
     const outputs = new Map<string, number>();
     await mkdir(this.downloads, { recursive: true });
-    for (const { key, isRead } of pathKeysOf(command, given)) {
-      input[key] = await eachOf(given[key], async (index) => {
-        const slot = typeof index === 'number' ? slots[index] : undefined;
-        if (!slot || isRead !== (slot.content !== undefined))
-          throw new ReinsError('denied', 'A remote caller cannot name a path on the server.');
-        const path = join(await mkdtemp(join(this.folder, 'file-')), safeFileName(slot.name));
-        if (slot.content === undefined) outputs.set(path, Number(index));
-        else await writeFile(path, slot.content, 'base64');
-        return path;
-      });
+    for (const { path: mark, isRead } of stepsOf(call).flatMap(filesOf)) {
+      const slot = marked.get(mark);
+      if (!slot) throw new ReinsError('denied', 'A remote caller cannot name a path on the server.');
+      // A later step may read what an earlier one wrote.
+      if (paths.has(mark) && isRead) continue;
+      const path = paths.get(mark) ?? join(await mkdtemp(join(this.folder, 'file-')), safeFileName(slot.name));
+      paths.set(mark, path);
+      if (isRead) await writeFile(path, slot.content ?? '', 'base64');
+      else outputs.set(path, slot.index);
     }
-    return { input, outputs };
+    return { call: swapPaths(call, paths), outputs };
   }
 
   /** What the call wrote, and the downloads that have finished since the last one. */
   async collect(answer: Answer, outputs: Map<string, number>, home: string, since: number): Promise<SentFile[]> {
-    const { path, diffPath } = (answer.envelope.data ?? {}) as { path?: unknown; diffPath?: unknown };
+    const told = pathsToldIn(answer.envelope.data);
     const made: string[] = [];
-    for (const named of [path, diffPath]) {
-      const [folder = '', ...rest] = typeof named === 'string' ? relative(home, named).split(sep) : [];
+    for (const named of told) {
+      const [folder = '', ...rest] = relative(home, named).split(sep);
       const isNew =
         OUTPUT_FOLDERS.test(folder) &&
         rest.length === 1 &&
-        ((await stat(String(named)).catch(ignore))?.mtimeMs ?? 0) >= since - 1000;
-      if (isNew) made.push(String(named));
+        ((await stat(named).catch(ignore))?.mtimeMs ?? 0) >= since - 1000;
+      if (isNew) made.push(named);
     }
     const downloads = (await readdir(this.downloads).catch(() => [])).map((name) => join(this.downloads, name));
     const files: SentFile[] = [];
@@ -57,7 +70,7 @@ export class Workspace {
     for (const file of [
       ...outputs.keys(),
       ...made,
-      ...downloads.filter((each) => !this.#sentDownloads.has(each) || each === path),
+      ...downloads.filter((each) => !this.#sentDownloads.has(each) || told.includes(each)),
     ]) {
       const size = (await stat(file).catch(ignore))?.size;
       if (size === undefined) continue;

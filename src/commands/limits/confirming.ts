@@ -4,14 +4,15 @@ import { statSync } from 'node:fs';
 import { ReinsError } from '../../base/errors.ts';
 import { Operation } from '../../base/operation.ts';
 import { stateOf } from '../../base/state.ts';
-import { count, kebabCase, oneLine, quote, shorten } from '../../base/text.ts';
+import { count, oneLine, quote, shorten } from '../../base/text.ts';
 import { briefUrl } from '../../base/urls.ts';
 import { CONFIRMATION_MS, Confirmations } from '../../guard/confirmations.ts';
 import { stick } from '../../guard/limits.ts';
 import { maskSecrets } from '../../guard/secrets.ts';
 import { shapeOf } from '../../guard/shapes.ts';
 import { parseRef } from '../../page/targets.ts';
-import { type Caller, parametersOf, pathsIn } from '../command.ts';
+import { lineOf } from '../call-line.ts';
+import { type Caller, keysOfKind, pathsIn, readsStdin } from '../command.ts';
 import type { Call } from '../pipeline.ts';
 import type { Reply } from '../reply.ts';
 import type { Runtime } from '../runtime.ts';
@@ -44,29 +45,22 @@ function tabOf({ runtime, settings, call }: Asked) {
 function describe(asked: Asked, stdin: string | undefined): string {
   const { command, input } = asked.call;
   const session = asked.runtime.sessions.peek(asked.settings.session);
-  const show = (value: unknown) => {
-    const text = typeof value === 'string' ? value : JSON.stringify(value);
-    const whole = session ? maskSecrets(session, text) : text;
+  const mask = (text: string) => (session ? maskSecrets(session, text) : text);
+  const asWord = (text: string) => {
+    const whole = mask(text);
     const rest = whole.length > LONGEST_VALUE ? ` (and ${count(whole.length - LONGEST_VALUE, 'more character')})` : '';
     return (/^[\w@#.:/-]{1,200}$/.test(whole) ? whole : quote(shorten(whole, LONGEST_VALUE))) + rest;
   };
-  const words = Object.entries(parametersOf(command)).flatMap(([key, { traits }]) => {
-    const value = input[key];
-    if (value === undefined || value === traits.fallback) return [];
-    const values = (traits.isMany ? [value].flat() : [value]).map((each) => {
-      if (traits.kind === 'secret') return shapeOf(String(each));
-      const element = traits.kind === 'selector' && session?.refs.lookUp(parseRef(String(each)) || '');
-      if (!element) return show(each);
-      const row = element.row ? ` in row ${quote(shorten(element.row, 80))}` : '';
-      return `${show(each)} (${oneLine(element.role)} ${quote(element.name ?? '')}${row})`;
-    });
-    if (key === 'stdin') return ['--stdin', show(stdin ?? '')];
-    return command.args?.[key] ? values : [`--${kebabCase(key)}`, ...(value === true ? [] : values)];
+  const line = lineOf(command, input, (text, key) => {
+    if (keysOfKind(command, input, 'secret').includes(key)) return shapeOf(text);
+    const element = keysOfKind(command, input, 'selector').includes(key) && session?.refs.lookUp(parseRef(text) || '');
+    if (!element) return asWord(text);
+    const row = element.row ? ` in row ${quote(shorten(element.row, 80))}` : '';
+    return `${asWord(text)} (${oneLine(element.role)} ${quote(element.name ?? '')}${row})`;
   });
   const url = tabOf(asked)?.page.url;
-  const place = url && url !== 'about:blank' && session ? ` on ${briefUrl(maskSecrets(session, url), '')}` : '';
-  const line = [command.words, ...words].join(' ') + place;
-  return session ? maskSecrets(session, line) : line;
+  const place = url && url !== 'about:blank' ? ` on ${briefUrl(mask(url), '')}` : '';
+  return mask(`${line}${input.stdin ? ` ${asWord(stdin ?? '')}` : ''}${place}`);
 }
 
 /** Gives a check that fails once the same words would no longer be the same action. */
@@ -121,8 +115,7 @@ export async function seekConfirmation(
   if (session) stick(session, limits);
   // What is confirmed must not depend on what is sent later.
   using reading = new Operation(settings.timeout, caller.signal);
-  const wantsStdin = Object.entries(call.input).some(([key, value]) => /stdin$/i.test(key) && value === true);
-  const stdin = wantsStdin ? await reading.race(caller.readStdin()) : undefined;
+  const stdin = readsStdin(call.input) ? await reading.race(caller.readStdin()) : undefined;
   const checkUnchanged = pin(asked);
   const pending: Pending = {
     session: settings.session,
@@ -161,9 +154,4 @@ export async function seekConfirmation(
   ].join('\n');
   Object.assign(reply, { data, text, isPending: true });
   return undefined;
-}
-
-/** `close` takes with it what was waiting, which would otherwise keep the daemon running. */
-export function dropPending({ runtime, settings }: Circumstances, all: boolean): void {
-  pendingIn(runtime).dropWhere(({ session }) => all || session === settings.session);
 }

@@ -60,8 +60,6 @@ function enforce(policies: Policy[], actions: Action[], subject: string, { calle
   if (entries.length) throw new NeedsConfirmation(entries, entries.map(keyOf));
 }
 
-export { powersOf };
-
 /** What starting a session with these settings does, whichever command starts it. */
 function actionsOfLaunch(settings: Settings): Action[] {
   const { initScripts, restoreCheckFn, extensions, args, provider, plugins = [] } = settings;

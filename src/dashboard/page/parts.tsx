@@ -9,7 +9,7 @@ const ICONS = {
   reload: 'M19 12a7 7 0 1 1-2.5-5.4L19 9m0-5v5h-5',
   add: 'M12 5v14M5 12h14',
   close: 'M6 6l12 12M18 6 6 18',
-  theme: 'M20 14A8 8 0 1 1 10 4a6.500 6.500 0 0 0 10 10z',
+  theme: 'M20 14A8 8 0 1 1 10 4a6.5 6.5 0 0 0 10 10z',
 };
 
 export function IconButton({ icon, label, onClick }: { icon: keyof typeof ICONS; label: string; onClick(): void }) {

@@ -18,7 +18,7 @@ function PageDialog({ session, tab: { id, dialog }, act }: Omit<Props, 'isHanded
   return (
     <div class="banner">
       <p role="alert">
-        <strong>The page asks</strong> {dialog?.message || 'Leave this page?'}
+        <strong>The page asks</strong> {dialog?.type === 'beforeunload' ? 'Leave this page?' : dialog?.message}
       </p>
       {dialog?.type === 'prompt' && <input ref={field} aria-label="Your answer" defaultValue={dialog.defaultPrompt} />}
       <button type="button" onClick={() => answer(false)}>

@@ -47,6 +47,18 @@ const chord = (keys: unknown) =>
   );
 const on = (method: string) => (step: Step) => [`await ${locator(step.selector)}.${method}();`];
 
+const clickBy =
+  (method: string) =>
+  ({ selector, button, newTab, x, y, space }: Step) => {
+    const options = button ? `{ button: ${code(button)} }` : '';
+    if (newTab || space) return undefined;
+    return [
+      selector
+        ? `await ${locator(selector)}.${method}(${options});`
+        : `await page.mouse.${method}(${code(x)}, ${code(y)}${options && `, ${options}`});`,
+    ];
+  };
+
 function waitFor(step: Step): string[] | undefined {
   const shown = (text: unknown) => `page.getByText(${code(text)}).filter({ visible: true })`;
   const { text, textGone, url, load, fn, target, state = 'visible' } = step;
@@ -75,16 +87,9 @@ const TRANSLATIONS: Record<string, (step: Step) => string[] | undefined> = {
   forward: () => ['await page.goForward();'],
   reload: () => ['await page.reload();'],
   wait: waitFor,
-  click({ selector, button, newTab, x, y, space }) {
-    const options = button ? `{ button: ${code(button)} }` : '';
-    if (newTab || space) return undefined;
-    return [
-      selector
-        ? `await ${locator(selector)}.click(${options});`
-        : `await page.mouse.click(${code(x)}, ${code(y)}${options && `, ${options}`});`,
-    ];
-  },
-  ...Object.fromEntries(['dblclick', 'hover', 'focus', 'check', 'uncheck'].map((method) => [method, on(method)])),
+  click: clickBy('click'),
+  dblclick: clickBy('dblclick'),
+  ...Object.fromEntries(['hover', 'focus', 'check', 'uncheck'].map((method) => [method, on(method)])),
   scrollintoview: on('scrollIntoViewIfNeeded'),
   // Playwright scrolls to whatever it acts on.
   scroll: () => [],

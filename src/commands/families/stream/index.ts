@@ -74,7 +74,7 @@ const OF_SESSION = { scope: 'session', reach: 'machine', output: 'own', duringDi
 const GIVES_ADDRESS = {
   ...OF_SESSION,
   policy: ['snapshot' as const, 'interact' as const, 'click' as const, 'fill' as const, 'scroll' as const],
-  profiles: [],
+  profiles: ['debug' as const],
   render,
 };
 
@@ -111,7 +111,7 @@ const streamDisable = command({
   examples: ['stream disable'],
   ...OF_SESSION,
   policy: [],
-  profiles: [],
+  profiles: ['debug'],
   async run(_, { session }) {
     streamOf(session).isDisabled = true;
     await close(session);

@@ -1,15 +1,9 @@
 // A session's WebSocket server.
 import { createServer, type IncomingMessage } from 'node:http';
 import { WebSocketServer } from 'ws';
+import { isToken, newToken } from '../../../guard/token.ts';
 import type { Session } from '../../../session/session.ts';
-import {
-  isToken,
-  listen,
-  MOST_MESSAGE_BYTES,
-  newToken,
-  refuseUpgrade,
-  webAddress,
-} from '../../../session/stream/door.ts';
+import { listen, MOST_MESSAGE_BYTES, refuseUpgrade, webAddress } from '../../../session/stream/door.ts';
 import { Viewer } from '../../../session/stream/viewer.ts';
 import type { Settings } from '../../../settings/table.ts';
 import { activityOf } from '../../activity.ts';
