@@ -109,7 +109,7 @@ describe.skipIf(!hasFirefox)('Firefox', () => {
       if (process.platform !== 'linux') return;
       await alone.open('<title>Fragile</title>');
       const { pid } = (await alone.json('daemon', 'status')).daemon;
-      const waiting = alone.fails('eval', 'fetch("/asked").then(() => new Promise(() => {}))');
+      const waiting = alone.fails('eval', 'new Promise(() => fetch("/asked"))');
       await expect.poll(() => site.requests.some(({ url }) => url === '/asked'), { timeout: 30_000 }).toBe(true);
       signal(familyOf(pid).filter(({ command }) => /-contentproc.*\btab\b/s.test(command)));
       expect(await waiting).toContain('The page crashed');
