@@ -1,6 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -8,6 +11,7 @@ import { expect, onTestFinished } from 'vitest';
 import { isAllowedHost } from '../src/guard/allowlist.ts';
 import { upstreamChooser } from '../src/guard/upstream.ts';
 import { SETTINGS } from '../src/settings/table.ts';
+import { mayUse } from './support/programs.js';
 import { test } from './support/reins.js';
 
 const FENCE = ['--allowed-domains', '127.0.0.1'];
@@ -84,6 +88,29 @@ test.for(['chrome', 'profile'])(
     expect(upgrades).toEqual(['/allowed']);
   },
 );
+
+test.runIf(mayUse('openssl'))('HTTPS passes untouched to an allowed host, and to no other', async ({ reins }) => {
+  const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(reins.home, name));
+  const making =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:localhost';
+  execFileSync('openssl', [...making.split(' '), '-out', cert, '-keyout', key], { stdio: 'ignore' });
+  const names = new Set();
+  const server = createSecureServer({ cert: readFileSync(cert), key: readFileSync(key) }, ({ url }, response) =>
+    url === '/hop'
+      ? response.writeHead(302, { location: other }).end()
+      : response.writeHead(200, { 'content-type': 'text/html' }).end(`<h1>Secure</h1><img src="${other}">`),
+  ).on('secureConnection', ({ servername }) => names.add(servername || 'an address'));
+  onTestFinished(() => server.close().closeAllConnections());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const [allowed, other] = ['127.0.0.1', 'localhost'].map((host) => `https://${host}:${server.address().port}/`);
+
+  // The browser trusts only the site's own certificate, so the proxy has not put another in between.
+  const opened = await reins.ok(...FENCE, '--ca-cert', cert, 'open', allowed);
+  expect(opened).toContain('heading "Secure"');
+  expect(opened).toContain('! Blocked by --allowed-domains: localhost\n');
+  expect(await reins.fails('open', `${allowed}hop`)).toContain("Domain 'localhost' is not in the allowed domains");
+  expect([...names]).toEqual(['an address']);
+});
 
 test('WebRTC sends nothing, even where a page gets hold of it', async ({ reins }) => {
   const stun = createSocket('udp4');

@@ -1,10 +1,11 @@
+import { once } from 'node:events';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { connect } from '../dist/lib/index.js';
 import { kebabCase } from '../src/base/text.ts';
-import { allPowersOf } from '../src/commands/command.ts';
+import { allPowersOf, reachOf } from '../src/commands/command.ts';
 import { COMMANDS } from '../src/commands/registry.ts';
 import { validate } from '../src/commands/validate.ts';
 import { actionNamesOf, allActionNames } from '../src/guard/action-names.ts';
@@ -12,6 +13,7 @@ import { POLICY_CATEGORIES } from '../src/guard/categories.ts';
 import { judge, parsePolicy } from '../src/guard/policy.ts';
 import { callOf, examplesOf, filesIn, METHODS, sendWords } from './support/every-command.js';
 import { overStdio } from './support/mcp.js';
+import { startModel } from './support/model.js';
 import { browsersOf } from './support/processes.js';
 import { test } from './support/reins.js';
 
@@ -113,6 +115,18 @@ test('denying a category stops every command that has it, by every way in, befor
   const optionsFor = ({ scope }) => (scope === 'local' ? { actionPolicy: 'policy.json' } : {});
   const tools = await overStdio(alone, ['--tools', 'all', '--action-policy', 'policy.json']);
   const library = await connect({ env: alone.env, cwd: alone.home });
+  const remoteToken = 'a-token-of-enough-length';
+  const serving = alone.start('serve', '--port', '0', '--action-policy', 'policy.json', {
+    env: { REINS_REMOTE_TOKEN: remoteToken },
+  });
+  const model = await startModel();
+  onTestFinished(() => {
+    model.close();
+    serving.child.kill();
+    return serving.done;
+  });
+  const [remote] = /http:\S+/.exec(await once(serving.child.stderr, 'data'));
+  const toolOf = (command) => kebabCase(METHODS.get(command)).replaceAll('-', '_');
   const printed = async (...words) => Object.values(await sendWords(alone, words)).join('\n');
   const ways = {
     cli: ({ command, words }) =>
@@ -123,8 +137,16 @@ test('denying a category stops every command that has it, by every way in, befor
         : (await sendWords(alone, ['batch'], JSON.stringify([words]))).stdout,
     library: ({ command, input }) =>
       library[METHODS.get(command)]?.(input, optionsFor(command)).then(JSON.stringify, ({ message }) => message),
-    mcp: ({ command, input }) =>
-      command.terminalOnly ? undefined : tools.fails(kebabCase(METHODS.get(command)).replaceAll('-', '_'), input),
+    mcp: ({ command, input }) => (command.terminalOnly ? undefined : tools.fails(toolOf(command), input)),
+    serve({ command, input }) {
+      if (reachOf(command) !== 'session') return undefined;
+      // A file is read before the call is sent, so it has to exist.
+      const files = (command.readsFiles ?? [])
+        .filter((key) => input[key])
+        .map((key) => [key, Array.isArray(input[key]) ? ['plugin.js'] : 'plugin.js']);
+      const sent = library[METHODS.get(command)]({ ...input, ...Object.fromEntries(files) }, { remote, remoteToken });
+      return sent.then(JSON.stringify, ({ message }) => message);
+    },
     flow({ command, input }) {
       if (!command.isReplayable) return undefined;
       alone.file(
@@ -138,6 +160,7 @@ test('denying a category stops every command that has it, by every way in, befor
   const world = async () => ({
     page: await alone.js('[seen, location.href, history.length, document.cookie, localStorage.length, innerWidth]'),
     tabs: (await alone.json('tab')).tabs,
+    sessions: (await alone.json('session', 'list')).sessions,
     requests: site.requests.filter((request) => request.url !== '/favicon.ico').length,
     files: filesIn(alone.home)
       .filter((path) => !/(policy|flow)\.json$|\.log$/.test(path))
@@ -145,6 +168,7 @@ test('denying a category stops every command that has it, by every way in, befor
   });
   const before = await world();
   let refusals = 0;
+  const forChat = [];
   for (const category of POLICY_CATEGORIES) {
     policy({ deny: [category] });
     for (const command of COMMANDS.filter((each) => allPowersOf(each).includes(category))) {
@@ -156,6 +180,7 @@ test('denying a category stops every command that has it, by every way in, befor
           : []),
       ].find((each) => powersOf(each).includes(category));
       expect(call, `no example of \`${command.words}\` has the power ${category}`).toBeDefined();
+      forChat.push({ category, ...call });
       for (const [way, send] of Object.entries(ways)) {
         const said = await send(call);
         if (said === undefined) continue;
@@ -164,8 +189,25 @@ test('denying a category stops every command that has it, by every way in, befor
       }
     }
   }
+
+  // One chat tries them all: the model changes the policy before each call, and gets that call's result next.
+  const heard = [];
+  const steps = forChat.map(({ category, command, input }) => () => {
+    policy({ deny: [category] });
+    return { calls: [[toolOf(command), input]] };
+  });
+  model.key = undefined;
+  model.script = [...steps, () => ({ text: 'Done' })].map((step) => (last) => heard.push(last) && step());
+  const chatOptions = `--chat-url ${model.origin} --model local --chat-tools all --chat-max-steps 999`.split(' ');
+  await alone.ok(...chatOptions, 'chat', 'try everything');
+  const offered = model.requests[0].tools.map((tool) => tool.function.name);
+  expect(offered.length).toBeGreaterThan(80);
+  for (const [index, { category, command, words }] of forChat.entries()) {
+    const refusal = offered.includes(toolOf(command)) ? `Action '${category}' denied by policy` : 'There is no tool';
+    expect.soft(heard[index + 1], `chat: ${words.join(' ')}`).toContain(refusal);
+  }
   policy({});
-  expect(refusals).toBeGreaterThan(700);
+  expect(refusals).toBeGreaterThan(800);
   expect(await world()).toEqual(before);
   await alone.ok('click', 'button');
   expect(await world()).not.toEqual(before);

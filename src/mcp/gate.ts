@@ -3,8 +3,9 @@ import type { IncomingMessage } from 'node:http';
 import { localhostAllowedHostnames, validateHostHeader } from '@modelcontextprotocol/server';
 import { ReinsError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
+import { isToken } from '../base/tokens.ts';
 import { originOf } from '../base/urls.ts';
-import { bearerOf, isToken, SHORTEST_TOKEN } from '../guard/token.ts';
+import { bearerOf, SHORTEST_TOKEN } from '../guard/bearer.ts';
 import type { Settings } from '../settings/table.ts';
 
 export type Refusal = [status: number, message: string];

@@ -1,7 +1,7 @@
 // A session's WebSocket server.
 import { createServer, type IncomingMessage } from 'node:http';
 import { WebSocketServer } from 'ws';
-import { isToken, newToken } from '../../../guard/token.ts';
+import { isToken, newToken } from '../../../base/tokens.ts';
 import type { Session } from '../../../session/session.ts';
 import { listen, MOST_MESSAGE_BYTES, refuseUpgrade, webAddress } from '../../../session/stream/door.ts';
 import { Viewer } from '../../../session/stream/viewer.ts';
