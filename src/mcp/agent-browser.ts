@@ -5,7 +5,7 @@ import { type Field, settingField, type Tool } from './tools.ts';
 export const AGENT_BROWSER_PREFIX = 'agent_browser_';
 
 /** A parameter or setting of ours; or that, with the type that the field has there. */
-type Target = string | [key: string, argument: Argument, toItems?: Field['toItems']];
+type Target = string | [key: string, argument: Argument, conversion?: Pick<Field, 'toItems' | 'toValue'>];
 
 interface Variant {
   /** Our tool, if its name differs. */
@@ -69,9 +69,20 @@ const VARIANTS: Record<string, Variant> = {
   set_offline: { fields: { enabled: 'offline' } },
   set_media: {
     fields: {
-      colorScheme: ['features', preference(['dark', 'light']), (scheme) => (scheme === NO_PREFERENCE ? [] : [scheme])],
-      reducedMotion: ['features', preference(['reduce']), (wish) => (wish === NO_PREFERENCE ? [] : ['reduced-motion'])],
+      colorScheme: [
+        'features',
+        preference(['dark', 'light']),
+        { toItems: (scheme) => (scheme === NO_PREFERENCE ? [] : [scheme]) },
+      ],
+      reducedMotion: [
+        'features',
+        preference(['reduce']),
+        { toItems: (wish) => (wish === NO_PREFERENCE ? [] : ['reduced-motion']) },
+      ],
     },
+  },
+  auth_login: {
+    fields: { noNavigate: ['navigate', arg.flag('Use the page that is open'), { toValue: (stays) => !stays }] },
   },
   swipe: { fields: { amount: 'distance' } },
   doctor: { fields: { debug: 'debug', headed: 'headed', webgpu: 'webgpu' } },
@@ -95,9 +106,9 @@ const VARIANTS: Record<string, Variant> = {
 
 function adapt(name: string, tool: Tool, { fields = {}, preset, isNarrow }: Variant = {}): Tool {
   const renamed = Object.entries({ ...COMMON, ...fields }).flatMap(([field, target]): [string, Field][] => {
-    const [key, argument, toItems] = typeof target === 'string' ? [target] : target;
+    const [key, argument, conversion] = typeof target === 'string' ? [target] : target;
     const ours = tool.fields[key] ?? settingField(key);
-    return ours ? [[field, { key, argument: argument ?? ours.argument, toItems }]] : [];
+    return ours ? [[field, { key, argument: argument ?? ours.argument, ...conversion }]] : [];
   });
   const kept = Object.entries(tool.fields).filter(
     ([, { key, isUnlisted }]) => (isUnlisted || !isNarrow) && !renamed.some(([, field]) => field.key === key),
