@@ -54,7 +54,10 @@ describe('the log', () => {
     }
   });
 
-  test("holds a service worker's own requests, once each, whichever tabs it serves", async ({ reins, site }) => {
+  test("holds a service worker's own requests, once each, and they go offline with the page", async ({
+    reins,
+    site,
+  }) => {
     site.route('/synced', json({ rows: 3 }));
     const worker = (version) =>
       script(
@@ -80,6 +83,10 @@ describe('the log', () => {
     await sync('b4');
     const logged = (await listed(reins, '--filter', '/synced')).map(({ url }) => new URL(url).search);
     expect(logged).toEqual(['?a1', '?a2', '?a3', '?b4']);
+
+    await reins.ok('set', 'offline');
+    await reins.js(`navigator.serviceWorker.ready.then(({ active }) => active.postMessage('5'))`);
+    expect((await detailOf(reins, '/synced?b5')).failure).toContain('INTERNET_DISCONNECTED');
   });
 
   test('never reuses an id, and says when it is full', async ({ reins }) => {

@@ -8,8 +8,6 @@ import { quote } from '../../base/text.ts';
 
 export const MOST_MESSAGE_BYTES = 1 << 20;
 
-export { isToken, newToken } from '../../base/tokens.ts';
-
 export async function listen(server: Server, port: number): Promise<number> {
   try {
     await once(server.listen(port, '127.0.0.1'), 'listening');
