@@ -2,7 +2,7 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect } from 'vitest';
-import { ROOT, run } from './support/programs.js';
+import { mayUse, ROOT, run } from './support/programs.js';
 import { test } from './support/reins.js';
 import { serveShop } from './support/shop.js';
 
@@ -63,7 +63,11 @@ onUnix(
     expect(await reins('click', '@e4')).toContain('Your orders');
     expect(await reins('mcp', 'call', 'browser_screenshot', '--max-image-size', '640')).toContain('scaled by 0.5');
     expect(await reins('skills', 'get', 'core')).toContain('name: core');
-    const shipped = (path) => readFileSync(join(project, 'node_modules/reins-browser', path), 'utf8');
+    if (mayUse('cc')) {
+    const launcher = (await reins('install', '--launcher')).trim();
+    expect(await ok(launcher, ['get', 'title'], options)).toBe('Orders\n');
+  }
+  const shipped = (path) => readFileSync(join(project, 'node_modules/reins-browser', path), 'utf8');
     expect(shipped('dist/THIRD-PARTY-LICENSES.txt')).toMatch(/== zod .*Permission is hereby granted/s);
     expect(JSON.parse(shipped('reins.schema.json')).properties).toHaveProperty('headed');
 
