@@ -64,10 +64,10 @@ onUnix(
     expect(await reins('mcp', 'call', 'browser_screenshot', '--max-image-size', '640')).toContain('scaled by 0.5');
     expect(await reins('skills', 'get', 'core')).toContain('name: core');
     if (mayUse('cc')) {
-    const launcher = (await reins('install', '--launcher')).trim();
-    expect(await ok(launcher, ['get', 'title'], options)).toBe('Orders\n');
-  }
-  const shipped = (path) => readFileSync(join(project, 'node_modules/reins-browser', path), 'utf8');
+      const launcher = (await reins('install', '--launcher')).trim();
+      expect(await ok(launcher, ['get', 'title'], options)).toBe('Orders\n');
+    }
+    const shipped = (path) => readFileSync(join(project, 'node_modules/reins-browser', path), 'utf8');
     expect(shipped('dist/THIRD-PARTY-LICENSES.txt')).toMatch(/== zod .*Permission is hereby granted/s);
     expect(JSON.parse(shipped('reins.schema.json')).properties).toHaveProperty('headed');
 

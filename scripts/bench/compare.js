@@ -40,6 +40,7 @@ const PATIENCE_MS = { 'agent-browser': 3000, 'playwright-cli': 1500 };
 export const OUT_OF_TIME = `over ${CALL_LIMIT_MS / 1000} s`;
 
 export class TimedOut extends Error {
+  /** @override */
   name = 'TimedOut';
 }
 
