@@ -37,7 +37,8 @@ test('a pattern matches its host, and with a star its subdomains, and nothing th
 });
 
 test("the user's proxy is chosen as the browser would", () => {
-  const proxied = (settings, env, urls) => urls.filter((url) => upstreamChooser({ settings, env })(new URL(url)));
+  const proxied = (settings, env, urls) =>
+    urls.filter((url) => upstreamChooser({ settings, env }).upstreamFor(new URL(url)));
   const urls = ['http://a.test/', 'https://x.a.test/', 'http://10.1.2.3/', 'http://b.test:81/', 'http://localhost/'];
   expect(proxied({}, {}, urls)).toEqual([]);
   expect(proxied({ proxy: 'p.test:1' }, {}, urls)).toEqual(urls.slice(0, 4));

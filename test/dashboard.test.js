@@ -153,7 +153,7 @@ test(
     await page.getByRole('alert').getByText(MARKUP).waitFor();
     expect(await page.locator('img[src=x]').count()).toBe(0);
     await page.getByLabel('Your answer').fill('yes');
-    await button(page, 'Accept').click();
+    await page.keyboard.press('Enter');
     await button(page, 'Accept').waitFor({ state: 'detached' });
     expect(await agent.js('said')).toBe('yes');
 
@@ -250,7 +250,7 @@ test('it works behind a proxy, and refuses other hosts, origins and tokens', SLO
   }
 });
 
-test('`reins a11y` finds no violation in the panels and the form', SLOW, async ({ agent }) => {
+test('`reins a11y` finds no violation in the panels and the form, light or dark', SLOW, async ({ agent }) => {
   const { url } = await agent.json('dashboard', 'start');
   await agent.open('<title>Shop</title><button>Pay</button><script>console.warn("low"); fetch("/missing")</script>');
   const { done } = await handOff(agent, 'Please log in');
@@ -258,9 +258,13 @@ test('`reins a11y` finds no violation in the panels and the form', SLOW, async (
   const audit = async () => expect((await auditor('a11y')).violations).toEqual([]);
   await auditor('open', url);
   await auditor('wait', '.screen img');
-  for (const control of ['#Activity', '#Console', 'header .icon', '#Network', '#Chat', 'text=New session']) {
-    await auditor('click', control);
-    await audit();
+  for (const scheme of ['light', 'dark']) {
+    await auditor('set', 'media', scheme);
+    for (const control of ['#Activity', '#Console', '#Network', '#Chat', 'text=New session']) {
+      await auditor('click', control);
+      await audit();
+    }
+    await auditor('press', 'Escape');
   }
   await agent.ok('dashboard', 'stop');
   expect((await done).stderr).toContain('The dashboard was stopped');

@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { COMMANDS } from '../src/commands/registry.ts';
 import { truncate } from '../src/guard/page-text.ts';
 import { examplesOf, filesIn, sendWords } from './support/every-command.js';
+import { maskSecrets, rememberSecret } from '../src/guard/secrets.ts';
 import { test } from './support/reins.js';
 
 const ENCLOSED =
@@ -159,4 +160,12 @@ test('a password from the vault is in no later reply, log or file', async ({ alo
   );
   // A PDF is a picture of the page.
   expect(files.filter((path) => !path.endsWith('.pdf') && halves.test(readFileSync(path, 'latin1')))).toEqual([]);
+});
+
+test('a short password is not masked inside a word, which would give it away', () => {
+  const session = {};
+  rememberSecret(session, 'pass');
+  expect(maskSecrets(session, 'password bypass p=pass p%3dpass "\\npass"')).toBe(
+    'password bypass p=<secret> p%3d<secret> "\\n<secret>"',
+  );
 });

@@ -85,7 +85,7 @@ interface Listener {
 
 export async function openFence(patterns: string[], request: LaunchRequest, listener: Listener): Promise<Fence> {
   checkEnforceable(request.settings);
-  const upstreamFor = upstreamChooser(request);
+  const { upstreamFor, holdsCredentials } = upstreamChooser(request);
   let lastTrouble = '';
 
   async function pass<T>(url: URL, send: (onward: Onward) => Promise<T>): Promise<T> {
@@ -114,6 +114,7 @@ export async function openFence(patterns: string[], request: LaunchRequest, list
       },
     },
     listener.onTrouble,
+    { asksForLogin: holdsCredentials },
   );
   return {
     ...proxy,

@@ -37,18 +37,18 @@ function onwardThrough(address: string | undefined): Onward | undefined {
   });
 }
 
-/** Gives the proxy for a URL, from --proxy or else the usual variables, or undefined to go direct. */
+/** `upstreamFor` gives the proxy for a URL, from --proxy or else the usual variables, or undefined to go direct. */
 export function upstreamChooser({ settings: { proxy, proxyBypass }, env }: LaunchRequest) {
   const variable = (name: string) => env[name] || env[name.toUpperCase()];
-  const [plain, secure] = ['http_proxy', 'https_proxy'].map((name) =>
-    onwardThrough(proxy || variable(name) || variable('all_proxy')),
-  );
+  const addresses = ['http_proxy', 'https_proxy'].map((name) => proxy || variable(name) || variable('all_proxy'));
+  const [plain, secure] = addresses.map(onwardThrough);
   const list = proxyBypass ?? (proxy ? undefined : variable('no_proxy'));
   const entries = (list ?? '').split(/[\s,;]+/).filter(Boolean);
   const rules = entries.map((entry) => bypassRule(entry, proxyBypass === undefined));
-  return (url: URL): Onward | undefined => {
+  const upstreamFor = (url: URL): Onward | undefined => {
     const isLocal = isLoopback(url.hostname) && !entries.includes('<-loopback>');
     if (isLocal || rules.some((rule) => rule(url))) return undefined;
     return url.protocol === 'https:' ? secure : plain;
   };
+  return { upstreamFor, holdsCredentials: addresses.some((address) => address && parseProxy(address).username) };
 }

@@ -32,7 +32,7 @@ function Part({ part }: { part: Message['parts'][number] }) {
   return (
     <details class={part.errorText ? 'failed' : ''}>
       <summary>
-        <code>{part.title ?? part.toolName}</code>
+        <code>{part.title ?? part.toolName}</code> {part.errorText && <span class="meta">failed</span>}
       </summary>
       <pre>{part.errorText ?? part.output ?? 'No answer yet.'}</pre>
     </details>

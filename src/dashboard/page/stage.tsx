@@ -15,8 +15,12 @@ interface Props {
 function PageDialog({ session, tab: { id, dialog }, act }: Omit<Props, 'isHandedOver'>) {
   const field = useRef<HTMLInputElement>(null);
   const answer = (accept: boolean) => act({ do: 'dialog', session, tab: id, accept, text: field.current?.value });
+  const submit = (event: Event) => {
+    event.preventDefault();
+    void answer(true);
+  };
   return (
-    <div class="banner">
+    <form class="banner" onSubmit={submit}>
       <p role="alert">
         <strong>The page asks</strong> {dialog?.type === 'beforeunload' ? 'Leave this page?' : dialog?.message}
       </p>
@@ -24,10 +28,10 @@ function PageDialog({ session, tab: { id, dialog }, act }: Omit<Props, 'isHanded
       <button type="button" onClick={() => answer(false)}>
         Dismiss
       </button>
-      <button type="button" class="primary" onClick={() => answer(true)}>
+      <button type="submit" class="primary">
         Accept
       </button>
-    </div>
+    </form>
   );
 }
 

@@ -3,8 +3,9 @@ import { hash, randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { ignore, systemCodeOf } from '../../base/errors.ts';
+import { ignore } from '../../base/errors.ts';
 import { type Environment, reinsHome } from '../../base/home.ts';
+import { isRunning } from '../../base/processes.ts';
 import type { Provider, Ticket } from './provider.ts';
 
 /** No vendor keeps an unused browser for longer. */
@@ -19,14 +20,6 @@ export interface Entry {
   settle(): Promise<void>;
   /** Leaves it for the next session of this account. */
   abandon(): Promise<void>;
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return pid !== NOBODY && process.kill(pid, 0);
-  } catch (error) {
-    return systemCodeOf(error) !== 'ESRCH';
-  }
 }
 
 export class Ledger {
@@ -68,7 +61,7 @@ export class Ledger {
 
   async #claim(name: string): Promise<Entry | undefined> {
     const [account, pid] = name.split('.');
-    if (account !== this.#account || isRunning(Number(pid))) return undefined;
+    if (account !== this.#account || (Number(pid) !== NOBODY && isRunning(Number(pid)))) return undefined;
     const path = this.#newPath(process.pid);
     // Of two sessions that start together, only one can rename it.
     await rename(join(this.#folder, name), path);
