@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { COMMANDS } from '../src/commands/registry.ts';
 import { truncate } from '../src/guard/page-text.ts';
-import { examplesOf, filesIn, sendWords } from './support/every-command.js';
 import { maskSecrets, rememberSecret } from '../src/guard/secrets.ts';
+import { examplesOf, filesIn, sendWords } from './support/every-command.js';
 import { test } from './support/reins.js';
 
 const ENCLOSED =

@@ -58,6 +58,8 @@ test("a task runs on the server, and its files arrive on the caller's side", asy
   expect(said).toContain(join(alone.home, 'base.png'));
   expect(said).toContain(join(alone.home, '.reins/downloads'));
   expect(readFileSync(join(alone.home, 'notes.txt'), 'utf8')).toBe('sent overin a batch');
+  const { confirmation_id: id } = await alone.json('--confirm-actions', 'screenshot', 'screenshot', 'late.png');
+  expect(await alone.ok('confirm', id)).toContain(join(alone.home, '.reins/downloads/late.png'));
   expect(readdirSync(join(server.folder, '.reins/pdfs'))).toEqual([]);
   expect(existsSync(join(alone.home, '.reins/run'))).toBe(false);
   await alone.ok('close');

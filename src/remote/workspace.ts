@@ -14,19 +14,24 @@ const OUTPUT_FOLDERS = /^(screenshots|pdfs|traces|profiles?|cpu-profiles|har|dif
 interface Told {
   path?: unknown;
   diffPath?: unknown;
+  /** Of `confirm`. */
+  result?: { data?: Told | null } | null;
   /** Of a batch. */
   results?: { result?: Told | null }[];
 }
 
 function pathsToldIn(data: Told | null | undefined): string[] {
   const ofSteps = Array.isArray(data?.results) ? data.results.flatMap((step) => pathsToldIn(step?.result)) : [];
-  return [data?.path, data?.diffPath, ...ofSteps].filter((path) => typeof path === 'string');
+  const ofConfirmed = data?.result?.data ? pathsToldIn(data.result.data) : [];
+  return [data?.path, data?.diffPath, ...ofSteps, ...ofConfirmed].filter((path) => typeof path === 'string');
 }
 
 export class Workspace {
   readonly folder: string;
   readonly downloads: string;
   readonly #sentDownloads = new Set<string>();
+  /** Outputs that their call did not write, as when it had to wait for a confirmation. */
+  readonly #unwritten = new Set<string>();
 
   constructor(folder: string) {
     this.folder = folder;
@@ -70,10 +75,14 @@ export class Workspace {
     for (const file of [
       ...outputs.keys(),
       ...made,
+      ...told.filter((each) => this.#unwritten.delete(each)),
       ...downloads.filter((each) => !this.#sentDownloads.has(each) || told.includes(each)),
     ]) {
       const size = (await stat(file).catch(ignore))?.size;
-      if (size === undefined) continue;
+      if (size === undefined) {
+        this.#unwritten.add(file);
+        continue;
+      }
       if (downloads.includes(file)) this.#sentDownloads.add(file);
       bytes += size;
       if (bytes > MOST_FILE_BYTES)
@@ -94,6 +103,7 @@ export class Workspace {
 
   remove(): Promise<void> {
     this.#sentDownloads.clear();
+    this.#unwritten.clear();
     return rm(this.folder, { recursive: true, force: true });
   }
 }
