@@ -1,6 +1,5 @@
 // All that is out of the ordinary for the client: no daemon or no answer, a namespace, or a command that runs here.
 import { toReinsError } from '../base/errors.ts';
-import { printable } from '../base/text.ts';
 import { parseOrFail, wantsJson } from '../commands/command-line/run.ts';
 import { FAMILIES } from '../commands/registry.ts';
 import { failure, type Printed, print } from '../commands/reply.ts';
@@ -17,9 +16,7 @@ export async function runSlowly(argv: string[], first: Relayed): Promise<Printed
     const earlier = first.outcome === 'silent' || first.outcome === 'lost' ? first : undefined;
     const delivered = await deliver(runtime, { call, caller: shellCaller(), request: argv, earlier });
     if ('here' in delivered) return print(delivered.here);
-    if ('daemon' in delivered) return delivered.daemon;
-    const { envelope, ...printed } = delivered.remote;
-    return delivered.json ? { ...printed, stdout: `${printable(JSON.stringify(envelope))}\n`, stderr: '' } : printed;
+    return 'daemon' in delivered ? delivered.daemon : delivered.remote;
   } catch (error) {
     return print(failure(toReinsError(error), wantsJson(argv, process.env)));
   }

@@ -27,7 +27,7 @@ export interface Delivery {
   earlier?: Relayed;
 }
 
-export type Delivered = { here: Reply } | { remote: Answer; json: boolean } | { daemon: Replied };
+export type Delivered = { here: Reply } | { remote: Answer } | { daemon: Replied };
 
 export const anotherVersion = () =>
   new ReinsError('settings_mismatch', 'The running daemon is another version of Reins. Nothing was done.', {
@@ -48,7 +48,7 @@ export async function deliver(runtime: Runtime, { call, caller, request, earlier
   const settings = settingsOf(call, caller);
   if (settings.remote) {
     const { sendRemote } = await import('../remote/client.ts');
-    return { remote: await sendRemote(call, caller, settings), json: settings.json };
+    return { remote: await sendRemote(call, caller, settings) };
   }
 
   const address = daemonAddress(caller.env, settings.namespace);

@@ -8,7 +8,7 @@ import type { Operation } from '../base/operation.ts';
 import { stateOf } from '../base/state.ts';
 import { count } from '../base/text.ts';
 import { isLocalUrl } from '../base/urls.ts';
-import type { OpenPage } from '../engines/capabilities/host.ts';
+import type { OpenPage } from '../engines/capabilities/open-pages.ts';
 import { need } from '../engines/capabilities.ts';
 import { Queue } from './queue.ts';
 import type { Session } from './session.ts';

@@ -1,6 +1,6 @@
 import { arg } from '../../base/argument.ts';
 import { count, oneLine, shorten } from '../../base/text.ts';
-import type { SourcePosition } from '../../engines/capabilities/inspection.ts';
+import type { SourcePosition } from '../../engines/capabilities/console.ts';
 import { type BoundedLog, logsOf } from '../../session/page-log.ts';
 import { command } from '../command.ts';
 

@@ -2,7 +2,7 @@ import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { stateOf } from '../../base/state.ts';
 import { count } from '../../base/text.ts';
-import type { Trace } from '../../engines/capabilities/inspection.ts';
+import type { Trace } from '../../engines/capabilities/trace.ts';
 import { need } from '../../engines/capabilities.ts';
 import type { Session } from '../../session/session.ts';
 import type { Tab } from '../../session/tab.ts';

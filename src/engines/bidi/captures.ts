@@ -1,7 +1,8 @@
 // Pictures, PDFs and the console.
 import type { Log } from 'webdriver-bidi-protocol';
 import { Emitter } from '../../base/emitter.ts';
-import type { ConsoleMessage, InspectionPageCapabilities } from '../capabilities/inspection.ts';
+import type { ConsoleMessage } from '../capabilities/console.ts';
+import type { PageCapabilities } from '../capabilities.ts';
 import type { ScreenshotRequest } from '../driver.ts';
 import type { PageParts } from './page.ts';
 import { callInSandbox, text, translateDocumentLoss } from './sandbox.ts';
@@ -32,7 +33,7 @@ export async function screenshot({ id, send }: PageParts, request: ScreenshotReq
   return Buffer.from(String(plainOf(resized)), 'base64');
 }
 
-export function pdf({ id, send }: PageParts): InspectionPageCapabilities['pdf'] {
+export function pdf({ id, send }: PageParts): PageCapabilities['pdf'] {
   return async function* ({ landscape, background }) {
     const orientation = landscape ? 'landscape' : 'portrait';
     yield Buffer.from((await send('browsingContext.print', { context: id, background, orientation })).data, 'base64');
@@ -40,7 +41,7 @@ export function pdf({ id, send }: PageParts): InspectionPageCapabilities['pdf'] 
 }
 
 /** Uncaught errors come the same way, and go to the page's own events. */
-export function followConsole({ incoming, events }: PageParts): InspectionPageCapabilities['console'] {
+export function followConsole({ incoming, events }: PageParts): PageCapabilities['console'] {
   const messages = new Emitter<{ message: ConsoleMessage }>();
   incoming.on('log.entryAdded', (entry) => {
     const [call] = entry.stackTrace?.callFrames ?? [];

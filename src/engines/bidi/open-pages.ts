@@ -1,7 +1,7 @@
 // The tabs that were open before Reins came. None is set up or listened to until it is asked for.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore, ReinsError } from '../../base/errors.ts';
-import type { HostContextCapabilities } from '../capabilities/host.ts';
+import type { ContextCapabilities } from '../capabilities.ts';
 import { pageEnded } from '../errors.ts';
 import type { BidiContext } from './context.ts';
 import { SANDBOX } from './sandbox.ts';
@@ -10,7 +10,7 @@ import { plainOf } from './values.ts';
 /** A tab that takes longer to answer is busy or behind a dialog. */
 const ANSWER_LIMIT_MS = 1000;
 
-export function openPages(context: BidiContext): HostContextCapabilities['openPages'] {
+export function openPages(context: BidiContext): ContextCapabilities['openPages'] {
   const { browser } = context;
   const holderOf = (id: string) => [...browser.contexts].find(({ pages }) => pages.has(id));
 

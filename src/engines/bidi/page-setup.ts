@@ -1,14 +1,16 @@
 // What a command can change about one tab. Each change can be taken back, since the tab may be a person's.
 import type { Network } from 'webdriver-bidi-protocol';
 import { ignore, ReinsError } from '../../base/errors.ts';
-import type { Emulation, Interceptor, NetworkPageCapabilities } from '../capabilities/network.ts';
+import type { Emulation } from '../capabilities/emulation.ts';
+import type { Interceptor } from '../capabilities/interception.ts';
+import type { PageCapabilities } from '../capabilities.ts';
 import type { Send } from './connection.ts';
 import { headerListOf, headerMapOf, resourceTypeOf } from './network.ts';
 import type { PageParts } from './page.ts';
 
 const CHALLENGES_KEPT = 100;
 
-function emulation({ id, send, onLeave }: PageParts): NetworkPageCapabilities['emulation'] {
+function emulation({ id, send, onLeave }: PageParts): PageCapabilities['emulation'] {
   const contexts: [string] = [id];
   const changed = new Set<string>();
   /** Without a value, each gives the browser's own back. */
@@ -55,7 +57,7 @@ function answer(send: Send, event: Network.BaseParameters, interceptor: Intercep
   return send('network.continueRequest', { request, headers: changed });
 }
 
-function interception({ id, send, incoming, onLeave }: PageParts): NetworkPageCapabilities['interception'] {
+function interception({ id, send, incoming, onLeave }: PageParts): PageCapabilities['interception'] {
   const contexts: [string] = [id];
   const challenged: string[] = [];
   let current: Interceptor | undefined;
@@ -106,7 +108,7 @@ export async function preload(
   return { [Symbol.asyncDispose]: remove };
 }
 
-export function setupOfPage(parts: PageParts): NetworkPageCapabilities {
+export function setupOfPage(parts: PageParts): Pick<PageCapabilities, 'emulation' | 'interception' | 'initScripts'> {
   return {
     emulation: emulation(parts),
     interception: interception(parts),

@@ -1,14 +1,7 @@
 import type { Network } from 'webdriver-bidi-protocol';
 import { ignore } from '../../base/errors.ts';
-import type {
-  Cookie,
-  ScratchPage,
-  StorageArea,
-  StorageAreaName,
-  StorageContextCapabilities,
-  StorageItem,
-  StoragePageCapabilities,
-} from '../capabilities/storage.ts';
+import type { Cookie, ScratchPage, StorageArea, StorageAreaName, StorageItem } from '../capabilities/storage.ts';
+import type { ContextCapabilities, PageCapabilities } from '../capabilities.ts';
 import { BidiError, type Send } from './connection.ts';
 import type { BidiContext } from './context.ts';
 import { bytesOf, headerListOf } from './network.ts';
@@ -51,7 +44,7 @@ function areaAt(
   };
 }
 
-export function webStorage(parts: PageParts): StoragePageCapabilities['webStorage'] {
+export function webStorage(parts: PageParts): PageCapabilities['webStorage'] {
   return {
     async area({ id, url }, name) {
       const [own, top] = [url, parts.frames.main.url].map((address) => URL.parse(address));
@@ -70,7 +63,7 @@ function fromProtocol({ name, value, domain, path, expiry = -1, httpOnly, secure
   };
 }
 
-export function cookies(send: Send, userContext: string): StorageContextCapabilities['cookies'] {
+export function cookies(send: Send, userContext: string): ContextCapabilities['cookies'] {
   async function set({ name, value, domain, path, expires, httpOnly, secure, sameSite, partitionKey }: Cookie) {
     const partition = { type: 'storageKey', userContext, sourceOrigin: partitionKey } as const;
     if (expires >= 0 && expires * 1000 <= Date.now()) {

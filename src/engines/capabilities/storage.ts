@@ -1,5 +1,3 @@
-import type { FrameInfo } from '../driver.ts';
-
 export interface Cookie {
   name: string;
   value: string;
@@ -37,21 +35,4 @@ export interface StorageArea {
 export interface ScratchPage extends AsyncDisposable {
   /** The origin's localStorage, until the next call. */
   visit(origin: string): Promise<StorageArea>;
-}
-
-export interface StoragePageCapabilities {
-  webStorage: {
-    area(frame: FrameInfo, name: StorageAreaName): Promise<StorageArea>;
-    /** Until disposed of, a top document of `origin` starts with those of `items` that its sessionStorage lacks. */
-    seedSession(origin: string, items: StorageItem[]): Promise<AsyncDisposable>;
-  };
-}
-
-export interface StorageContextCapabilities {
-  cookies: {
-    all(): Promise<Cookie[]>;
-    /** Leaves out those that the browser refuses. One that has expired removes its namesake. */
-    set(cookies: Cookie[]): Promise<void>;
-  };
-  scratchPage: () => Promise<ScratchPage>;
 }

@@ -1,5 +1,6 @@
 import { ignore } from '../../base/errors.ts';
-import type { Emulation, Media, NetworkPageCapabilities } from '../capabilities/network.ts';
+import type { Emulation, Media } from '../capabilities/emulation.ts';
+import type { PageCapabilities } from '../capabilities.ts';
 import type { CdpSession } from './connection.ts';
 import type { PageTargets, TargetKind } from './targets.ts';
 
@@ -42,7 +43,7 @@ function send(session: CdpSession, kind: TargetKind, emulated: Emulation): Promi
   ]);
 }
 
-export function emulation(targets: PageTargets): NetworkPageCapabilities['emulation'] {
+export function emulation(targets: PageTargets): PageCapabilities['emulation'] {
   const current: Emulation = {};
   let following: Promise<Disposable> | undefined;
   // A service worker fetches in the page's place, so it goes offline too. One that has stopped would not answer.

@@ -1,7 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
 import { ignore } from '../../base/errors.ts';
 import { lowerCased } from '../../base/headers.ts';
-import type { Interceptor, NetworkPageCapabilities } from '../capabilities/network.ts';
+import type { Interceptor } from '../capabilities/interception.ts';
+import type { PageCapabilities } from '../capabilities.ts';
 import type { HeaderMap } from '../request.ts';
 import type { CdpSession } from './connection.ts';
 import type { PageTargets, TargetKind } from './targets.ts';
@@ -32,7 +33,7 @@ function answer(session: CdpSession, event: Protocol.Fetch.RequestPausedEvent, i
   return session.send('Fetch.continueRequest', { requestId, headers: changed });
 }
 
-export function interception(targets: PageTargets): NetworkPageCapabilities['interception'] {
+export function interception(targets: PageTargets): PageCapabilities['interception'] {
   let current: Interceptor | undefined;
   let isFollowing = false;
   const challenged: string[] = [];

@@ -1,7 +1,8 @@
 // The pages that were open before Reins came. None is attached to until it is asked for.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore, ReinsError } from '../../base/errors.ts';
-import type { HostContextCapabilities, OpenPage } from '../capabilities/host.ts';
+import type { OpenPage } from '../capabilities/open-pages.ts';
+import type { ContextCapabilities } from '../capabilities.ts';
 import type { CdpSession } from './connection.ts';
 import type { CdpContext } from './context.ts';
 
@@ -28,7 +29,7 @@ async function front(root: CdpSession, pages: OpenPage[]): Promise<OpenPage | un
   return Promise.any(askEach).catch(() => suspects[0]);
 }
 
-export function openPages(context: CdpContext): HostContextCapabilities['openPages'] {
+export function openPages(context: CdpContext): ContextCapabilities['openPages'] {
   const { browser } = context;
   const { root, solePageId } = browser;
 

@@ -1,7 +1,8 @@
 // The protocol for other programs and for `cdp`. Sessions share a browser, so each sees only its own context.
 import type { Protocol } from 'devtools-protocol';
 import { ignore, messageOf, ReinsError } from '../../base/errors.ts';
-import type { HostContextCapabilities, ProtocolChannel, ProtocolClient } from '../capabilities/host.ts';
+import type { ProtocolChannel, ProtocolClient } from '../capabilities/raw-protocol.ts';
+import type { ContextCapabilities } from '../capabilities.ts';
 import { type CdpSession, ProtocolError } from './connection.ts';
 import type { CdpContext } from './context.ts';
 
@@ -123,7 +124,7 @@ async function connect(context: CdpContext, client: ProtocolClient, pageId?: str
   return { close, send: (text) => void answer(text).catch(client.onClose) };
 }
 
-export function rawProtocol(context: CdpContext): HostContextCapabilities['rawProtocol'] {
+export function rawProtocol(context: CdpContext): ContextCapabilities['rawProtocol'] {
   const { root } = context.browser;
   return {
     async send({ id }, method, params) {

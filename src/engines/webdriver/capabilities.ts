@@ -1,8 +1,7 @@
 // What a page can do beyond the driver's primitives, and where that differs between a desktop and a phone.
 import { ReinsError } from '../../base/errors.ts';
 import type { Point } from '../../inpage/protocol.ts';
-import type { Emulation } from '../capabilities/network.ts';
-import type { TouchPageCapabilities } from '../capabilities/touch.ts';
+import type { Emulation } from '../capabilities/emulation.ts';
 import type { PageCapabilities } from '../capabilities.ts';
 import type { MouseInput } from '../driver.ts';
 import { REVEAL_LISTENERS } from './bridge.ts';
@@ -57,7 +56,7 @@ async function emulate(page: WebDriverPage, { viewport, ...rest }: Emulation): P
 }
 
 /** A phone's driver takes points of the screen, where the page lies below the status bar and may be zoomed. */
-function touchOf(page: WebDriverPage, { origin, width }: TouchScreen): TouchPageCapabilities['touch'] {
+function touchOf(page: WebDriverPage, { origin, width }: TouchScreen): PageCapabilities['touch'] {
   async function touch(...points: [Point, Point?]): Promise<void> {
     const view = await page.run<Point & { width: number }>(
       page.mainFrame,

@@ -1,17 +1,13 @@
 // Cookies and web storage. WebDriver reaches only those of the documents that are open.
-import type {
-  Cookie,
-  StorageContextCapabilities,
-  StorageItem,
-  StoragePageCapabilities,
-} from '../capabilities/storage.ts';
+import type { Cookie, StorageItem } from '../capabilities/storage.ts';
+import type { ContextCapabilities, PageCapabilities } from '../capabilities.ts';
 import { isKind } from './client.ts';
 import type { WebDriverPage } from './page.ts';
 import type { Remote } from './remote.ts';
 
 type WireCookie = Omit<Cookie, 'expires'> & { expiry?: number };
 
-export function webStorage(page: WebDriverPage): StoragePageCapabilities['webStorage'] {
+export function webStorage(page: WebDriverPage): PageCapabilities['webStorage'] {
   return {
     async area(frame, name) {
       const run = <T>(body: string) => page.run<T>(frame, `() => { const area = ${name}Storage; ${body} }`);
@@ -36,7 +32,7 @@ function reaches({ domain }: Cookie, { mainFrame }: WebDriverPage): boolean {
   return domain.startsWith('.') ? `.${host}`.endsWith(domain) : host === domain;
 }
 
-export function cookies(remote: Remote, openPages: () => WebDriverPage[]): StorageContextCapabilities['cookies'] {
+export function cookies(remote: Remote, openPages: () => WebDriverPage[]): ContextCapabilities['cookies'] {
   const onWeb = () => openPages().filter((page) => /^https?:/.test(page.mainFrame.url) && !page.turns.dialog);
   const write = ({ name, value, domain, path, expires, httpOnly, secure, sameSite }: Cookie) => {
     if (expires >= 0 && expires < Date.now() / 1000)

@@ -1,5 +1,5 @@
 import { originOf } from '../../base/urls.ts';
-import type { PausedRequest, Verdict } from '../../engines/capabilities/network.ts';
+import type { PausedRequest, Verdict } from '../../engines/capabilities/interception.ts';
 import type { HeaderMap } from '../../engines/request.ts';
 
 export interface Mock {

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { disposable } from '../../base/emitter.ts';
 import { ignore } from '../../base/errors.ts';
-import type { ScreencastFrame } from '../../engines/capabilities/inspection.ts';
+import type { ScreencastFrame } from '../../engines/capabilities/screencast.ts';
 import type { Page } from '../../page/page.ts';
 import type { Settings } from '../../settings/table.ts';
 

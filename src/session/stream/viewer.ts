@@ -2,7 +2,7 @@
 import type { WebSocket } from 'ws';
 import { ignore, messageOf } from '../../base/errors.ts';
 import { shorten } from '../../base/text.ts';
-import type { ScreencastFrame } from '../../engines/capabilities/inspection.ts';
+import type { ScreencastFrame } from '../../engines/capabilities/screencast.ts';
 import type { Page } from '../../page/page.ts';
 import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';

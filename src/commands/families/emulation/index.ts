@@ -3,7 +3,7 @@ import { ReinsError } from '../../../base/errors.ts';
 import { headersArgument, lowerCased } from '../../../base/headers.ts';
 import { count, oneLine } from '../../../base/text.ts';
 import { originOf } from '../../../base/urls.ts';
-import type { Emulation, Media, Viewport } from '../../../engines/capabilities/network.ts';
+import type { Emulation, Media, Viewport } from '../../../engines/capabilities/emulation.ts';
 import { need } from '../../../engines/capabilities.ts';
 import { pageSetupOf } from '../../../session/network/page-setup.ts';
 import { changeSetup } from '../../change-setup.ts';

@@ -1,5 +1,5 @@
 import { ignore } from '../../../base/errors.ts';
-import type { ScreencastFrame } from '../../../engines/capabilities/inspection.ts';
+import type { ScreencastFrame } from '../../../engines/capabilities/screencast.ts';
 import { need } from '../../../engines/capabilities.ts';
 import type { Page } from '../../../page/page.ts';
 

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { ignore, ReinsError } from '../../../base/errors.ts';
 import type { Operation } from '../../../base/operation.ts';
-import type { ScreencastFrame } from '../../../engines/capabilities/inspection.ts';
+import type { ScreencastFrame } from '../../../engines/capabilities/screencast.ts';
 import type { Page } from '../../../page/page.ts';
 import { writePrivate } from '../../../store/files.ts';
 import { Camera } from './camera.ts';

@@ -1,7 +1,7 @@
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { count, oneLine, quote, shorten } from '../../../base/text.ts';
-import type { OpenPage } from '../../../engines/capabilities/host.ts';
+import type { OpenPage } from '../../../engines/capabilities/open-pages.ts';
 import { formatPageHeader } from '../../../page/report/report.ts';
 import { isOffLimits } from '../../../session/borrowing.ts';
 import type { Session } from '../../../session/session.ts';

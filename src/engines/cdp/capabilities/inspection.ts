@@ -1,11 +1,18 @@
-import type { InspectionPageCapabilities } from '../../capabilities/inspection.ts';
+import type { PageCapabilities } from '../../capabilities.ts';
 import { followConsole } from '../inspection/console.ts';
 import { sharedScreencast } from '../inspection/screencast.ts';
 import { printToPdf, startTrace } from '../inspection/streams.ts';
 import { webTools } from '../inspection/web-tools.ts';
 import type { PageParts } from './index.ts';
 
-export function inspectionOfPage({ session, targets, worlds }: PageParts): InspectionPageCapabilities {
+export function inspectionOfPage({
+  session,
+  targets,
+  worlds,
+}: PageParts): Pick<
+  PageCapabilities,
+  'agentScript' | 'console' | 'screencast' | 'touchInput' | 'pdf' | 'tracing' | 'webTools'
+> {
   return {
     async agentScript(frame, body) {
       const functionDeclaration = `async function () { return JSON.stringify([await (async () => { ${body}\n})()]) }`;

@@ -1,5 +1,5 @@
 import { ignore } from '../../../base/errors.ts';
-import type { NetworkContextCapabilities, NetworkPageCapabilities } from '../../capabilities/network.ts';
+import type { ContextCapabilities, PageCapabilities } from '../../capabilities.ts';
 import type { CdpSession } from '../connection.ts';
 import { emulation } from '../emulation.ts';
 import { interception } from '../interception.ts';
@@ -25,7 +25,9 @@ async function addInitScript(targets: PageTargets, source: string): Promise<Asyn
   };
 }
 
-export function networkOfPage({ targets }: PageParts): NetworkPageCapabilities {
+export function networkOfPage({
+  targets,
+}: PageParts): Pick<PageCapabilities, 'emulation' | 'interception' | 'initScripts'> {
   return {
     emulation: emulation(targets),
     interception: interception(targets),
@@ -33,7 +35,7 @@ export function networkOfPage({ targets }: PageParts): NetworkPageCapabilities {
   };
 }
 
-export function networkOfContext({ root, browserContextId }: ContextParts): NetworkContextCapabilities {
+export function networkOfContext({ root, browserContextId }: ContextParts): Pick<ContextCapabilities, 'geolocation'> {
   return {
     geolocation: () =>
       root.send('Browser.setPermission', { permission: { name: 'geolocation' }, setting: 'granted', browserContextId }),

@@ -1,13 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { ignore, ReinsError } from '../../../base/errors.ts';
-import type {
-  Cookie,
-  ScratchPage,
-  StorageArea,
-  StorageAreaName,
-  StorageContextCapabilities,
-  StoragePageCapabilities,
-} from '../../capabilities/storage.ts';
+import type { Cookie, ScratchPage, StorageArea, StorageAreaName } from '../../capabilities/storage.ts';
+import type { ContextCapabilities, PageCapabilities } from '../../capabilities.ts';
 import { type CdpSession, ProtocolError } from '../connection.ts';
 import { openHiddenPage } from '../hidden-page.ts';
 import type { ContextParts, PageParts } from './index.ts';
@@ -31,7 +25,7 @@ function areaAt(session: CdpSession, storageKey: string, name: StorageAreaName):
   };
 }
 
-export function storageOfPage({ session, targets }: PageParts): StoragePageCapabilities {
+export function storageOfPage({ session, targets }: PageParts): Pick<PageCapabilities, 'webStorage'> {
   return {
     webStorage: {
       async area({ id: frameId }, name) {
@@ -105,7 +99,7 @@ async function openScratchPage({ root, browserContextId }: ContextParts): Promis
   }
 }
 
-export function storageOfContext(parts: ContextParts): StorageContextCapabilities {
+export function storageOfContext(parts: ContextParts): Pick<ContextCapabilities, 'cookies' | 'scratchPage'> {
   const { root, browserContextId } = parts;
 
   /** The browser refuses a whole batch for one bad cookie, so a refused batch is halved until that one stands alone. */

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Point } from '../../../inpage/protocol.ts';
-import type { TouchPageCapabilities } from '../../capabilities/touch.ts';
+import type { PageCapabilities } from '../../capabilities.ts';
 import type { CdpSession } from '../connection.ts';
 
 const SWIPE_STEPS = 10;
 /** Longer than the browser looks back to measure a fling's speed. */
 const REST_MS = 150;
 
-export function touchOfPage({ session }: { session: CdpSession }): TouchPageCapabilities {
+export function touchOfPage({ session }: { session: CdpSession }): Pick<PageCapabilities, 'touch'> {
   const send = (type: 'touchStart' | 'touchMove' | 'touchEnd', ...touchPoints: Point[]) =>
     session.send('Input.dispatchTouchEvent', { type, touchPoints });
   return {

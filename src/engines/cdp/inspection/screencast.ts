@@ -1,12 +1,13 @@
 import { disposable } from '../../../base/emitter.ts';
 import { ignore } from '../../../base/errors.ts';
-import type { InspectionPageCapabilities, ScreencastFrame } from '../../capabilities/inspection.ts';
+import type { ScreencastFrame } from '../../capabilities/screencast.ts';
+import type { PageCapabilities } from '../../capabilities.ts';
 import type { CdpSession } from '../connection.ts';
 
 const QUALITY = 80;
 
 /** A target has one screencast. It runs while anyone watches. */
-export function sharedScreencast(session: CdpSession): InspectionPageCapabilities['screencast'] {
+export function sharedScreencast(session: CdpSession): PageCapabilities['screencast'] {
   const watchers = new Set<{ onFrame(frame: ScreencastFrame): void }>();
   let started: Promise<void> | undefined;
   let latest: ScreencastFrame | undefined;

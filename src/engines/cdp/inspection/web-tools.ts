@@ -1,7 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../../base/emitter.ts';
 import { ignore, ReinsError } from '../../../base/errors.ts';
-import type { InspectionPageCapabilities, WebToolOutcome } from '../../capabilities/inspection.ts';
+import type { WebToolOutcome } from '../../capabilities/web-tools.ts';
+import type { PageCapabilities } from '../../capabilities.ts';
 import type { CdpSession } from '../connection.ts';
 import type { PageTargets } from '../targets.ts';
 
@@ -16,7 +17,7 @@ interface Registered {
   documentId: string | undefined;
 }
 
-export function webTools(targets: PageTargets): InspectionPageCapabilities['webTools'] {
+export function webTools(targets: PageTargets): PageCapabilities['webTools'] {
   const events = new Emitter<{ changed: undefined }>();
   const registered = new Map<string, Registered>();
   const keyOf = ({ frameId, name }: { frameId: string; name: string }) => `${frameId} ${name}`;
