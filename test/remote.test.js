@@ -58,6 +58,7 @@ test("a task runs on the server, and its files arrive on the caller's side", asy
   expect(said).toContain(join(alone.home, 'base.png'));
   expect(said).toContain(join(alone.home, '.reins/downloads'));
   expect(readFileSync(join(alone.home, 'notes.txt'), 'utf8')).toBe('sent overin a batch');
+  expect(JSON.parse(await alone.ok('batch', '--json', 'get title'))).toMatchObject([{ success: true }]);
   const { confirmation_id: id } = await alone.json('--confirm-actions', 'screenshot', 'screenshot', 'late.png');
   expect(await alone.ok('confirm', id)).toContain(join(alone.home, '.reins/downloads/late.png'));
   expect(readdirSync(join(server.folder, '.reins/pdfs'))).toEqual([]);

@@ -5,7 +5,8 @@ import { ReinsError, toReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
 import { count } from '../base/text.ts';
 import { wantsToAttach } from '../hosts/host.ts';
-import { resolveSettings } from '../settings/resolve.ts';
+import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
+import type { Settings } from '../settings/table.ts';
 import { scopeHeaders } from './change-setup.ts';
 import {
   type BaseContext,
@@ -34,13 +35,15 @@ export interface Call {
   options: Record<string, unknown>;
 }
 
+export function settingsOf({ command, options }: Call, { cwd, env }: Caller): ResolvedSettings {
+  return resolveSettings(options, cwd, env, command.toleratesBadConfig);
+}
+
 /** Whether a call that finds no daemon must start one. Any other is answered by there being no session. */
-export function needsDaemon({ command, input, options }: Call, { cwd, env }: Caller): boolean {
-  if (command.starts) return true;
-  if (command.scope === 'daemon' && mayHaveToWait(command, resolveSettings(options, cwd, env, true).settings))
-    return true;
+export function needsDaemon({ command, input }: Call, settings: Settings): boolean {
+  if (command.starts || mayHaveToWait(command, settings)) return true;
   const usesSession = command.scope === 'session' || command.scope === 'tab' || command.usesSession?.(input);
-  return usesSession === true && wantsToAttach(resolveSettings(options, cwd, env).settings);
+  return usesSession === true && wantsToAttach(settings);
 }
 
 /** Counts the command against the daemon's capacity until disposed of. */
@@ -131,7 +134,12 @@ function deadlineOf(
 let lastCallId = 0;
 
 /** Never rejects: a failure is a reply too. */
-export async function execute(runtime: Runtime, call: Call, outer: Caller): Promise<Reply> {
+export async function execute(
+  runtime: Runtime,
+  call: Call,
+  outer: Caller,
+  resolved?: ResolvedSettings,
+): Promise<Reply> {
   const { command, options } = call;
   using _hold = runtime.hold();
   const draft: Reply = { news: [], warnings: [], steps: [], json: options.json === true };
@@ -141,7 +149,7 @@ export async function execute(runtime: Runtime, call: Call, outer: Caller): Prom
   /** Of the action that was confirmed, which has been through here by itself. */
   let inner: Reply | undefined;
   try {
-    const { sources, warnings, ...asked } = resolveSettings(options, outer.cwd, outer.env, command.toleratesBadConfig);
+    const { sources, warnings, ...asked } = resolved ?? settingsOf(call, outer);
     const { settings, caller } = underLimits({ runtime, caller: outer, settings: asked.settings });
     Object.assign(draft, { warnings, json: settings.json });
     screen = new Screen(command, { runtime, caller, settings });

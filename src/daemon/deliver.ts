@@ -4,8 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ReinsError } from '../base/errors.ts';
 import { type DaemonAddress, daemonAddress } from '../base/home.ts';
 import type { Caller } from '../commands/command.ts';
-import { settingsOf } from '../commands/command-line/run.ts';
-import { type Call, execute, needsDaemon } from '../commands/pipeline.ts';
+import { type Call, execute, needsDaemon, settingsOf } from '../commands/pipeline.ts';
 import type { Answer, Reply } from '../commands/reply.ts';
 import type { Runtime } from '../commands/runtime.ts';
 import { validate } from '../commands/validate.ts';
@@ -45,7 +44,7 @@ async function finishFrozenDaemon({ stem }: DaemonAddress): Promise<void> {
 export async function deliver(runtime: Runtime, { call, caller, request, earlier }: Delivery): Promise<Delivered> {
   const runHere = async () => ({ here: await execute(runtime, call, caller) });
   if (call.command.scope === 'local') return runHere();
-  const settings = settingsOf(call, caller);
+  const { settings } = settingsOf(call, caller);
   if (settings.remote) {
     const { sendRemote } = await import('../remote/client.ts');
     return { remote: await sendRemote(call, caller, settings) };
@@ -60,7 +59,7 @@ export async function deliver(runtime: Runtime, { call, caller, request, earlier
   let relayed = earlier ?? (await send());
   if (relayed.outcome === 'absent') {
     // With no daemon there is no session, and that is the answer.
-    if (!needsDaemon(call, caller)) {
+    if (!needsDaemon(call, settings)) {
       await sweepScratch(address.stem);
       return runHere();
     }

@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
 import type { Caller } from '../commands/command.ts';
-import { parseOrFail, settingsOf, wantsJson } from '../commands/command-line/run.ts';
-import { type Call, execute } from '../commands/pipeline.ts';
+import { parseOrFail, wantsJson } from '../commands/command-line/run.ts';
+import { type Call, execute, settingsOf } from '../commands/pipeline.ts';
 import { answerOf, failure, type Printed, print, type Reply } from '../commands/reply.ts';
 import type { Runtime } from '../commands/runtime.ts';
 import { type DaemonMessage, HEARTBEAT_MS, PROTOCOL, type Request, readLines } from './protocol.ts';
@@ -70,7 +70,8 @@ async function answer(
   const call = callIn(request, daemon.runtime);
   if (!('command' in call)) return request.version === REINS_VERSION ? call : undefined;
   if (call.command.scope === 'local') return undefined;
-  const { namespace, remote } = settingsOf(call, caller);
+  const resolved = settingsOf(call, caller);
+  const { namespace, remote } = resolved.settings;
   if (remote || namespace !== daemon.namespace) return undefined;
   if (request.version !== REINS_VERSION && !FOR_ANY_VERSION.includes(call.command.words)) {
     const message = `The running daemon is Reins ${REINS_VERSION}, and this client is ${request.version}. Nothing was done.`;
@@ -79,7 +80,7 @@ async function answer(
     });
   }
   onStart();
-  return execute(daemon.runtime, call, caller);
+  return execute(daemon.runtime, call, caller, resolved);
 }
 
 /** One connection carries one command. A client that goes away cancels it. */

@@ -1,6 +1,7 @@
 // From the words of a command line to a call.
 import type { Argument } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
+import { stateOf } from '../../base/state.ts';
 import { kebabCase, nearest, oneLine, quote } from '../../base/text.ts';
 import { optionOf, SETTING_ENTRIES } from '../../settings/table.ts';
 import type { Command } from '../command.ts';
@@ -34,13 +35,13 @@ export const SETTING_OPTIONS = optionTable(
   SETTING_ENTRIES.map(([key, { value }]) => [optionOf(key), { key, argument: value, isSetting: true }]),
 );
 
-export function optionsOf({ flags = {} }: Command): Map<string, Option> {
+export const optionsOf = stateOf(({ flags = {} }: Command): Map<string, Option> => {
   const own = optionTable(
     Object.entries(flags).map(([key, argument]) => [`--${kebabCase(key)}`, { key, argument, isSetting: false }]),
   );
   // After the command's name, short options are the command's own.
   return new Map([...[...SETTING_OPTIONS].filter(([name]) => name.startsWith('--') || name === '-p'), ...own]);
-}
+});
 
 export const spellingsOf = (command: Command) => [command.words, ...(command.aliases ?? [])];
 

@@ -2,9 +2,6 @@
 
 import { toReinsError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
-import { resolveSettings } from '../../settings/resolve.ts';
-import type { Settings } from '../../settings/table.ts';
-import type { Caller } from '../command.ts';
 import type { Call } from '../pipeline.ts';
 import { failure, type Reply } from '../reply.ts';
 import type { Runtime } from '../runtime.ts';
@@ -20,8 +17,4 @@ export function parseOrFail(argv: string[], env: Environment, runtime: Runtime):
   } catch (error) {
     return failure(toReinsError(error), wantsJson(argv, env));
   }
-}
-
-export function settingsOf({ options }: Call, { cwd, env }: Caller): Settings {
-  return resolveSettings(options, cwd, env).settings;
 }

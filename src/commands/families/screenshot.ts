@@ -141,7 +141,8 @@ const screenshot = command({
       const path =
         given ??
         (folder ? join(folder, stampedName('screenshot', format)) : newOutputPath(context, 'screenshot', format));
-      await writePrivate(path, image);
+      // Waiting for the disk would add a fifth to the time, for a file that can be made again.
+      await writePrivate(path, image, { fsync: false });
       return { path, size: image.length, annotations };
     }
 
