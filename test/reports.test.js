@@ -110,6 +110,15 @@ test('an unchanged page is read once for an action, and what changed before it i
   }
 });
 
+test('a jump shows the place that it led to, and not a menu that stayed put', async ({ reins }) => {
+  await reins.open(`<nav style="position: sticky; top: 0; float: left; margin-top: 650px"><a id=jump href="#place">Jump</a>
+    <p style="margin-top: 200px"><a href="/low">Low</a></nav><main style="margin-left: 200px; height: 3000px">
+    <p style="margin-bottom: 640px">Top</p><h2 id=place>Place</h2><p style="margin-top: 300px">Below</p></main>`);
+  const changes = (await reins.ok('click', '#jump')).match(/^>.*/gm).join('\n');
+  expect(changes).toMatch(/link "Low".*heading "Place".*text: Below/s);
+  expect(changes).not.toContain('Jump');
+});
+
 test('a large change is cut to the budget, and says so', async ({ reins }) => {
   const reply = await clickOn(
     reins,

@@ -34,14 +34,15 @@ function summariseRemoved(removed: Entry[]): string | undefined {
   );
 }
 
-/** The unbroken runs of lines in the viewport that hold any of `wanted`. A sidebar that stayed put is a run of its own. */
+/** `wanted`, with the unbroken runs of prose in the viewport that hold any of it. A menu beside them is no such run. */
 function runsInView(entries: Entry[], wanted: Set<Entry>): Entry[] {
   const runs: Entry[][] = [[]];
   for (const entry of entries) {
     if (entry.inView && !entry.covered) runs.at(-1)?.push(entry);
     else if (runs.at(-1)?.length) runs.push([]);
   }
-  return runs.filter((run) => run.some((entry) => wanted.has(entry))).flat();
+  const isProse = (run: Entry[]) => run.some(({ kind }) => kind === 'text');
+  return [...wanted, ...runs.filter((run) => isProse(run) && run.some((entry) => wanted.has(entry))).flat()];
 }
 
 export interface ChangeOptions {
