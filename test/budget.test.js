@@ -71,7 +71,7 @@ test('a difference accounts for every line, and is empty between equals', () => 
       const { added, removed } = diff(before, after);
       expect(before.length - removed.length).toBe(after.length - added.size);
       const same = diff(before, structuredClone(before));
-      expect([same.added.size, same.changed.size, same.removed.length]).toEqual([0, 0, 0]);
+      expect([same.added.size, same.changed.size, same.moved.size, same.removed.length]).toEqual([0, 0, 0, 0]);
     }),
     { numRuns: 100 },
   );

@@ -49,6 +49,20 @@ test('a client that goes away cancels its command, and typed text stays out of t
   if (process.platform !== 'win32') expect(statSync(join(alone.home, '.reins/run')).mode & 0o777).toBe(0o700);
 });
 
+test('a cancelled command leaves neither its script nor its navigation blocking the tab', async ({ reins, site }) => {
+  site.route('/never', () => {});
+  await reins.open('<title>Still here</title><a href=/never>Never</a>');
+  for (const [path, ...line] of [
+    ['/looping', 'eval', `const xhr = new XMLHttpRequest(); xhr.open('GET', '/looping', false); xhr.send(); for (;;);`],
+    ['/never', 'click', 'a'],
+  ]) {
+    const { child } = reins.start(...line);
+    await expect.poll(() => site.requests.some(({ url }) => url === path), SOON).toBe(true);
+    child.kill('SIGINT');
+    expect(await reins.js('document.title')).toBe('Still here');
+  }
+});
+
 test.skipIf(process.platform === 'win32')(
   "a failed launch gives the browser's own words and the fix",
   async ({ alone }) => {

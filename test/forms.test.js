@@ -136,6 +136,7 @@ test('upload takes an input, a button that makes one, or a zone that only takes 
     zone.ondrop = (event) => { event.preventDefault(); take(event.dataTransfer.files) }</script>`);
   const [a, b] = [reins.file('a.txt', '1'), reins.file('b.txt', '22')];
   expect(await reins.fails('upload', '#one', a, b)).toMatch(/only one file/);
+  expect(await reins.fails('upload', '#one', reins.home)).toMatch(/is a folder/);
   await reins.ok('upload', '#one', a);
   await reins.ok('upload', '#make', b);
   await reins.ok('upload', '#zone', a, b);
@@ -154,4 +155,20 @@ test('the clipboard works without a window, and the page is left without the per
   expect(await reins.js(`navigator.permissions.query({ name: 'clipboard-read' }).then(({ state }) => state)`)).not.toBe(
     'granted',
   );
+});
+
+test('type fails where the field takes none of the keys', async ({ reins }) => {
+  await reins.open('<input id=age type=number><input id=name value=Ada>');
+  expect(await reins.fails('type', '#age', 'abc')).toMatch(/took none of the keys/);
+  await reins.ok('type', '#name', 'Ada', '--clear');
+});
+
+test('a typed password that the page sends back stays out of the report', async ({ reins, site }) => {
+  site.route('/echo', (request, response) => request.pipe(response.writeHead(400, { 'content-type': 'text/plain' })));
+  site.route('/next', 'Welcome');
+  await reins.open(`<form action=/next><input name=pw type=password><button id=send>Send</button></form>
+    <button id=check onclick="fetch('/echo', { method: 'POST', body: 'Bad: ' + document.forms[0].pw.value }).then((r) => r.text())">Check</button>`);
+  await reins.ok('fill', 'input', 'Tr0ub4dor&3');
+  expect(await reins.ok('click', '#check')).toContain('→ 400 Bad: <secret>');
+  expect(await reins.ok('click', '#send')).toContain('/next?pw=<secret>');
 });

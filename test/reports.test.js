@@ -110,6 +110,14 @@ test('an unchanged page is read once for an action, and what changed before it i
   }
 });
 
+test('lines that only change places are shown in their new order', async ({ reins }) => {
+  const list = '<ol id=list><li>A<li>B<li>C</ol><p id=tags><a href=/x>X</a>, <a href=/y>Y</a>, <a href=/z>Z</a>';
+  const reversed = '✓ Clicked button "Go"\n~ listitem: C\n~ listitem: B\n~ listitem: A\n';
+  expect(await clickOn(reins, 'list.append(...[...list.children].reverse())', list)).toBe(reversed);
+  expect(await clickOn(reins, `list.innerHTML = '<li>C<li>B<li>A'`, list)).toBe(reversed);
+  expect(await clickOn(reins, 'tags.firstChild.remove(); tags.firstChild.remove()', list)).not.toContain('~');
+});
+
 test('a jump shows the place that it led to, and not a menu that stayed put', async ({ reins }) => {
   await reins.open(`<nav style="position: sticky; top: 0; float: left; margin-top: 650px"><a id=jump href="#place">Jump</a>
     <p style="margin-top: 200px"><a href="/low">Low</a></nav><main style="margin-left: 200px; height: 3000px">

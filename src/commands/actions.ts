@@ -109,7 +109,7 @@ export async function typeInto(
   text: string,
   { clear = false, delay }: { clear?: boolean; delay?: number } = {},
 ) {
-  const { element, result } = await actOn(context, selector, async (target) => {
+  const { target, element, result } = await actOn(context, selector, async (target) => {
     const field = await enterField(context, target, clear ? 'all' : 'end');
     if (clear && field.kind === 'editor') await press(context, 'ControlOrMeta+a');
     if (clear) await press(context, 'Backspace');
@@ -117,5 +117,10 @@ export async function typeInto(
     return field;
   });
   if (result.secret) countAsChange(context);
+  // An editor may draw what it was given where no report can see it, as on a canvas.
+  if (context.report()?.changed === false && text.trim() && result.kind !== 'editor') {
+    const [held = ''] = await context.page.call(context.op, target.doc, 'readField', result.id);
+    if (!held.includes(text.trim())) throw new ReinsError('not_verified', `${element} took none of the keys.`);
+  }
   return { typed: result.secret ? `<${text.length} characters>` : text, element, secret: result.secret || undefined };
 }

@@ -4,7 +4,7 @@ import { reach } from '../page/navigation.ts';
 import { DIALOG_HINT, describeDialog } from '../page/page.ts';
 import { observe } from '../page/report/observe.ts';
 import type { Tab } from '../session/tab.ts';
-import type { Command, SessionContext, TabContext } from './command.ts';
+import { allPowersOf, type Command, type SessionContext, type TabContext } from './command.ts';
 import type { Reply } from './reply.ts';
 import { visitorOf } from './visitor.ts';
 
@@ -77,6 +77,9 @@ export async function onTab<T>(
           hint: 'The next command restores it: try `reins snapshot -i`.',
         },
       );
+    // Cancelling a caller's own script stops it. The page's work is left to finish.
+    if (hasCode(error, 'cancelled') && command.effect === 'write' && allPowersOf(command).includes('eval'))
+      await tab.unblock();
     if (!hasCode(error, 'timeout')) throw error;
     const remedy = await tab.unblock();
     if (!remedy) throw error;

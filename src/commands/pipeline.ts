@@ -26,6 +26,7 @@ import { onTab } from './on-tab.ts';
 import { reachSession, reachTab } from './reach-session.ts';
 import { innerReplyOf, type Reply } from './reply.ts';
 import type { Activity, Runtime } from './runtime.ts';
+import { maskEchoes } from './typed-secrets.ts';
 import { validate } from './validate.ts';
 
 export interface Call {
@@ -114,7 +115,8 @@ async function run(
     tellBlocked(session, reply);
     session.events.emit('commandEnded', { effect: command.effect });
     await Promise.all([...session.beforeReply].map((hook) => hook()));
-    reply.news.push(...session.takeNews());
+    reply.news = [...reply.news, ...session.takeNews()].map((notice) => maskEchoes(session, notice));
+    if (reply.report) reply.report.notices = reply.report.notices.map((notice) => maskEchoes(session, notice));
   }
 }
 

@@ -45,7 +45,6 @@ import { vitals } from './families/vitals.ts';
 import { waiting } from './families/wait.ts';
 import { webmcp } from './families/webmcp.ts';
 import type { Runtime } from './runtime.ts';
-import { followTyping } from './typed-secrets.ts';
 
 export const GROUPS = {
   Navigate: { ...navigation, ...waiting },
@@ -70,6 +69,5 @@ export const COMMANDS: Command[] = FAMILIES.flatMap(({ commands }) => Object.val
 
 /** For a daemon to call before its first command. */
 export function prepareForOnlookers(runtime: Runtime): void {
-  followTyping(runtime);
   streamOnFixedPorts(runtime);
 }

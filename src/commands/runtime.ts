@@ -2,6 +2,7 @@ import { disposable, Emitter } from '../base/emitter.ts';
 import { Sessions } from '../session/sessions.ts';
 import type { Command, Family } from './command.ts';
 import type { Reply } from './reply.ts';
+import { followTyping } from './typed-secrets.ts';
 
 /** One command, for those who watch. Its input may hold secrets. */
 export interface Activity {
@@ -44,6 +45,7 @@ export class Runtime {
     this.commands = new Map(families.flatMap((family) => Object.entries(family.commands)));
     this.log = log;
     this.sessions.events.on('ended', () => this.#checkIdle());
+    followTyping(this);
   }
 
   get isIdle(): boolean {

@@ -1,6 +1,7 @@
-// What was typed into password fields, to keep from onlookers even where the page repeats it.
+// What was typed into password fields, to keep from onlookers and out of notices even where the page repeats it.
 import { stateOf } from '../base/state.ts';
 import { maskSecrets, rememberSecret } from '../guard/secrets.ts';
+import type { Notice } from '../page/page.ts';
 import type { Session } from '../session/session.ts';
 import { type Command, parametersOf } from './command.ts';
 import type { Runtime } from './runtime.ts';
@@ -54,4 +55,11 @@ export function followTyping(runtime: Runtime): void {
 export function maskForOnlookers(runtime: Runtime, session: Session | undefined, text: string): string {
   const all = [...typingOf(runtime).values(), ...(session ? keptOf(session) : [])];
   return all.reduce((masked, typed) => typed.mask(masked), session ? maskSecrets(session, text) : text);
+}
+
+/** A page may send a typed password back in an address or an error. Masking it in all else would shred ordinary words. */
+export function maskEchoes(session: Session, notice: Notice): Notice {
+  if (notice.kind !== 'request' && notice.kind !== 'navigation') return notice;
+  const mask = (text: string) => keptOf(session).reduce((masked, typed) => typed.mask(masked), text);
+  return { ...notice, text: notice.text.replace(/[?→].*/s, mask) };
 }

@@ -168,7 +168,7 @@ export function takesDrops(id: ElementId): boolean {
 export const fileInput: Agent['fileInput'] = (id) => {
   const input = controlFor(elementOf(id), (element) => element instanceof HTMLInputElement && element.type === 'file');
   return input instanceof HTMLInputElement
-    ? { id: idOf(input), multiple: input.multiple, disabled: input.disabled }
+    ? { id: idOf(input), multiple: input.multiple, takesFolder: input.webkitdirectory, disabled: input.disabled }
     : null;
 };
 

@@ -240,7 +240,7 @@ export interface Agent {
   readField(id: ElementId): string[];
   dropdown(id: ElementId, justOpened: boolean): Dropdown;
   selectNative(id: ElementId, options: ElementId[]): void;
-  fileInput(id: ElementId): { id: ElementId; multiple: boolean; disabled: boolean } | null;
+  fileInput(id: ElementId): { id: ElementId; multiple: boolean; takesFolder: boolean; disabled: boolean } | null;
   /** Whether the element would accept files that are dragged over it. */
   takesDrops(id: ElementId): boolean;
   readClipboard(): Promise<string>;

@@ -17,7 +17,7 @@ const HINTS: [RegExp, string][] = [
   [/SSL_PROTOCOL_ERROR|SSL_ERROR_RX_RECORD_TOO_LONG/, 'The server may speak plain HTTP. Try the address with http://.'],
 ];
 
-/** Gives up on a document that outlasts the deadline, since the page answers nothing while one is awaited. */
+/** Gives up on a document that outlasts the command, since the page answers nothing while one is awaited. */
 async function stoppingOnTimeout<T>(op: Operation, page: Page, url: string, work: () => Promise<T>): Promise<T> {
   op.waitingFor = `${oneLine(shorten(url, 200))} to load`;
   try {
@@ -25,7 +25,8 @@ async function stoppingOnTimeout<T>(op: Operation, page: Page, url: string, work
     op.waitingFor = '';
     return result;
   } catch (error) {
-    if (hasCode(error, 'timeout')) page.driver.stopLoading().catch(ignore);
+    const isAbandoned = hasCode(error, 'cancelled') && page.driver.navigation.pendingUrl;
+    if (hasCode(error, 'timeout') || isAbandoned) page.driver.stopLoading().catch(ignore);
     throw error;
   }
 }

@@ -11,14 +11,21 @@ export type UploadRoute = 'input' | 'chooser' | 'drop';
 /** Gives files to an input, to whatever opens a file chooser, or else to a drop zone. */
 export async function upload(call: PageCall, target: Target, paths: string[]): Promise<UploadRoute> {
   const { op, page } = call;
+  let folder: string | undefined;
   for (const path of paths) {
-    if (!(await stat(path).catch(ignore)))
-      throw new ReinsError('file_error', `There is no file at ${path}. Nothing was uploaded.`);
+    const found = await stat(path).catch(ignore);
+    if (!found) throw new ReinsError('file_error', `There is no file at ${path}. Nothing was uploaded.`);
+    if (found.isDirectory()) folder = path;
   }
   const input = await page.call(op, target.doc, 'fileInput', target.id);
   const { fileChooser } = page.driver.capabilities;
   if (input) {
     if (input.disabled) throw obstacleError(call, target, { outcome: 'disabled' });
+    if (folder && !input.takesFolder)
+      throw new ReinsError(
+        'usage',
+        `${describe(target)} takes files, and ${folder} is a folder. Nothing was uploaded.`,
+      );
     if (paths.length > 1 && !input.multiple)
       throw new ReinsError('usage', `${describe(target)} takes only one file. Nothing was uploaded.`);
     await page.send(op, () => page.driver.setFiles(target.doc.frame, input.id, paths));

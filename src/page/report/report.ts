@@ -9,7 +9,7 @@ import { diff } from './diff.ts';
 
 export interface Report {
   notices: Notice[];
-  /** Snapshot lines, each with its mark: `+` appeared, `~` changed, `>` came into view. */
+  /** Snapshot lines, each with its mark: `+` appeared, `~` changed or moved, `>` came into view. */
   changes: string[];
   /** What went, summed up. */
   removed?: string;
@@ -57,11 +57,11 @@ export function describeChanges(
   refs: RefTable,
   { maxTokens, movement }: ChangeOptions,
 ) {
-  const { added, changed, revealed, removed } = diff(before.entries, after.entries);
+  const { added, changed, moved, revealed, removed } = diff(before.entries, after.entries);
   const marks = new Map<Entry, string>();
   if (movement)
     for (const entry of movement === 'jump' ? runsInView(after.entries, revealed) : revealed) marks.set(entry, '>');
-  for (const entry of changed) marks.set(entry, '~');
+  for (const entry of [...moved, ...changed]) marks.set(entry, '~');
   for (const entry of added) marks.set(entry, '+');
 
   // A wrapper is worth a line only for what it holds.
