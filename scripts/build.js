@@ -1,6 +1,6 @@
 // Builds dist/: the small CommonJS client, which Node starts fastest, and everything else as split ES modules.
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -32,52 +32,47 @@ function licenceOf(folder) {
 }
 
 /**
- * `import source from 'inpage:NAME'` gives src/inpage/NAME.ts as the text of a script whose exports are `exports`.
- * @type {import('esbuild').Plugin}
+ * `import source from 'NAME:PATH'` gives the file at `entryOf(PATH)`, bundled for a browser, as text.
+ * @param {string} name @param {(path: string) => string} entryOf @param {import('esbuild').BuildOptions} [options]
+ * @returns {import('esbuild').Plugin}
  */
-const inpageScripts = {
-  name: 'inpage',
+const asText = (name, entryOf, options) => ({
+  name,
   setup(plugin) {
-    plugin.onResolve({ filter: /^inpage:/ }, ({ path }) => ({ path: path.slice(7), namespace: 'inpage' }));
-    plugin.onLoad({ filter: /./, namespace: 'inpage' }, async ({ path }) => {
-      const result = await build({
-        absWorkingDir: root,
-        metafile: true,
-        entryPoints: [resolve(root, 'src/inpage', `${path}.ts`)],
-        bundle: true,
-        write: false,
-        minify: true,
-        format: 'iife',
-        globalName: 'exports',
-        target: 'es2022',
-      });
+    const filter = new RegExp(`^${name}:`);
+    plugin.onResolve({ filter }, ({ path }) => ({ path: path.replace(filter, ''), namespace: name }));
+    plugin.onLoad({ filter: /./, namespace: name }, async ({ path }) => {
+      const forBrowser = { bundle: true, write: false, minify: true, target: 'es2022', ...options };
+      const result = await build({ absWorkingDir: root, metafile: true, entryPoints: [entryOf(path)], ...forBrowser });
       noteBundled(result);
-      return { contents: result.outputFiles[0]?.text, loader: 'text' };
+      return { contents: result.outputFiles?.[0]?.text, loader: 'text' };
     });
   },
-};
+});
+
+const inpageScripts = asText('inpage', (name) => `src/inpage/${name}.ts`, { format: 'iife', globalName: 'exports' });
+const dashboardPage = asText('dashboard', (file) => `src/dashboard/page/${file}`);
+
+/** These run before the core has loaded, or on a thread without it. */
+const WITHOUT_CORE = /(daemon.(main|start)|read.convert)\.ts$/;
 
 /**
- * `import source from 'dashboard:FILE'` gives src/dashboard/page/FILE, bundled for a browser, as text.
+ * esbuild makes a file for each set of entries that share code, which would cut the core into sixty and slow every
+ * start. So whatever is loaded on demand also imports the whole core, which by then has been loaded anyway.
  * @type {import('esbuild').Plugin}
  */
-const dashboardPage = {
-  name: 'dashboard',
+const oneCore = {
+  name: 'one-core',
   setup(plugin) {
-    plugin.onResolve({ filter: /^dashboard:/ }, ({ path }) => ({ path: path.slice(10), namespace: 'dashboard' }));
-    plugin.onLoad({ filter: /./, namespace: 'dashboard' }, async ({ path }) => {
-      const result = await build({
-        absWorkingDir: root,
-        metafile: true,
-        entryPoints: [resolve(root, 'src/dashboard/page', path)],
-        bundle: true,
-        write: false,
-        minify: true,
-        target: 'es2022',
-      });
-      noteBundled(result);
-      return { contents: result.outputFiles[0]?.text, loader: 'text' };
+    plugin.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir, importer }) => {
+      const target = resolve(resolveDir, path);
+      const isAfterCore = kind === 'dynamic-import' && !WITHOUT_CORE.test(target) && !WITHOUT_CORE.test(importer);
+      return isAfterCore ? { path: relative(root, target), namespace: 'on-demand' } : undefined;
     });
+    plugin.onLoad({ filter: /./, namespace: 'on-demand' }, ({ path }) => ({
+      contents: `import './src/commands/registry.ts'; export * from ${JSON.stringify(`./${path}`)};`,
+      resolveDir: root,
+    }));
   },
 };
 
@@ -126,7 +121,7 @@ const results = await Promise.all([
     format: 'esm',
     splitting: true,
     external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
-    plugins: [inpageScripts, dashboardPage],
+    plugins: [inpageScripts, dashboardPage, oneCore],
   }),
 ]);
 results.forEach(noteBundled);

@@ -38,37 +38,44 @@ interface Traits {
 
 /** `Value` is what `run` receives, and `Given` what a caller may pass. */
 export class Argument<Value = unknown, Given = Value> {
-  readonly schema: z.ZodType<Value, Given>;
   readonly traits: Traits;
+  readonly #makeSchema: () => z.ZodType<Value, Given>;
+  #schema: z.ZodType<Value, Given> | undefined;
 
-  constructor(schema: z.ZodType<Value, Given>, traits: Traits) {
-    this.schema = schema;
+  constructor(makeSchema: () => z.ZodType<Value, Given>, traits: Traits) {
+    this.#makeSchema = makeSchema;
     this.traits = traits;
   }
 
+  /** Made on first use, since there are hundreds and a run needs few. */
+  get schema(): z.ZodType<Value, Given> {
+    this.#schema ??= this.#makeSchema();
+    return this.#schema;
+  }
+
   optional(): Argument<Value | undefined, Given | undefined> {
-    return new Argument(this.schema.optional(), { ...this.traits, isOptional: true });
+    return new Argument(() => this.schema.optional(), { ...this.traits, isOptional: true });
   }
 
   default(fallback: z.util.NoUndefined<Value>): Argument<z.util.NoUndefined<Value>, Given | undefined> {
-    return new Argument(this.schema.default(fallback), { ...this.traits, isOptional: true, fallback });
+    return new Argument(() => this.schema.default(fallback), { ...this.traits, isOptional: true, fallback });
   }
 
   many(separator?: RegExp): Argument<Value[], Given[]> {
-    return new Argument(z.array(this.schema), { ...this.traits, isMany: true, separator });
+    return new Argument(() => z.array(this.schema), { ...this.traits, isMany: true, separator });
   }
 
   short(letter: string): Argument<Value, Given> {
-    return new Argument(this.schema, { ...this.traits, short: letter });
+    return new Argument(() => this.schema, { ...this.traits, short: letter });
   }
 
   bare(text: string): Argument<Value, Given> {
-    return new Argument(this.schema, { ...this.traits, bare: text });
+    return new Argument(() => this.schema, { ...this.traits, bare: text });
   }
 
   /** The word that stands for the value in help. */
   named(placeholder: string): Argument<Value, Given> {
-    return new Argument(this.schema, { ...this.traits, placeholder });
+    return new Argument(() => this.schema, { ...this.traits, placeholder });
   }
 
   /** The value that these words of a command line or an environment variable stand for, not yet checked. */
@@ -171,10 +178,10 @@ const bounded = (schema: z.ZodNumber, { min, max }: Range) => {
 const textual =
   (kind: ArgumentKind, schema = z.string()) =>
   (help: string) =>
-    new Argument(schema, { kind, help, fromText: asIs });
+    new Argument(() => schema, { kind, help, fromText: asIs });
 const filled = z.string().min(1, 'expected some text');
 const boolean = (help: string) =>
-  new Argument(z.boolean('expected true or false'), {
+  new Argument(() => z.boolean('expected true or false'), {
     kind: 'boolean',
     help,
     fromText: (text) => (Object.hasOwn(BOOLEANS, text.toLowerCase()) ? BOOLEANS[text.toLowerCase()] : text),
@@ -195,9 +202,9 @@ export const arg = {
   /** Off unless given. */
   flag: (help: string) => boolean(help).default(false),
   number: (help: string, range: Range = {}) =>
-    new Argument(bounded(z.number('expected a number'), range), { kind: 'number', help, fromText: toNumber }),
+    new Argument(() => bounded(z.number('expected a number'), range), { kind: 'number', help, fromText: toNumber }),
   integer: (help: string, range: Range = {}) =>
-    new Argument(bounded(z.number('expected a whole number').int('expected a whole number'), range), {
+    new Argument(() => bounded(z.number('expected a whole number').int('expected a whole number'), range), {
       kind: 'number',
       help,
       fromText: toNumber,
@@ -205,14 +212,15 @@ export const arg = {
   /** In milliseconds. Text may name a unit, as in `30s` or `10m`. */
   duration: (help: string, range: Range = { min: 0 }) =>
     new Argument(
-      z.preprocess<unknown, z.ZodNumber, number | string>(
-        toMilliseconds,
-        bounded(z.number('expected milliseconds, or a time such as 30s or 10m'), range),
-      ),
+      () =>
+        z.preprocess<unknown, z.ZodNumber, number | string>(
+          toMilliseconds,
+          bounded(z.number('expected milliseconds, or a time such as 30s or 10m'), range),
+        ),
       { kind: 'duration', help, fromText: asIs, placeholder: 'MS' },
     ),
   choice: <const Choice extends string>(choices: readonly Choice[], help: string): Argument<Choice> =>
-    new Argument(z.enum(choices) as z.ZodType as z.ZodType<Choice, Choice>, {
+    new Argument(() => z.enum(choices) as z.ZodType as z.ZodType<Choice, Choice>, {
       kind: 'choice',
       help,
       fromText: asIs,
@@ -220,7 +228,7 @@ export const arg = {
     }),
   /** A structure, given as it is or as JSON text. */
   json: <Value>(schema: z.ZodType<Value>, help: string): Argument<Value, Value | string> =>
-    new Argument(z.preprocess<unknown, z.ZodType<Value>, Value | string>(fromJson, schema), {
+    new Argument(() => z.preprocess<unknown, z.ZodType<Value>, Value | string>(fromJson, schema), {
       kind: 'json',
       help,
       fromText: asIs,

@@ -19,10 +19,11 @@ function domainPattern(given: string, context: z.RefinementCtx): string {
 const BETWEEN = /[,\s]/;
 
 const domains = new Argument(
-  z
-    .array(z.string().transform(domainPattern))
-    .min(1, 'expected at least one host')
-    .transform((patterns) => [...new Set(patterns)].sort()),
+  () =>
+    z
+      .array(z.string().transform(domainPattern))
+      .min(1, 'expected at least one host')
+      .transform((patterns) => [...new Set(patterns)].sort()),
   {
     kind: 'text',
     help: 'The only hosts that the session may reach, such as example.com,*.example.com',

@@ -4,7 +4,7 @@ import { headersArgument } from '../../base/headers.ts';
 import { ofSession, setting } from '../setting.ts';
 
 const restore = new Argument(
-  z.union([z.boolean(), arg.name('').schema], 'expected up to 64 letters, digits, dots, hyphens and underscores'),
+  () => z.union([z.boolean(), arg.name('').schema], 'expected up to 64 letters, digits, dots, hyphens and underscores'),
   {
     kind: 'text',
     help: "Keep cookies and storage between runs, under this name or else the session's",

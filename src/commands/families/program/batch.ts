@@ -2,11 +2,14 @@ import * as z from 'zod';
 import { Argument, arg } from '../../../base/argument.ts';
 import { command } from '../../command.ts';
 
-const STEP = new Argument(z.union([z.string(), z.array(z.string())], 'expected a command line, or a list of words'), {
-  kind: 'secret',
-  help: 'A command line without `reins`; without any, a JSON array of them is read from standard input',
-  fromText: (text) => text,
-});
+const STEP = new Argument(
+  () => z.union([z.string(), z.array(z.string())], 'expected a command line, or a list of words'),
+  {
+    kind: 'secret',
+    help: 'A command line without `reins`; without any, a JSON array of them is read from standard input',
+    fromText: (text) => text,
+  },
+);
 
 export const batch = command({
   words: 'batch',
