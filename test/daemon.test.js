@@ -1,7 +1,11 @@
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { test } from './support/reins.js';
+import { NODE_CLIENT } from './support/home.js';
+import { test as usualTest } from './support/reins.js';
+
+/** These are the tests of the Node client's way to the daemon. */
+const test = usualTest.extend({ alone: ({ alone }, use) => use(Object.assign(alone, { client: NODE_CLIENT })) });
 
 const SOON = { timeout: 20_000 };
 const logOf = (reins) => readFileSync(join(reins.home, '.reins/logs/default.log'), 'utf8');

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,6 +10,7 @@ export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 export const NODE_CLIENT = [process.execPath, CLI];
 /** Undefined where it cannot be compiled. */
 export const LAUNCHER = inject('launcher');
+const USUAL_CLIENT = LAUNCHER ? [LAUNCHER] : NODE_CLIENT;
 export const BROWSER = process.env.REINS_EXECUTABLE_PATH ?? findBrowser(process.env);
 
 /** With these a browser reaches nothing but this machine. */
@@ -29,7 +30,7 @@ function writeOfflineBrowser(folder) {
 }
 
 /** A user's home of its own, and so a daemon of its own. */
-export function createHome(usualClient = LAUNCHER ? [LAUNCHER] : NODE_CLIENT) {
+export function createHome() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'rt-')));
   const { PATH, SystemRoot } = process.env;
   const env = {
@@ -43,7 +44,7 @@ export function createHome(usualClient = LAUNCHER ? [LAUNCHER] : NODE_CLIENT) {
     REINS_EXECUTABLE_PATH: writeOfflineBrowser(folder),
   };
 
-  function start(args, { env: own = env, stdin = '', cwd = folder, client = usualClient } = {}) {
+  function start(args, { env: own = env, stdin = '', cwd = folder, client = USUAL_CLIENT } = {}) {
     const child = spawn(client[0], [...client.slice(1), ...args], { cwd, env: own });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
@@ -59,7 +60,7 @@ export function createHome(usualClient = LAUNCHER ? [LAUNCHER] : NODE_CLIENT) {
   }
 
   async function remove() {
-    await start(['close', '--all']).done;
+    if (existsSync(join(folder, '.reins/run'))) await start(['close', '--all']).done;
     rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
   }
   return { folder, env, start, remove };

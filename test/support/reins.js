@@ -1,10 +1,10 @@
 // `test` gives each test `reins`, the built command in a session of its own, and `site`, a local web server.
 // The tests of a file share a daemon and a browser. A test that must own them takes `alone` in place of `reins`.
-// So that both clients are used, `reins` is the launcher where there is one, and `alone` always the Node client.
+// Commands go through the launcher where there is one, which is quicker, unless `client` is set.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test as base, expect } from 'vitest';
-import { createHome, NODE_CLIENT } from './home.js';
+import { createHome } from './home.js';
 import { startSite } from './site.js';
 
 /** The lines of a reply that carry a ref. */
@@ -28,7 +28,7 @@ export function drive(home, site, extraEnv) {
     /** A last argument that is an object holds `env`, `stdin`, `cwd` and `client`. */
     start(...args) {
       const options = typeof args.at(-1) === 'object' ? args.pop() : {};
-      return home.start(args, { ...options, env: { ...reins.env, ...options.env } });
+      return home.start(args, { client: reins.client, ...options, env: { ...reins.env, ...options.env } });
     },
     run: (...args) => reins.start(...args).done,
     /** Gives the stdout of a command that must succeed. */
@@ -90,7 +90,7 @@ export const test = base.extend({
     await sharedHome.start(['close'], { env: { ...sharedHome.env, ...env } }).done;
   },
   alone: async ({ site }, use) => {
-    const home = createHome(NODE_CLIENT);
+    const home = createHome();
     await use(drive(home, site));
     await home.remove();
   },
