@@ -1,4 +1,5 @@
 // What is particular to classic WebDriver. conformance.test.js holds what all engines share.
+import { chmodSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Navigation } from '../src/engines/webdriver/navigation.ts';
@@ -49,6 +50,22 @@ describe.skipIf(!hasWebkit)('WebKitGTK', { timeout: 120_000 }, () => {
     expect(await reins.js(script)).toEqual([true, 1280, 720, 'en-US']);
     expect(site.requests[0].headers['user-agent']).toBe('Tester/1');
     expect(await reins.ok('open', 'http://elsewhere.test/')).toContain('Refused by the proxy');
+  });
+
+  test('starts again where the driver never answers', async ({ reins }) => {
+    Object.assign(reins.env, webkit.env);
+    const mute = reins.file(
+      'mute.cjs',
+      `require('node:http').createServer((request, response) => request.method === 'GET' && response.end('{}')).listen(process.argv[3].slice(7), '127.0.0.1')`,
+    );
+    const driver = reins.file(
+      'once-mute-driver',
+      `#!/bin/sh\nmkdir "$0.tried" && exec "${process.execPath}" "${mute}" "$@"\nexec WebKitWebDriver "$@"`,
+    );
+    chmodSync(driver, 0o755);
+    expect(await reins.open('<title>Second try</title>', '--executable-path', driver, '--timeout', '60s')).toContain(
+      'Second try',
+    );
   });
 
   test('works out what the protocol does not tell', async ({ reins, site }) => {

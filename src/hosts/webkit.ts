@@ -7,6 +7,7 @@ import type { Operation } from '../base/operation.ts';
 import type { BrowserDriver, ProxyRoute } from '../engines/driver.ts';
 import { manualProxy } from '../engines/w3c.ts';
 import { startSession, WebDriverBrowser } from '../engines/webdriver/browser.ts';
+import type { Remote } from '../engines/webdriver/remote.ts';
 import type { Settings } from '../settings/table.ts';
 import { startDisplay } from './display.ts';
 import { chooseBrowser, findOnPath } from './find-browser.ts';
@@ -16,6 +17,7 @@ import { makeScratch } from './scratch.ts';
 import { startServer } from './webdriver-server.ts';
 import { refuseUnmet } from './webdriver-settings.ts';
 
+const FIRST_START_LIMIT_MS = 6000;
 const VIEWPORT = { width: 1280, height: 720 };
 
 const SAFARI = {
@@ -110,9 +112,14 @@ async function launch(op: Operation, request: LaunchRequest, program: string, ca
     }
     op.waitingFor = 'the browser to start';
     const argsFor = (port: number) => (isSafari ? ['--port', `${port}`] : ['--host=127.0.0.1', `--port=${port}`]);
-    const server = await startServer(op, program, argsFor, env);
-    cleanUps.push(server.stop);
-    const remote = await op.race(startSession(server.url, capabilities));
+    let remote: Remote | undefined;
+    // WebKitGTK's browser now and then crashes as it starts, and its driver then never answers.
+    for (let limitMs = isSafari ? Number.POSITIVE_INFINITY : FIRST_START_LIMIT_MS; !remote; limitMs *= 2) {
+      const server = await startServer(op, program, argsFor, env);
+      cleanUps.push(server.stop);
+      remote = await op.within(limitMs, startSession(server.url, capabilities));
+      if (!remote) await server.stop();
+    }
     // Safari is no child of its driver, and has to be told to close the window.
     cleanUps.push(() => (isSafari ? remote.end() : remote.disconnect()));
     op.waitingFor = '';
