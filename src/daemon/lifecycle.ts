@@ -12,6 +12,8 @@ import { serveClient } from './serve-client.ts';
 
 /** How long a new daemon waits for the command that started it. */
 const FIRST_COMMAND_LIMIT_MS = 5000;
+/** A changed V8 flag slows the loading of Node's own modules. */
+const SETTLED_IN_MS = 5000;
 const LAST_REPLIES_LIMIT_MS = 500;
 
 interface Identity {
@@ -65,6 +67,9 @@ export function runDaemon(server: Server, early: Socket[], { namespace, address,
   process.on('uncaughtException', (error) => log.write(`uncaught: ${error.stack}`));
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => void stop(signal));
   process.stderr.on('error', () => {});
+
+  // With memory to spare, V8 lets garbage reach several times the live heap, which is much for a process that stays.
+  setTimeout(() => process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=50'), SETTLED_IN_MS);
 
   const starting = runtime.hold();
   let hasStarted = false;

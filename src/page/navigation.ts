@@ -6,6 +6,7 @@ import type { Page } from './page.ts';
 
 const ORDER: LoadState[] = ['commit', 'domcontentloaded', 'load'];
 export const NETWORK_IDLE_MS = 500;
+const ABANDONED_LIMIT_MS = 2000;
 
 const HINTS: [RegExp, string][] = [
   [/NAME_NOT_RESOLVED|UNKNOWN_HOST/, 'The host name is unknown. Check its spelling and the network.'],
@@ -17,6 +18,14 @@ const HINTS: [RegExp, string][] = [
   [/SSL_PROTOCOL_ERROR|SSL_ERROR_RX_RECORD_TOO_LONG/, 'The server may speak plain HTTP. Try the address with http://.'],
 ];
 
+/** Stopping at once could cut short a document that is just arriving. */
+function stopIfStuck(page: Page): void {
+  const { inputs, driver } = page;
+  const { pendingUrl } = driver.navigation;
+  const isStuck = () => pendingUrl && pendingUrl === driver.navigation.pendingUrl && page.inputs === inputs;
+  setTimeout(() => isStuck() && driver.stopLoading().catch(ignore), ABANDONED_LIMIT_MS).unref();
+}
+
 /** Gives up on a document that outlasts the command, since the page answers nothing while one is awaited. */
 async function stoppingOnTimeout<T>(op: Operation, page: Page, url: string, work: () => Promise<T>): Promise<T> {
   op.waitingFor = `${oneLine(shorten(url, 200))} to load`;
@@ -25,8 +34,8 @@ async function stoppingOnTimeout<T>(op: Operation, page: Page, url: string, work
     op.waitingFor = '';
     return result;
   } catch (error) {
-    const isAbandoned = hasCode(error, 'cancelled') && page.driver.navigation.pendingUrl;
-    if (hasCode(error, 'timeout') || isAbandoned) page.driver.stopLoading().catch(ignore);
+    if (hasCode(error, 'timeout')) page.driver.stopLoading().catch(ignore);
+    if (hasCode(error, 'cancelled')) stopIfStuck(page);
     throw error;
   }
 }

@@ -22,12 +22,22 @@ import { Session } from './session.ts';
 
 const CLOSE_LIMIT_MS = 5000;
 const RECOVERY_LIMIT_MS = 30_000;
+const STORAGE_TRIES = 3;
 
 async function readInitScript(path: string): Promise<string> {
   try {
     return new TextDecoder().decode(await readFile(path));
   } catch (error) {
     throw new ReinsError('usage', `Cannot read the script for --init-script: ${messageOf(error)}`);
+  }
+}
+
+/** The page that writes storage may itself crash or stall. Gives the origins that failed every time. */
+async function putBack(op: Operation, session: Session, checkpoint: LoginState): Promise<string[]> {
+  for (let state = checkpoint, tries = 1; ; tries++) {
+    const { skippedOrigins } = await applyState(op, session, state, { sessionStorage: false });
+    if (!skippedOrigins.length || tries === STORAGE_TRIES) return skippedOrigins;
+    state = { cookies: [], origins: state.origins.filter(({ origin }) => skippedOrigins.includes(origin)) };
   }
 }
 
@@ -145,7 +155,7 @@ export class Link {
     await this.#disconnect();
     await this.#connect(op);
     const checkpoint = this.#checkpoint;
-    if (checkpoint) await applyState(op, session, checkpoint, { sessionStorage: false });
+    const lostOrigins = checkpoint ? await putBack(op, session, checkpoint) : [];
     const tabs = count(await restoreTabs(op, session), 'tab');
     if (!session.browser.connected) throw new ReinsError('crashed', 'The browser died again as it was restored.');
     this.#isWhole = true;
@@ -156,6 +166,7 @@ export class Link {
         : 'The browser died, and has been restarted';
     const logins = checkpoint ? ' and the cookies and storage' : '';
     session.tell('session', `${what} with ${tabs}${logins}. Earlier refs no longer work.`);
+    if (lostOrigins.length) session.tell('session', `The storage of ${lostOrigins.join(', ')} could not be put back.`);
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,5 @@
 // Takes a session's cookies and storage out of the browser, and puts them back.
-import { ignore } from '../../base/errors.ts';
+import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import { stateOf } from '../../base/state.ts';
 import type { Cookie, StorageArea } from '../../engines/capabilities/storage.ts';
@@ -102,6 +102,7 @@ export async function captureState(op: Operation, session: Session): Promise<Cap
   const ledger = ledgerOf(session);
   const { known, stale, waiting } = ledger;
   using _turn = await ledger.turns.enter(op);
+  const { context } = session;
   const cookies = await allCookies(op, session);
   const due = new Set(stale);
   for (const { origin, localStorage, sessionStorage } of await readTabs(op, session)) {
@@ -110,6 +111,8 @@ export async function captureState(op: Operation, session: Session): Promise<Cap
     stale.add(origin);
     due.delete(origin);
   }
+  // The browser that replaces a dead one is still empty.
+  if (session.context !== context) throw new ReinsError('crashed', 'The browser died as its storage was read.');
   const unread = await visitEach(op, session, [...due], async (origin, area) => {
     note(ledger, origin, { localStorage: await area.items() });
     if (![...session.tabs.values()].some(({ page }) => webOriginOf(page.url) === origin)) stale.delete(origin);
