@@ -19,11 +19,16 @@ const HINTS: [RegExp, string][] = [
 ];
 
 /** Stopping at once could cut short a document that is just arriving. */
-function stopIfStuck(page: Page): void {
-  const { inputs, driver } = page;
-  const { pendingUrl } = driver.navigation;
-  const isStuck = () => pendingUrl && pendingUrl === driver.navigation.pendingUrl && page.inputs === inputs;
-  setTimeout(() => isStuck() && driver.stopLoading().catch(ignore), ABANDONED_LIMIT_MS).unref();
+function stopIfStuck({ driver }: Page): void {
+  if (!driver.navigation.pendingUrl) return;
+  let isReplaced = false;
+  const watching = driver.events.on('request', ({ resourceType, frameId }) => {
+    isReplaced ||= resourceType === 'document' && frameId === driver.mainFrame.id;
+  });
+  setTimeout(() => {
+    watching[Symbol.dispose]();
+    if (driver.navigation.pendingUrl && !isReplaced) driver.stopLoading().catch(ignore);
+  }, ABANDONED_LIMIT_MS).unref();
 }
 
 /** Gives up on a document that outlasts the command, since the page answers nothing while one is awaited. */

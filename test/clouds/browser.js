@@ -1,9 +1,11 @@
 // The one real Chromium that every fake hands over.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { removeFolder } from '../support/folders.js';
 import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
 
 export async function startBrowser() {
@@ -35,7 +37,7 @@ export async function startBrowser() {
     async close() {
       child.kill();
       await exited;
-      rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+      await removeFolder(folder);
     },
   };
 }

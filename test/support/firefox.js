@@ -1,10 +1,12 @@
 // The system's Firefox, kept from every host but this machine.
+
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findOnPath } from '../../src/hosts/find-browser.ts';
+import { removeFolder } from './folders.js';
 
 const FIREFOX = findOnPath('firefox', process.env) ?? findOnPath('firefox-esr', process.env);
 
@@ -34,7 +36,7 @@ export async function firefoxEnv() {
     env: { REINS_ENGINE: 'firefox', REINS_EXECUTABLE_PATH: program },
     close() {
       proxy.close();
-      rmSync(folder, { recursive: true, force: true });
+      await removeFolder(folder);
     },
   };
 }

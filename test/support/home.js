@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
-import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { inject } from 'vitest';
 import { findBrowser } from '../../src/hosts/find-browser.ts';
+import { removeFolder } from './folders.js';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 export const NODE_CLIENT = [process.execPath, CLI];
@@ -61,7 +62,7 @@ export function createHome() {
 
   async function remove() {
     if (existsSync(join(folder, '.reins/run'))) await start(['close', '--all']).done;
-    rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+    await removeFolder(folder);
   }
   return { folder, env, start, remove };
 }
