@@ -34,7 +34,7 @@ export async function firefoxEnv() {
   writeFileSync(program, script.join('\n'), { mode: 0o755 });
   return {
     env: { REINS_ENGINE: 'firefox', REINS_EXECUTABLE_PATH: program },
-    close() {
+    async close() {
       proxy.close();
       await removeFolder(folder);
     },
