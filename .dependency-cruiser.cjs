@@ -1,4 +1,4 @@
-// Folders from the bottom up: each may import only those before it. Names in one row are peers.
+// Folders from the bottom up: each may import only those before it. Those in one row do not import each other.
 const LAYERS = [
   ['base'],
   ['settings'],
@@ -8,19 +8,23 @@ const LAYERS = [
   ['page'],
   ['store', 'guard'],
   ['session'],
+  ['pipeline'],
+  ['live'],
   ['commands'],
-  ['daemon', 'cli', 'mcp', 'chat', 'dashboard', 'library', 'remote'],
+  ['client'],
+  ['mcp', 'library', 'serve'],
+  ['chat'],
+  ['dashboard'],
+  ['daemon', 'cli'],
 ];
 
-const layerRules = LAYERS.slice(0, -1).map((folders, index) => ({
-  name: `${folders.join('-')}-imports-only-lower-folders`,
-  from: { path: `^src/(${folders.join('|')})/` },
-  to: {
-    path: `^src/(${LAYERS.slice(index + 1)
-      .flat()
-      .join('|')})/`,
-  },
-}));
+const layerRules = LAYERS.flatMap((row, index) =>
+  row.map((folder) => ({
+    name: `${folder}-imports-only-lower-folders`,
+    from: { path: `^src/${folder}/` },
+    to: { path: '^src/', pathNot: `^src/(${[folder, ...LAYERS.slice(0, index).flat()].join('|')})/` },
+  })),
+);
 
 module.exports = {
   forbidden: [
@@ -41,6 +45,11 @@ module.exports = {
       name: 'only-hosts-pick-an-engine',
       from: { path: '^src/', pathNot: '^src/(engines|hosts)/' },
       to: { path: '^src/engines/[^/]+/', pathNot: '^src/engines/capabilities/' },
+    },
+    {
+      name: 'shared-helpers-know-no-family',
+      from: { path: '^src/commands/shared/' },
+      to: { path: '^src/commands/(families/|registry)' },
     },
     {
       name: 'command-families-do-not-import-each-other',

@@ -54,7 +54,7 @@ const inpageScripts = asText('inpage', (name) => `src/inpage/${name}.ts`, { form
 const dashboardPage = asText('dashboard', (file) => `src/dashboard/page/${file}`);
 
 /** These run before the core has loaded, or on a thread without it. */
-const WITHOUT_CORE = /(daemon.(main|start)|read.convert)\.ts$/;
+const WITHOUT_CORE = /(daemon.main|start-daemon|read.convert)\.ts$/;
 
 /**
  * esbuild makes a file for each set of entries that share code, which would cut the core into sixty and slow every
@@ -112,7 +112,7 @@ const results = await Promise.all([
     ...shared,
     entryPoints: {
       program: 'src/cli/program.ts',
-      start: 'src/daemon/start.ts',
+      'start-daemon': 'src/client/start-daemon.ts',
       index: 'src/index.ts',
       daemon: 'src/daemon/main.ts',
       reference: 'src/commands/reference.ts',

@@ -1,10 +1,10 @@
-import { execute } from './commands/pipeline.ts';
+import { DaemonClient } from './client/daemon-client.ts';
 import { FAMILIES } from './commands/registry.ts';
-import { answerOf } from './commands/reply.ts';
-import { Runtime } from './commands/runtime.ts';
-import { DaemonClient } from './daemon/client.ts';
 import type { Browser, BrowserOptions } from './library/api.ts';
 import { createBrowser } from './library/browser.ts';
+import { execute } from './pipeline/execute.ts';
+import { answerOf } from './pipeline/reply.ts';
+import { Runtime } from './pipeline/runtime.ts';
 
 export { type ErrorCode, ReinsError } from './base/errors.ts';
 export type { Browser, BrowserOptions, CallOptions, Result } from './library/api.ts';

@@ -1,3 +1,5 @@
+import { logFailure } from './log.ts';
+
 type Listener<T> = (payload: T) => void;
 
 /** Typed events whose subscriptions end with `using`. */
@@ -10,8 +12,15 @@ export class Emitter<Events> {
     return disposable(() => listeners.delete(listener));
   }
 
+  /** Never throws: a listener's fault is logged, and harms neither the sender nor the other listeners. */
   emit<Name extends keyof Events>(name: Name, payload: Events[Name]): void {
-    for (const listener of [...(this.#listeners[name] ?? [])]) listener(payload);
+    for (const listener of [...(this.#listeners[name] ?? [])]) {
+      try {
+        listener(payload);
+      } catch (error) {
+        logFailure(`a listener for ${String(name)}`)(error);
+      }
+    }
   }
 }
 

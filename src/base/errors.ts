@@ -85,5 +85,5 @@ export const except =
     if (!hasCode(error, ...codes)) throw error;
   };
 
-/** A `catch` handler for work whose failure changes nothing, such as tidying a page that has gone. */
+/** A `catch` handler for work whose failure changes nothing, such as tidying a page that has gone. Else see `logFailure`. */
 export const ignore = (): undefined => {};

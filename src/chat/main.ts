@@ -2,10 +2,10 @@
 import { createInterface, type Interface } from 'node:readline';
 import { ReinsError } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
+import { DaemonClient } from '../client/daemon-client.ts';
 import { type Chat, type ChatResult, describeUsage } from '../commands/chat-port.ts';
-import type { BaseContext, Consent } from '../commands/command.ts';
-import { failure, print } from '../commands/reply.ts';
-import { DaemonClient } from '../daemon/client.ts';
+import type { BaseContext, Consent } from '../pipeline/command.ts';
+import { failure, print } from '../pipeline/reply.ts';
 import { addUsage, Conversation } from './conversation.ts';
 import { Transcript } from './transcript.ts';
 

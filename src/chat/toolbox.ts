@@ -3,7 +3,10 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { jsonSchema, type ToolSet } from 'ai';
 import { ReinsError, toReinsError } from '../base/errors.ts';
 import { nearest, oneLine, quote, shorten } from '../base/text.ts';
-import { lineOf } from '../commands/call-line.ts';
+import type { ProgramCaller } from '../client/daemon-client.ts';
+import { resultOf } from '../mcp/result.ts';
+import { callOf, describeTool, type Tool, toolFor } from '../mcp/tools.ts';
+import { confine } from '../pipeline/checks/tool-settings.ts';
 import {
   type BaseContext,
   type Command,
@@ -14,13 +17,10 @@ import {
   type Reach,
   reachOf,
   readsStdin,
-} from '../commands/command.ts';
-import type { Call } from '../commands/pipeline.ts';
-import { type Answer, answerOf, failure } from '../commands/reply.ts';
-import { confine } from '../commands/tool-limits.ts';
-import type { ProgramCaller } from '../daemon/client.ts';
-import { resultOf } from '../mcp/result.ts';
-import { callOf, describeTool, type Tool, toolFor } from '../mcp/tools.ts';
+} from '../pipeline/command.ts';
+import type { Call } from '../pipeline/execute.ts';
+import { lineOf } from '../pipeline/format-call.ts';
+import { type Answer, answerOf, failure } from '../pipeline/reply.ts';
 import { CHAT } from '../settings/groups/chat.ts';
 import { isRecord } from '../store/reading.ts';
 

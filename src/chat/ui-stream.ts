@@ -9,9 +9,9 @@ import {
   type UIMessageStreamWriter,
 } from 'ai';
 import { ignore, toReinsError } from '../base/errors.ts';
-import type { BaseContext } from '../commands/command.ts';
-import { execute } from '../commands/pipeline.ts';
-import { answerOf } from '../commands/reply.ts';
+import type { BaseContext } from '../pipeline/command.ts';
+import { execute } from '../pipeline/execute.ts';
+import { answerOf } from '../pipeline/reply.ts';
 import { resolveSettings } from '../settings/resolve.ts';
 import { isRecord } from '../store/reading.ts';
 import { type ChatEvent, Conversation } from './conversation.ts';

@@ -2,7 +2,7 @@
 // The `reins` command. It passes its words to the daemon and prints the answer; all else is the slow path's.
 import { writeSync } from 'node:fs';
 import { DEFAULT_NAMESPACE, daemonAddress } from '../base/home.ts';
-import { type Relayed, relay } from '../daemon/relay.ts';
+import { type Relayed, relay } from '../client/relay.ts';
 import { shellCaller } from './shell.ts';
 
 /** Writes straight to the descriptor, since setting up `process.stdout` takes longer than most commands. */
@@ -34,7 +34,7 @@ async function tryDaemon(argv: string[]): Promise<Relayed> {
   const isRemote = env.REINS_REMOTE || argv.some((word) => word.startsWith('--remote'));
   if (relayed.outcome !== 'absent' || !argv.includes('open') || isRemote) return relayed;
   // Loading the parser to make sure would take as long as the daemon's start. A failure is the slow path's to explain.
-  const { relayToNewDaemon } = await import('../daemon/start.ts');
+  const { relayToNewDaemon } = await import('../client/start-daemon.ts');
   return relayToNewDaemon(DEFAULT_NAMESPACE, env, send).catch(() => relayed);
 }
 

@@ -5,4 +5,4 @@ export { runSlowly } from './slow-path.ts';
 
 waysIn.loadMcp = async () => (await import('../mcp/main.ts')).mcp;
 waysIn.loadChat = async () => (await import('../chat/main.ts')).chat;
-waysIn.serve = async (options, context) => (await import('../remote/server.ts')).serve(options, context);
+waysIn.serve = async (options, context) => (await import('../serve/server.ts')).serve(options, context);

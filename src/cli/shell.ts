@@ -1,5 +1,5 @@
 // The caller that a shell's command has. The client loads this on every call, so it imports only types.
-import type { Caller, Consent } from '../commands/command.ts';
+import type { Caller, Consent } from '../pipeline/command.ts';
 
 let stdin: Promise<string> | undefined;
 

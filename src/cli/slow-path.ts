@@ -1,11 +1,11 @@
 // All that is out of the ordinary for the client: no daemon or no answer, a namespace, or a command that runs here.
 import { toReinsError } from '../base/errors.ts';
-import { parseOrFail, wantsJson } from '../commands/command-line/run.ts';
+import { deliver } from '../client/deliver.ts';
+import type { Relayed } from '../client/relay.ts';
 import { FAMILIES } from '../commands/registry.ts';
-import { failure, type Printed, print } from '../commands/reply.ts';
-import { Runtime } from '../commands/runtime.ts';
-import { deliver } from '../daemon/deliver.ts';
-import type { Relayed } from '../daemon/relay.ts';
+import { parseOrFail, wantsJson } from '../pipeline/command-line/run.ts';
+import { failure, type Printed, print } from '../pipeline/reply.ts';
+import { Runtime } from '../pipeline/runtime.ts';
 import { shellCaller } from './shell.ts';
 
 export async function runSlowly(argv: string[], first: Relayed): Promise<Printed> {

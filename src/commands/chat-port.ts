@@ -1,6 +1,6 @@
 // What the `chat` command asks of src/chat, which sits in a higher folder and is plugged in through ways-in.ts.
 import { count } from '../base/text.ts';
-import type { BaseContext } from './command.ts';
+import type { BaseContext } from '../pipeline/command.ts';
 
 export interface ChatUsage {
   /** Replies of the model. */

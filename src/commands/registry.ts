@@ -1,6 +1,7 @@
 // Every command family, in the order of the help.
 
-import type { Command, Family } from './command.ts';
+import type { Command, Family } from '../pipeline/command.ts';
+import type { Runtime } from '../pipeline/runtime.ts';
 import { a11y } from './families/a11y.ts';
 import { auth } from './families/auth/index.ts';
 import { chat } from './families/chat.ts';
@@ -44,7 +45,6 @@ import { tracing } from './families/tracing.ts';
 import { vitals } from './families/vitals.ts';
 import { waiting } from './families/wait.ts';
 import { webmcp } from './families/webmcp.ts';
-import type { Runtime } from './runtime.ts';
 
 export const GROUPS = {
   Navigate: { ...navigation, ...waiting },

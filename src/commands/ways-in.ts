@@ -1,6 +1,7 @@
 // A server is declared as a command, but its code sits in a higher folder. The program's entry plugs it in here.
+
+import type { BaseContext } from '../pipeline/command.ts';
 import type { Chat } from './chat-port.ts';
-import type { BaseContext } from './command.ts';
 import type { Dashboard } from './dashboard-port.ts';
 
 export interface McpOptions {

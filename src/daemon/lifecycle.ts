@@ -2,11 +2,12 @@ import { rmSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
 import { ignore } from '../base/errors.ts';
 import type { DaemonAddress } from '../base/home.ts';
+import { sendLogTo } from '../base/log.ts';
 import { Operation } from '../base/operation.ts';
 import { FAMILIES, prepareForOnlookers } from '../commands/registry.ts';
-import { Runtime } from '../commands/runtime.ts';
 import { waysIn } from '../commands/ways-in.ts';
 import { listScratchAt, sweepScratch } from '../hosts/scratch.ts';
+import { Runtime } from '../pipeline/runtime.ts';
 import { openLog } from './log.ts';
 import { serveClient } from './serve-client.ts';
 
@@ -25,6 +26,7 @@ interface Identity {
 /** Serves until no session, client or other hold is left. `early` are the clients that came while it was loading. */
 export function runDaemon(server: Server, early: Socket[], { namespace, address, token }: Identity): void {
   const log = openLog(namespace);
+  sendLogTo(log.write);
   const runtime = new Runtime(FAMILIES, log.write);
   waysIn.loadDashboard = async () => (await import('../dashboard/main.ts')).dashboard;
   prepareForOnlookers(runtime);

@@ -2,12 +2,12 @@ import type { Socket } from 'node:net';
 import * as z from 'zod';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
-import type { Caller } from '../commands/command.ts';
-import { parseOrFail, wantsJson } from '../commands/command-line/run.ts';
-import { type Call, execute, settingsOf } from '../commands/pipeline.ts';
-import { answerOf, failure, type Printed, print, type Reply } from '../commands/reply.ts';
-import type { Runtime } from '../commands/runtime.ts';
-import { type DaemonMessage, HEARTBEAT_MS, PROTOCOL, type Request, readLines } from './protocol.ts';
+import { type DaemonMessage, HEARTBEAT_MS, PROTOCOL, type Request, readLines } from '../client/protocol.ts';
+import type { Caller } from '../pipeline/command.ts';
+import { parseOrFail, wantsJson } from '../pipeline/command-line/run.ts';
+import { type Call, execute, settingsOf } from '../pipeline/execute.ts';
+import { answerOf, failure, type Printed, print, type Reply } from '../pipeline/reply.ts';
+import type { Runtime } from '../pipeline/runtime.ts';
 
 const LONGEST_MESSAGE = 64 * 2 ** 20;
 const FIRST_MESSAGE_LIMIT_MS = 10_000;

@@ -2,10 +2,10 @@
 import * as z from 'zod';
 import { ReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
-import { commandNamed } from '../commands/command.ts';
-import { handoffsOf } from '../commands/handoffs.ts';
-import { execute } from '../commands/pipeline.ts';
-import type { Runtime } from '../commands/runtime.ts';
+import { handoffsOf } from '../commands/shared/handoffs.ts';
+import { commandNamed } from '../pipeline/command.ts';
+import { execute } from '../pipeline/execute.ts';
+import type { Runtime } from '../pipeline/runtime.ts';
 import { asOwner, type Grant, lookUp } from './access.ts';
 import type { Action, Outcome, Place } from './protocol.ts';
 

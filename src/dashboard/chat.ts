@@ -1,7 +1,7 @@
 // Carries the chat panel's request to the chat, and its answer back as it is written.
 import type { ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
-import type { Runtime } from '../commands/runtime.ts';
+import type { Runtime } from '../pipeline/runtime.ts';
 import type { Owner } from './access.ts';
 import { SECURITY_HEADERS } from './assets.ts';
 

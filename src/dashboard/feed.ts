@@ -1,6 +1,6 @@
 // The latest commands of each session.
-import { activityOf, type Started } from '../commands/activity.ts';
-import type { Runtime } from '../commands/runtime.ts';
+import { activityOf, type Started } from '../live/command-feed.ts';
+import type { Runtime } from '../pipeline/runtime.ts';
 import type { ActivityView } from './protocol.ts';
 
 const MOST_ENTRIES = 1000;

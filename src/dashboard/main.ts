@@ -1,14 +1,14 @@
 // The dashboard's server runs while `dashboard start` or a hand-off needs it.
 import { disposable } from '../base/emitter.ts';
 import { ReinsError } from '../base/errors.ts';
+import { webAddress } from '../base/http-server.ts';
+import { Queue } from '../base/queue.ts';
 import { stateOf } from '../base/state.ts';
-import type { BaseContext } from '../commands/command.ts';
 import type { Dashboard } from '../commands/dashboard-port.ts';
-import { handoffsOf } from '../commands/handoffs.ts';
-import type { Runtime } from '../commands/runtime.ts';
-import { WHO_VARIABLES } from '../commands/visitor.ts';
-import { Queue } from '../session/queue.ts';
-import { webAddress } from '../session/stream/door.ts';
+import { handoffsOf } from '../commands/shared/handoffs.ts';
+import { WHO_VARIABLES } from '../pipeline/caller-identity.ts';
+import type { BaseContext } from '../pipeline/command.ts';
+import type { Runtime } from '../pipeline/runtime.ts';
 import { variablesOf } from '../settings/table.ts';
 import type { Grant, Owner } from './access.ts';
 import { DashboardServer } from './server.ts';

@@ -3,10 +3,10 @@ import { BlockList, isIP } from 'node:net';
 import { ReinsError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/text.ts';
 import { isLoopback } from '../base/urls.ts';
-import { bareHost, type Onward } from '../hosts/forward-proxy.ts';
-import type { LaunchRequest } from '../hosts/launch.ts';
-import { parseProxy } from '../hosts/proxy.ts';
-import { throughProxy } from '../hosts/upstream-proxy.ts';
+import type { LaunchRequest } from '../hosts/host.ts';
+import { bareHost, type Onward } from '../hosts/proxy/forward.ts';
+import { parseProxy } from '../hosts/proxy/route.ts';
+import { throughProxy } from '../hosts/proxy/upstream.ts';
 
 const familyOf = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 

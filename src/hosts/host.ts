@@ -1,10 +1,18 @@
 // A host is one way of getting a browser. Another engine or a cloud provider is one more branch of `chooseHost`.
 import { ignore, ReinsError } from '../base/errors.ts';
+import type { Environment } from '../base/home.ts';
 import type { Operation } from '../base/operation.ts';
 import type { BrowserDriver, ContextTraits, ProxyRoute } from '../engines/driver.ts';
 import type { Settings } from '../settings/table.ts';
-import { type LaunchRequest, launchHost } from './launch.ts';
+import { launchHost } from './chromium/launch.ts';
 import { BUILT_IN_PROVIDERS } from './providers/index.ts';
+
+/** What a session's browser is started from: the settings, folder and environment of its first command. */
+export interface LaunchRequest {
+  settings: Settings;
+  cwd: string;
+  env: Environment;
+}
 
 export interface Host {
   kind: 'launched' | 'attached' | 'rented';
@@ -34,15 +42,15 @@ export async function chooseHost(
   warn: (text: string) => void = ignore,
 ): Promise<Host> {
   const { provider, engine } = request.settings;
-  if (provider === 'ios') return (await import('./ios.ts')).iosHost(op, request);
-  if (engine === 'webkit' && !provider) return (await import('./webkit.ts')).webkitHost(request, proxy);
+  if (provider === 'ios') return (await import('./ios/host.ts')).iosHost(op, request);
+  if (engine === 'webkit' && !provider) return (await import('./webkit/host.ts')).webkitHost(request, proxy);
   const builtIn = BUILT_IN_PROVIDERS.get(provider?.toLowerCase() ?? '');
   if (builtIn) return (await import('./providers/host.ts')).rentedHost(await builtIn(), request, proxy, warn);
   if (provider && (engine === 'webkit' || engine === 'firefox'))
     throw new ReinsError('usage', `-p ${provider} cannot be combined with --engine ${engine}.`);
   if (provider) return (await import('./plugins/launch.ts')).providerHost(request, provider, proxy);
-  if (engine === 'firefox') return (await import('./firefox.ts')).firefoxHost(request, proxy);
-  if (wantsToAttach(request.settings)) return (await import('./attach.ts')).attachHost(op, request, proxy);
-  if (engine === 'lightpanda') return (await import('./lightpanda.ts')).lightpandaHost(request, proxy);
+  if (engine === 'firefox') return (await import('./firefox/host.ts')).firefoxHost(request, proxy);
+  if (wantsToAttach(request.settings)) return (await import('./chromium/attach.ts')).attachHost(op, request, proxy);
+  if (engine === 'lightpanda') return (await import('./lightpanda/host.ts')).lightpandaHost(request, proxy);
   return launchHost(request, proxy);
 }

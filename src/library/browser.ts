@@ -1,9 +1,9 @@
 // Gives every command a method, whichever way its calls travel.
 import { type ErrorCode, ReinsError } from '../base/errors.ts';
-import type { Call } from '../commands/pipeline.ts';
+import type { ProgramCaller } from '../client/daemon-client.ts';
 import { FAMILIES } from '../commands/registry.ts';
-import type { Answer } from '../commands/reply.ts';
-import type { ProgramCaller } from '../daemon/client.ts';
+import type { Call } from '../pipeline/execute.ts';
+import type { Answer } from '../pipeline/reply.ts';
 import { resolveSettings } from '../settings/resolve.ts';
 import type { Browser, BrowserOptions, CallOptions, Result } from './api.ts';
 

@@ -11,8 +11,8 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { ignore } from '../base/errors.ts';
-import type { Caller, Consent } from '../commands/command.ts';
 import { CONFIRMATION_MS } from '../guard/confirmations.ts';
+import type { Caller, Consent } from '../pipeline/command.ts';
 
 export type Link = Pick<Caller, 'signal' | 'progress' | 'ask'>;
 

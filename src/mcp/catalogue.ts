@@ -1,8 +1,8 @@
 // Which tools a server offers: its profiles, its prefix, and what its transport allows.
 import { ReinsError } from '../base/errors.ts';
 import { nearest, quote } from '../base/text.ts';
-import { type Command, command, type McpProfile } from '../commands/command.ts';
 import type { McpOptions } from '../commands/ways-in.ts';
+import { type Command, command, type McpProfile } from '../pipeline/command.ts';
 import { AGENT_BROWSER_PREFIX, asAgentBrowserTools } from './agent-browser.ts';
 import { describeTool, type Tool, toolFor } from './tools.ts';
 

@@ -1,10 +1,10 @@
 // What `reins mcp` and `reins mcp call` do.
 import { once } from 'node:events';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import type { BaseContext, Command } from '../commands/command.ts';
-import { reachOf } from '../commands/command.ts';
+import { DaemonClient } from '../client/daemon-client.ts';
 import type { Mcp, McpOptions } from '../commands/ways-in.ts';
-import { DaemonClient } from '../daemon/client.ts';
+import type { BaseContext, Command } from '../pipeline/command.ts';
+import { reachOf } from '../pipeline/command.ts';
 import { AGENT_BROWSER_PREFIX } from './agent-browser.ts';
 import { Catalogue } from './catalogue.ts';
 import { callTool, createServer, type Service } from './server.ts';

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { ReinsError } from '../base/errors.ts';
-import type { Call } from '../commands/pipeline.ts';
+import type { Call } from '../pipeline/execute.ts';
 
 /** Keeps one of several clients to browser sessions of its own, whatever names it asks for. */
 export class OwnSessions {

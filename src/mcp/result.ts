@@ -4,11 +4,11 @@ import { readFile } from 'node:fs/promises';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { ignore } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
-import { allPowersOf, type Command } from '../commands/command.ts';
-import type { Answer } from '../commands/reply.ts';
 import type { McpOptions } from '../commands/ways-in.ts';
 import { type Boundary, boundaryEnd } from '../guard/page-text.ts';
 import { BYTES_PER_TOKEN } from '../page/snapshot/budget.ts';
+import { allPowersOf, type Command } from '../pipeline/command.ts';
+import type { Answer } from '../pipeline/reply.ts';
 import { AGENT_BROWSER_PREFIX } from './agent-browser.ts';
 
 const MOST_PICTURES = 8;

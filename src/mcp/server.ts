@@ -10,12 +10,12 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
-import { type BaseContext, readsStdin } from '../commands/command.ts';
-import type { Call } from '../commands/pipeline.ts';
-import { type Answer, answerOf, failure } from '../commands/reply.ts';
-import { confine } from '../commands/tool-limits.ts';
+import type { DaemonClient } from '../client/daemon-client.ts';
 import type { McpOptions } from '../commands/ways-in.ts';
-import type { DaemonClient } from '../daemon/client.ts';
+import { confine } from '../pipeline/checks/tool-settings.ts';
+import { type BaseContext, readsStdin } from '../pipeline/command.ts';
+import type { Call } from '../pipeline/execute.ts';
+import { type Answer, answerOf, failure } from '../pipeline/reply.ts';
 import { type Link, Questions } from './asking.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { OwnSessions } from './own-sessions.ts';

@@ -3,10 +3,10 @@ import type { Tool as ListedTool } from '@modelcontextprotocol/server';
 import { type Argument, arg } from '../base/argument.ts';
 import { ReinsError } from '../base/errors.ts';
 import { kebabCase, nearest, quote } from '../base/text.ts';
-import { allPowersOf, type Command, isStdinFlag, parametersOf } from '../commands/command.ts';
-import { parse } from '../commands/command-line/parse.ts';
-import type { Call } from '../commands/pipeline.ts';
-import { mayBeSetByTool } from '../commands/tool-limits.ts';
+import { mayBeSetByTool } from '../pipeline/checks/tool-settings.ts';
+import { allPowersOf, type Command, isStdinFlag, parametersOf } from '../pipeline/command.ts';
+import { parse } from '../pipeline/command-line/parse.ts';
+import type { Call } from '../pipeline/execute.ts';
 import { SETTING_ENTRIES } from '../settings/table.ts';
 
 export interface Field {

@@ -2,9 +2,9 @@ import { disposable, Emitter } from '../base/emitter.ts';
 import { hasCode, ignore, ReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
 import { count } from '../base/text.ts';
-import type { LaunchRequest } from '../hosts/launch.ts';
+import type { LaunchRequest } from '../hosts/host.ts';
 import { BrowserPool } from './browser-pool.ts';
-import { Link } from './link.ts';
+import { Link } from './recovery/browser-connection.ts';
 import type { Session } from './session.ts';
 
 export const DEFAULT_IDLE_MS = 3_600_000;

@@ -1,9 +1,9 @@
 import { hasCode, ignore, ReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
+import { Queue } from '../base/queue.ts';
 import type { NetworkRequest } from '../engines/request.ts';
 import type { Page } from '../page/page.ts';
 import { Claim } from './claim.ts';
-import { Queue } from './queue.ts';
 
 const PROBE_MS = 1000;
 

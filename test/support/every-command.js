@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { split } from 'shlex';
 import { daemonAddress } from '../../src/base/home.ts';
-import { parametersOf } from '../../src/commands/command.ts';
-import { parse } from '../../src/commands/command-line/parse.ts';
 import { COMMANDS, FAMILIES } from '../../src/commands/registry.ts';
+import { parametersOf } from '../../src/pipeline/command.ts';
+import { parse } from '../../src/pipeline/command-line/parse.ts';
 
 export const METHODS = new Map(
   FAMILIES.flatMap(({ commands }) => Object.entries(commands).map(([name, each]) => [each, name])),

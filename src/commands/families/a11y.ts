@@ -7,9 +7,9 @@ import type { AuditNode, AuditRule, AuditTool, AxeSelector } from '../../inpage/
 import type { Doc } from '../../page/page.ts';
 import { resolve } from '../../page/targets.ts';
 import { pageTool } from '../../page/tools.ts';
-import { command, type TabContext } from '../command.ts';
-import { ACTS_ON_TAB } from '../traits.ts';
-import { visitOrStay } from '../visit.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
+import { visitOrStay } from '../shared/visit.ts';
 
 const AUDIT_LIMIT_MS = 90_000;
 /** A frame that is busy must not hold up the page's audit. */

@@ -1,7 +1,7 @@
 import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
+import { command } from '../../pipeline/command.ts';
 import { type ChatResult, describeUsage } from '../chat-port.ts';
-import { command } from '../command.ts';
 import { waysIn } from '../ways-in.ts';
 
 const toldQuietly = new WeakSet<ChatResult>();

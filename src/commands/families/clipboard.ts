@@ -4,8 +4,8 @@ import { count } from '../../base/text.ts';
 import { originOf } from '../../base/urls.ts';
 import { need } from '../../engines/capabilities.ts';
 import { press } from '../../page/input/keyboard.ts';
-import { command, type TabContext } from '../command.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../traits.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';
 
 const CLIPBOARD = { output: 'private' as const, needs: ['clipboard' as const], profiles: ['debug' as const] };
 

@@ -1,7 +1,7 @@
 import { arg } from '../../base/argument.ts';
-import { command } from '../command.ts';
-import { askPerson, pendingIn } from '../limits/confirming.ts';
-import { standingFor } from '../reply.ts';
+import { askPerson, pendingIn } from '../../pipeline/checks/confirmation.ts';
+import { command } from '../../pipeline/command.ts';
+import { standingFor } from '../../pipeline/reply.ts';
 
 const ANSWERS = {
   args: { id: arg.text('The id that the waiting command printed') },

@@ -1,5 +1,5 @@
 import { arg } from '../../base/argument.ts';
-import { command } from '../command.ts';
+import { command } from '../../pipeline/command.ts';
 import { loadDashboard } from '../dashboard-port.ts';
 
 const OF_DAEMON = {

@@ -2,9 +2,9 @@ import { arg } from '../../base/argument.ts';
 import { columns, oneLine } from '../../base/text.ts';
 import { swipe as swipeOn, tap as tapOn } from '../../page/input/touch.ts';
 import { resolve } from '../../page/targets.ts';
-import { actOn } from '../actions.ts';
-import { command } from '../command.ts';
-import { ACTS_ON_TAB } from '../traits.ts';
+import { command } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
+import { actOn } from '../shared/element-actions.ts';
 
 const TOUCHES = { ...ACTS_ON_TAB, needs: ['touch' as const], profiles: ['mobile' as const] };
 
@@ -58,7 +58,7 @@ const deviceList = command({
   policy: [],
   profiles: ['mobile'],
   async run(_, { op, caller }) {
-    return { devices: await (await import('../../hosts/ios-devices.ts')).listDevices(op, caller.env) };
+    return { devices: await (await import('../../hosts/ios/devices.ts')).listDevices(op, caller.env) };
   },
   render: ({ devices }) =>
     devices.length

@@ -1,7 +1,7 @@
 import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { describeDialog } from '../../page/page.ts';
-import { command, type TabContext } from '../command.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
 
 const DIALOG = { scope: 'tab', reach: 'session', duringDialog: 'run', skipsQueue: true } as const;
 

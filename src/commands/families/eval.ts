@@ -4,9 +4,9 @@ import { arg } from '../../base/argument.ts';
 import { hasCode, ReinsError, systemCodeOf } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
 import { reach } from '../../page/navigation.ts';
+import { command } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
 import { readBytes } from '../../store/reading.ts';
-import { command } from '../command.ts';
-import { ACTS_ON_TAB } from '../traits.ts';
 
 /** A symbolic link could send a page's text somewhere that the caller never named. */
 const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | (constants.O_NOFOLLOW ?? 0);

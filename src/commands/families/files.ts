@@ -7,11 +7,11 @@ import { count, oneLine } from '../../base/text.ts';
 import { click } from '../../page/input/pointer.ts';
 import { upload as uploadTo } from '../../page/input/upload.ts';
 import { patienceOf } from '../../page/targets.ts';
+import { spareOwnFiles } from '../../pipeline/checks/config-files.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
 import { copyBeside, makeTemporaryFolder } from '../../store/files.ts';
-import { actOn, countAsChange } from '../actions.ts';
-import { command, type TabContext } from '../command.ts';
-import { spareOwnFiles } from '../limits/own-files.ts';
-import { ACTS_ON_TAB } from '../traits.ts';
+import { actOn, countAsChange } from '../shared/element-actions.ts';
 
 const upload = command({
   words: 'upload',

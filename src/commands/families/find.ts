@@ -3,9 +3,18 @@ import { ReinsError } from '../../base/errors.ts';
 import { quote } from '../../base/text.ts';
 import type { PolicyCategory } from '../../guard/categories.ts';
 import { parseQuery, resolve, type Selector } from '../../page/targets.ts';
-import { checkOn, clickOn, fillAll, focusOn, hoverOn, renderCheck, renderFill, typeInto } from '../actions.ts';
-import { command, type TabContext } from '../command.ts';
-import { ACTS_ON_TAB } from '../traits.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
+import {
+  checkOn,
+  clickOn,
+  fillAll,
+  focusOn,
+  hoverOn,
+  renderCheck,
+  renderFill,
+  typeInto,
+} from '../shared/element-actions.ts';
 
 interface Done {
   /** What the action's own command would print. */

@@ -3,9 +3,17 @@ import { ReinsError } from '../../base/errors.ts';
 import { oneLine, quote } from '../../base/text.ts';
 import { listChoices, select as selectIn, verifySelected } from '../../page/input/choose.ts';
 import { describe, resolve } from '../../page/targets.ts';
-import { actOn, checkOn, fillAll, renderCheck, renderFill, splitAssignment, typeInto } from '../actions.ts';
-import { command } from '../command.ts';
-import { ACTS_ON_TAB } from '../traits.ts';
+import { command } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
+import {
+  actOn,
+  checkOn,
+  fillAll,
+  renderCheck,
+  renderFill,
+  splitAssignment,
+  typeInto,
+} from '../shared/element-actions.ts';
 
 const selector = arg.selector();
 const FILLS = { ...ACTS_ON_TAB, policy: ['fill' as const], profiles: ['core' as const] };

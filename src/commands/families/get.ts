@@ -3,8 +3,8 @@ import { except, ReinsError } from '../../base/errors.ts';
 import { oneLine, quote } from '../../base/text.ts';
 import { toPageBoxes } from '../../page/snapshot/capture.ts';
 import { describe, findNow, matchesOf, parseRef, resolve, type Target } from '../../page/targets.ts';
-import { command, type TabContext } from '../command.ts';
-import { READS_TAB } from '../traits.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { READS_TAB } from '../../pipeline/traits.ts';
 
 const GETTER = { ...READS_TAB, policy: ['get' as const], profiles: [] };
 const selector = arg.selector();

@@ -3,10 +3,10 @@ import { arg } from '../../base/argument.ts';
 import { disposable } from '../../base/emitter.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { quote, shorten } from '../../base/text.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
 import { timeSpan } from '../../session/claim.ts';
-import { command, type TabContext } from '../command.ts';
 import { loadDashboard } from '../dashboard-port.ts';
-import { type Handoff, handoffsOf } from '../handoffs.ts';
+import { type Handoff, handoffsOf } from '../shared/handoffs.ts';
 
 const LONGEST_MESSAGE = 500;
 

@@ -3,11 +3,11 @@ import { arg } from '../../base/argument.ts';
 import { messageOf, ReinsError } from '../../base/errors.ts';
 import { stateOf } from '../../base/state.ts';
 import { oneLine, quote } from '../../base/text.ts';
+import { command } from '../../pipeline/command.ts';
+import { changeSetup } from '../../pipeline/page-setup.ts';
+import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
 import { pageSetupOf } from '../../session/network/page-setup.ts';
 import type { Session } from '../../session/session.ts';
-import { changeSetup } from '../change-setup.ts';
-import { command } from '../command.ts';
-import { ACTS_ON_TAB } from '../traits.ts';
 
 const counterOf = stateOf((_: Session) => ({ last: 0 }));
 

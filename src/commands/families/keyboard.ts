@@ -4,8 +4,8 @@ import { oneLine } from '../../base/text.ts';
 import { holdKeys, insertText, pressKeys, typeText } from '../../page/input/keyboard.ts';
 import { parseChord } from '../../page/input/keys.ts';
 import { describe } from '../../page/targets.ts';
-import { command, type TabContext } from '../command.ts';
-import { ACTS_ON_TAB } from '../traits.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
 
 const press = command({
   words: 'press',

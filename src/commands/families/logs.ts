@@ -1,8 +1,8 @@
 import { arg } from '../../base/argument.ts';
 import { count, oneLine, shorten } from '../../base/text.ts';
 import type { SourcePosition } from '../../engines/capabilities/console.ts';
+import { command } from '../../pipeline/command.ts';
 import { type BoundedLog, logsOf } from '../../session/page-log.ts';
-import { command } from '../command.ts';
 
 /** The logs are in the daemon, so they can be read while the page is blocked or busy. */
 const READS_LOG = { scope: 'tab', reach: 'session', effect: 'read', duringDialog: 'run', skipsQueue: true } as const;

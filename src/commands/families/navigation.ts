@@ -4,9 +4,9 @@ import { oneLine } from '../../base/text.ts';
 import { navigate, reload, traverse } from '../../page/navigation.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
 import { describe, resolve } from '../../page/targets.ts';
-import { arrive, WAIT_UNTIL } from '../arrival.ts';
-import { command } from '../command.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../traits.ts';
+import { command } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';
+import { arrive, WAIT_UNTIL } from '../shared/navigate.ts';
 
 const renderPage = (page: { url: string; title: string }) => `✓ ${formatPageHeader(page)}`;
 

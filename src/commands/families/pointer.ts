@@ -7,11 +7,11 @@ import { drag as dragTo } from '../../page/input/pointer.ts';
 import { navigate } from '../../page/navigation.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
 import { describe, resolve } from '../../page/targets.ts';
-import { actOn, clickOn, focusOn, hoverOn } from '../actions.ts';
-import { arrive } from '../arrival.ts';
-import { command, type TabContext } from '../command.ts';
-import { checkScheme } from '../guard.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../traits.ts';
+import { checkScheme } from '../../pipeline/checks/index.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';
+import { actOn, clickOn, focusOn, hoverOn } from '../shared/element-actions.ts';
+import { arrive } from '../shared/navigate.ts';
 
 const selector = arg.selector();
 const BUTTONS = ['left', 'right', 'middle'] as const;

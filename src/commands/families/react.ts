@@ -3,8 +3,8 @@ import { ReinsError } from '../../base/errors.ts';
 import { columns, count, oneLine, quote, shorten } from '../../base/text.ts';
 import type { ReactDetails, ReactTool, RenderCounts, SuspenseBoundary } from '../../inpage/tools/protocol.ts';
 import { askReact } from '../../page/react.ts';
-import { command, type TabContext } from '../command.ts';
-import { READS_TAB } from '../traits.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { READS_TAB } from '../../pipeline/traits.ts';
 
 const READS_REACT = { ...READS_TAB, policy: ['get' as const], profiles: ['react' as const] };
 const DEEPEST_INDENT = 40;

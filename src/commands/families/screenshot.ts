@@ -10,13 +10,13 @@ import type { ImageFormat } from '../../inpage/tools/protocol.ts';
 import type { Doc, Page } from '../../page/page.ts';
 import { settleBeforeReading } from '../../page/report/observe.ts';
 import { capture, type Entry } from '../../page/snapshot/capture.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { READS_TAB } from '../../pipeline/traits.ts';
 import { stampedName, writePrivate } from '../../store/files.ts';
 import { streamPrivate } from '../../store/stream-file.ts';
-import { command, type TabContext } from '../command.ts';
-import { newOutputPath } from '../output-path.ts';
-import { notePageSeen } from '../page-seen.ts';
-import { type Framing, frameShot, pictureTool } from '../pictures.ts';
-import { READS_TAB } from '../traits.ts';
+import { newOutputPath } from '../shared/output-path.ts';
+import { notePageSeen } from '../shared/page-seen.ts';
+import { type Framing, frameShot, pictureTool } from '../shared/screenshot.ts';
 
 const PAINT_LIMIT_MS = 100;
 const LOOKS_LIKE_PATH = /\.(png|jpe?g|webp)$|^(\.{1,2}|~)?[\\/](?!\/)|^[a-z]:[\\/]/i;
@@ -89,7 +89,7 @@ const lastGiven = stateOf((_: Page): { revision: number; subject?: string; png?:
 async function changedRatio(before: Buffer | undefined, after: Buffer): Promise<number> {
   if (!before) return 1;
   if (before.equals(after)) return 0;
-  const { differentPixels, totalPixels } = (await import('../pixels.ts')).comparePictures(before, after, 0);
+  const { differentPixels, totalPixels } = (await import('../shared/image-diff.ts')).comparePictures(before, after, 0);
   return differentPixels / totalPixels;
 }
 

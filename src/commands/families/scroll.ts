@@ -2,8 +2,8 @@ import { arg } from '../../base/argument.ts';
 import { whenReady } from '../../page/input/obstacles.ts';
 import type { Doc } from '../../page/page.ts';
 import { describe, resolve, unlessInterrupted } from '../../page/targets.ts';
-import { command, type TabContext } from '../command.ts';
-import { ACTS_ON_TAB } from '../traits.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
 
 const SCROLLS = { ...ACTS_ON_TAB, policy: ['scroll' as const] };
 

@@ -1,6 +1,6 @@
 import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
-import { command } from '../command.ts';
+import { command } from '../../pipeline/command.ts';
 import { waysIn } from '../ways-in.ts';
 
 const serve = command({

@@ -3,8 +3,8 @@ import { hasCode, ReinsError } from '../../base/errors.ts';
 import { count, oneLine, quote } from '../../base/text.ts';
 import type { StorageArea, StorageAreaName } from '../../engines/capabilities/storage.ts';
 import { need } from '../../engines/capabilities.ts';
-import { command, type TabContext } from '../command.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../traits.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';
 
 const STORAGE = { needs: ['webStorage' as const], profiles: ['state' as const] };
 const KEY = arg.text("The item's key");

@@ -1,20 +1,20 @@
 import { arg } from '../../base/argument.ts';
 import { ignore } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
+import { Queue } from '../../base/queue.ts';
 import { stateOf } from '../../base/state.ts';
 import { oneLine, shorten } from '../../base/text.ts';
 import { navigate } from '../../page/navigation.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
-import { Queue } from '../../session/queue.ts';
-import { isFirstLook } from '../../session/restoring.ts';
+import { visitorOf } from '../../pipeline/caller-identity.ts';
+import { command } from '../../pipeline/command.ts';
+import { living } from '../../pipeline/find-session.ts';
+import { isFirstLook } from '../../session/recovery/restore-tabs.ts';
 import type { Session } from '../../session/session.ts';
 import type { Tab } from '../../session/tab.ts';
-import { arrive } from '../arrival.ts';
-import { boardOf, formatBoard } from '../board.ts';
-import { switchIfFree, tabToGiveUp } from '../claimed-tabs.ts';
-import { command } from '../command.ts';
-import { living } from '../reach-session.ts';
-import { visitorOf } from '../visitor.ts';
+import { switchIfFree, tabToGiveUp } from '../shared/claimed-tabs.ts';
+import { arrive } from '../shared/navigate.ts';
+import { boardOf, formatBoard } from '../shared/tab-list.ts';
 
 const TABS = {
   scope: 'session' as const,

@@ -4,12 +4,12 @@ import { stateOf } from '../../base/state.ts';
 import { count } from '../../base/text.ts';
 import type { Trace } from '../../engines/capabilities/trace.ts';
 import { need } from '../../engines/capabilities.ts';
+import { command } from '../../pipeline/command.ts';
+import { READS_TAB } from '../../pipeline/traits.ts';
 import type { Session } from '../../session/session.ts';
 import type { Tab } from '../../session/tab.ts';
 import { streamPrivate } from '../../store/stream-file.ts';
-import { command } from '../command.ts';
-import { newOutputPath } from '../output-path.ts';
-import { READS_TAB } from '../traits.ts';
+import { newOutputPath } from '../shared/output-path.ts';
 
 const SAVING_LIMIT_MS = 120_000;
 /** Every event has a phase, and within a string the quotes would be escaped. */

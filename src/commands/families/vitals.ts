@@ -3,9 +3,9 @@ import { columns, oneLine, shorten } from '../../base/text.ts';
 import type { Hydration, Vitals, VitalsTool } from '../../inpage/tools/protocol.ts';
 import { askReact } from '../../page/react.ts';
 import { pageTool } from '../../page/tools.ts';
-import { command } from '../command.ts';
-import { ACTS_ON_TAB } from '../traits.ts';
-import { visitOrStay } from '../visit.ts';
+import { command } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
+import { visitOrStay } from '../shared/visit.ts';
 
 const vitalsTool = pageTool<VitalsTool>('vitals', async () => (await import('inpage:tools/vitals')).default);
 

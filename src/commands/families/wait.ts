@@ -8,9 +8,9 @@ import { reach, reachNetworkIdle } from '../../page/navigation.ts';
 import { describeChanges } from '../../page/report/report.ts';
 import { type Capture, capture } from '../../page/snapshot/capture.ts';
 import { findNow } from '../../page/targets.ts';
+import { command, type TabContext } from '../../pipeline/command.ts';
+import { READS_TAB } from '../../pipeline/traits.ts';
 import { copyTo } from '../../session/downloads.ts';
-import { command, type TabContext } from '../command.ts';
-import { READS_TAB } from '../traits.ts';
 
 /** Time past the wait's own limit, in which to see what the page did instead. */
 const EXPLAINING_MS = 2000;

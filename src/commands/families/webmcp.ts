@@ -6,9 +6,9 @@ import { nearest, oneLine, quote, shorten } from '../../base/text.ts';
 import type { WebToolCall, WebToolOutcome } from '../../engines/capabilities/web-tools.ts';
 import { need } from '../../engines/capabilities.ts';
 import type { Page } from '../../page/page.ts';
+import { command, type SessionContext, type TabContext } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';
 import type { Session } from '../../session/session.ts';
-import { command, type SessionContext, type TabContext } from '../command.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../traits.ts';
 
 const INVOCATIONS_KEPT = 100;
 /** Left over for the reply, so that a slow tool is reported with its id and not as a bare timeout. */

@@ -3,7 +3,7 @@ import { ignore } from '../../base/errors.ts';
 import { resolvePath } from '../../base/home.ts';
 import type { Operation } from '../../base/operation.ts';
 import type { ProxyRoute } from '../../engines/driver.ts';
-import { attachHost } from '../attach.ts';
+import { attachHost } from '../chromium/attach.ts';
 import type { Host } from '../host.ts';
 import type { PluginCaller } from './call.ts';
 import { mutateLaunch, provideBrowser } from './capabilities.ts';

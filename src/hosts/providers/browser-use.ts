@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { resolveEndpoint } from '../endpoint.ts';
+import { resolveEndpoint } from '../chromium/endpoint.ts';
 import { GONE, VendorApi } from './api.ts';
 import type { ProviderFactory } from './provider.ts';
 import { variablesIn } from './variables.ts';

@@ -1,6 +1,6 @@
 // What each vendor's file supplies. Connecting, releasing and reporting are the same for all, in host.ts.
 import type { Operation } from '../../base/operation.ts';
-import type { LaunchRequest } from '../launch.ts';
+import type { LaunchRequest } from '../host.ts';
 import type { VendorApi } from './api.ts';
 
 /** All that is needed to stop a browser. It is written to disk, so it holds no secret. */

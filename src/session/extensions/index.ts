@@ -1,5 +1,5 @@
 import type { Operation } from '../../base/operation.ts';
-import type { LaunchRequest } from '../../hosts/launch.ts';
+import type { LaunchRequest } from '../../hosts/host.ts';
 import type { Session } from '../session.ts';
 import { inspection } from './inspection.ts';
 import { logins } from './logins.ts';

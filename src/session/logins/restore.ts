@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
 import { Operation } from '../../base/operation.ts';
+import { Queue } from '../../base/queue.ts';
 import { stampedName } from '../../store/files.ts';
 import { type LoginState, mergeChanges, NO_LOGINS } from '../../store/login-state.ts';
 import {
@@ -16,7 +17,6 @@ import {
   statesFolder,
 } from '../../store/saved-states.ts';
 import { readStateFile, writeStateFile } from '../../store/state-file.ts';
-import { Queue } from '../queue.ts';
 import type { Session } from '../session.ts';
 import { failedCheck, hasChecks } from './checks.ts';
 import { loadState } from './load.ts';

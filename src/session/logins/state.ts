@@ -1,10 +1,10 @@
 // Takes a session's cookies and storage out of the browser, and puts them back.
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
+import { Queue } from '../../base/queue.ts';
 import { stateOf } from '../../base/state.ts';
 import type { Cookie, StorageArea } from '../../engines/capabilities/storage.ts';
 import { hasExpired, identityOf, type LoginState, type OriginState } from '../../store/login-state.ts';
-import { Queue } from '../queue.ts';
 import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';
 import { allCookies, setCookies } from './cookies.ts';

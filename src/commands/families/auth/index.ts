@@ -6,13 +6,13 @@ import { maskSecrets, rememberSecret } from '../../../guard/secrets.ts';
 import { SHORT_LIMIT_MS } from '../../../hosts/plugins/call.ts';
 import { resolveCredential } from '../../../hosts/plugins/capabilities.ts';
 import { navigate } from '../../../page/navigation.ts';
+import { pluginCallerOf } from '../../../pipeline/checks/plugin-caller.ts';
+import { type BaseContext, command, type TabContext } from '../../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../../pipeline/traits.ts';
 import { webOriginOf } from '../../../session/logins/tab-storage.ts';
 import { totpCode } from '../../../store/totp.ts';
 import { Vault, type VaultEntry } from '../../../store/vault.ts';
-import { arrive } from '../../arrival.ts';
-import { type BaseContext, command, type TabContext } from '../../command.ts';
-import { pluginCallerOf } from '../../plugin-caller.ts';
-import { ACTS_ON_TAB } from '../../traits.ts';
+import { arrive } from '../../shared/navigate.ts';
 
 const ON_VAULT = {
   scope: 'daemon' as const,

@@ -9,7 +9,7 @@ import { click } from '../../../page/input/pointer.ts';
 import { reach } from '../../../page/navigation.ts';
 import type { Doc, Notice } from '../../../page/page.ts';
 import { describe, matchesOf, patienceOf, unlessInterrupted } from '../../../page/targets.ts';
-import type { TabContext } from '../../command.ts';
+import type { TabContext } from '../../../pipeline/command.ts';
 import { documentsOf, type Field, type Form, type FormSelectors, findForm, findSubmit } from './form.ts';
 
 const FORM_WAIT_MS = 10_000;

@@ -4,6 +4,7 @@ import { ReinsError } from '../../../base/errors.ts';
 import { reinsHome } from '../../../base/home.ts';
 import { count, quote } from '../../../base/text.ts';
 import type { Cookie } from '../../../engines/capabilities/storage.ts';
+import { command, type SessionContext } from '../../../pipeline/command.ts';
 import { removeCookies, setCookies } from '../../../session/logins/cookies.ts';
 import { listCookies, listSome } from '../../../session/logins/load.ts';
 import { shaped } from '../../../session/logins/shaped.ts';
@@ -11,7 +12,6 @@ import { type CookieScope, toCookie } from '../../../store/cookie-record.ts';
 import { distinct, hasExpired, withDerivedFields } from '../../../store/login-state.ts';
 import { parsing, Unreadable } from '../../../store/reading.ts';
 import { readLoginFile, writeStateFile } from '../../../store/state-file.ts';
-import { command, type SessionContext } from '../../command.ts';
 import { currentUrl, formatCookies, selectCookies } from './listing.ts';
 
 const ON_COOKIES = { scope: 'session', reach: 'session', duringDialog: 'run' } as const;

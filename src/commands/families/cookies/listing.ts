@@ -2,9 +2,9 @@ import { ReinsError } from '../../../base/errors.ts';
 import { columns, oneLine } from '../../../base/text.ts';
 import { completeUrl } from '../../../base/urls.ts';
 import type { Cookie } from '../../../engines/capabilities/storage.ts';
+import type { SessionContext } from '../../../pipeline/command.ts';
 import { allCookies } from '../../../session/logins/cookies.ts';
 import { webOriginOf } from '../../../session/logins/tab-storage.ts';
-import type { SessionContext } from '../../command.ts';
 
 /** The address of the web page that the command's tab shows. */
 export function currentUrl({ session, settings }: SessionContext): string | undefined {

@@ -2,8 +2,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { except, ignore, ReinsError } from '../../../base/errors.ts';
 import { quote } from '../../../base/text.ts';
-import type { TabContext } from '../../command.ts';
-import { pictureTool } from '../../pictures.ts';
+import type { TabContext } from '../../../pipeline/command.ts';
+import { pictureTool } from '../../shared/screenshot.ts';
 
 const MOST_BYTES = 50 << 20;
 

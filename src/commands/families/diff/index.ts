@@ -5,14 +5,14 @@ import { settleBeforeReading } from '../../../page/report/observe.ts';
 import { capture } from '../../../page/snapshot/capture.ts';
 import { view } from '../../../page/snapshot/view.ts';
 import { resolve } from '../../../page/targets.ts';
+import { command, type TabContext } from '../../../pipeline/command.ts';
+import { ACTS_ON_TAB, READS_TAB } from '../../../pipeline/traits.ts';
 import { writePrivate } from '../../../store/files.ts';
-import { WAIT_UNTIL } from '../../arrival.ts';
-import { command, type TabContext } from '../../command.ts';
-import { newOutputPath } from '../../output-path.ts';
-import { frameShot } from '../../pictures.ts';
-import { lastSnapshot, type Taken } from '../../snapshot-history.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../../traits.ts';
-import { visit } from '../../visit.ts';
+import { WAIT_UNTIL } from '../../shared/navigate.ts';
+import { newOutputPath } from '../../shared/output-path.ts';
+import { frameShot } from '../../shared/screenshot.ts';
+import { lastSnapshot, type Taken } from '../../shared/snapshot-history.ts';
+import { visit } from '../../shared/visit.ts';
 import { notAPicture, readPicture, readSnapshot, tidyLines } from './baseline.ts';
 
 const SELECTOR = arg.selector('Only this element').optional().short('s');
@@ -50,7 +50,7 @@ async function comparePictures(
   [before, after]: [Buffer, Buffer],
   { output, threshold }: { output?: string; threshold: number },
 ) {
-  const { draw, ...counts } = (await import('../../pixels.ts')).comparePictures(before, after, threshold);
+  const { draw, ...counts } = (await import('../../shared/image-diff.ts')).comparePictures(before, after, threshold);
   const match = counts.differentPixels === 0;
   const diffPath = output ?? (match ? null : newOutputPath(context, 'diff', 'png'));
   if (diffPath) await writePrivate(diffPath, draw());

@@ -5,10 +5,10 @@ import { count, oneLine } from '../../../base/text.ts';
 import { originOf } from '../../../base/urls.ts';
 import type { Emulation, Media, Viewport } from '../../../engines/capabilities/emulation.ts';
 import { need } from '../../../engines/capabilities.ts';
+import { command, type TabContext } from '../../../pipeline/command.ts';
+import { changeSetup } from '../../../pipeline/page-setup.ts';
+import { ACTS_ON_TAB } from '../../../pipeline/traits.ts';
 import { pageSetupOf } from '../../../session/network/page-setup.ts';
-import { changeSetup } from '../../change-setup.ts';
-import { command, type TabContext } from '../../command.ts';
-import { ACTS_ON_TAB } from '../../traits.ts';
 import { DEVICE_NAMES, deviceNamed } from './devices.ts';
 
 const EMULATES = { ...ACTS_ON_TAB, starts: true, needs: ['emulation' as const] };

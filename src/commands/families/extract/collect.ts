@@ -3,7 +3,7 @@ import type { Records } from '../../../inpage/protocol.ts';
 import type { Doc } from '../../../page/page.ts';
 import { askFrames, settle } from '../../../page/report/settle.ts';
 import { Traffic } from '../../../page/report/traffic.ts';
-import type { TabContext } from '../../command.ts';
+import type { TabContext } from '../../../pipeline/command.ts';
 
 const TIME_TO_REPLY_MS = 1500;
 

@@ -1,8 +1,8 @@
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { describe, resolve } from '../../../page/targets.ts';
-import { command } from '../../command.ts';
-import { READS_TAB } from '../../traits.ts';
+import { command } from '../../../pipeline/command.ts';
+import { READS_TAB } from '../../../pipeline/traits.ts';
 import { collectAll } from './collect.ts';
 import { formatRows, nameColumns } from './formats.ts';
 

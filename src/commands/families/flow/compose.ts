@@ -3,7 +3,7 @@ import { ReinsError } from '../../../base/errors.ts';
 import { escapeRegExp } from '../../../base/text.ts';
 import type { Doc } from '../../../page/page.ts';
 import type { Referent } from '../../../page/refs.ts';
-import type { JournalEntry } from '../../journal.ts';
+import type { JournalEntry } from '../../../pipeline/journal.ts';
 import { type Flow, FORMAT_VERSION, type Locator, mapStrings, type Step } from './format.ts';
 
 const depthOf = (doc: Doc): number => (doc.host ? 1 + depthOf(doc.host.doc) : 0);

@@ -2,10 +2,10 @@
 import * as z from 'zod';
 import { ReinsError } from '../../../base/errors.ts';
 import { quote } from '../../../base/text.ts';
+import type { Command } from '../../../pipeline/command.ts';
+import { MOST_STEPS } from '../../../pipeline/journal.ts';
 import { readJsonText } from '../../../settings/json-text.ts';
 import { decodeText, parsing, readBytes } from '../../../store/reading.ts';
-import type { Command } from '../../command.ts';
-import { MOST_STEPS } from '../../journal.ts';
 
 export const FORMAT_VERSION = 1;
 

@@ -2,9 +2,9 @@ import { basename } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
+import { command } from '../../../pipeline/command.ts';
+import { journalOf, MOST_STEPS } from '../../../pipeline/journal.ts';
 import { writePrivate } from '../../../store/files.ts';
-import { command } from '../../command.ts';
-import { journalOf, MOST_STEPS } from '../../journal.ts';
 
 const file = arg.path('The flow file');
 const FLOWS = { duringDialog: 'run' as const, profiles: ['debug' as const] };

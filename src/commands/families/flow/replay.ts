@@ -1,10 +1,10 @@
 // Runs a flow's steps through the pipeline, so that limits and claims hold for them as for any command.
 import { ReinsError, toReinsError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
-import { type BaseContext, commandNamed } from '../../command.ts';
-import { execute } from '../../pipeline.ts';
-import type { Reply } from '../../reply.ts';
-import { validate } from '../../validate.ts';
+import { type BaseContext, commandNamed } from '../../../pipeline/command.ts';
+import { execute } from '../../../pipeline/execute.ts';
+import type { Reply } from '../../../pipeline/reply.ts';
+import { validate } from '../../../pipeline/validate.ts';
 import { locatorOf } from './compose.ts';
 import {
   describeLocator,

@@ -4,8 +4,8 @@ import { except, ReinsError } from '../../../base/errors.ts';
 import { oneLine, quote, shorten } from '../../../base/text.ts';
 import type { HeaderMap } from '../../../engines/request.ts';
 import { trafficView } from '../../../guard/traffic-shapes.ts';
+import { command } from '../../../pipeline/command.ts';
 import { isTextual, type LoggedRequest, type RequestLog, requestLogOf } from '../../../session/network/log.ts';
-import { command } from '../../command.ts';
 import { formatBytes, headerList, summarise } from './describe.ts';
 import { RAW } from './filters.ts';
 

@@ -3,8 +3,8 @@ import { ReinsError } from '../../../base/errors.ts';
 import { nearest, quote } from '../../../base/text.ts';
 import { urlMatcher } from '../../../base/urls.ts';
 import type { NetworkRequest } from '../../../engines/request.ts';
+import type { SessionContext } from '../../../pipeline/command.ts';
 import type { Tab } from '../../../session/tab.ts';
-import type { SessionContext } from '../../command.ts';
 
 const RESOURCE_TYPES = `document stylesheet image media font script texttrack xhr fetch prefetch eventsource websocket
   manifest ping preflight cspviolationreport other`.split(/\s+/);

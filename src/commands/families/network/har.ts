@@ -5,11 +5,11 @@ import { reinsHome } from '../../../base/home.ts';
 import { stateOf } from '../../../base/state.ts';
 import { count } from '../../../base/text.ts';
 import { trafficView } from '../../../guard/traffic-shapes.ts';
+import { command } from '../../../pipeline/command.ts';
+import { withoutSecrets } from '../../../pipeline/redact.ts';
 import { requestLogOf } from '../../../session/network/log.ts';
 import type { Session } from '../../../session/session.ts';
 import { stampedName, writePrivate } from '../../../store/files.ts';
-import { command } from '../../command.ts';
-import { withoutSecrets } from '../../limits/screening.ts';
 import { scopeOf } from './filters.ts';
 import type { Recording } from './recording.ts';
 

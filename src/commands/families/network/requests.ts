@@ -1,9 +1,9 @@
 import { arg } from '../../../base/argument.ts';
 import { count } from '../../../base/text.ts';
 import { trafficView } from '../../../guard/traffic-shapes.ts';
+import { command, type SessionContext } from '../../../pipeline/command.ts';
 import { type LoggedRequest, requestLogOf } from '../../../session/network/log.ts';
 import { isInScope } from '../../../session/network/scope.ts';
-import { command, type SessionContext } from '../../command.ts';
 import { formatRequests, summarise } from './describe.ts';
 import { listOf, RAW, requestFilter, scopeOf } from './filters.ts';
 

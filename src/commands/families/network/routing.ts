@@ -2,11 +2,11 @@ import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { quote } from '../../../base/text.ts';
 import { completeUrl, originOf, urlMatcher } from '../../../base/urls.ts';
+import { command } from '../../../pipeline/command.ts';
+import { changeSetup } from '../../../pipeline/page-setup.ts';
+import { ACTS_ON_TAB } from '../../../pipeline/traits.ts';
 import { pageSetupOf } from '../../../session/network/page-setup.ts';
 import type { Route } from '../../../session/network/routes.ts';
-import { changeSetup } from '../../change-setup.ts';
-import { command } from '../../command.ts';
-import { ACTS_ON_TAB } from '../../traits.ts';
 import { listOf, resourceTypesIn } from './filters.ts';
 
 /** These are never paused, so a route for them would do nothing. */

@@ -5,10 +5,10 @@ import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
 import { ReinsError } from '../../../base/errors.ts';
 import { reinsHome, resolvePath, userHome } from '../../../base/home.ts';
 import { quote } from '../../../base/text.ts';
+import type { BaseContext, Caller } from '../../../pipeline/command.ts';
 import type { Plugin } from '../../../settings/groups/logins.ts';
 import { writePrivate } from '../../../store/files.ts';
 import { decodeText, isRecord, parsing, readBytes, Unreadable } from '../../../store/reading.ts';
-import type { BaseContext, Caller } from '../../command.ts';
 
 const FILE = /^(\.{1,2}|~|[a-z]:)?[\\/]/i;
 const NPM = /^(?:@\w[\w.-]*\/)?(\w[\w.-]*)(?:@[\w.^~+-]+)?$/;

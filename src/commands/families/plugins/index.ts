@@ -4,9 +4,9 @@ import { hasCode, ReinsError } from '../../../base/errors.ts';
 import { columns, oneLine } from '../../../base/text.ts';
 import { LONG_LIMIT_MS, pluginNamed, pluginsOf } from '../../../hosts/plugins/call.ts';
 import { readManifest, runCommand } from '../../../hosts/plugins/capabilities.ts';
+import { pluginCallerOf } from '../../../pipeline/checks/plugin-caller.ts';
+import { command } from '../../../pipeline/command.ts';
 import type { Plugin } from '../../../settings/groups/logins.ts';
-import { command } from '../../command.ts';
-import { pluginCallerOf } from '../../plugin-caller.ts';
 
 const NAME = arg.name("The plugin's name");
 /** The plugin's own limit comes first, since its error says more. */

@@ -4,8 +4,8 @@ import { maskSecrets } from '../../../guard/secrets.ts';
 import { describeChanges, formatPageHeader, formatReport, type Report } from '../../../page/report/report.ts';
 import { type Capture, capture } from '../../../page/snapshot/capture.ts';
 import { view } from '../../../page/snapshot/view.ts';
-import type { BaseContext, TabContext } from '../../command.ts';
-import { lookAtTab } from '../../look.ts';
+import type { BaseContext, TabContext } from '../../../pipeline/command.ts';
+import { lookAtTab } from '../../shared/read-tab.ts';
 
 export class BatchChanges {
   readonly #context: BaseContext;

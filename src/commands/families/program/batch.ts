@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Argument, arg } from '../../../base/argument.ts';
-import { command } from '../../command.ts';
+import { command } from '../../../pipeline/command.ts';
 
 const STEP = new Argument(
   () => z.union([z.string(), z.array(z.string())], 'expected a command line, or a list of words'),

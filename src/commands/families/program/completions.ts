@@ -1,7 +1,7 @@
 // The shells' scripts only ask `reins completions`, so they never fall behind the installed version.
 import { arg } from '../../../base/argument.ts';
-import { command } from '../../command.ts';
-import { complete } from '../../command-line/complete.ts';
+import { command } from '../../../pipeline/command.ts';
+import { complete } from '../../../pipeline/command-line/complete.ts';
 import { LOCAL } from './traits.ts';
 
 const SCRIPTS = {

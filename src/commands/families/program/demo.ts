@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { json } from 'node:stream/consumers';
 import { packagePath } from '../../../base/package.ts';
-import type { BaseContext } from '../../command.ts';
-import { parse } from '../../command-line/parse.ts';
-import { execute } from '../../pipeline.ts';
-import { print } from '../../reply.ts';
+import type { BaseContext } from '../../../pipeline/command.ts';
+import { parse } from '../../../pipeline/command-line/parse.ts';
+import { execute } from '../../../pipeline/execute.ts';
+import { print } from '../../../pipeline/reply.ts';
 import { serveLocally } from './local-site.ts';
 
 const PASSWORD = 'correct-horse';

@@ -1,6 +1,6 @@
 import { arg } from '../../../base/argument.ts';
-import { command } from '../../command.ts';
-import { helpFor } from '../../command-line/help.ts';
+import { command } from '../../../pipeline/command.ts';
+import { helpFor } from '../../../pipeline/command-line/help.ts';
 import { batch } from './batch.ts';
 import { completions } from './completions.ts';
 import { configShow } from './config.ts';

@@ -2,8 +2,8 @@ import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import type { Environment } from '../../../base/home.ts';
 import { chooseBrowser, findBrowser } from '../../../hosts/find-browser.ts';
-import { adviceFor, installPackage } from '../../../hosts/system-packages.ts';
-import { command } from '../../command.ts';
+import { adviceFor, installPackage } from '../../../hosts/install/system-packages.ts';
+import { command } from '../../../pipeline/command.ts';
 import { buildLauncher } from './launcher.ts';
 import { buildOf, installerOf, SET_UP } from './traits.ts';
 
@@ -59,7 +59,7 @@ export const install = command({
     const named = browser ? undefined : settings.executablePath;
     const found = !source && (named ? chooseBrowser(named, cwd, env) : findBrowser(env, process.platform, build));
     if (found) return { installed: false, path: found, libraries };
-    const { installBrowser } = await import('../../../hosts/install.ts');
+    const { installBrowser } = await import('../../../hosts/install/browser.ts');
     const path = await installBrowser({ build, source, mirror: settings.browserMirror }, installer);
     return { installed: true, path, libraries };
   },

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf, ReinsError } from '../../../base/errors.ts';
 import { reinsHome } from '../../../base/home.ts';
 import { packagePath } from '../../../base/package.ts';
-import { type Installer, runProgram } from '../../../hosts/run-program.ts';
+import { type Installer, runProgram } from '../../../hosts/install/run-program.ts';
 
 /** In octal, so that no character of a path can mean anything to the compiler. */
 const stringInC = (text: string) =>

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
+import { command } from '../../../pipeline/command.ts';
+import { PartialFailure } from '../../../pipeline/reply.ts';
 import { TOOL_PROFILES } from '../../../settings/groups/chat.ts';
-import { command } from '../../command.ts';
-import { PartialFailure } from '../../reply.ts';
 import { type McpResult, waysIn } from '../../ways-in.ts';
 import { LOCAL } from './traits.ts';
 

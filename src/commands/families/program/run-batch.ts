@@ -2,12 +2,12 @@ import { ReinsError, toReinsError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
 import type { Notice } from '../../../page/page.ts';
 import { formatReport, type Report } from '../../../page/report/report.ts';
+import { confine } from '../../../pipeline/checks/tool-settings.ts';
+import { type BaseContext, reachOf } from '../../../pipeline/command.ts';
+import { parse } from '../../../pipeline/command-line/parse.ts';
+import { type Call, execute } from '../../../pipeline/execute.ts';
+import { envelopeOf, failure, PartialFailure, printedBare, type Reply } from '../../../pipeline/reply.ts';
 import { resolveSettings } from '../../../settings/resolve.ts';
-import { type BaseContext, reachOf } from '../../command.ts';
-import { parse } from '../../command-line/parse.ts';
-import { type Call, execute } from '../../pipeline.ts';
-import { envelopeOf, failure, PartialFailure, printedBare, type Reply } from '../../reply.ts';
-import { confine } from '../../tool-limits.ts';
 import { BatchChanges } from './batch-changes.ts';
 import { stepsInJson, wordsOfSteps } from './batch-input.ts';
 

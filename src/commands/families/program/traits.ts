@@ -1,6 +1,6 @@
 import type { Build } from '../../../hosts/find-browser.ts';
-import type { Installer } from '../../../hosts/run-program.ts';
-import type { BaseContext } from '../../command.ts';
+import type { Installer } from '../../../hosts/install/run-program.ts';
+import type { BaseContext } from '../../../pipeline/command.ts';
 
 /** Runs in the caller's process, and needs no browser. */
 export const LOCAL = {

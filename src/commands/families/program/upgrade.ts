@@ -3,8 +3,8 @@ import { join, resolve } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { packagePath } from '../../../base/package.ts';
-import { commandLine, runProgram } from '../../../hosts/run-program.ts';
-import { command } from '../../command.ts';
+import { commandLine, runProgram } from '../../../hosts/install/run-program.ts';
+import { command } from '../../../pipeline/command.ts';
 import { installerOf, SET_UP } from './traits.ts';
 
 const NAME = 'reins-browser';

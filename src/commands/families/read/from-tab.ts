@@ -1,8 +1,8 @@
 import script from 'inpage:tools/rendered';
 import { maskSecrets } from '../../../guard/secrets.ts';
 import { settleBeforeReading } from '../../../page/report/observe.ts';
-import type { BaseContext } from '../../command.ts';
-import { lookAtTab } from '../../look.ts';
+import type { BaseContext } from '../../../pipeline/command.ts';
+import { lookAtTab } from '../../shared/read-tab.ts';
 import { LARGEST_BYTES, tooLarge } from './limit.ts';
 
 export function readFromTab(context: BaseContext, part: 'shown' | 'source' | 'url') {

@@ -1,8 +1,8 @@
 import { ReinsError } from '../../../base/errors.ts';
 import { briefUrl } from '../../../base/urls.ts';
+import { limitsOf } from '../../../pipeline/checks/policy.ts';
+import type { BaseContext } from '../../../pipeline/command.ts';
 import type { Settings } from '../../../settings/table.ts';
-import type { BaseContext } from '../../command.ts';
-import { limitsOf } from '../../limits/permit.ts';
 import { openRoutesOut } from './routes-out.ts';
 import { type Found, findNearest, findPage } from './sources.ts';
 import { Web } from './web.ts';

@@ -1,7 +1,7 @@
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { quote } from '../../../base/text.ts';
-import { type BaseContext, command } from '../../command.ts';
+import { type BaseContext, command } from '../../../pipeline/command.ts';
 import type { Found } from './sources.ts';
 
 interface Wanted {

@@ -5,7 +5,7 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { ReinsError } from '../../../base/errors.ts';
 import type { Environment } from '../../../base/home.ts';
 import { isLoopback } from '../../../base/urls.ts';
-import { extraCertificates } from '../../../hosts/certificates.ts';
+import { extraCertificates } from '../../../hosts/chromium/certificates.ts';
 import type { Settings } from '../../../settings/table.ts';
 
 export interface RoutesOut extends AsyncDisposable {

@@ -4,12 +4,12 @@ import { messageOf, ReinsError } from '../../../base/errors.ts';
 import { Operation } from '../../../base/operation.ts';
 import { stateOf } from '../../../base/state.ts';
 import { count, quote } from '../../../base/text.ts';
+import { command, type SessionContext, type TabContext } from '../../../pipeline/command.ts';
+import { ACTS_ON_TAB } from '../../../pipeline/traits.ts';
 import type { Session } from '../../../session/session.ts';
 import { writePrivate } from '../../../store/files.ts';
-import { command, type SessionContext, type TabContext } from '../../command.ts';
-import { newOutputPath } from '../../output-path.ts';
-import { ACTS_ON_TAB } from '../../traits.ts';
-import { visit } from '../../visit.ts';
+import { newOutputPath } from '../../shared/output-path.ts';
+import { visit } from '../../shared/visit.ts';
 import type { Recording, Stopped } from './recording.ts';
 
 const VIDEO_FPS = 30;

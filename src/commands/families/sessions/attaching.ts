@@ -3,12 +3,12 @@ import { ReinsError } from '../../../base/errors.ts';
 import { count, oneLine, quote, shorten } from '../../../base/text.ts';
 import type { OpenPage } from '../../../engines/capabilities/open-pages.ts';
 import { formatPageHeader } from '../../../page/report/report.ts';
-import { isOffLimits } from '../../../session/borrowing.ts';
+import { visitorOf } from '../../../pipeline/caller-identity.ts';
+import { type BaseContext, command } from '../../../pipeline/command.ts';
+import { reachSession } from '../../../pipeline/find-session.ts';
+import { isOffLimits } from '../../../session/attached-tabs.ts';
 import type { Session } from '../../../session/session.ts';
-import { switchIfFree, tabToGiveUp } from '../../claimed-tabs.ts';
-import { type BaseContext, command } from '../../command.ts';
-import { reachSession } from '../../reach-session.ts';
-import { visitorOf } from '../../visitor.ts';
+import { switchIfFree, tabToGiveUp } from '../../shared/claimed-tabs.ts';
 import { OF_DAEMON } from './traits.ts';
 
 const LISTED_IN_ERRORS = 10;

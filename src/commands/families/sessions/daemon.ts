@@ -1,10 +1,10 @@
 import { ReinsError } from '../../../base/errors.ts';
 import { daemonAddress } from '../../../base/home.ts';
 import { count } from '../../../base/text.ts';
+import { type BaseContext, command } from '../../../pipeline/command.ts';
 import { timeSpan } from '../../../session/claim.ts';
 import { DEFAULT_IDLE_MS } from '../../../session/sessions.ts';
-import { formatBoard } from '../../board.ts';
-import { type BaseContext, command } from '../../command.ts';
+import { formatBoard } from '../../shared/tab-list.ts';
 import { describeSession, formatSession } from './summary.ts';
 import { OF_DAEMON } from './traits.ts';
 

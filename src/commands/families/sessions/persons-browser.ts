@@ -1,8 +1,8 @@
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { columns, oneLine } from '../../../base/text.ts';
-import { listProfiles } from '../../../hosts/profiles.ts';
-import { command } from '../../command.ts';
+import { listProfiles } from '../../../hosts/chromium/profiles.ts';
+import { command } from '../../../pipeline/command.ts';
 import { READS_HERE } from './traits.ts';
 
 const STEPS = `To let Reins use your own browser and its logins:
@@ -28,7 +28,7 @@ const setup = command({
   profiles: [],
   deadlineMs: ({ wait = 300_000 }, { timeout }) => wait + timeout,
   async run({ wait = process.stdin.isTTY ? 300_000 : 0 }, { op, caller, settings }) {
-    const { findEndpoint, nameOfEndpoint } = await import('../../../hosts/endpoint.ts');
+    const { findEndpoint, nameOfEndpoint } = await import('../../../hosts/chromium/endpoint.ts');
     const look = () => op.race(findEndpoint(caller.env, settings.autoConnectPorts));
     let endpoint = await look();
     if (!endpoint && wait) caller.progress?.(`${STEPS}\n\nWaiting for step 2. Ctrl-C gives up.`);

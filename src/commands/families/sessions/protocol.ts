@@ -4,14 +4,14 @@ import { ReinsError } from '../../../base/errors.ts';
 import { completeUrl } from '../../../base/urls.ts';
 import { need } from '../../../engines/capabilities.ts';
 import { POLICY_CATEGORIES } from '../../../guard/categories.ts';
+import { checkScheme } from '../../../pipeline/checks/index.ts';
+import { command } from '../../../pipeline/command.ts';
 import type { Session } from '../../../session/session.ts';
-import { command } from '../../command.ts';
-import { checkScheme } from '../../guard.ts';
 
 /** Whoever speaks the protocol can do all that any command can. */
 const EVERY_POWER = [...POLICY_CATEGORIES];
 
-const relayOf = async (session: Session) => (await import('../../../session/relay.ts')).relayOf(session);
+const relayOf = async (session: Session) => (await import('../../../session/cdp-relay.ts')).relayOf(session);
 
 const getCdpUrl = command({
   words: 'get cdp-url',

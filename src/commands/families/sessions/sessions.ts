@@ -4,9 +4,9 @@ import { dirname, join, resolve } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { daemonAddress } from '../../../base/home.ts';
 import { count, oneLine } from '../../../base/text.ts';
+import { pendingIn } from '../../../pipeline/checks/confirmation.ts';
+import { command } from '../../../pipeline/command.ts';
 import { loginStatus } from '../../../session/logins/status.ts';
-import { command } from '../../command.ts';
-import { pendingIn } from '../../limits/confirming.ts';
 import { describeSession, formatSession } from './summary.ts';
 import { OF_DAEMON, READS_HERE } from './traits.ts';
 

@@ -1,7 +1,7 @@
 import { count, oneLine } from '../../../base/text.ts';
 import { timeSpan } from '../../../session/claim.ts';
 import type { SessionSummary } from '../../../session/sessions.ts';
-import { boardOf } from '../../board.ts';
+import { boardOf } from '../../shared/tab-list.ts';
 
 export function describeSession({ session, state, commands, idleTimeoutMs, startedAt, usedAt }: SessionSummary) {
   const { name, host, settings, recoveries } = session;

@@ -3,7 +3,7 @@
 import { count } from '../../../base/text.ts';
 import type { Page } from '../../../page/page.ts';
 import { BYTES_PER_TOKEN } from '../../../page/snapshot/budget.ts';
-import { lastSnapshot, type RefsData, recordSnapshot, type Taken } from '../../snapshot-history.ts';
+import { lastSnapshot, type RefsData, recordSnapshot, type Taken } from '../../shared/snapshot-history.ts';
 
 type RefChange =
   | { op: 'add'; ref: string; role: string; name: string }

@@ -4,10 +4,10 @@ import { capture } from '../../../page/snapshot/capture.ts';
 import { hasRef } from '../../../page/snapshot/format.ts';
 import { hintsOf, view } from '../../../page/snapshot/view.ts';
 import { resolve } from '../../../page/targets.ts';
-import { command } from '../../command.ts';
-import { notePageSeen } from '../../page-seen.ts';
-import type { RefsData } from '../../snapshot-history.ts';
-import { READS_TAB } from '../../traits.ts';
+import { command } from '../../../pipeline/command.ts';
+import { READS_TAB } from '../../../pipeline/traits.ts';
+import { notePageSeen } from '../../shared/page-seen.ts';
+import type { RefsData } from '../../shared/snapshot-history.ts';
 import { recordRevision, renderDelta } from './delta.ts';
 import { search } from './search.ts';
 

@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { columns, count, oneLine, quote } from '../../../base/text.ts';
+import { type BaseContext, command } from '../../../pipeline/command.ts';
 import { shaped } from '../../../session/logins/shaped.ts';
 import { restoreNameOf } from '../../../session/logins/status.ts';
 import type { LoginState } from '../../../store/login-state.ts';
@@ -20,7 +21,6 @@ import {
   statesFolder,
 } from '../../../store/saved-states.ts';
 import { readStateFile } from '../../../store/state-file.ts';
-import { type BaseContext, command } from '../../command.ts';
 
 const ON_FILES = {
   scope: 'daemon' as const,

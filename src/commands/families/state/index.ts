@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { arg } from '../../../base/argument.ts';
 import { count } from '../../../base/text.ts';
+import { command } from '../../../pipeline/command.ts';
 import { listSome, loadState } from '../../../session/logins/load.ts';
 import { captureState } from '../../../session/logins/state.ts';
 import { writeStateFile } from '../../../store/state-file.ts';
-import { command } from '../../command.ts';
 import { readNamedState, stateFiles, summaryOf } from './files.ts';
 
 const stateSave = command({

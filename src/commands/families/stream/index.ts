@@ -2,10 +2,10 @@ import { arg } from '../../../base/argument.ts';
 import { ignore, messageOf, ReinsError } from '../../../base/errors.ts';
 import { stateOf } from '../../../base/state.ts';
 import { count } from '../../../base/text.ts';
+import { command, type SessionContext } from '../../../pipeline/command.ts';
+import type { Runtime } from '../../../pipeline/runtime.ts';
 import type { Session } from '../../../session/session.ts';
 import type { Settings } from '../../../settings/table.ts';
-import { command, type SessionContext } from '../../command.ts';
-import type { Runtime } from '../../runtime.ts';
 import type { Stream } from './server.ts';
 
 interface State {

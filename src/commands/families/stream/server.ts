@@ -1,14 +1,14 @@
 // A session's WebSocket server.
 import { createServer, type IncomingMessage } from 'node:http';
 import { WebSocketServer } from 'ws';
+import { listen, MOST_MESSAGE_BYTES, refuseUpgrade, webAddress } from '../../../base/http-server.ts';
 import { isToken, newToken } from '../../../base/tokens.ts';
+import { activityOf } from '../../../live/command-feed.ts';
+import { Viewer } from '../../../live/viewer.ts';
+import { onlookerOf } from '../../../live/viewer-options.ts';
+import type { Runtime } from '../../../pipeline/runtime.ts';
 import type { Session } from '../../../session/session.ts';
-import { listen, MOST_MESSAGE_BYTES, refuseUpgrade, webAddress } from '../../../session/stream/door.ts';
-import { Viewer } from '../../../session/stream/viewer.ts';
 import type { Settings } from '../../../settings/table.ts';
-import { activityOf } from '../../activity.ts';
-import { onlookerOf } from '../../onlooker.ts';
-import type { Runtime } from '../../runtime.ts';
 
 const MOST_CLIENTS = 64;
 

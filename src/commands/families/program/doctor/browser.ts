@@ -1,11 +1,11 @@
 // Checks where the settings would get a browser from, without starting or renting one.
 import { chooseBrowser, findBrowser } from '../../../../hosts/find-browser.ts';
 import { chooseHost } from '../../../../hosts/host.ts';
-import { installBrowser } from '../../../../hosts/install.ts';
+import { installBrowser } from '../../../../hosts/install/browser.ts';
 import { pluginNamed } from '../../../../hosts/plugins/call.ts';
 import { awsCredentials } from '../../../../hosts/providers/aws-credentials.ts';
 import { BUILT_IN_PROVIDERS } from '../../../../hosts/providers/index.ts';
-import type { BaseContext } from '../../../command.ts';
+import type { BaseContext } from '../../../../pipeline/command.ts';
 import { buildOf, installerOf } from '../traits.ts';
 import { type Finding, pass } from './finding.ts';
 

@@ -17,12 +17,12 @@ import { messageOf, systemCodeOf, toReinsError } from '../../../../base/errors.t
 import { daemonAddress, reinsHome, resolvePath } from '../../../../base/home.ts';
 import { count, oneLine } from '../../../../base/text.ts';
 import { findOnPath } from '../../../../hosts/find-browser.ts';
-import { stableVersion } from '../../../../hosts/install.ts';
+import { stableVersion } from '../../../../hosts/install/browser.ts';
 import { pluginsOf } from '../../../../hosts/plugins/call.ts';
 import { sweepScratch } from '../../../../hosts/scratch.ts';
+import type { BaseContext } from '../../../../pipeline/command.ts';
 import { configPlaces } from '../../../../settings/files.ts';
 import { resolveSettings } from '../../../../settings/resolve.ts';
-import type { BaseContext } from '../../../command.ts';
 import { checkBrowser, checkProvider } from './browser.ts';
 import { type Check, type Finding, pass } from './finding.ts';
 import { tryBrowser } from './trial.ts';

@@ -1,7 +1,7 @@
 import { arg } from '../../../../base/argument.ts';
 import { count } from '../../../../base/text.ts';
-import { command } from '../../../command.ts';
-import { PartialFailure } from '../../../reply.ts';
+import { command } from '../../../../pipeline/command.ts';
+import { PartialFailure } from '../../../../pipeline/reply.ts';
 import { SET_UP } from '../traits.ts';
 import type { Check } from './finding.ts';
 

@@ -1,12 +1,12 @@
 // Starts the browser for a moment, apart from the user's sessions, profiles and saved logins.
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { adviceFor } from '../../../../hosts/system-packages.ts';
+import { adviceFor } from '../../../../hosts/install/system-packages.ts';
+import type { BaseContext } from '../../../../pipeline/command.ts';
+import { parse } from '../../../../pipeline/command-line/parse.ts';
+import { execute } from '../../../../pipeline/execute.ts';
+import { Runtime } from '../../../../pipeline/runtime.ts';
 import { makeTemporaryFolder } from '../../../../store/files.ts';
-import type { BaseContext } from '../../../command.ts';
-import { parse } from '../../../command-line/parse.ts';
-import { execute } from '../../../pipeline.ts';
-import { Runtime } from '../../../runtime.ts';
 import { serveLocally } from '../local-site.ts';
 import { chromeOf, usesChrome } from './browser.ts';
 import type { Finding } from './finding.ts';

@@ -1,0 +1,81 @@
+// Gets a parsed command to where it belongs: this process, another machine, or a daemon, which is started if need be.
+import { readFileSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ReinsError } from '../base/errors.ts';
+import { type DaemonAddress, daemonAddress } from '../base/home.ts';
+import { killTree } from '../hosts/process/browser-process.ts';
+import { sweepScratch } from '../hosts/scratch.ts';
+import type { Caller } from '../pipeline/command.ts';
+import { type Call, execute, needsDaemon, settingsOf } from '../pipeline/execute.ts';
+import type { Answer, Reply } from '../pipeline/reply.ts';
+import type { Runtime } from '../pipeline/runtime.ts';
+import { validate } from '../pipeline/validate.ts';
+import type { StructuredCall } from './protocol.ts';
+import { type Relayed, type Replied, relay } from './relay.ts';
+import { relayToNewDaemon } from './start-daemon.ts';
+
+/** A browser writes to its profile as it ends, so that is removed only after a pause. */
+const BROWSER_EXIT_MS = 1000;
+
+export interface Delivery {
+  call: Call;
+  caller: Caller;
+  /** The call as the daemon is to get it. */
+  request: string[] | StructuredCall;
+  /** The outcome of an attempt that must not be repeated. */
+  earlier?: Relayed;
+}
+
+export type Delivered = { here: Reply } | { remote: Answer } | { daemon: Replied };
+
+export const anotherVersion = () =>
+  new ReinsError('settings_mismatch', 'The running daemon is another version of Reins. Nothing was done.', {
+    hint: 'Run `reins close --all`; the next command starts the new version.',
+  });
+
+/** Its browser ends by itself once the pipe to it closes. */
+async function finishFrozenDaemon({ stem }: DaemonAddress): Promise<void> {
+  killTree(Number(readFileSync(`${stem}.pid`, 'utf8')));
+  rmSync(`${stem}.pid`, { force: true });
+  await sleep(BROWSER_EXIT_MS);
+  await sweepScratch(stem);
+}
+
+export async function deliver(runtime: Runtime, { call, caller, request, earlier }: Delivery): Promise<Delivered> {
+  const runHere = async () => ({ here: await execute(runtime, call, caller) });
+  if (call.command.scope === 'local') return runHere();
+  const { settings } = settingsOf(call, caller);
+  if (settings.remote) {
+    const { sendRemote } = await import('./remote/send.ts');
+    return { remote: await sendRemote(call, caller, settings) };
+  }
+
+  const address = daemonAddress(caller.env, settings.namespace);
+  const send = async () => {
+    const relayed = caller.signal?.aborted ? undefined : await relay(address, request, caller);
+    if (!relayed || caller.signal?.aborted) throw new ReinsError('cancelled', 'The command was cancelled.');
+    return relayed;
+  };
+  let relayed = earlier ?? (await send());
+  if (relayed.outcome === 'absent') {
+    // With no daemon there is no session, and that is the answer.
+    if (!needsDaemon(call, settings)) {
+      await sweepScratch(address.stem);
+      return runHere();
+    }
+    validate(call.command, call.input, caller);
+    relayed = await relayToNewDaemon(settings.namespace, caller.env, send);
+  }
+  if (relayed.outcome === 'replied') return { daemon: relayed };
+  if (relayed.outcome === 'elsewhere') throw anotherVersion();
+  if (relayed.outcome === 'silent' && caller.way === 'cli' && ['close', 'daemon stop'].includes(call.command.words)) {
+    await finishFrozenDaemon(address);
+    const message = 'The daemon was not answering, so it was ended by force, with all its sessions.';
+    throw new ReinsError('outcome_unknown', message);
+  }
+  const [what, hint] =
+    relayed.outcome === 'silent'
+      ? ['is not answering', '`reins close` ends it.']
+      : ['ended before it replied', 'Look at the page before you repeat an action.'];
+  throw new ReinsError('outcome_unknown', `The daemon ${what}, so the command may or may not have run.`, { hint });
+}

@@ -1,0 +1,61 @@
+// What a client and the daemon say to each other: one JSON object a line. docs/protocol.md describes it.
+// The client loads this on every call, so it imports only types.
+
+import type { Readable } from 'node:stream';
+import type { Environment } from '../base/home.ts';
+import type { Consent } from '../pipeline/command.ts';
+import type { Envelope, Printed } from '../pipeline/reply.ts';
+
+export const PROTOCOL = 1;
+export const HEARTBEAT_MS = 1000;
+
+/** A command as data, in place of a command line. */
+export interface StructuredCall {
+  /** The name of its method in the library, such as `getText`. */
+  command: string;
+  input: Record<string, unknown>;
+  options: Record<string, unknown>;
+  way: 'mcp' | 'library';
+  /** The client can put a question to a person. */
+  asks?: boolean;
+}
+
+export type Request = Greeting & ({ argv: string[] } | StructuredCall);
+
+interface Greeting {
+  protocol: number;
+  /** Of the client. */
+  version: string;
+  cwd: string;
+  env: Environment;
+  /** Only on Windows, where any user can reach a named pipe. */
+  token?: string;
+}
+
+export type ClientMessage = Request | { stdin: string } | { consent: Consent };
+
+export type DaemonMessage =
+  /** The command has started. It is repeated as a sign of life. */
+  | { type: 'running' }
+  | { type: 'stdin' }
+  /** To be put to the person, and answered with `consent`. */
+  | { type: 'ask'; text: string }
+  | { type: 'progress'; text: string }
+  /** Not started, and not for this daemon: the client must work out where it belongs. */
+  | { type: 'elsewhere' }
+  /** A structured call gets the envelope too. */
+  | ({ type: 'reply'; envelope?: Envelope } & Printed);
+
+/** Calls `onLine` for each line, and destroys the stream if one outgrows `limit` characters. */
+export function readLines(stream: Readable, onLine: (line: string) => void, limit = Number.POSITIVE_INFINITY): void {
+  let partial = '';
+  stream.setEncoding('utf8').on('data', (text: string) => {
+    const [first = '', ...rest] = text.split('\n');
+    partial += first;
+    for (const next of rest) {
+      onLine(partial);
+      partial = next;
+    }
+    if (partial.length > limit) stream.destroy();
+  });
+}

@@ -1,0 +1,103 @@
+// From what a person knows of a running browser, which may be nothing, to its WebSocket address.
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { ignore, messageOf, ReinsError } from '../../base/errors.ts';
+import type { Environment } from '../../base/home.ts';
+import type { Operation } from '../../base/operation.ts';
+import { isLoopback } from '../../base/urls.ts';
+import { dataFolders } from './profiles.ts';
+
+export const SETUP_HINT = '`reins setup` explains how to turn on remote debugging.';
+
+const PROBE_LIMIT_MS = 1500;
+const VERSION = z.object({ webSocketDebuggerUrl: z.string() });
+const TARGETS = z.array(z.object({ type: z.string().optional(), webSocketDebuggerUrl: z.string().optional() }));
+
+/** A token may be in any part of the address but this. */
+export const nameOfEndpoint = (endpoint: string) => new URL(endpoint).host;
+
+/** A port, `host:port`, or an http, https, ws or wss address. */
+export function parseEndpoint(given: string): URL {
+  const text = given.trim();
+  const url = URL.parse(
+    /^\d+$/.test(text) ? `http://127.0.0.1:${text}` : text.includes('://') ? text : `http://${text}`,
+  );
+  if (url && /^(http|ws)s?:$/.test(url.protocol)) return url;
+  throw new ReinsError('usage', "That is not a browser's debugging address.", {
+    hint: 'Give a port such as 9222, or an http, https, ws or wss address.',
+  });
+}
+
+/** A browser behind a tunnel or in a container names the address that it sees itself at, and knows no token. */
+function reachedThrough(base: URL, announced: string): string {
+  const url = new URL(announced, base);
+  if (!isLoopback(url.hostname) && url.hostname !== base.hostname) return url.href;
+  const protocol = base.protocol === 'https:' ? 'wss:' : 'ws:';
+  const reached = new URL(`${protocol}//${base.host}${url.pathname}${url.search}`);
+  for (const [name, value] of base.searchParams)
+    if (!reached.searchParams.has(name)) reached.searchParams.set(name, value);
+  return Object.assign(reached, { username: base.username, password: base.password }).href;
+}
+
+async function ask(base: URL, path: string, headers: Record<string, string>, signal: AbortSignal): Promise<unknown> {
+  const url = new URL(`${base.origin}${base.pathname.replace(/\/(json(\/\w+)?\/?)?$/, '')}${path}${base.search}`);
+  const login = Buffer.from(decodeURIComponent(`${base.username}:${base.password}`)).toString('base64');
+  const response = await fetch(url, {
+    headers: { ...(base.username && { authorization: `Basic ${login}` }), ...headers },
+    // The headers are for this address alone.
+    redirect: 'manual',
+    signal,
+  });
+  if (response.status === 401 || response.status === 403) throw new Error(`it answered with HTTP ${response.status}`);
+  return response.json().catch(ignore);
+}
+
+export async function resolveEndpoint(op: Operation, given: string, headers: Record<string, string>): Promise<string> {
+  const base = parseEndpoint(given);
+  if (base.protocol.startsWith('ws')) return base.href;
+  try {
+    const announced =
+      VERSION.safeParse(await ask(base, '/json/version', headers, op.signal)).data?.webSocketDebuggerUrl ??
+      TARGETS.safeParse(await ask(base, '/json/list', headers, op.signal)).data?.find(({ type }) => type === 'page')
+        ?.webSocketDebuggerUrl;
+    // A browser that asks its owner for approval answers nothing but this.
+    return reachedThrough(base, announced ?? '/devtools/browser');
+  } catch (error) {
+    const reason = messageOf((error instanceof Error && error.cause) || error) || 'nothing is listening there';
+    const hint = reason.includes('HTTP') ? 'Check the token and --cdp-headers.' : SETUP_HINT;
+    throw new ReinsError('no_browser', `Found no browser at ${base.host}: ${reason}`, { hint });
+  }
+}
+
+/** The file outlasts its browser, so the port is tried too. That asks its owner nothing. */
+async function announcedIn(folder: string): Promise<string | undefined> {
+  const [port, path = '/devtools/browser'] = (await readFile(join(folder, 'DevToolsActivePort'), 'utf8'))
+    .trim()
+    .split(/\r?\n/);
+  const probe = connect(Number(port), '127.0.0.1');
+  await once(probe, 'connect').finally(() => probe.destroy());
+  return path.startsWith('/') ? `ws://127.0.0.1:${port}${path}` : undefined;
+}
+
+async function announcedAt(port: number): Promise<string> {
+  const base = parseEndpoint(String(port));
+  const version = await ask(base, '/json/version', {}, AbortSignal.timeout(PROBE_LIMIT_MS));
+  return reachedThrough(base, VERSION.parse(version).webSocketDebuggerUrl);
+}
+
+/** Looks in each browser's own folder, and then at `ports`. */
+export async function findEndpoint(env: Environment, ports: number[]): Promise<string | undefined> {
+  for (const place of [...dataFolders(env).map(({ path }) => path), ...ports]) {
+    const endpoint = await (typeof place === 'string' ? announcedIn(place) : announcedAt(place)).catch(ignore);
+    if (endpoint) return endpoint;
+  }
+}
+
+export async function discoverEndpoint(op: Operation, env: Environment, ports: number[]): Promise<string> {
+  const endpoint = await op.race(findEndpoint(env, ports));
+  if (endpoint) return endpoint;
+  throw new ReinsError('no_browser', 'Found no running browser that has remote debugging on.', { hint: SETUP_HINT });
+}

@@ -1,0 +1,165 @@
+import { mkdirSync } from 'node:fs';
+import type { Readable, Writable } from 'node:stream';
+import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
+import { type Environment, resolvePath } from '../../base/home.ts';
+import { Operation } from '../../base/operation.ts';
+import { CdpBrowser } from '../../engines/cdp/browser.ts';
+import { pipeTransport } from '../../engines/cdp/transport.ts';
+import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
+import { SETTING_ENTRIES, type Settings } from '../../settings/table.ts';
+import { chooseBrowser } from '../find-browser.ts';
+import type { Host, LaunchRequest } from '../host.ts';
+import { BrowserProcess } from '../process/browser-process.ts';
+import { startDisplay } from '../process/display.ts';
+import { makeScratch } from '../scratch.ts';
+import { extraCertificates, trustCertificates } from './certificates.ts';
+import { flagsFor } from './flags.ts';
+import { type BrowserProfile, copyProfile, findProfile, isProfileFolder } from './profiles.ts';
+
+const VIEWPORT = { width: 1280, height: 720 };
+/** How long a browser gets to write out a profile that is kept. */
+const QUIT_LIMIT_MS = 5000;
+
+/** What a browser says when it can't start, and what helps. */
+const FIXES: [RegExp, string][] = [
+  [/error while loading shared libraries/, 'A system library is missing. Run `reins install --with-deps`.'],
+  [
+    /No usable sandbox|setuid sandbox|namespace/i,
+    "The browser's sandbox needs user namespaces. Use the system's own Chrome or Chromium package, or allow them.",
+  ],
+  [
+    /code 21\b|ProcessSingleton|SingletonLock|existing browser session/,
+    'Another browser is using this profile. Close it, or choose another profile.',
+  ],
+  [/Missing X server|cannot open display/i, 'There is no display. Run without --headed.'],
+];
+
+function launchFailure(program: string, how: string, output: string): ReinsError {
+  const said = output
+    .split('\n')
+    .filter((line) => line.trim() && !/dbus/i.test(line))
+    .slice(-6);
+  const hint =
+    FIXES.find(([symptom]) => symptom.test(`${how}\n${output}`))?.[1] ??
+    'Name a working Chrome, Chromium, Edge or Brave with --executable-path, or run `reins install`.';
+  const message = [`Could not start ${program}: ${how}.`, ...said.map((line) => `  ${line}`)].join('\n');
+  return new ReinsError('launch_failed', message, { hint });
+}
+
+interface Plan {
+  program: string;
+  flags: string[];
+  env: Environment;
+  /** A data folder that outlasts the browser. */
+  keptFolder: string | undefined;
+  profileToCopy: BrowserProfile | undefined;
+  certificates: string[];
+  extensions: string[];
+  needsDisplay: boolean;
+}
+
+async function loadExtension({ root }: CdpBrowser, path: string): Promise<void> {
+  await root.send('Extensions.loadUnpacked', { path }).catch((error: unknown) => {
+    throw new ReinsError('usage', `Could not load the extension in ${path}. ${messageOf(error)}`);
+  });
+}
+
+async function startProcess(op: Operation, plan: Plan): Promise<{ running: BrowserProcess; gone: Promise<void> }> {
+  const scratch = makeScratch('profile');
+  const dataFolder = plan.keptFolder ?? scratch.path;
+  try {
+    mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
+    if (plan.profileToCopy) await copyProfile(plan.profileToCopy, dataFolder);
+    trustCertificates(dataFolder, plan.certificates);
+    const display = plan.needsDisplay ? await startDisplay(op, plan.env, scratch.path) : undefined;
+    op.step(`launching ${plan.program}`);
+    const flags = [...plan.flags, `--user-data-dir=${dataFolder}`];
+    const running = new BrowserProcess(plan.program, flags, { ...plan.env, ...display?.env });
+    const tidy = async () => {
+      display?.stop();
+      await scratch.remove();
+      if (plan.keptFolder) trustCertificates(dataFolder, []);
+    };
+    return { running, gone: running.exited.then(tidy).catch(ignore) };
+  } catch (error) {
+    await scratch.remove();
+    throw error;
+  }
+}
+
+/** The browser is reached by a pipe, so it opens no port and ends with this process. */
+async function launch(op: Operation, plan: Plan): Promise<BrowserDriver> {
+  const { running, gone } = await startProcess(op, plan);
+  const [, , , toBrowser, fromBrowser] = running.child.stdio;
+  const browser: CdpBrowser = new CdpBrowser(pipeTransport(toBrowser as Writable, fromBrowser as Readable), {
+    isGuest: false,
+    async release() {
+      if (plan.keptFolder && browser.connected) {
+        browser.root.send('Browser.close').catch(ignore);
+        using quitting = new Operation(QUIT_LIMIT_MS);
+        await quitting.race(running.exited).catch(ignore);
+      }
+      running.kill();
+      await gone;
+    },
+  });
+  try {
+    op.waitingFor = 'the browser to start';
+    await op.race(browser.start());
+    for (const path of plan.extensions) await op.race(loadExtension(browser, path));
+    op.waitingFor = '';
+    return browser;
+  } catch (error) {
+    // The pipe closes a moment before the exit status and the last words arrive.
+    const how = hasCode(error, 'crashed') ? await op.within(1000, running.exited).catch(ignore) : undefined;
+    running.kill();
+    await gone;
+    if (hasCode(error, 'cancelled', 'usage')) throw error;
+    throw launchFailure(plan.program, how ?? 'it did not answer', running.output);
+  }
+}
+
+function checkEngine({ engine, headed, extensions, caCert, noCaCert, useSystemCa }: Settings): void {
+  const [lacked] =
+    Object.entries({
+      headed,
+      extension: extensions?.length,
+      'ca-cert': !noCaCert && caCert,
+      'use-system-ca': useSystemCa,
+    }).find(([, on]) => on) ?? [];
+  if (engine === 'chrome-headless-shell' && lacked)
+    throw new ReinsError('usage', `The headless shell does not support --${lacked}.`, { hint: 'Leave out --engine.' });
+}
+
+export function launchHost({ settings, cwd, env }: LaunchRequest, proxy: ProxyRoute | undefined): Host {
+  const { profile, headed, extensions = [] } = settings;
+  checkEngine(settings);
+  // Extensions run only in the profile's own context, and a browser has just one of those.
+  const usesProfile = profile !== undefined || extensions.length > 0;
+  const keptFolder = profile && isProfileFolder(profile) ? resolvePath(profile, cwd, env) : undefined;
+  const hasDisplay = process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY;
+  const plan = {
+    program: chooseBrowser(
+      settings.executablePath,
+      cwd,
+      env,
+      settings.engine === 'chrome-headless-shell' ? settings.engine : 'chrome',
+    ),
+    flags: flagsFor(settings, usesProfile ? proxy : undefined),
+    keptFolder,
+    profileToCopy: profile && !keptFolder ? findProfile(profile, env) : undefined,
+    certificates: extraCertificates(settings, env),
+    extensions,
+    needsDisplay: headed && !hasDisplay && !settings.noXvfb,
+  };
+  const agreed = SETTING_ENTRIES.flatMap(([key, { fixed }]) => (fixed === 'browser' ? [settings[key]] : []));
+  return {
+    kind: 'launched',
+    key: keptFolder ?? JSON.stringify([plan, agreed, usesProfile && settings.session]),
+    name: plan.program,
+    exclusive: keptFolder && `Another session is using the profile ${keptFolder}.`,
+    isAttended: headed,
+    context: { usesProfile, proxy, viewport: headed ? undefined : VIEWPORT },
+    open: (op) => launch(op, { ...plan, env }),
+  };
+}

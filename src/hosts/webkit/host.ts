@@ -1,0 +1,155 @@
+// WebKitGTK on Linux and Safari on macOS. Their drivers serve one session each, so every session has its own.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
+import type { Environment } from '../../base/home.ts';
+import type { Operation } from '../../base/operation.ts';
+import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
+import { manualProxy } from '../../engines/w3c.ts';
+import { startSession, WebDriverBrowser } from '../../engines/webdriver/browser.ts';
+import type { Remote } from '../../engines/webdriver/remote.ts';
+import type { Settings } from '../../settings/table.ts';
+import { chooseBrowser, findOnPath } from '../find-browser.ts';
+import type { Host, LaunchRequest } from '../host.ts';
+import { startDisplay } from '../process/display.ts';
+import { makeScratch } from '../scratch.ts';
+import { startServer } from '../webdriver/server.ts';
+import { refuseUnmet } from '../webdriver/settings.ts';
+
+const FIRST_START_LIMIT_MS = 6000;
+const VIEWPORT = { width: 1280, height: 720 };
+
+const SAFARI = {
+  title: 'Safari',
+  driver: 'safaridriver',
+  met: ['executablePath', 'ignoreHttpsErrors'] as (keyof Settings)[],
+  install: 'It comes with macOS, as /usr/bin/safaridriver.',
+  fix: 'Run `safaridriver --enable` once, and close any other session that is driving Safari.',
+};
+const GTK = {
+  title: 'WebKitGTK',
+  driver: 'WebKitWebDriver',
+  met: [
+    ...SAFARI.met,
+    ...(['noXvfb', 'args', 'userAgent', 'proxy', 'proxyBypass', 'colorScheme', 'downloadPath'] as const),
+  ],
+  install: 'On Debian or Ubuntu, install the packages webkit2gtk-driver and xvfb.',
+  fix: 'Check that its MiniBrowser starts, and that it takes any --args that were given.',
+};
+
+function findDriver(
+  { settings: { executablePath }, cwd, env }: LaunchRequest,
+  { driver, install }: typeof GTK,
+): string {
+  if (executablePath && !/driver/i.test(basename(executablePath))) {
+    throw new ReinsError('usage', `With --engine webkit, --executable-path names ${driver}, not a browser.`, {
+      hint: 'Leave it out, also from variables and config files.',
+    });
+  }
+  const program = executablePath ? chooseBrowser(executablePath, cwd, env) : findOnPath(driver, env);
+  if (!program) throw new ReinsError('launch_failed', `There is no ${driver} on PATH.`, { hint: install });
+  return program;
+}
+
+function proxyCapability(route: ProxyRoute): object {
+  const proxy = manualProxy(route);
+  if (!proxy) throw new ReinsError('unsupported', 'WebKitGTK cannot honour an https:// --proxy. Nothing was started.');
+  return { ...proxy, noProxy: route.bypass ? proxy.noProxy : undefined };
+}
+
+function gtkCapabilities({ userAgent, args = [] }: Settings, proxy: ProxyRoute | undefined): object {
+  const own = [...(userAgent ? [`--user-agent=${userAgent}`] : []), ...args];
+  return {
+    proxy: proxy && proxyCapability(proxy),
+    'webkitgtk:browserOptions': own.length ? { args: ['--automation', ...own] } : undefined,
+  };
+}
+
+/** Keeps the browser's files in `folder`, and its downloads in `downloads`. */
+function gtkEnvironment(
+  { settings: { colorScheme }, env }: LaunchRequest,
+  folder: string,
+  downloads: string,
+): Environment {
+  mkdirSync(downloads);
+  writeFileSync(join(folder, 'user-dirs.dirs'), `XDG_DOWNLOAD_DIR="${downloads}"\n`);
+  return {
+    ...{ XDG_CONFIG_HOME: folder, XDG_DATA_HOME: folder, GSETTINGS_BACKEND: 'memory', NO_AT_BRIDGE: '1' },
+    // Under C.UTF-8 pages get the language "C", on which `Intl` throws. Under plain C they get en-US.
+    ...(/^C\./.test(env.LC_ALL || env.LC_CTYPE || env.LANG || '') && { LC_ALL: 'C' }),
+    // Pages take their colour scheme from the theme.
+    GTK_THEME: colorScheme === 'dark' ? 'Adwaita:dark' : 'Adwaita',
+  };
+}
+
+async function displayFor(op: Operation, { settings, env }: LaunchRequest, folder: string) {
+  if ((settings.headed || settings.noXvfb) && (env.DISPLAY || env.WAYLAND_DISPLAY)) return undefined;
+  if (settings.noXvfb || !findOnPath('Xvfb', env)) {
+    throw new ReinsError('launch_failed', 'WebKitGTK has no headless mode, and there is no display for it.', {
+      hint: 'Install Xvfb and leave out --no-xvfb, or use --headed on a desktop.',
+    });
+  }
+  const { env: own, stop } = await startDisplay(op, env, folder);
+  return { env: { ...own, GDK_BACKEND: 'x11' }, stop };
+}
+
+async function launch(op: Operation, request: LaunchRequest, program: string, capabilities: object, isSafari: boolean) {
+  const cleanUps: (() => unknown)[] = [];
+  const release = async () => {
+    for (const cleanUp of cleanUps.splice(0).reverse()) await Promise.resolve(cleanUp()).catch(ignore);
+  };
+  try {
+    let { env } = request;
+    let downloadFolder: string | undefined;
+    if (!isSafari) {
+      const scratch = makeScratch('webkit');
+      cleanUps.push(scratch.remove);
+      const display = await displayFor(op, request, scratch.path);
+      cleanUps.push(() => display?.stop());
+      downloadFolder = join(scratch.path, 'downloads');
+      env = { ...env, ...display?.env, ...gtkEnvironment(request, scratch.path, downloadFolder) };
+    }
+    op.waitingFor = 'the browser to start';
+    const argsFor = (port: number) => (isSafari ? ['--port', `${port}`] : ['--host=127.0.0.1', `--port=${port}`]);
+    let remote: Remote | undefined;
+    // WebKitGTK's browser now and then crashes as it starts, and its driver then never answers.
+    for (let limitMs = isSafari ? Number.POSITIVE_INFINITY : FIRST_START_LIMIT_MS; !remote; limitMs *= 2) {
+      const server = await startServer(op, program, argsFor, env);
+      cleanUps.push(server.stop);
+      remote = await op.within(limitMs, startSession(server.url, capabilities));
+      if (!remote) await server.stop();
+    }
+    // Safari is no child of its driver, and has to be told to close the window.
+    cleanUps.push(() => (isSafari ? remote.end() : remote.disconnect()));
+    op.waitingFor = '';
+    return new WebDriverBrowser(remote, { showsPendingUrl: true, sharesFiles: true, downloadFolder }, release);
+  } catch (error) {
+    await release();
+    if (!hasCode(error, 'failed', 'crashed')) throw error;
+    const { title, fix } = isSafari ? SAFARI : GTK;
+    throw new ReinsError('launch_failed', `Could not start ${title}. ${messageOf(error)}`, { hint: fix });
+  }
+}
+
+export function webkitHost(request: LaunchRequest, proxy: ProxyRoute | undefined): Host {
+  const { settings } = request;
+  if (process.platform === 'win32')
+    throw new ReinsError('unsupported', 'There is no WebKit for Windows.', { hint: 'Use --engine chrome or firefox.' });
+  const isSafari = process.platform === 'darwin' || /safari/i.test(basename(settings.executablePath ?? ''));
+  const kind = isSafari ? SAFARI : GTK;
+  refuseUnmet(settings, kind.title, kind.met);
+  const program = findDriver(request, kind);
+  const capabilities = {
+    acceptInsecureCerts: settings.ignoreHttpsErrors || undefined,
+    ...(isSafari ? { browserName: 'safari' } : gtkCapabilities(settings, proxy)),
+  };
+  return {
+    kind: 'launched',
+    key: isSafari ? 'safari' : `webkit ${settings.session}`,
+    name: program,
+    exclusive: isSafari ? 'Another session is using Safari, which serves one at a time.' : undefined,
+    isAttended: settings.headed,
+    context: { viewport: settings.headed ? undefined : VIEWPORT },
+    open: (op): Promise<BrowserDriver> => launch(op, request, program, capabilities, isSafari),
+  };
+}

@@ -1,0 +1,92 @@
+// Commands as an onlooker may see them: without what was typed, and without output that may hold logins.
+import { Emitter } from '../base/emitter.ts';
+import { stateOf } from '../base/state.ts';
+import { shorten } from '../base/text.ts';
+import type { PolicyCategory } from '../guard/categories.ts';
+import { formatReport } from '../page/report/report.ts';
+import { type Command, keysOfKind, parametersOf, powersOf, reachOf } from '../pipeline/command.ts';
+import { lineOf } from '../pipeline/format-call.ts';
+import type { Reply } from '../pipeline/reply.ts';
+import type { Activity, Runtime } from '../pipeline/runtime.ts';
+import { maskForOnlookers, Typed } from '../pipeline/typed-secrets.ts';
+
+const HIDDEN = '<hidden>';
+const LONGEST_VALUE = 500;
+const LONGEST_OUTPUT = 6000;
+const LARGEST_DATA = 100_000;
+const SENSITIVE_POWERS: PolicyCategory[] = ['state', 'network', 'eval'];
+
+export interface Started {
+  id: string;
+  session: string;
+  tab: string | undefined;
+  action: string;
+  params: Record<string, unknown>;
+  /** The action with its params, as on the command line. */
+  line: string;
+}
+
+export interface Ended extends Started {
+  success: boolean;
+  ms: number;
+  data: object | null;
+  /** The reply as text, with its change report. */
+  output: string;
+}
+
+function paramsOf(command: Command, input: Record<string, unknown>, mask: (text: string) => string) {
+  const entries = Object.entries(parametersOf(command)).flatMap(([key, { traits }]) => {
+    const value = input[key];
+    if (value === undefined || value === traits.fallback) return [];
+    const show = (each: unknown) => {
+      if (traits.kind === 'secret' || typeof each === 'object') return HIDDEN;
+      if (typeof each !== 'string') return each;
+      // A password can be pressed a key at a time.
+      if (/^keys?$/.test(key) && /^(shift\+)?(.|key.|digit.)$/iu.test(each)) return HIDDEN;
+      return shorten(mask(each), LONGEST_VALUE).replace(/(?<=:\/\/)[^/\s]*@/, '');
+    };
+    return [[key, traits.isMany ? [value].flat().slice(0, 50).map(show) : show(value)] as const];
+  });
+  return Object.fromEntries(entries);
+}
+
+function mayShowOutput(command: Command, input: Record<string, unknown>): boolean {
+  const hasSecret = keysOfKind(command, input, 'secret').length > 0 || input.stdin === true;
+  const isOfSession = command.scope === 'tab' || command.scope === 'session';
+  const isSensitive =
+    command.output === 'private' ||
+    reachOf(command, input) === 'machine' ||
+    powersOf(command, input).some((power) => SENSITIVE_POWERS.includes(power));
+  return isOfSession && !hasSecret && !isSensitive;
+}
+
+function outcomeOf({ data, text, error, report }: Reply, isShown: boolean, mask: (text: string) => string) {
+  const json = isShown && data ? JSON.stringify(data) : '';
+  const masked = (_: string, value: unknown) => (typeof value === 'string' ? mask(value) : value);
+  const failure = error && `✗ ${isShown ? error.message : `Failed: ${error.code}`}`;
+  const lines = [failure ?? (isShown && text), report && formatReport(report)].filter(Boolean);
+  return {
+    data: json && json.length <= LARGEST_DATA ? (JSON.parse(json, masked) as object) : null,
+    output: shorten(mask(lines.join('\n').slice(0, 2 * LONGEST_OUTPUT)), LONGEST_OUTPUT),
+  };
+}
+
+/** Follows the runtime's commands from the first time that it is asked for. */
+export const activityOf = stateOf((runtime: Runtime) => {
+  const activity = new Emitter<{ started: Started; ended: Ended }>();
+  const describe = ({ id, command, input, session, tab }: Activity) => {
+    const typed = new Typed(command, input);
+    const mask = (text: string) => typed.mask(maskForOnlookers(runtime, runtime.sessions.peek(session), text));
+    const params = paramsOf(command, input, mask);
+    const line = lineOf(command, params, (text) => text);
+    return { mask, started: { id: String(id), session, tab, action: command.words, params, line } };
+  };
+  runtime.events.on('commandStarted', (event) => activity.emit('started', describe(event).started));
+  runtime.events.on('commandEnded', (event) => {
+    const { command, input, reply, ms } = event;
+    const { mask, started } = describe(event);
+    const outcome = outcomeOf(reply, mayShowOutput(command, input), mask);
+    activity.emit('ended', { ...started, ...outcome, success: !reply.error, ms: Math.round(ms) });
+  });
+  return activity;
+});

@@ -1,0 +1,157 @@
+// What becomes of a call that needs a confirmation: the person is asked, or it waits under an id.
+
+import { statSync } from 'node:fs';
+import { ReinsError } from '../../base/errors.ts';
+import { Operation } from '../../base/operation.ts';
+import { stateOf } from '../../base/state.ts';
+import { count, oneLine, quote, shorten } from '../../base/text.ts';
+import { briefUrl } from '../../base/urls.ts';
+import { CONFIRMATION_MS, Confirmations } from '../../guard/confirmations.ts';
+import { stick } from '../../guard/limits.ts';
+import { maskSecrets } from '../../guard/secrets.ts';
+import { shapeOf } from '../../guard/shapes.ts';
+import { parseRef } from '../../page/targets.ts';
+import { type Caller, keysOfKind, pathsIn, readsStdin } from '../command.ts';
+import type { Call } from '../execute.ts';
+import { lineOf } from '../format-call.ts';
+import type { Reply } from '../reply.ts';
+import type { Runtime } from '../runtime.ts';
+import { type Circumstances, limitsOf, type NeedsConfirmation } from './policy.ts';
+
+const LONGEST_VALUE = 2000;
+
+export interface Pending {
+  session: string;
+  /** The category, or whichever entry of the policy asked for it. */
+  action: string;
+  description: string;
+  /** Runs it, on the line of whoever confirms. */
+  run(confirmer: Caller): Promise<Reply>;
+}
+
+export const pendingIn = stateOf((_: Runtime) => new Confirmations<Pending>());
+
+/** Its `input` has been validated. */
+interface Asked extends Circumstances {
+  call: Call;
+}
+
+function tabOf({ runtime, settings, call }: Asked) {
+  const session = call.command.scope === 'tab' ? runtime.sessions.peek(settings.session) : undefined;
+  return settings.tab === undefined ? session?.active : session?.lookUpTab(settings.tab);
+}
+
+/** The command as a person can judge it: with what a ref stands for, and without secrets. */
+function describe(asked: Asked, stdin: string | undefined): string {
+  const { command, input } = asked.call;
+  const session = asked.runtime.sessions.peek(asked.settings.session);
+  const mask = (text: string) => (session ? maskSecrets(session, text) : text);
+  const asWord = (text: string) => {
+    const whole = mask(text);
+    const rest = whole.length > LONGEST_VALUE ? ` (and ${count(whole.length - LONGEST_VALUE, 'more character')})` : '';
+    return (/^[\w@#.:/-]{1,200}$/.test(whole) ? whole : quote(shorten(whole, LONGEST_VALUE))) + rest;
+  };
+  const line = lineOf(command, input, (text, key) => {
+    if (keysOfKind(command, input, 'secret').includes(key)) return shapeOf(text);
+    const element = keysOfKind(command, input, 'selector').includes(key) && session?.refs.lookUp(parseRef(text) || '');
+    if (!element) return asWord(text);
+    const row = element.row ? ` in row ${quote(shorten(element.row, 80))}` : '';
+    return `${asWord(text)} (${oneLine(element.role)} ${quote(element.name ?? '')}${row})`;
+  });
+  const url = tabOf(asked)?.page.url;
+  const place = url && url !== 'about:blank' ? ` on ${briefUrl(mask(url), '')}` : '';
+  return mask(`${line}${input.stdin ? ` ${asWord(stdin ?? '')}` : ''}${place}`);
+}
+
+/** Gives a check that fails once the same words would no longer be the same action. */
+function pin(asked: Asked): () => void {
+  const { command, input } = asked.call;
+  const paths = pathsIn(command, input, asked.caller);
+  const stampOf = (path: string) => {
+    const stats = statSync(path, { throwIfNoEntry: false, bigint: true });
+    return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : '';
+  };
+  const facts = (): [string, unknown][] => [
+    ['The session', asked.runtime.sessions.peek(asked.settings.session)],
+    ['The active tab', tabOf(asked)],
+    ["The page's address", tabOf(asked)?.page.url],
+    ['The chosen frame', tabOf(asked)?.page.scope.frame.id],
+    ...paths.map((path): [string, unknown] => [`The file ${oneLine(path)}`, stampOf(path)]),
+  ];
+  const before = facts();
+  return () => {
+    const changed = facts().find(([, fact], index) => fact !== before[index]?.[1]);
+    if (changed)
+      throw new ReinsError('denied', `${changed[0]} has changed since the question was put. Nothing was done.`, {
+        hint: 'Run the command again.',
+      });
+  };
+}
+
+/** Throws unless the person says yes in time. */
+export async function askPerson({ ask, signal }: Caller, { action, description }: Pending): Promise<void> {
+  using op = new Operation(2 * CONFIRMATION_MS, signal);
+  const answer = ask && (await op.within(CONFIRMATION_MS, ask(`Confirm '${action}': ${description}`)));
+  if (answer === 'yes') return;
+  const reason =
+    answer === 'no'
+      ? 'the person said no'
+      : ask && !answer
+        ? `no answer came in ${CONFIRMATION_MS / 1000} s`
+        : 'it needs a confirmation, and there is no terminal to ask on';
+  throw new ReinsError('denied', `Action '${action}' denied: ${reason}. Nothing was done.`);
+}
+
+/** Gives the action's reply if a person confirms it at once. Otherwise it waits, and `reply` gets its id. */
+export async function seekConfirmation(
+  { entries, keys }: NeedsConfirmation,
+  asked: Asked,
+  reply: Reply,
+  runAgain: (caller: Caller) => Promise<Reply>,
+): Promise<Reply | undefined> {
+  const { runtime, caller, settings, call } = asked;
+  const limits = limitsOf(asked);
+  const session = runtime.sessions.peek(settings.session);
+  if (session) stick(session, limits);
+  // What is confirmed must not depend on what is sent later.
+  using reading = new Operation(settings.timeout, caller.signal);
+  const stdin = readsStdin(call.input) ? await reading.race(caller.readStdin()) : undefined;
+  const checkUnchanged = pin(asked);
+  const pending: Pending = {
+    session: settings.session,
+    action: entries.join(', '),
+    description: describe(asked, stdin),
+    run({ signal, progress, ask }) {
+      checkUnchanged();
+      const approved = [...(caller.approved ?? []), ...keys];
+      return runAgain({ ...caller, signal, progress, ask, approved, readStdin: async () => stdin ?? '' });
+    },
+  };
+  const { action, description } = pending;
+  if (limits.confirmInteractive || (caller.way === 'mcp' && caller.ask)) {
+    await askPerson(caller, pending);
+    return pending.run(caller);
+  }
+  if (call.command.scope === 'local') {
+    const message = `Action '${action}' needs a confirmation, which \`${call.command.words}\` cannot wait for. Nothing was done.`;
+    throw new ReinsError('denied', message, { hint: 'Run it on a terminal, with --confirm-interactive.' });
+  }
+  const id = pendingIn(runtime).add(pending, () => runtime.hold());
+  const data = { confirmation_required: true, confirmation_id: id, action, description };
+  const reins = settings.namespace === 'default' ? 'reins' : `reins --namespace ${settings.namespace}`;
+  // A program would take a result for the action's own.
+  if (caller.way === 'library')
+    throw new ReinsError('denied', `Confirmation required: ${description}`, {
+      hint: `Call confirm({ id: '${id}' }) or deny({ id: '${id}' }) within ${CONFIRMATION_MS / 1000} s.`,
+      data,
+    });
+  const text = [
+    'Confirmation required:',
+    `  ${action}: ${description}`,
+    `Nothing has been done yet. Within ${CONFIRMATION_MS / 1000} s, run one of:`,
+    `  ${reins} confirm ${id}`,
+    `  ${reins} deny ${id}`,
+  ].join('\n');
+  Object.assign(reply, { data, text, isPending: true });
+  return undefined;
+}

@@ -1,0 +1,97 @@
+// The part of the pipeline that concerns one tab: its queue, its dialog, settling and the report.
+import { hasCode, ReinsError } from '../base/errors.ts';
+import { reach } from '../page/navigation.ts';
+import { DIALOG_HINT, describeDialog } from '../page/page.ts';
+import { observe } from '../page/report/observe.ts';
+import type { Tab } from '../session/tab.ts';
+import { visitorOf } from './caller-identity.ts';
+import { allPowersOf, type Command, type SessionContext, type TabContext } from './command.ts';
+import type { Reply } from './reply.ts';
+
+/** Since every action settles, an element that is missing for this long is not about to appear. */
+const PATIENCE_MS = 3000;
+
+function tabContext(command: Command, context: SessionContext, reply: Reply, tab: Tab): TabContext {
+  const { op, settings, sources } = context;
+  const { page } = tab;
+  return {
+    ...context,
+    tab,
+    page,
+    strict: settings.strict,
+    inputMode: settings.inputMode,
+    patienceMs: sources.timeout === '--timeout' ? settings.timeout : PATIENCE_MS,
+    report: () => reply.report,
+    onTab: (other, work) => onTab(command, context, reply, other, work),
+    async act(action, kind = 'action', settle = settings.settle) {
+      const { settleMs, report, reportTokens: maxTokens } = settings;
+      const outcome = await observe(op, page, { settle, settleMs, report, maxTokens, kind }, action);
+      reply.report = outcome.report;
+      if ('error' in outcome) throw outcome.error;
+      return outcome.value;
+    },
+  };
+}
+
+/** A page may navigate by itself under a command. That is harmless until the command has sent it something. */
+async function retryingOnNavigation<T>({ op, page }: TabContext, work: () => Promise<T>): Promise<T> {
+  for (const inputs = page.inputs; ; ) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!hasCode(error, 'document_gone') || page.inputs !== inputs) throw error;
+      await op.sleep(20);
+      await reach(op, page, 'domcontentloaded');
+    }
+  }
+}
+
+export async function onTab<T>(
+  command: Command,
+  context: SessionContext,
+  reply: Reply,
+  tab: Tab,
+  work: (context: TabContext) => Promise<T>,
+): Promise<T> {
+  const { op } = context;
+  const { page } = tab;
+  using _use = tab.claim.use(visitorOf(command, context, tab));
+  using _turn = command.skipsQueue ? undefined : await tab.takeTurn(op);
+  const takeNews = () => page.isActing || reply.news.push(...page.takeNotices());
+  takeNews();
+  const dialogBefore = page.dialog;
+  try {
+    if (page.ended) throw page.ended;
+    if (page.dialog && command.duringDialog === 'refuse')
+      throw new ReinsError('dialog_open', `The page is blocked by ${describeDialog(page.dialog)}.`, {
+        hint: DIALOG_HINT,
+      });
+    const own = tabContext(command, context, reply, tab);
+    return await retryingOnNavigation(own, () => work(own));
+  } catch (error) {
+    if (hasCode(error, 'crashed') && !error.hint)
+      throw new ReinsError(
+        'crashed',
+        context.session.browser.connected ? error.message : 'The connection to the browser was lost.',
+        {
+          hint: 'The next command restores it: try `reins snapshot -i`.',
+        },
+      );
+    // Cancelling a caller's own script stops it. The page's work is left to finish.
+    if (hasCode(error, 'cancelled') && command.effect === 'write' && allPowersOf(command).includes('eval'))
+      await tab.unblock();
+    if (!hasCode(error, 'timeout')) throw error;
+    const remedy = await tab.unblock();
+    if (!remedy) throw error;
+    const outcome = remedy === 'stopped' ? 'and has been stopped' : 'so the tab gets a new one';
+    throw new ReinsError('timeout', `${error.message} A script was blocking the page, ${outcome}.`, {
+      hint: 'Try again, or `reins reload`.',
+    });
+  } finally {
+    takeNews();
+    const isUntold =
+      page.dialog === dialogBefore ? command.duringDialog === 'run' && !command.skipsQueue : !reply.report;
+    if (page.dialog && isUntold)
+      reply.warnings.push(`The page has opened ${describeDialog(page.dialog)}. ${DIALOG_HINT}`);
+  }
+}

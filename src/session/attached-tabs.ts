@@ -1,0 +1,100 @@
+// A session in a person's own browser: which of their tabs it may use, and which tabs are its own.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import { except, ignore } from '../base/errors.ts';
+import { daemonAddress, type Environment } from '../base/home.ts';
+import type { Operation } from '../base/operation.ts';
+import { Queue } from '../base/queue.ts';
+import { stateOf } from '../base/state.ts';
+import { count } from '../base/text.ts';
+import { isLocalUrl } from '../base/urls.ts';
+import type { OpenPage } from '../engines/capabilities/open-pages.ts';
+import { need } from '../engines/capabilities.ts';
+import type { Session } from './session.ts';
+
+/** It holds no address or title, only the browser's random ids. */
+const RECORD = z.object({
+  version: z.literal(1),
+  lastTabNumber: z.number(),
+  activeId: z.string().optional(),
+  tabs: z.array(
+    z.object({
+      id: z.string(),
+      pageId: z.string(),
+      label: z.string().optional(),
+      standing: z.enum(['own', 'attached']),
+    }),
+  ),
+});
+type TabRecord = z.infer<typeof RECORD>;
+
+function readRecord(path: string): TabRecord | undefined {
+  try {
+    return RECORD.parse(JSON.parse(readFileSync(path, 'utf8')));
+  } catch {
+    // Without it every tab counts as the person's, which is the safe mistake.
+  }
+}
+
+function keepRecord(session: Session, path: string): void {
+  let saved = '';
+  const save = () => {
+    const tabs = [...session.tabs.values()].flatMap(({ id, label, standing, page }) =>
+      standing === 'watched' ? [] : { id, label, standing, pageId: page.driver.id },
+    );
+    const { lastTabNumber, active } = session;
+    const text = JSON.stringify({ version: 1, lastTabNumber, activeId: active?.id, tabs } satisfies TabRecord);
+    if (text !== saved) writeFileSync(path, text, { mode: 0o600 });
+    saved = text;
+  };
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const subscriptions = [session.events.on('tabsChanged', save), session.events.on('commandEnded', save)];
+  session.onClose(() => {
+    for (const subscription of subscriptions) subscription[Symbol.dispose]();
+    // Tabs that could not be closed are still to be found by the next connection.
+    if (session.browser.connected) rmSync(path, { force: true });
+  });
+}
+
+/** Takes back the tabs that the session had when its daemon died, and keeps the record for next time. */
+export async function rejoinTabs(op: Operation, session: Session, env: Environment): Promise<void> {
+  const { solePageId, list } = need(session.context, 'openPages');
+  if (solePageId) {
+    // Naming the page's own address is handing it over.
+    session.active = await session.joinTab(op, solePageId, { standing: 'attached' });
+    return;
+  }
+  const path = join(`${daemonAddress(env, session.settings.namespace).stem}.tabs`, `${session.name}.json`);
+  const record = readRecord(path);
+  const open = record ? await op.race(list()) : [];
+  const kept = record?.tabs.filter(({ pageId }) => open.some(({ id, isTaken }) => id === pageId && !isTaken)) ?? [];
+  if (record && kept.length) {
+    session.lastTabNumber = record.lastTabNumber;
+    // One that does not answer is the session's all the same.
+    const limit = op.remainingMs / 4;
+    await Promise.all(kept.map((tab) => op.within(limit, session.joinTab(op, tab.pageId, tab).catch(ignore))));
+    session.active = session.tabs.get(record.activeId ?? '');
+    session.tell('session', `Took back ${count(session.tabs.size, 'tab')} that this session had before.`);
+  }
+  keepRecord(session, path);
+}
+
+export const isOffLimits = ({ settings }: Session, { url }: OpenPage) =>
+  !settings.allowFileAccess && URL.canParse(url) && isLocalUrl(url);
+
+const turnsOf = stateOf<Session, Queue>(() => new Queue());
+
+/** A session that has no tab yet looks at the one that the person has in front. */
+export async function watchFrontTab(op: Operation, session: Session): Promise<void> {
+  const { openPages } = session.context.capabilities;
+  if (!openPages || session.isPinned) return;
+  using _turn = await turnsOf(session).enter(op);
+  if (session.active) return;
+  const front = await op.race(openPages.list().then(openPages.front));
+  if (!front || isOffLimits(session, front)) return;
+  const tab =
+    session.lookUpTab(front.id) ??
+    (await session.joinTab(op, front.id, { standing: 'watched' }).catch(except('tab_gone')));
+  session.active ??= tab;
+}

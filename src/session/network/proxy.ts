@@ -1,0 +1,43 @@
+// A session's way out to the web: its proxy, behind the allowlist's filter if it has one.
+import type { ProxyRoute } from '../../engines/driver.ts';
+import { isAllowedHost } from '../../guard/allowlist.ts';
+import { noteBlocked } from '../../guard/blocked.ts';
+import type { Host, LaunchRequest } from '../../hosts/host.ts';
+import { openProxyRoute } from '../../hosts/proxy/route.ts';
+import type { Session } from '../session.ts';
+
+/** The browser calls on these by itself, and the proxy cannot tell that from a page's request. */
+const BROWSERS_OWN = /(^|\.)(google|googleapis|gstatic|gvt\d|microsoft|bing|msn|brave)\.com$/;
+
+interface WayOut {
+  proxy: (ProxyRoute & Disposable) | undefined;
+  /** With the browser arguments that leave no other way. */
+  request: LaunchRequest;
+  initScripts: string[];
+}
+
+export async function openWayOut(session: Session, request: LaunchRequest): Promise<WayOut> {
+  const { settings } = request;
+  const onTrouble = (text: string) => session.tell('request', text);
+  const { allowedDomains: patterns } = settings;
+  if (!patterns) return { proxy: await openProxyRoute(settings, onTrouble), request, initScripts: [] };
+  const { openFence } = await import('../../guard/allowlist-proxy.ts');
+  const onBlocked = (hostname: string) => BROWSERS_OWN.test(hostname) || noteBlocked(session, hostname);
+  await session.setUpEachTab(({ page }) =>
+    page.driver.events.on('requestEnded', ({ url, failure }) => {
+      const hostname = (failure && URL.parse(url)?.hostname) || '';
+      if (BROWSERS_OWN.test(hostname) && !isAllowedHost(patterns, hostname)) noteBlocked(session, hostname);
+    }),
+  );
+  const fence = await openFence(patterns, request, { onBlocked, onTrouble });
+  const args = [...(settings.args ?? []), ...fence.flags];
+  return { proxy: fence, request: { ...request, settings: { ...settings, args } }, initScripts: [fence.initScript] };
+}
+
+/** A session with limits does not share a browser, where a session without them could reach its pages. */
+export function keptApart(host: Host, { settings }: Session): Host {
+  const hasLimits = settings.allowedDomains || settings.actionPolicy || settings.confirmActions;
+  return hasLimits && host.kind === 'launched' && !host.exclusive
+    ? { ...host, key: `${host.key} ${settings.session}` }
+    : host;
+}
