@@ -44,7 +44,7 @@ module.exports = {
     {
       name: 'only-hosts-pick-an-engine',
       from: { path: '^src/', pathNot: '^src/(engines|hosts)/' },
-      to: { path: '^src/engines/[^/]+/', pathNot: '^src/engines/capabilities/' },
+      to: { path: '^src/engines/[^/]+/' },
     },
     {
       name: 'shared-helpers-know-no-family',

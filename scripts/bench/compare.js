@@ -11,7 +11,7 @@ export const COLUMNS = [...CLIENTS, ...PEERS];
  * @typedef {{ text: string, ms: number }} Reply
  *
  * @typedef {object} Tool
- * @property {import('./booth.js').Booth} booth
+ * @property {import('./environment.js').BenchEnvironment} environment
  * @property {(...words: string[]) => Promise<Reply>} call
  * @property {(...flags: string[]) => Promise<Reply>} look The tool's cheapest way to see the page after an action.
  * @property {(graceMs: number) => Promise<void>} stop Ends all of its processes. The next call starts them again.

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { openBooth } from './booth.js';
 import { CLIENTS, COLUMNS, compare, OUT_OF_TIME, PEERS } from './compare.js';
+import { openEnvironment } from './environment.js';
 import { writePage } from './page.js';
 import { PARTS } from './parts.js';
 import { installPeers } from './peers.js';
@@ -56,12 +56,12 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interruptio
 /** @param {import('./parts.js').Part} part */
 async function runPart({ tools: makers, trials }) {
   const tools = new Map();
-  const booths = [];
+  const environments = [];
   try {
     for (const column of COLUMNS) {
-      const booth = await openBooth(browser);
-      booths.push(booth);
-      await makers[column](booth).then(
+      const environment = await openEnvironment(browser);
+      environments.push(environment);
+      await makers[column](environment).then(
         (tool) => tools.set(column, tool),
         (error) => console.error(`${column} is left out: ${error.message}`),
       );
@@ -70,13 +70,13 @@ async function runPart({ tools: makers, trials }) {
     const rows = [];
     for (const trial of trials) {
       const earlier = rows.find(({ label }) => label === trial.needs);
-      const entrants = new Map(tools);
-      for (const peer of PEERS) if (earlier?.cells[peer] === OUT_OF_TIME) entrants.delete(peer);
-      rows.push(...(await compare(values.quick ? { ...trial, rounds: 1 } : trial, entrants, interruption.signal)));
+      const contenders = new Map(tools);
+      for (const peer of PEERS) if (earlier?.cells[peer] === OUT_OF_TIME) contenders.delete(peer);
+      rows.push(...(await compare(values.quick ? { ...trial, rounds: 1 } : trial, contenders, interruption.signal)));
     }
     return rows;
   } finally {
-    await Promise.all(booths.map((booth) => booth.vacate(0).then(booth.close)));
+    await Promise.all(environments.map((environment) => environment.endProcesses(0).then(environment.close)));
     if (interruption.signal.aborted) process.exit(130);
   }
 }

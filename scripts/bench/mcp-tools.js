@@ -6,7 +6,7 @@ import { CALL_LIMIT_MS, TimedOut } from './compare.js';
 import { AGENT_BROWSER, PLAYWRIGHT_MCP } from './peers.js';
 import { installLauncher, withSnapshotFiles } from './shell-tools.js';
 
-/** @import { Booth } from './booth.js' */
+/** @import { BenchEnvironment } from './environment.js' */
 /** @import { Column, Tool } from './compare.js' */
 /** @typedef {Record<string, (...words: string[]) => [string, Record<string, unknown>]>} Dialect */
 
@@ -30,8 +30,8 @@ const PLAYWRIGHT = {
   screenshot: () => ['browser_take_screenshot', { type: 'png', scale: 'css' }],
 };
 
-/** The verb `tools` gives the tool list. @param {Booth} booth @param {string[]} server @param {Dialect} dialect @returns {Tool} */
-function overMcp(booth, [command = '', ...args], dialect) {
+/** The verb `tools` gives the tool list. @param {BenchEnvironment} environment @param {string[]} server @param {Dialect} dialect @returns {Tool} */
+function overMcp(environment, [command = '', ...args], dialect) {
   /** @type {Client | undefined} */
   let client;
 
@@ -39,8 +39,8 @@ function overMcp(booth, [command = '', ...args], dialect) {
   async function send(...[verb = '', ...rest]) {
     if (!client) {
       client = new Client({ name: 'reins-bench', version: '1' });
-      const env = /** @type {Record<string, string>} */ (booth.env);
-      await client.connect(new StdioClientTransport({ command, args, env, cwd: booth.home, stderr: 'ignore' }));
+      const env = /** @type {Record<string, string>} */ (environment.env);
+      await client.connect(new StdioClientTransport({ command, args, env, cwd: environment.home, stderr: 'ignore' }));
     }
     if (verb === 'tools') return JSON.stringify((await client.listTools()).tools);
     const [name = verb, fields] = dialect[verb]?.(...rest) ?? [];
@@ -63,22 +63,22 @@ function overMcp(booth, [command = '', ...args], dialect) {
 
   /** @param {number} graceMs */
   async function stop(graceMs) {
-    await booth.vacate(graceMs);
+    await environment.endProcesses(graceMs);
     await client?.close();
     client = undefined;
   }
-  return { booth, call, look: () => call('snapshot'), stop };
+  return { environment, call, look: () => call('snapshot'), stop };
 }
 
-/** @type {Record<Column, (booth: Booth) => Promise<Tool>>} */
+/** @type {Record<Column, (environment: BenchEnvironment) => Promise<Tool>>} */
 export const MCP_TOOLS = {
-  'Reins, launcher': async (booth) =>
-    overMcp(booth, [...(await installLauncher(booth)), 'mcp'], sameFields('browser_')),
-  'Reins, Node client': async (booth) => overMcp(booth, [...REINS, 'mcp'], sameFields('browser_')),
-  'agent-browser': async (booth) => overMcp(booth, [...AGENT_BROWSER, 'mcp'], sameFields('agent_browser_')),
-  async 'playwright-cli'(booth) {
-    const flags = ['--headless', '--isolated', '--executable-path', booth.offlineBrowser];
-    const tool = overMcp(booth, [...PLAYWRIGHT_MCP, ...flags], PLAYWRIGHT);
-    return { ...tool, ...withSnapshotFiles(booth, tool.call) };
+  'Reins, launcher': async (environment) =>
+    overMcp(environment, [...(await installLauncher(environment)), 'mcp'], sameFields('browser_')),
+  'Reins, Node client': async (environment) => overMcp(environment, [...REINS, 'mcp'], sameFields('browser_')),
+  'agent-browser': async (environment) => overMcp(environment, [...AGENT_BROWSER, 'mcp'], sameFields('agent_browser_')),
+  async 'playwright-cli'(environment) {
+    const flags = ['--headless', '--isolated', '--executable-path', environment.offlineBrowser];
+    const tool = overMcp(environment, [...PLAYWRIGHT_MCP, ...flags], PLAYWRIGHT);
+    return { ...tool, ...withSnapshotFiles(environment, tool.call) };
   },
 };

@@ -19,7 +19,7 @@ const PAGES = [
 ];
 
 /** @param {Tool} tool @param {string} path @param {string[]} flags */
-const open = (tool, path, ...flags) => tool.call(...flags, 'open', tool.booth.origin + path);
+const open = (tool, path, ...flags) => tool.call(...flags, 'open', tool.environment.origin + path);
 
 /** @param {Tool} tool */
 const openForm = (tool) => open(tool, '/form');
@@ -95,11 +95,11 @@ const SESSIONS = {
   rounds: 1,
   setUp: openForm,
   async measure(tool) {
-    const before = tool.booth.megabytes();
+    const before = tool.environment.megabytes();
     let ms = 0;
     for (let index = 0; index < FURTHER_SESSIONS; index++)
       ms += (await open(tool, '/form', '--session', `s${index}`)).ms;
-    const added = tool.booth.megabytes() - before;
+    const added = tool.environment.megabytes() - before;
     await tool.stop(0);
     return { ms: ms / FURTHER_SESSIONS, MB: added / FURTHER_SESSIONS };
   },

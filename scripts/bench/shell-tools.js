@@ -5,32 +5,34 @@ import { REINS } from '../support/lab.js';
 import { CALL_LIMIT_MS, TimedOut } from './compare.js';
 import { AGENT_BROWSER, PLAYWRIGHT_CLI } from './peers.js';
 
-/** @import { Booth } from './booth.js' */
+/** @import { BenchEnvironment } from './environment.js' */
 /** @import { Column, Tool } from './compare.js' */
 
-/** @param {Booth} booth @param {string[]} command */
-async function run(booth, command) {
-  const { child, done } = booth.startProgram(command, CALL_LIMIT_MS);
+/** @param {BenchEnvironment} environment @param {string[]} command */
+async function run(environment, command) {
+  const { child, done } = environment.startProgram(command, CALL_LIMIT_MS);
   const { stdout, stderr, ms } = await done;
   if (child.killed) throw new TimedOut(command.join(' '));
   if (child.exitCode !== 0) throw new Error(`${command.join(' ')}: ${stderr}${stdout}`);
   return { text: stdout + stderr, ms };
 }
 
-/** Compiles the launcher into a booth, and gives the command that runs it. @param {Booth} booth */
-export const installLauncher = async (booth) => [(await run(booth, [...REINS, 'install', '--launcher'])).text.trim()];
+/** Compiles the launcher into a environment, and gives the command that runs it. @param {BenchEnvironment} environment */
+export const installLauncher = async (environment) => [
+  (await run(environment, [...REINS, 'install', '--launcher'])).text.trim(),
+];
 
-/** Reins and agent-browser share a grammar. @param {Booth} booth @param {string[]} program @returns {Tool} */
-function sameWords(booth, program) {
+/** Reins and agent-browser share a grammar. @param {BenchEnvironment} environment @param {string[]} program @returns {Tool} */
+function sameWords(environment, program) {
   /** @param {string[]} words */
-  const call = (...words) => run(booth, [...program, ...words]);
-  return { booth, call, look: (...flags) => call('snapshot', ...flags), stop: booth.vacate };
+  const call = (...words) => run(environment, [...program, ...words]);
+  return { environment, call, look: (...flags) => call('snapshot', ...flags), stop: environment.endProcesses };
 }
 
-/** @param {Booth} booth @returns {Tool} */
-function playwright(booth) {
-  const config = join(booth.home, 'playwright.json');
-  const browser = { browserName: 'chromium', launchOptions: { executablePath: booth.offlineBrowser } };
+/** @param {BenchEnvironment} environment @returns {Tool} */
+function playwright(environment) {
+  const config = join(environment.home, 'playwright.json');
+  const browser = { browserName: 'chromium', launchOptions: { executablePath: environment.offlineBrowser } };
   writeFileSync(config, JSON.stringify({ browser }));
   const running = new Set();
 
@@ -58,22 +60,22 @@ function playwright(booth) {
   /** @param {string[]} words */
   function call(...words) {
     const [, session = 'default'] = words[0] === '--session' ? words.splice(0, 2) : [];
-    return run(booth, [...PLAYWRIGHT_CLI, `-s=${session}`, ...translate(session, words)]);
+    return run(environment, [...PLAYWRIGHT_CLI, `-s=${session}`, ...translate(session, words)]);
   }
 
   /** @param {number} graceMs */
   function stop(graceMs) {
     running.clear();
-    return booth.vacate(graceMs);
+    return environment.endProcesses(graceMs);
   }
-  return { booth, ...withSnapshotFiles(booth, call), stop };
+  return { environment, ...withSnapshotFiles(environment, call), stop };
 }
 
 /**
  * Playwright saves a snapshot after an action and names the file, so its quickest look is to read that.
- * @param {Booth} booth @param {Tool['call']} send @returns {Pick<Tool, 'call' | 'look'>}
+ * @param {BenchEnvironment} environment @param {Tool['call']} send @returns {Pick<Tool, 'call' | 'look'>}
  */
-export function withSnapshotFiles(booth, send) {
+export function withSnapshotFiles(environment, send) {
   /** @type {string | undefined} */
   let unread;
   return {
@@ -85,17 +87,17 @@ export function withSnapshotFiles(booth, send) {
     async look() {
       if (!unread) return send('snapshot');
       const started = performance.now();
-      const text = readFileSync(resolve(booth.home, unread), 'utf8');
+      const text = readFileSync(resolve(environment.home, unread), 'utf8');
       unread = undefined;
       return { text, ms: performance.now() - started };
     },
   };
 }
 
-/** @type {Record<Column, (booth: Booth) => Promise<Tool>>} */
+/** @type {Record<Column, (environment: BenchEnvironment) => Promise<Tool>>} */
 export const SHELL_TOOLS = {
-  'Reins, launcher': async (booth) => sameWords(booth, await installLauncher(booth)),
-  'Reins, Node client': async (booth) => sameWords(booth, REINS),
-  'agent-browser': async (booth) => sameWords(booth, AGENT_BROWSER),
-  'playwright-cli': async (booth) => playwright(booth),
+  'Reins, launcher': async (environment) => sameWords(environment, await installLauncher(environment)),
+  'Reins, Node client': async (environment) => sameWords(environment, REINS),
+  'agent-browser': async (environment) => sameWords(environment, AGENT_BROWSER),
+  'playwright-cli': async (environment) => playwright(environment),
 };

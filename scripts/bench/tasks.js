@@ -58,7 +58,7 @@ export class Agent {
   /** @param {string} path */
   open(path) {
     this.#shown.onThisPage = '';
-    return this.act('open', this.#tool.booth.origin + path);
+    return this.act('open', this.#tool.environment.origin + path);
   }
 
   /** @param {string} verb @param {string} name @param {string[]} rest */

@@ -7,7 +7,7 @@ import { Operation } from '../base/operation.ts';
 import { count } from '../base/text.ts';
 import type { ChatResult, ChatUsage } from '../commands/chat-port.ts';
 import { Endpoint } from './endpoint.ts';
-import { markedUntrusted, markOf, trimmed } from './history.ts';
+import { markedUntrusted, trimmed, untrustedTag } from './history.ts';
 import { type Outcome, type Surroundings, Toolbox } from './toolbox.ts';
 
 const MOST_ATTEMPTS = 4;
@@ -24,7 +24,7 @@ export type ChatEvent =
   | { type: 'call'; id: string; name: string; input: unknown; line: string }
   | { type: 'result'; id: string; text: string; success: boolean };
 
-export interface Turn {
+export interface TurnOutcome {
   result: ChatResult;
   /** Why it stopped short. */
   error?: ReinsError;
@@ -36,7 +36,7 @@ interface ToolCall {
   input: unknown;
 }
 
-interface Underway {
+interface TurnState {
   op: Operation;
   result: ChatResult;
   tell(event: ChatEvent): void;
@@ -85,10 +85,10 @@ export class Conversation {
   }
 
   /** Never rejects, and always leaves a history that the next instruction can follow. */
-  async carryOut(instruction: string, signal: AbortSignal, tell: Underway['tell']): Promise<Turn> {
+  async run(instruction: string, signal: AbortSignal, tell: TurnState['tell']): Promise<TurnOutcome> {
     const { chatTimeout, chatMaxSteps } = this.#around.settings;
     using op = new Operation(chatTimeout, signal);
-    const turn: Underway = { op, tell, result: this.emptyResult() };
+    const turn: TurnState = { op, tell, result: this.emptyResult() };
     const { result } = turn;
     this.#messages.push({ role: 'user', content: this.#endpoint.withoutKeys(instruction) });
     try {
@@ -104,7 +104,7 @@ export class Conversation {
   }
 
   /** Gives whether the model has finished. */
-  async #step(turn: Underway): Promise<boolean> {
+  async #step(turn: TurnState): Promise<boolean> {
     turn.tell({ type: 'step-start' });
     try {
       this.#messages = trimmed(this.#messages, this.#around.settings.chatContextTokens);
@@ -123,14 +123,18 @@ export class Conversation {
   }
 
   /** Asking again is safe, since no command of a reply runs until all of the reply has come. */
-  async #askPatiently(turn: Underway) {
+  async #askPatiently(turn: TurnState) {
     const { op, tell } = turn;
     for (let attempt = 1; ; attempt++) {
       try {
         return await op.race(this.#ask(turn));
       } catch (thrown) {
         op.signal.throwIfAborted();
-        const { error, isPassing, waitMs = FIRST_PAUSE_MS * 2 ** (attempt - 1) } = this.#endpoint.faultOf(thrown);
+        const {
+          error,
+          isTransient: isPassing,
+          waitMs = FIRST_PAUSE_MS * 2 ** (attempt - 1),
+        } = this.#endpoint.faultOf(thrown);
         if (!isPassing || attempt === MOST_ATTEMPTS || waitMs >= op.remainingMs) throw error;
         tell({ type: 'retry', reason: `${error.message} (trying again in ${Math.round(waitMs / 100) / 10} s)` });
         await op.sleep(waitMs);
@@ -138,7 +142,7 @@ export class Conversation {
     }
   }
 
-  async #ask({ op, tell, result, picture }: Underway) {
+  async #ask({ op, tell, result, picture }: TurnState) {
     const messages = markedUntrusted(this.#messages, this.#nonce);
     // Chat Completions takes no picture in a tool's result.
     if (picture) {
@@ -153,7 +157,7 @@ export class Conversation {
     }
     const reply = streamText({
       model: this.#endpoint.model,
-      system: instructions(markOf(this.#nonce), this.#around.settings.tab),
+      system: instructions(untrustedTag(this.#nonce), this.#around.settings.tab),
       messages,
       tools: this.#toolbox.declared,
       abortSignal: op.signal,
@@ -179,7 +183,7 @@ export class Conversation {
   }
 
   /** In order, and only while they succeed: a click on Pay must not follow a fill that failed. */
-  async #runAll(calls: ToolCall[], turn: Underway): Promise<void> {
+  async #runAll(calls: ToolCall[], turn: TurnState): Promise<void> {
     const { op, tell, result } = turn;
     const content: ToolResultPart[] = [];
     let hasFailed = false;

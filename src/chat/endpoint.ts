@@ -12,7 +12,7 @@ const SHORTEST_SECRET = 8;
 
 export interface Fault {
   error: ReinsError;
-  isPassing: boolean;
+  isTransient: boolean;
   /** How long the endpoint asked to be left alone. */
   waitMs?: number;
 }
@@ -27,7 +27,7 @@ function addressOf(given: string, label: string): URL {
   });
 }
 
-function waitAskedIn(headers: Record<string, string> = {}): number | undefined {
+function retryAfterMs(headers: Record<string, string> = {}): number | undefined {
   const text = headers['retry-after'] ?? '';
   const ms = /^[\d.]+$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now();
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
@@ -79,7 +79,7 @@ export class Endpoint {
     const isWorded = typeof thrown === 'object' && thrown !== null && 'message' in thrown;
     const said = oneLine(shorten(this.withoutKeys(isWorded ? String(thrown.message) : messageOf(thrown)), 400));
     if (!APICallError.isInstance(thrown) || (thrown.statusCode ?? 400) < 300)
-      return { error: new ReinsError('failed', `The reply from ${this.#host} broke off: ${said}`), isPassing: true };
+      return { error: new ReinsError('failed', `The reply from ${this.#host} broke off: ${said}`), isTransient: true };
 
     const { statusCode: status, isRetryable, responseHeaders } = thrown;
     const message = status ? `${this.#host} answered ${status}: ${said}` : `Could not reach ${this.#host}: ${said}`;
@@ -94,6 +94,6 @@ export class Endpoint {
         }[status];
     const code = status === 401 || status === 403 ? 'no_credentials' : status === 429 ? 'limit_reached' : 'failed';
     const error = new ReinsError(code, message, { hint });
-    return { error, isPassing: isRetryable, waitMs: waitAskedIn(responseHeaders) };
+    return { error, isTransient: isRetryable, waitMs: retryAfterMs(responseHeaders) };
   }
 }

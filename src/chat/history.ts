@@ -57,11 +57,11 @@ export function trimmed(messages: ModelMessage[], budget: number): ModelMessage[
   return exchanges.flat();
 }
 
-export const markOf = (nonce: string) => `untrusted-${nonce}`;
+export const untrustedTag = (nonce: string) => `untrusted-${nonce}`;
 
 /** The nonce is taken out of the text, so a page cannot end the mark even if it learns it. */
 export function markedUntrusted(messages: ModelMessage[], nonce: string): ModelMessage[] {
-  const mark = markOf(nonce);
+  const mark = untrustedTag(nonce);
   return messages.map((message) =>
     mapResults(message, (text) => `<${mark}>\n${text.replaceAll(nonce, '…')}\n</${mark}>`),
   );

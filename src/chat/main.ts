@@ -61,7 +61,7 @@ class Terminal implements Disposable {
     const { op, settings } = this.#context;
     this.#running = new AbortController();
     const signal = AbortSignal.any([op.signal, this.#running.signal]);
-    const { result, error } = await this.#conversation.carryOut(instruction, signal, this.#transcript.show);
+    const { result, error } = await this.#conversation.run(instruction, signal, this.#transcript.show);
     this.#running = undefined;
     // The reply to a quiet success is the line's end.
     if (error || !settings.quiet) this.#transcript.endLine();

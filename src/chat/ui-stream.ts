@@ -100,7 +100,7 @@ export async function respondToChat(
         },
         await historyIn(messages.slice(0, -1)),
       );
-      const { result, error } = await conversation.carryOut(instruction, signal, relayTo(writer));
+      const { result, error } = await conversation.run(instruction, signal, relayTo(writer));
       writer.write({ type: 'message-metadata', messageMetadata: { model: result.model, usage: result.usage } });
       if (error?.code === 'cancelled') return writer.write({ type: 'abort' });
       if (error) writer.write({ type: 'error', errorText: explain(error) });

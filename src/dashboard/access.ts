@@ -6,7 +6,7 @@ import type { Caller } from '../pipeline/command.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
-import type { Place } from './protocol.ts';
+import type { TabLocation } from './protocol.ts';
 
 /** Acts with the folder, variables and options of `dashboard start`. */
 export interface Owner {
@@ -35,7 +35,11 @@ export function maySee(grant: Grant, session: Session, tab: Tab | undefined): bo
   return tab === grant.handoff.tab || maySee(grant, session, tab.opener);
 }
 
-export function lookUp(runtime: Runtime, grant: Grant, place: Place): { session: Session; tab: Tab } | undefined {
+export function findTab(
+  runtime: Runtime,
+  grant: Grant,
+  place: TabLocation,
+): { session: Session; tab: Tab } | undefined {
   const session = runtime.sessions.peek(place.session);
   const tab = place.tab ? session?.tabs.get(place.tab) : session?.active;
   return session?.browser && tab && maySee(grant, session, tab) ? { session, tab } : undefined;

@@ -6,8 +6,8 @@ import { handoffsOf } from '../commands/shared/handoffs.ts';
 import { commandNamed } from '../pipeline/command.ts';
 import { execute } from '../pipeline/execute.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
-import { asOwner, type Grant, lookUp } from './access.ts';
-import type { Action, Outcome, Place } from './protocol.ts';
+import { asOwner, findTab, type Grant } from './access.ts';
+import type { Action, Outcome, TabLocation } from './protocol.ts';
 
 const PAGE_LIMIT_MS = 25_000;
 const session = z.string();
@@ -35,8 +35,8 @@ async function run(runtime: Runtime, grant: Grant, words: string, input: object,
 }
 
 /** Like the mouse and the keyboard, a browser's own buttons work while the tab is handed over. */
-async function pressButton(runtime: Runtime, grant: Grant, action: Action & Place): Promise<Outcome> {
-  const page = lookUp(runtime, grant, action)?.tab.page;
+async function pressButton(runtime: Runtime, grant: Grant, action: Action & TabLocation): Promise<Outcome> {
+  const page = findTab(runtime, grant, action)?.tab.page;
   if (!page) throw new ReinsError('tab_gone', 'The tab has closed.');
   using op = new Operation(PAGE_LIMIT_MS);
   if (action.do === 'dialog') await op.race(page.driver.answerDialog(action.accept, action.text));

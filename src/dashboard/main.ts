@@ -15,16 +15,16 @@ import { DashboardServer } from './server.ts';
 
 const DEFAULT_PORT = 4848;
 
-type Admission = Disposable & { token: string; server: DashboardServer };
+type ServerLease = Disposable & { token: string; server: DashboardServer };
 
 interface State {
-  turns: Queue;
+  queue: Queue;
   server?: DashboardServer;
-  admissions: number;
-  owner?: Admission;
+  leases: number;
+  owner?: ServerLease;
 }
 
-const dashboardOf = stateOf((_: Runtime): State => ({ turns: new Queue(), admissions: 0 }));
+const dashboardOf = stateOf((_: Runtime): State => ({ queue: new Queue(), leases: 0 }));
 
 async function startServer(runtime: Runtime, port: number | undefined, anyPortWillDo: boolean) {
   const server = new DashboardServer(runtime);
@@ -40,25 +40,29 @@ async function startServer(runtime: Runtime, port: number | undefined, anyPortWi
   return server;
 }
 
-async function admit(grant: Grant, port: number | undefined, { runtime, settings }: BaseContext): Promise<Admission> {
+async function leaseServer(
+  grant: Grant,
+  port: number | undefined,
+  { runtime, settings }: BaseContext,
+): Promise<ServerLease> {
   const state = dashboardOf(runtime);
   const proxy = settings.dashboardUrl ? webAddress(settings.dashboardUrl, '--dashboard-url') : undefined;
   // A proxy leads to one port, but a link can name any.
   state.server ??= await startServer(runtime, port, grant.role === 'guest' && !proxy);
   const { server } = state;
   if (!state.owner) server.proxy = proxy ?? server.proxy;
-  const pass = server.admit(grant);
+  const issued = server.issueToken(grant);
   const hold = runtime.hold();
-  state.admissions++;
-  const leave = () => {
-    pass[Symbol.dispose]();
-    if (!--state.admissions) {
+  state.leases++;
+  const release = () => {
+    issued[Symbol.dispose]();
+    if (!--state.leases) {
       state.server = undefined;
       server.close();
     }
     hold[Symbol.dispose]();
   };
-  return { server, token: pass.token, ...disposable(leave) };
+  return { server, token: issued.token, ...disposable(release) };
 }
 
 function ownerOf({ caller: { way, cwd, env }, options }: BaseContext): Owner {
@@ -77,7 +81,7 @@ export const dashboard: Dashboard = {
   async start(given, context) {
     const { op, runtime, settings } = context;
     const state = dashboardOf(runtime);
-    using _turn = await state.turns.enter(op);
+    using _turn = await state.queue.enter(op);
     const { server: running, owner } = state;
     const hint = 'Run `reins dashboard stop` first.';
     if (running && given && given !== running.port)
@@ -85,14 +89,14 @@ export const dashboard: Dashboard = {
     const proxy = settings.dashboardUrl && webAddress(settings.dashboardUrl, '--dashboard-url');
     if (owner && proxy && proxy.href !== owner.server.proxy?.href)
       throw new ReinsError('failed', 'The dashboard is already running with another --dashboard-url.', { hint });
-    state.owner ??= await admit(ownerOf(context), given ?? settings.dashboardPort, context);
+    state.owner ??= await leaseServer(ownerOf(context), given ?? settings.dashboardPort, context);
     const { server, token } = state.owner;
     return { url: server.link(token), port: server.port, already: owner !== undefined };
   },
 
   async stop({ op, runtime }) {
     const state = dashboardOf(runtime);
-    using _turn = await state.turns.enter(op);
+    using _turn = await state.queue.enter(op);
     const wasRunning = state.server !== undefined;
     for (const handoff of handoffsOf(runtime)) handoff.end(new ReinsError('cancelled', 'The dashboard was stopped.'));
     state.owner?.[Symbol.dispose]();
@@ -101,8 +105,8 @@ export const dashboard: Dashboard = {
   },
 
   async invite(handoff, context) {
-    using _turn = await dashboardOf(context.runtime).turns.enter(context.op);
-    const admission = await admit({ role: 'guest', handoff }, context.settings.dashboardPort, context);
-    return { url: admission.server.link(admission.token), [Symbol.dispose]: admission[Symbol.dispose] };
+    using _turn = await dashboardOf(context.runtime).queue.enter(context.op);
+    const lease = await leaseServer({ role: 'guest', handoff }, context.settings.dashboardPort, context);
+    return { url: lease.server.link(lease.token), [Symbol.dispose]: lease[Symbol.dispose] };
   },
 };

@@ -73,22 +73,22 @@ export interface State {
   requests: RequestView[];
 }
 
-export interface Place {
+export interface TabLocation {
   session: string;
   tab?: string;
 }
 
 /** What the page is showing, so that it is sent nothing else. */
-export interface Interest extends Place {
+export interface ViewSelection extends TabLocation {
   panel: string;
 }
 
 export type Action =
   | { do: 'create'; session: string; url?: string; engine?: string; provider?: string }
   | { do: 'close' | 'newTab'; session: string }
-  | ({ do: 'back' | 'forward' | 'reload' | 'closeTab' } & Place)
-  | ({ do: 'open'; url: string } & Place)
-  | ({ do: 'dialog'; accept: boolean; text?: string } & Place)
+  | ({ do: 'back' | 'forward' | 'reload' | 'closeTab' } & TabLocation)
+  | ({ do: 'open'; url: string } & TabLocation)
+  | ({ do: 'dialog'; accept: boolean; text?: string } & TabLocation)
   | { do: 'confirm' | 'deny' | 'done' | 'decline'; id: string };
 
 export interface Outcome {

@@ -11,11 +11,11 @@ import { bearerOf } from '../guard/bearer.ts';
 import { Viewer } from '../live/viewer.ts';
 import { onlookerOf } from '../live/viewer-options.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
-import { asOwner, type Grant, lookUp, refusalOf } from './access.ts';
+import { asOwner, findTab, type Grant, refusalOf } from './access.ts';
 import { perform } from './actions.ts';
+import { ActivityLog } from './activity-log.ts';
 import { ASSETS, SECURITY_HEADERS } from './assets.ts';
 import { relayChat } from './chat.ts';
-import { Feed } from './feed.ts';
 import { type Outcome, SUBPROTOCOL, TOKEN_PREFIX } from './protocol.ts';
 import { serveState } from './state.ts';
 
@@ -23,7 +23,7 @@ const MOST_BODY_BYTES = 4 << 20;
 /** Proxies drop a connection that stays silent. */
 const PING_EVERY_MS = 20_000;
 
-interface Pass {
+interface IssuedToken {
   token: string;
   grant: Grant;
   sockets: Set<WebSocket>;
@@ -52,8 +52,8 @@ export class DashboardServer {
   /** Where a reverse proxy serves it. */
   proxy: URL | undefined;
   readonly #runtime: Runtime;
-  readonly #feed: Feed;
-  readonly #passes = new Set<Pass>();
+  readonly #feed: ActivityLog;
+  readonly #passes = new Set<IssuedToken>();
   readonly #http = createServer((request, response) => void this.#answer(request, response));
   readonly #sockets = new WebSocketServer({
     noServer: true,
@@ -63,7 +63,7 @@ export class DashboardServer {
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    this.#feed = new Feed(runtime);
+    this.#feed = new ActivityLog(runtime);
     this.#http.on('upgrade', (request, socket, head) => this.#upgrade(request, socket, head));
   }
 
@@ -80,8 +80,8 @@ export class DashboardServer {
   }
 
   /** Gives a token that works until the result is disposed of. */
-  admit(grant: Grant): Disposable & { token: string } {
-    const pass: Pass = { token: newToken(), grant, sockets: new Set() };
+  issueToken(grant: Grant): Disposable & { token: string } {
+    const pass: IssuedToken = { token: newToken(), grant, sockets: new Set() };
     this.#passes.add(pass);
     const revoke = () => {
       this.#passes.delete(pass);
@@ -97,7 +97,7 @@ export class DashboardServer {
     setTimeout(() => this.#http.closeAllConnections(), 1000).unref();
   }
 
-  #passFor(token: string | undefined): Pass | undefined {
+  #passFor(token: string | undefined): IssuedToken | undefined {
     return [...this.#passes].find((pass) => isToken(token ?? '', pass.token));
   }
 
@@ -131,7 +131,7 @@ export class DashboardServer {
     const offered = request.headers['sec-websocket-protocol']?.split(/\s*,\s*/) ?? [];
     const pass = this.#passFor(offered.find((each) => each.startsWith(TOKEN_PREFIX))?.slice(TOKEN_PREFIX.length));
     const place = { session: query.get('session') ?? '', tab: query.get('tab') ?? undefined };
-    const session = pass && path === '/api/stream' ? lookUp(runtime, pass.grant, place)?.session : undefined;
+    const session = pass && path === '/api/stream' ? findTab(runtime, pass.grant, place)?.session : undefined;
     if (refusalOf(request.headers, this.proxy)) refuseUpgrade(socket, 403);
     else if (!pass) refuseUpgrade(socket, 401);
     else if (!session && path !== '/api/state') refuseUpgrade(socket, 404);
@@ -144,7 +144,7 @@ export class DashboardServer {
           clearInterval(pings);
           sockets.delete(client);
         });
-        const choose = () => lookUp(runtime, grant, place)?.tab;
+        const choose = () => findTab(runtime, grant, place)?.tab;
         if (session) new Viewer(client, { ...onlookerOf(runtime, session), query, choose, framesOnly: true });
         else serveState(client, runtime, this.#feed, grant);
       });

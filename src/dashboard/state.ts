@@ -5,6 +5,7 @@ import { ignore } from '../base/errors.ts';
 import { stateOf } from '../base/state.ts';
 import { shorten } from '../base/text.ts';
 import { handoffsOf } from '../commands/shared/handoffs.ts';
+import { BUILT_IN_PROVIDERS } from '../hosts/providers/index.ts';
 import type { Page } from '../page/page.ts';
 import { pendingIn } from '../pipeline/checks/confirmation.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
@@ -13,10 +14,16 @@ import { requestLogOf } from '../session/network/log.ts';
 import { logsOf } from '../session/page-log.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
-import { type Grant, lookUp, maySee } from './access.ts';
-import { CHOICES } from './choices.ts';
-import type { Feed } from './feed.ts';
-import type { ConsoleView, Interest, RequestView, SessionView, State, TabView } from './protocol.ts';
+import { SETTINGS } from '../settings/table.ts';
+import { findTab, type Grant, maySee } from './access.ts';
+import type { ActivityLog } from './activity-log.ts';
+import type { ConsoleView, RequestView, SessionView, State, TabView, ViewSelection } from './protocol.ts';
+
+/** Where a new session's browser can come from. The form only suggests the providers, since a plugin may add another. */
+const CHOICES: State['choices'] = {
+  engines: [...(SETTINGS.engine.value.traits.choices ?? [])],
+  providers: [...BUILT_IN_PROVIDERS.keys()].filter((name) => name !== 'browseruse').concat('ios'),
+};
 
 const LOOK_EVERY_MS = 250;
 const TITLE_EVERY_MS = 1000;
@@ -73,7 +80,12 @@ function viewRequests(session: Session, tab: Tab, mask: Mask): RequestView[] {
     }));
 }
 
-function stateFor(runtime: Runtime, feed: Feed, grant: Grant, interest: Interest | undefined): Omit<State, 'choices'> {
+function stateFor(
+  runtime: Runtime,
+  feed: ActivityLog,
+  grant: Grant,
+  interest: ViewSelection | undefined,
+): Omit<State, 'choices'> {
   const maskOf = (session: Session) => (text: string) =>
     shorten(maskForOnlookers(runtime, session, text), LONGEST_TEXT);
   const isOwner = grant.role === 'owner';
@@ -86,7 +98,7 @@ function stateFor(runtime: Runtime, feed: Feed, grant: Grant, interest: Interest
   });
   const handoffs = [...handoffsOf(runtime)].filter((handoff) => isOwner || handoff === grant.handoff);
   const panel = isOwner ? interest?.panel : undefined;
-  const shown = interest && lookUp(runtime, grant, interest);
+  const shown = interest && findTab(runtime, grant, interest);
   return {
     role: grant.role,
     sessions,
@@ -104,9 +116,9 @@ function stateFor(runtime: Runtime, feed: Feed, grant: Grant, interest: Interest
   };
 }
 
-export function serveState(socket: WebSocket, runtime: Runtime, feed: Feed, grant: Grant): void {
+export function serveState(socket: WebSocket, runtime: Runtime, feed: ActivityLog, grant: Grant): void {
   const told = new Map<string, string>();
-  let interest: Interest | undefined;
+  let interest: ViewSelection | undefined;
   const tell = () => {
     if (socket.bufferedAmount) return;
     const state: State = { ...stateFor(runtime, feed, grant, interest), choices: CHOICES };

@@ -3,16 +3,8 @@
 import type { Emitter } from '../base/emitter.ts';
 import { ReinsError } from '../base/errors.ts';
 import type { Point } from '../inpage/protocol.ts';
-import type { ConsoleMessage } from './capabilities/console.ts';
-import type { Emulation } from './capabilities/emulation.ts';
-import type { Interceptor } from './capabilities/interception.ts';
-import type { OpenPage } from './capabilities/open-pages.ts';
-import type { ProtocolChannel, ProtocolClient } from './capabilities/raw-protocol.ts';
-import type { ScreencastFrame, ScreencastOptions } from './capabilities/screencast.ts';
-import type { Cookie, ScratchPage, StorageArea, StorageAreaName, StorageItem } from './capabilities/storage.ts';
-import type { Trace } from './capabilities/trace.ts';
-import type { WebTool, WebToolCall } from './capabilities/web-tools.ts';
 import type { FrameInfo, PageDriver } from './driver.ts';
+import type { HeaderMap, NetworkRequest } from './request.ts';
 
 export interface PageCapabilities {
   /** Runs the body of an async function in the agent's world, with the agent as `this`. The result travels as JSON. */
@@ -122,4 +114,176 @@ export function need<All, Name extends keyof All & Capability>(
   const capability = holder.capabilities[name];
   if (!capability) throw new ReinsError('unsupported', `This browser lacks the "${name}" capability.`);
   return capability;
+}
+
+// The data that the capabilities take and give, in their order above.
+
+/** A place in a script. Lines and columns count from 1. */
+export interface SourcePosition {
+  url?: string;
+  line?: number;
+  column?: number;
+}
+
+export interface ConsoleMessage extends SourcePosition {
+  /** Such as `log`, `warning` or `error`. */
+  type: string;
+  text: string;
+  /** The engine's own description of each argument. */
+  args: unknown[];
+  /** `browser` is for what it says itself, such as a refused or failed load. */
+  source: 'page' | 'worker' | 'browser';
+}
+
+export interface ScreencastFrame {
+  jpeg: Buffer;
+  /** In milliseconds since 1970. */
+  timestamp: number;
+  deviceWidth: number;
+  deviceHeight: number;
+  pageScaleFactor: number;
+  offsetTop: number;
+  scrollOffsetX: number;
+  scrollOffsetY: number;
+}
+
+export interface ScreencastOptions {
+  quality?: number;
+  maxWidth?: number;
+  maxHeight?: number;
+}
+
+export interface Trace {
+  /** Ends the trace, and gives it in the Trace Event Format, a piece at a time. */
+  stop(): AsyncIterable<Buffer>;
+  /** Ends the trace and drops it. */
+  discard(): Promise<void>;
+  /** Whether the browser ran out of room. Known once the trace has been read. */
+  readonly isIncomplete: boolean;
+}
+
+/** A tool that a page offers to agents through WebMCP. */
+export interface WebTool {
+  name: string;
+  description: string;
+  inputSchema?: unknown;
+  annotations?: object;
+  frameId: string;
+}
+
+export interface WebToolOutcome {
+  status: 'completed' | 'canceled' | 'failed';
+  output?: unknown;
+  error?: string;
+}
+
+export interface WebToolCall {
+  id: string;
+  /** Never rejects: a page that leaves is an outcome too. */
+  finished: Promise<WebToolOutcome>;
+  cancel(): Promise<void>;
+}
+
+export interface Viewport {
+  width: number;
+  height: number;
+  deviceScaleFactor: number;
+  /** A touch screen that obeys the page's viewport tag. */
+  mobile: boolean;
+}
+
+export interface Media {
+  colorScheme?: 'dark' | 'light' | 'no-preference';
+  reducedMotion?: boolean;
+  type?: 'print' | 'screen';
+}
+
+/** What a page is made to believe. What is left out stays as the browser has it. */
+export interface Emulation {
+  viewport?: Viewport;
+  /** Empty for the browser's own. */
+  userAgent?: string;
+  position?: { latitude: number; longitude: number; accuracy: number };
+  offline?: boolean;
+  media?: Media;
+  /** Added to every request. */
+  headers?: HeaderMap;
+}
+
+export type PausedRequest = Pick<NetworkRequest, 'url' | 'method' | 'resourceType' | 'headers'>;
+
+export type InterceptDecision =
+  | { action: 'continue'; addHeaders?: HeaderMap }
+  | { action: 'abort' }
+  | { action: 'respond'; status: number; headers: HeaderMap; body: string };
+
+export interface HttpCredentials {
+  username: string;
+  password: string;
+}
+
+export interface Interceptor {
+  /** Asked for each request, each hop of a redirect and each CORS preflight. Added headers hold for that one alone. */
+  decide(request: PausedRequest): InterceptDecision;
+  /** Asked once for a request that a server challenges. */
+  loginFor(origin: string): HttpCredentials | undefined;
+}
+
+export interface Cookie {
+  name: string;
+  value: string;
+  /** With a leading dot, the cookie also goes to subdomains. */
+  domain: string;
+  path: string;
+  /** Epoch seconds, or -1 for a cookie that ends with the session. */
+  expires: number;
+  httpOnly: boolean;
+  secure: boolean;
+  sameSite?: 'Strict' | 'Lax' | 'None';
+  /** The top-level site under which a partitioned cookie is kept. */
+  partitionKey?: string;
+  /** Chromium's second half of the partition, under the name that Playwright's files give it. */
+  _crHasCrossSiteAncestor?: boolean;
+}
+
+export interface StorageItem {
+  name: string;
+  value: string;
+}
+
+export type StorageAreaName = 'local' | 'session';
+
+export interface StorageArea {
+  /** A frame inside another site has storage apart from that of its origin's own pages. */
+  isPartitioned: boolean;
+  items(): Promise<StorageItem[]>;
+  set(item: StorageItem): Promise<void>;
+  remove(name: string): Promise<void>;
+  clear(): Promise<void>;
+}
+
+/** A page that is no tab and sends no request. */
+export interface ScratchPage extends AsyncDisposable {
+  /** The origin's localStorage, until the next call. */
+  visit(origin: string): Promise<StorageArea>;
+}
+
+/** A page of an attached browser, as far as it can be known without touching it. */
+export interface OpenPage {
+  id: string;
+  url: string;
+  title: string;
+  /** A session has joined it. */
+  isTaken: boolean;
+}
+
+/** Another program's line to the browser. Messages are the protocol's own text. */
+export interface ProtocolChannel {
+  send(message: string): void;
+  close(): void;
+}
+
+export interface ProtocolClient {
+  onMessage(message: string): void;
+  onClose(): void;
 }

@@ -11,6 +11,13 @@ export interface BrowserDriver {
   close(): Promise<void>;
 }
 
+export interface BrowserOwnership {
+  /** In another's browser, only the pages in use are attached to, and no other is ever paused. */
+  isAttached: boolean;
+  /** Ends whatever provides the browser. The connection is closed afterwards. */
+  release(): Promise<void>;
+}
+
 /** The scripts that every page needs. Each is an expression. */
 export interface PageScripts {
   /** Runs in the main world at the start of each document. */

@@ -32,7 +32,7 @@ const WITHOUT_WEBRTC = 'delete globalThis.RTCPeerConnection; delete globalThis.w
 const DEFEATING_ARGUMENT =
   /^-+[\w-]*(proxy|host-resolver|host-rules|webrtc|quic|extension|remote-debugging|direct-sockets|isolated-web-app|policy)|DirectSockets|IsolatedWebApps/i;
 
-function cannotFence(reason: string, hint: string): ReinsError {
+function cannotEnforce(reason: string, hint: string): ReinsError {
   return new ReinsError('unsupported', `--allowed-domains cannot be enforced ${reason}. Nothing was started.`, {
     hint,
   });
@@ -41,16 +41,16 @@ function cannotFence(reason: string, hint: string): ReinsError {
 function checkEnforceable(settings: Settings): void {
   const { engine, extensions, args = [] } = settings;
   if (wantsToAttach(settings))
-    throw cannotFence(
+    throw cannotEnforce(
       'in a browser that Reins does not launch',
       'Leave out --cdp, --auto-connect and --provider. --profile, --state and --restore bring logins to a launched browser.',
     );
   if (engine !== 'chrome' && engine !== 'chrome-headless-shell')
-    throw cannotFence(`with the engine ${engine}`, 'Leave out --engine.');
-  if (extensions?.length) throw cannotFence('with an extension, which could choose another proxy', 'Leave it out.');
+    throw cannotEnforce(`with the engine ${engine}`, 'Leave out --engine.');
+  if (extensions?.length) throw cannotEnforce('with an extension, which could choose another proxy', 'Leave it out.');
   const defeating = args.find((text) => DEFEATING_ARGUMENT.test(text));
   if (defeating)
-    throw cannotFence(
+    throw cannotEnforce(
       `with the browser argument ${oneLine(defeating.replace(/=.*/s, ''))}`,
       'Leave it out of --args, or of the launch plugin. For a proxy, use --proxy.',
     );
@@ -72,7 +72,7 @@ const DIRECT: Onward = {
   }),
 };
 
-export interface Fence extends ProxyRoute, Disposable {
+export interface AllowlistProxy extends ProxyRoute, Disposable {
   /** For the browser as a whole, so that what it asks for outside the session's context is filtered too. */
   flags: string[];
   initScript: string;
@@ -83,12 +83,16 @@ interface Listener {
   onTrouble(text: string): void;
 }
 
-export async function openFence(patterns: string[], request: LaunchRequest, listener: Listener): Promise<Fence> {
+export async function startAllowlistProxy(
+  patterns: string[],
+  request: LaunchRequest,
+  listener: Listener,
+): Promise<AllowlistProxy> {
   checkEnforceable(request.settings);
   const { upstreamFor, holdsCredentials } = upstreamChooser(request);
   let lastTrouble = '';
 
-  async function pass<T>(url: URL, send: (onward: Onward) => Promise<T>): Promise<T> {
+  async function forwardIfAllowed<T>(url: URL, send: (onward: Onward) => Promise<T>): Promise<T> {
     if (!isAllowedHost(patterns, url.hostname)) {
       listener.onBlocked(url.hostname);
       throw new Refusal();
@@ -106,11 +110,11 @@ export async function openFence(patterns: string[], request: LaunchRequest, list
 
   const proxy = await startForwardProxy(
     {
-      plain: (url) => pass(url, (onward) => onward.plain(url)),
+      plain: (url) => forwardIfAllowed(url, (onward) => onward.plain(url)),
       tunnel(host, port) {
         // What is dialled is what was checked, however the host was spelt.
         const url = new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`);
-        return pass(url, (onward) => onward.tunnel(bareHost(url), port));
+        return forwardIfAllowed(url, (onward) => onward.tunnel(bareHost(url), port));
       },
     },
     listener.onTrouble,

@@ -28,7 +28,7 @@ function bypassRule(rule: string, coversSubdomains: boolean): (url: URL) => bool
     (!port || port === (url.port || (url.protocol === 'https:' ? '443' : '80')));
 }
 
-function onwardThrough(address: string | undefined): Onward | undefined {
+function upstreamAt(address: string | undefined): Onward | undefined {
   if (!address) return undefined;
   const proxy = parseProxy(address);
   if (proxy.protocol !== 'socks4:') return throughProxy(proxy);
@@ -41,7 +41,7 @@ function onwardThrough(address: string | undefined): Onward | undefined {
 export function upstreamChooser({ settings: { proxy, proxyBypass }, env }: LaunchRequest) {
   const variable = (name: string) => env[name] || env[name.toUpperCase()];
   const addresses = ['http_proxy', 'https_proxy'].map((name) => proxy || variable(name) || variable('all_proxy'));
-  const [plain, secure] = addresses.map(onwardThrough);
+  const [plain, secure] = addresses.map(upstreamAt);
   const list = proxyBypass ?? (proxy ? undefined : variable('no_proxy'));
   const entries = (list ?? '').split(/[\s,;]+/).filter(Boolean);
   const rules = entries.map((entry) => bypassRule(entry, proxyBypass === undefined));

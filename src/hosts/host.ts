@@ -4,7 +4,7 @@ import type { Environment } from '../base/home.ts';
 import type { Operation } from '../base/operation.ts';
 import type { BrowserDriver, ContextTraits, ProxyRoute } from '../engines/driver.ts';
 import type { Settings } from '../settings/table.ts';
-import { launchHost } from './chromium/launch.ts';
+import { chromiumHost } from './chromium/launch.ts';
 import { BUILT_IN_PROVIDERS } from './providers/index.ts';
 
 /** What a session's browser is started from: the settings, folder and environment of its first command. */
@@ -52,5 +52,5 @@ export async function chooseHost(
   if (engine === 'firefox') return (await import('./firefox/host.ts')).firefoxHost(request, proxy);
   if (wantsToAttach(request.settings)) return (await import('./chromium/attach.ts')).attachHost(op, request, proxy);
   if (engine === 'lightpanda') return (await import('./lightpanda/host.ts')).lightpandaHost(request, proxy);
-  return launchHost(request, proxy);
+  return chromiumHost(request, proxy);
 }

@@ -19,7 +19,7 @@ function knownKey(name: string) {
   }
 }
 
-export class Hands implements Disposable {
+export class RemoteInput implements Disposable {
   readonly #driver: PageDriver;
   readonly #buttons = new Set<MouseButton>();
   readonly #keys = new Map<string, KeyInput>();

@@ -2,14 +2,14 @@
 import type { WebSocket } from 'ws';
 import { ignore, messageOf } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
-import type { ScreencastFrame } from '../engines/capabilities/screencast.ts';
+import type { ScreencastFrame } from '../engines/capabilities.ts';
 import type { Page } from '../page/page.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
 import { checkMessage, readMessage } from './messages.ts';
 import { Pacer } from './pacer.ts';
-import { Hands } from './remote-input.ts';
-import { film } from './screencast.ts';
+import { RemoteInput } from './remote-input.ts';
+import { watchFrames } from './screencast.ts';
 
 /** Nothing announces that the active tab or a title has changed. */
 const LOOK_EVERY_MS = 250;
@@ -38,7 +38,7 @@ export class Viewer {
   readonly #pacer: Pacer<{ seq: number; frame: ScreencastFrame }>;
   /** The last message of each type that tells a state. */
   readonly #told = new Map<string, string>();
-  #aimed: { page: Page; hands: Hands; subscriptions: (Disposable | undefined)[] } | undefined;
+  #aimed: { page: Page; hands: RemoteInput; subscriptions: (Disposable | undefined)[] } | undefined;
   #frame: ScreencastFrame | undefined;
   #isListing = false;
 
@@ -135,7 +135,7 @@ export class Viewer {
     for (const subscription of this.#aimed?.subscriptions ?? []) subscription?.[Symbol.dispose]();
     this.#aimed = undefined;
     if (!page) return;
-    const hands = new Hands(page.driver);
+    const hands = new RemoteInput(page.driver);
     const aimed = { page, hands, subscriptions: [hands, ...(this.#options.framesOnly ? [] : this.#relayLogs(page))] };
     this.#aimed = aimed;
     const onFrame = (frame: ScreencastFrame) => {
@@ -144,7 +144,7 @@ export class Viewer {
       this.#tellStatus();
       this.#pacer.offer({ seq: ++lastSeq, frame });
     };
-    film(page, this.#options.session.settings, onFrame).then(
+    watchFrames(page, this.#options.session.settings, onFrame).then(
       (filming) => (this.#aimed === aimed ? aimed.subscriptions.push(filming) : filming[Symbol.dispose]()),
       (error: unknown) => {
         this.#fail(error);

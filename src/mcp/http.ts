@@ -7,7 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { NodeStreamableHTTPServerTransport } from '@modelcontextprotocol/node';
 import { messageOf, ReinsError } from '../base/errors.ts';
 import { GROUPS } from '../commands/registry.ts';
-import { createGate, inBrackets, type Refusal } from './gate.ts';
+import { createAccessCheck, inBrackets, type Refusal } from './http-access.ts';
 import { OwnSessions } from './own-sessions.ts';
 import { createServer, type Service, send } from './server.ts';
 
@@ -85,7 +85,7 @@ export async function listen(service: Service, host: string, port: number) {
     });
   };
   const { address } = await lookup(host.replace(/^\[(.*)\]$/, '$1') || 'localhost').catch(cannotListen);
-  const gate = createGate(host, address, service.started.settings);
+  const gate = createAccessCheck(host, address, service.started.settings);
   const clients = new Map<string, Client>();
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -16,8 +16,8 @@ import { confine } from '../pipeline/checks/tool-settings.ts';
 import { type BaseContext, readsStdin } from '../pipeline/command.ts';
 import type { Call } from '../pipeline/execute.ts';
 import { type Answer, answerOf, failure } from '../pipeline/reply.ts';
-import { type Link, Questions } from './asking.ts';
 import type { Catalogue } from './catalogue.ts';
+import { type CallControls, Elicitations } from './elicitation.ts';
 import type { OwnSessions } from './own-sessions.ts';
 import { resultOf } from './result.ts';
 import { callOf, type Tool } from './tools.ts';
@@ -45,7 +45,7 @@ export interface Service {
 const readStdin = () => Promise.reject(new ReinsError('usage', 'A tool call has no standard input.'));
 
 /** The one place where a call leaves the server. */
-export function send({ daemon, started }: Service, call: Call, link: Link = {}): Promise<Answer> {
+export function send({ daemon, started }: Service, call: Call, link: CallControls = {}): Promise<Answer> {
   const { cwd, env } = started.caller;
   const options = { ...started.options, ...call.options };
   return daemon.send({ ...call, options }, { way: 'mcp', cwd, env, readStdin, ...link });
@@ -55,7 +55,7 @@ export async function callTool(
   service: Service,
   tool: Tool,
   given: Record<string, unknown>,
-  link: Link,
+  link: CallControls,
   sessions?: OwnSessions,
 ): Promise<CallToolResult> {
   try {
@@ -73,7 +73,7 @@ export async function callTool(
 }
 
 /** Sends a command's own progress, and a sign of life that keeps the client's timeout from running out. */
-function progressOf({ mcpReq: { _meta, notify } }: ServerContext): Link & Disposable {
+function progressOf({ mcpReq: { _meta, notify } }: ServerContext): CallControls & Disposable {
   const progressToken = _meta?.progressToken;
   let progress = 0;
   let message = 'Running';
@@ -101,7 +101,7 @@ export function createServer(service: Service, sessions?: OwnSessions): Server {
     { name: 'reins', version: REINS_VERSION },
     { capabilities: { tools: {} }, instructions: instructions(options.toolPrefix) },
   );
-  const questions = new Questions();
+  const questions = new Elicitations();
   server.setRequestHandler('tools/list', ({ params }) => {
     const tools = catalogue.list();
     const start = Number(params?.cursor ?? 0);
@@ -118,7 +118,7 @@ export function createServer(service: Service, sessions?: OwnSessions): Server {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `${message} ${hint}`.trim());
     }
     using reporter = progressOf(context);
-    const run = (link: Link) => callTool(service, tool, params.arguments ?? {}, link, sessions);
+    const run = (link: CallControls) => callTool(service, tool, params.arguments ?? {}, link, sessions);
     if (takesForms(server, context)) return await questions.serve(context, reporter.progress, run);
     return await run({ signal: context.mcpReq.signal, progress: reporter.progress });
   });

@@ -9,7 +9,7 @@ import { Queue } from '../base/queue.ts';
 import { stateOf } from '../base/state.ts';
 import { count } from '../base/text.ts';
 import { isLocalUrl } from '../base/urls.ts';
-import type { OpenPage } from '../engines/capabilities/open-pages.ts';
+import type { OpenPage } from '../engines/capabilities.ts';
 import { need } from '../engines/capabilities.ts';
 import type { Session } from './session.ts';
 

@@ -1,7 +1,7 @@
 // What each tab has logged and thrown.
 import { stateOf } from '../base/state.ts';
 import { shorten } from '../base/text.ts';
-import type { ConsoleMessage } from '../engines/capabilities/console.ts';
+import type { ConsoleMessage } from '../engines/capabilities.ts';
 import type { PageError } from '../engines/driver.ts';
 import type { Page } from '../page/page.ts';
 

@@ -1,6 +1,6 @@
 // One cookie as JSON, in the spellings of Playwright, Puppeteer, Selenium, agent-browser and browser extensions.
 import { quote, shorten } from '../base/text.ts';
-import type { Cookie } from '../engines/capabilities/storage.ts';
+import type { Cookie } from '../engines/capabilities.ts';
 import { isRecord, Unreadable } from './reading.ts';
 
 /** Where a cookie belongs that does not say so itself. */

@@ -1,6 +1,6 @@
 // Cookies as people copy them: a cURL command, a Cookie header, JSON, or a Netscape cookies.txt.
 import { split } from 'shlex';
-import type { Cookie } from '../engines/capabilities/storage.ts';
+import type { Cookie } from '../engines/capabilities.ts';
 import { type CookieScope, toCookie } from './cookie-record.ts';
 import { isRecord, parseJson, Unreadable, unfenced } from './reading.ts';
 

@@ -1,5 +1,5 @@
 // A session's logins, in the shape of Playwright's storage state with agent-browser's sessionStorage.
-import type { Cookie, StorageItem } from '../engines/capabilities/storage.ts';
+import type { Cookie, StorageItem } from '../engines/capabilities.ts';
 
 export interface OriginState {
   origin: string;

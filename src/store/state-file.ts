@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { ReinsError } from '../base/errors.ts';
 import { quote, shorten } from '../base/text.ts';
 import { originOf } from '../base/urls.ts';
-import type { StorageItem } from '../engines/capabilities/storage.ts';
+import type { StorageItem } from '../engines/capabilities.ts';
 import { keyOf, NONCE_BYTES, seal, TAG_BYTES, unseal } from './cipher.ts';
 import { toCookie } from './cookie-record.ts';
 import { writePrivate } from './files.ts';

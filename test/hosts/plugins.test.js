@@ -61,7 +61,7 @@ test('a plugin is not started for a reserved request, an undeclared capability o
   expect(await reins.fails('plugin', 'run', 'vault', 'credential.read')).toContain('does not send');
   expect(await reins.fails('plugin', 'run', 'vault', 'dump')).toContain('does not declare');
   const op = new Operation(10_000);
-  const caller = { cwd: reins.home, env: reins.env, gate: (action) => Promise.reject(new Error(action)) };
+  const caller = { cwd: reins.home, env: reins.env, authorize: (action) => Promise.reject(new Error(action)) };
   await expect(callPlugin(op, caller, plugin, { capability: 'credential.read' })).rejects.toThrow(
     'plugin:vault:credential.read',
   );

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { filterSections, outlineOf, sectionsOf } from '../../src/commands/families/read/sections.ts';
-import { Exchange } from '../../src/engines/cdp/exchange.ts';
+import { Exchange } from '../../src/engines/cdp/redirect-chain.ts';
 import { trafficView } from '../../src/guard/traffic-shapes.ts';
 import { RequestLog } from '../../src/session/network/log.ts';
 

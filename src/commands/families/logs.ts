@@ -1,6 +1,6 @@
 import { arg } from '../../base/argument.ts';
 import { count, oneLine, shorten } from '../../base/text.ts';
-import type { SourcePosition } from '../../engines/capabilities/console.ts';
+import type { SourcePosition } from '../../engines/capabilities.ts';
 import { command } from '../../pipeline/command.ts';
 import { type BoundedLog, logsOf } from '../../session/page-log.ts';
 

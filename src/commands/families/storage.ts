@@ -1,7 +1,7 @@
 import { arg } from '../../base/argument.ts';
 import { hasCode, ReinsError } from '../../base/errors.ts';
 import { count, oneLine, quote } from '../../base/text.ts';
-import type { StorageArea, StorageAreaName } from '../../engines/capabilities/storage.ts';
+import type { StorageArea, StorageAreaName } from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
 import { command, type TabContext } from '../../pipeline/command.ts';
 import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';

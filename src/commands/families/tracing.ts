@@ -2,7 +2,7 @@ import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { stateOf } from '../../base/state.ts';
 import { count } from '../../base/text.ts';
-import type { Trace } from '../../engines/capabilities/trace.ts';
+import type { Trace } from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
 import { command } from '../../pipeline/command.ts';
 import { READS_TAB } from '../../pipeline/traits.ts';

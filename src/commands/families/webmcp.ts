@@ -3,7 +3,7 @@ import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { stateOf } from '../../base/state.ts';
 import { nearest, oneLine, quote, shorten } from '../../base/text.ts';
-import type { WebToolCall, WebToolOutcome } from '../../engines/capabilities/web-tools.ts';
+import type { WebToolCall, WebToolOutcome } from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
 import type { Page } from '../../page/page.ts';
 import { command, type SessionContext, type TabContext } from '../../pipeline/command.ts';

@@ -1,6 +1,6 @@
 // The page's line to its server.
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { type Action, type Interest, type Outcome, type State, SUBPROTOCOL, TOKEN_PREFIX } from '../protocol.ts';
+import { type Action, type Outcome, type State, SUBPROTOCOL, TOKEN_PREFIX, type ViewSelection } from '../protocol.ts';
 
 const RETRY_MS = 1000;
 
@@ -65,27 +65,27 @@ export function connect<Message>(path: string, { onOpen, onMessage, onClose }: H
   };
 }
 
-export type Line = ReturnType<typeof connect>;
-export type Link = 'connecting' | 'live' | 'lost' | 'locked' | 'refused';
+export type Socket = ReturnType<typeof connect>;
+export type ConnectionStatus = 'connecting' | 'live' | 'lost' | 'locked' | 'refused';
 
 export function useDaemon() {
   const [state, setState] = useState<State>();
-  const [link, setLink] = useState<Link>('connecting');
-  const line = useRef<Line | undefined>(undefined);
+  const [link, setConnection] = useState<ConnectionStatus>('connecting');
+  const line = useRef<Socket | undefined>(undefined);
   useEffect(() => {
     const own = connect<Partial<State>>('state', {
-      onOpen: () => setLink('live'),
+      onOpen: () => setConnection('live'),
       // The first message is whole.
       onMessage: (changes) => setState((before) => ({ ...before, ...changes }) as State),
       async onClose() {
         // A WebSocket does not tell why it was refused.
         const status = (await post('check', {}).catch(() => undefined))?.status;
-        setLink(status === 401 ? 'locked' : status === 403 ? 'refused' : 'lost');
+        setConnection(status === 401 ? 'locked' : status === 403 ? 'refused' : 'lost');
         if (status === 401) own.close();
       },
     });
     line.current = own;
     return own.close;
   }, []);
-  return { state, link, watch: (interest: Interest) => line.current?.send(interest) };
+  return { state, link, watch: (selection: ViewSelection) => line.current?.send(selection) };
 }

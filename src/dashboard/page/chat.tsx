@@ -2,27 +2,27 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { ask, type Message } from './conversation.ts';
 import { Empty, Problem, Tail } from './parts.tsx';
 
-interface Talk {
+interface ChatState {
   messages: Message[];
   error?: string;
   running?: AbortController;
-  /** Redraws the panel, if it is showing this talk. */
+  /** Redraws the panel, if it is showing this chat. */
   onChange?(): void;
 }
 
-/** By session. A talk goes on while the person looks at something else. */
-const talks = new Map<string, Talk>();
+/** By session. A chat goes on while the person looks at something else. */
+const chats = new Map<string, ChatState>();
 
-async function say(session: string, talk: Talk, text: string): Promise<void> {
+async function say(session: string, chat: ChatState, text: string): Promise<void> {
   const running = new AbortController();
-  const changed = () => talk.onChange?.();
-  talk.messages.push({ id: String(talk.messages.length), role: 'user', parts: [{ type: 'text', text }] });
-  Object.assign(talk, { running, error: undefined });
+  const changed = () => chat.onChange?.();
+  chat.messages.push({ id: String(chat.messages.length), role: 'user', parts: [{ type: 'text', text }] });
+  Object.assign(chat, { running, error: undefined });
   changed();
-  await ask(session, talk.messages, running.signal, changed).catch((error: Error) => {
-    if (!running.signal.aborted) talk.error = error.message;
+  await ask(session, chat.messages, running.signal, changed).catch((error: Error) => {
+    if (!running.signal.aborted) chat.error = error.message;
   });
-  talk.running = undefined;
+  chat.running = undefined;
   changed();
 }
 
@@ -40,33 +40,33 @@ function Part({ part }: { part: Message['parts'][number] }) {
 }
 
 export function Chat({ session }: { session: string }) {
-  const talk = talks.get(session) ?? { messages: [] };
-  talks.set(session, talk);
+  const chat = chats.get(session) ?? { messages: [] };
+  chats.set(session, chat);
   const field = useRef<HTMLInputElement>(null);
   const [, setVersion] = useState(0);
   useEffect(() => {
-    talk.onChange = () => setVersion((version) => version + 1);
+    chat.onChange = () => setVersion((version) => version + 1);
     return () => {
-      talk.onChange = undefined;
+      chat.onChange = undefined;
     };
-  }, [talk]);
+  }, [chat]);
   const submit = (event: Event) => {
     event.preventDefault();
     const text = field.current?.value.trim();
-    if (!field.current || !text || talk.running) return;
+    if (!field.current || !text || chat.running) return;
     field.current.value = '';
-    void say(session, talk, text);
+    void say(session, chat, text);
   };
   return (
     <>
       <Tail label="Conversation">
-        {!talk.messages.length && (
+        {!chat.messages.length && (
           <Empty title="Give the browser a task">
             <p>A model carries it out in the session {session}, within that session's limits.</p>
           </Empty>
         )}
         <div role="log">
-          {talk.messages.map(({ id, role, parts }) => (
+          {chat.messages.map(({ id, role, parts }) => (
             <div class={`message ${role}`} key={id}>
               {parts.map((part, index) => (
                 <Part part={part} key={index} />
@@ -74,12 +74,12 @@ export function Chat({ session }: { session: string }) {
             </div>
           ))}
         </div>
-        <Problem error={talk.error} />
+        <Problem error={chat.error} />
       </Tail>
       <form class="toolbar composer" onSubmit={submit}>
         <input ref={field} aria-label="Message" autocomplete="off" placeholder="What should the browser do?" />
-        {talk.running ? (
-          <button type="button" key="stop" onClick={() => talk.running?.abort()}>
+        {chat.running ? (
+          <button type="button" key="stop" onClick={() => chat.running?.abort()}>
             Stop
           </button>
         ) : (

@@ -1,14 +1,14 @@
 // The dashboard's page.
 import { render } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Outcome, Place, State } from '../protocol.ts';
-import { type Act, act, type Link, useDaemon } from './api.ts';
-import { Asks } from './asks.tsx';
-import { Board } from './board.tsx';
+import type { Outcome, State, TabLocation } from '../protocol.ts';
+import { type Act, act, type ConnectionStatus, useDaemon } from './api.ts';
 import { NewSession } from './new-session.tsx';
 import { type Panel, Panels } from './panels.tsx';
 import { Empty, IconButton, Problem } from './parts.tsx';
-import { Stage } from './stage.tsx';
+import { PendingRequests } from './pending-requests.tsx';
+import { SessionList } from './session-list.tsx';
+import { TabPane } from './tab-pane.tsx';
 
 const { dataset } = document.documentElement;
 dataset.theme = localStorage.getItem('theme') ?? '';
@@ -19,7 +19,7 @@ function switchTheme(): void {
   localStorage.setItem('theme', dataset.theme);
 }
 
-function Away({ link, wasGuest }: { link: Link; wasGuest: boolean }) {
+function Disconnected({ link, wasGuest }: { link: ConnectionStatus; wasGuest: boolean }) {
   if (link === 'connecting' || link === 'live') return <Empty title="Connecting…" />;
   if (wasGuest)
     return (
@@ -49,7 +49,7 @@ function Away({ link, wasGuest }: { link: Link; wasGuest: boolean }) {
 }
 
 /** Until the person picks a tab, the page follows the agent: to a hand-off, or to the active tab. */
-function shownIn({ sessions, handoffs, role }: State, picked: Place | undefined) {
+function shownIn({ sessions, handoffs, role }: State, picked: TabLocation | undefined) {
   const named = (name?: string) => sessions.find((each) => each.name === name);
   const session = named(picked?.session) ?? named(handoffs[0]?.session) ?? sessions[0];
   const tabs = session?.tabs ?? [];
@@ -63,7 +63,7 @@ function shownIn({ sessions, handoffs, role }: State, picked: Place | undefined)
 
 function App() {
   const { state: known, link, watch } = useDaemon();
-  const [picked, show] = useState<Place>();
+  const [picked, show] = useState<TabLocation>();
   const [panel, setPanel] = useState<Panel>('Activity');
   const [isCreating, setCreating] = useState(false);
   const [problem, setProblem] = useState<Outcome>({});
@@ -72,7 +72,7 @@ function App() {
   const shown = session && { session: session.name, tab: tab?.id };
   const isOwner = state?.role === 'owner';
   const waiting = state ? state.handoffs.length + state.confirmations.length : 0;
-  const hasBoard = isOwner ? session !== undefined : (session?.tabs.length ?? 0) > 1;
+  const hasSessionList = isOwner ? session !== undefined : (session?.tabs.length ?? 0) > 1;
 
   useEffect(() => shown && watch({ ...shown, panel }), [shown?.session, shown?.tab, panel]);
   useEffect(() => {
@@ -89,7 +89,7 @@ function App() {
       <header>
         <img src="icon.svg" alt="" />
         <h1>Reins</h1>
-        <span class={state ? 'link live' : 'link'} role="status">
+        <span class={state ? 'connection live' : 'connection'} role="status">
           {state ? 'Live' : 'Offline'}
         </span>
         {isOwner && (
@@ -101,12 +101,12 @@ function App() {
       </header>
       <main>
         {state ? (
-          <Asks {...state} shown={shown} show={show} act={run} />
+          <PendingRequests {...state} shown={shown} show={show} act={run} />
         ) : (
-          <Away link={link} wasGuest={known?.role === 'guest'} />
+          <Disconnected link={link} wasGuest={known?.role === 'guest'} />
         )}
         {state && problem.error && (
-          <div class="trouble">
+          <div class="action-error">
             <Problem {...problem} />
             <IconButton icon="close" label="Dismiss the error" onClick={() => setProblem({})} />
           </div>
@@ -119,9 +119,9 @@ function App() {
         )}
         {state && session && (
           <div class="work">
-            {hasBoard && <Board {...state} shown={shown} isOwner={isOwner} show={show} act={run} />}
+            {hasSessionList && <SessionList {...state} shown={shown} isOwner={isOwner} show={show} act={run} />}
             {tab && session.state === 'running' ? (
-              <Stage
+              <TabPane
                 key={`${session.name} ${tab.id}`}
                 session={session.name}
                 tab={tab}

@@ -1,9 +1,8 @@
 import type { BrowsingContext, Session } from 'webdriver-bidi-protocol';
 import { Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
-import type { Tenancy } from '../cdp/browser.ts';
-import type { Transport } from '../cdp/transport.ts';
-import type { BrowserDriver, ContextOptions, ProxyRoute } from '../driver.ts';
+import type { BrowserDriver, BrowserOwnership, ContextOptions, ProxyRoute } from '../driver.ts';
+import type { Transport } from '../transport.ts';
 import { manualProxy } from '../w3c.ts';
 import { type BidiEvent, Connection, type Plain, type Send } from './connection.ts';
 import { BidiContext, PROFILE } from './context.ts';
@@ -44,7 +43,7 @@ function frameOf({ params }: BidiEvent): string | undefined {
 export class BidiBrowser implements BrowserDriver {
   readonly events = new Emitter<{ disconnected: undefined }>();
   readonly send: Send;
-  readonly isGuest: boolean;
+  readonly isAttached: boolean;
   /** Who hears the events of each tab and frame. */
   readonly listeners = new Map<string, (event: BidiEvent) => void>();
   readonly contexts = new Set<BidiContext>();
@@ -54,10 +53,10 @@ export class BidiBrowser implements BrowserDriver {
   #early: BidiEvent[] = [];
   #front: { id: string; activated: Promise<unknown> } | undefined;
 
-  constructor(transport: Transport, { isGuest, release }: Tenancy) {
+  constructor(transport: Transport, { isAttached, release }: BrowserOwnership) {
     this.#connection = new Connection(transport);
     this.send = this.#connection.send;
-    this.isGuest = isGuest;
+    this.isAttached = isAttached;
     this.#release = release;
     this.#connection.on('event', (event) => this.#route(event));
     this.#connection.on('ended', () => {
@@ -122,12 +121,12 @@ export class BidiBrowser implements BrowserDriver {
 
   /** A page gets focus events only in the active window. A person's browser keeps the one that they chose. */
   async focus(id: string): Promise<void> {
-    if (!this.isGuest) await (this.#front?.id === id ? this.#front.activated : this.activate(id)).catch(ignore);
+    if (!this.isAttached) await (this.#front?.id === id ? this.#front.activated : this.activate(id)).catch(ignore);
   }
 
   async close(): Promise<void> {
     // Firefox has room for one session, and keeps it when the socket closes.
-    if (this.isGuest && !this.options.hasSession) await this.send('session.end', {}).catch(ignore);
+    if (this.isAttached && !this.options.hasSession) await this.send('session.end', {}).catch(ignore);
     await this.#release();
     this.#connection.close();
   }
@@ -150,6 +149,6 @@ export class BidiBrowser implements BrowserDriver {
   #announce(tab: BrowsingContext.Info): void {
     // A new window takes the focus.
     this.#front = undefined;
-    for (const context of this.contexts) if (context.id === tab.userContext) context.notice(tab).catch(ignore);
+    for (const context of this.contexts) if (context.id === tab.userContext) context.onTabCreated(tab).catch(ignore);
   }
 }

@@ -1,8 +1,7 @@
 // Pictures, PDFs and the console.
 import type { Log } from 'webdriver-bidi-protocol';
 import { Emitter } from '../../base/emitter.ts';
-import type { ConsoleMessage } from '../capabilities/console.ts';
-import type { PageCapabilities } from '../capabilities.ts';
+import type { ConsoleMessage, PageCapabilities } from '../capabilities.ts';
 import type { ScreenshotRequest } from '../driver.ts';
 import type { PageParts } from './page.ts';
 import { callInSandbox, text, translateDocumentLoss } from './sandbox.ts';

@@ -1,7 +1,7 @@
 import type { Commands, Event } from 'webdriver-bidi-protocol';
 import { Emitter } from '../../base/emitter.ts';
 import { ReinsError } from '../../base/errors.ts';
-import type { Transport } from '../cdp/transport.ts';
+import type { Transport } from '../transport.ts';
 
 export type BidiEvents = { [Each in Event as `${Each['method']}`]: Each['params'] };
 export type BidiEvent = { [Name in keyof BidiEvents]: { method: Name; params: BidiEvents[Name] } }[keyof BidiEvents];
@@ -37,7 +37,7 @@ export class BidiError extends ReinsError {
   }
 }
 
-export const isRefusal = (error: unknown, kind: string): error is BidiError =>
+export const isBidiError = (error: unknown, kind: string): error is BidiError =>
   error instanceof BidiError && error.kind === kind;
 
 export class Connection extends Emitter<{ event: BidiEvent; ended: undefined }> {

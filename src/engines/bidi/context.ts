@@ -43,7 +43,7 @@ export class BidiContext implements ContextDriver {
     this.browser = browser;
     this.id = id;
     this.options = options;
-    this.isShared = browser.isGuest && id === PROFILE;
+    this.isShared = browser.isAttached && id === PROFILE;
     this.downloads = new Downloads(this);
     this.capabilities = {
       cookies: cookies(browser.send, id),
@@ -114,7 +114,7 @@ export class BidiContext implements ContextDriver {
   }
 
   /** Among a person's tabs, only the popups of our own pages are followed. */
-  async notice(tab: BrowsingContext.Info): Promise<void> {
+  async onTabCreated(tab: BrowsingContext.Info): Promise<void> {
     await this.#hiding;
     if (this.#hidden.delete(tab.context)) return;
     if (!this.isShared || this.pages.has(tab.originalOpener ?? '')) this.adopt(tab);
@@ -150,7 +150,7 @@ export class BidiContext implements ContextDriver {
   async close(): Promise<void> {
     const { browser } = this;
     browser.contexts.delete(this);
-    await Promise.all([this.#undo?.(), ...[...this.pages.values()].map((page) => page.leave())]);
+    await Promise.all([this.#undo?.(), ...[...this.pages.values()].map((page) => page.detach())]);
     if (this.id !== PROFILE) await browser.send('browser.removeUserContext', { userContext: this.id }).catch(ignore);
   }
 }

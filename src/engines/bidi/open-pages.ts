@@ -49,6 +49,6 @@ export function openPages(context: BidiContext): ContextCapabilities['openPages'
       await page.ready;
       return page;
     },
-    leave: async ({ id }) => context.pages.get(id)?.leave(),
+    leave: async ({ id }) => context.pages.get(id)?.detach(),
   };
 }

@@ -1,16 +1,14 @@
 // What a command can change about one tab. Each change can be taken back, since the tab may be a person's.
 import type { Network } from 'webdriver-bidi-protocol';
 import { ignore, ReinsError } from '../../base/errors.ts';
-import type { Emulation } from '../capabilities/emulation.ts';
-import type { Interceptor } from '../capabilities/interception.ts';
-import type { PageCapabilities } from '../capabilities.ts';
+import type { Emulation, Interceptor, PageCapabilities } from '../capabilities.ts';
 import type { Send } from './connection.ts';
 import { headerListOf, headerMapOf, resourceTypeOf } from './network.ts';
 import type { PageParts } from './page.ts';
 
 const CHALLENGES_KEPT = 100;
 
-function emulation({ id, send, onLeave }: PageParts): PageCapabilities['emulation'] {
+function emulation({ id, send, onDetach: onLeave }: PageParts): PageCapabilities['emulation'] {
   const contexts: [string] = [id];
   const changed = new Set<string>();
   /** Without a value, each gives the browser's own back. */
@@ -57,7 +55,7 @@ function answer(send: Send, event: Network.BaseParameters, interceptor: Intercep
   return send('network.continueRequest', { request, headers: changed });
 }
 
-function interception({ id, send, incoming, onLeave }: PageParts): PageCapabilities['interception'] {
+function interception({ id, send, incoming, onDetach: onLeave }: PageParts): PageCapabilities['interception'] {
   const contexts: [string] = [id];
   const challenged: string[] = [];
   let current: Interceptor | undefined;
@@ -94,7 +92,7 @@ function interception({ id, send, incoming, onLeave }: PageParts): PageCapabilit
 
 /** Runs a function's body at the start of each of the tab's documents, until disposed of. */
 export async function preload(
-  { id, send, onLeave }: PageParts,
+  { id, send, onDetach: onLeave }: PageParts,
   body: string,
   sandbox?: string,
 ): Promise<AsyncDisposable> {

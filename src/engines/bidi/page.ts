@@ -15,7 +15,7 @@ import type {
 } from '../driver.ts';
 import { pageEnded } from '../errors.ts';
 import { followConsole, pdf, screenshot } from './captures.ts';
-import { BidiError, type BidiEvent, type BidiEvents, isRefusal, type Send } from './connection.ts';
+import { BidiError, type BidiEvent, type BidiEvents, isBidiError, type Send } from './connection.ts';
 import type { BidiContext, Undo } from './context.ts';
 import { discovery } from './discovery.ts';
 import { evaluate } from './evaluate.ts';
@@ -43,7 +43,7 @@ export interface PageParts {
   events: Emitter<PageEvents>;
   frames: Frames;
   /** Registers what takes a change back, for when the tab is let go of or closes. */
-  onLeave(undo: Undo): void;
+  onDetach(undo: Undo): void;
 }
 
 type TabInfo = Pick<BrowsingContext.Info, 'context' | 'url' | 'children' | 'originalOpener'>;
@@ -76,7 +76,14 @@ export class BidiPage implements PageDriver {
     context.pages.set(id, this);
     const frames = new Frames(id, tab.url, (frameId) => browser.listeners.delete(frameId));
     const onLeave = (undo: Undo) => void this.#undos.push(undo);
-    const parts: PageParts = { id, send: this.#send, incoming: new Emitter(), events: this.events, frames, onLeave };
+    const parts: PageParts = {
+      id,
+      send: this.#send,
+      incoming: new Emitter(),
+      events: this.events,
+      frames,
+      onDetach: onLeave,
+    };
     this.#parts = parts;
     this.#sandboxes = new Sandboxes(this.#send, frames, options.scripts.agent);
     this.#input = new BidiInput(parts);
@@ -193,7 +200,7 @@ export class BidiPage implements PageDriver {
       await this.#send('browsingContext.traverseHistory', { context: this.id, delta });
       return true;
     } catch (error) {
-      if (isRefusal(error, 'no such history entry')) return false;
+      if (isBidiError(error, 'no such history entry')) return false;
       throw error;
     }
   }
@@ -201,7 +208,7 @@ export class BidiPage implements PageDriver {
   async reload(): Promise<void> {
     // A load that fails is told through the navigation's state.
     await this.#send('browsingContext.reload', { context: this.id, wait: 'none' }).catch((error: unknown) => {
-      if (!isRefusal(error, 'unknown error')) throw error;
+      if (!isBidiError(error, 'unknown error')) throw error;
     });
   }
 
@@ -269,7 +276,7 @@ export class BidiPage implements PageDriver {
   }
 
   /** Lets go of the tab, which stays open. */
-  leave(): Promise<void> {
+  detach(): Promise<void> {
     return this.end('closed');
   }
 

@@ -1,7 +1,14 @@
 import type { Network } from 'webdriver-bidi-protocol';
 import { ignore } from '../../base/errors.ts';
-import type { Cookie, ScratchPage, StorageArea, StorageAreaName, StorageItem } from '../capabilities/storage.ts';
-import type { ContextCapabilities, PageCapabilities } from '../capabilities.ts';
+import type {
+  ContextCapabilities,
+  Cookie,
+  PageCapabilities,
+  ScratchPage,
+  StorageArea,
+  StorageAreaName,
+  StorageItem,
+} from '../capabilities.ts';
 import { BidiError, type Send } from './connection.ts';
 import type { BidiContext } from './context.ts';
 import { bytesOf, headerListOf } from './network.ts';

@@ -1,12 +1,12 @@
 // The protocol's description of a script's value, as data and as a console would print it.
 import type { Script } from 'webdriver-bidi-protocol';
 
-type Remote = Script.RemoteValue;
+type RemoteValue = Script.RemoteValue;
 
-const isKey = (key: Remote | string): key is string => typeof key === 'string';
+const isKey = (key: RemoteValue | string): key is string => typeof key === 'string';
 
 /** For a value that JSON could hold. */
-export function plainOf(remote: Remote): unknown {
+export function plainOf(remote: RemoteValue): unknown {
   if (remote.type === 'array') return remote.value?.map(plainOf);
   if (remote.type === 'object')
     return Object.fromEntries((remote.value ?? []).map(([key, value]) => [key, plainOf(value)]));
@@ -14,8 +14,8 @@ export function plainOf(remote: Remote): unknown {
   return 'value' in remote ? remote.value : null;
 }
 
-export function describe(remote: Remote, isInner = false): string {
-  const inner = (value: Remote) => describe(value, true);
+export function describe(remote: RemoteValue, isInner = false): string {
+  const inner = (value: RemoteValue) => describe(value, true);
   switch (remote.type) {
     case 'string':
       return isInner ? JSON.stringify(remote.value) : remote.value;
@@ -45,7 +45,7 @@ export function describe(remote: Remote, isInner = false): string {
 }
 
 /** As a console prints its arguments: the first may hold `%s` and its kin, and `%c` takes a style. */
-export function formatArguments([first, ...rest]: Remote[]): string {
+export function formatArguments([first, ...rest]: RemoteValue[]): string {
   if (!first) return '';
   const fill = (specifier: string) => {
     if (specifier === '%%') return '%';

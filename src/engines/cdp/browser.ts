@@ -1,24 +1,17 @@
 import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
-import type { BrowserDriver, ContextOptions } from '../driver.ts';
+import type { BrowserDriver, BrowserOwnership, ContextOptions } from '../driver.ts';
+import type { Transport } from '../transport.ts';
 import { type CdpSession, Connection } from './connection.ts';
 import { CdpContext } from './context.ts';
-import type { Transport } from './transport.ts';
 
 const PAGES = [{ type: 'page' }];
-
-export interface Tenancy {
-  /** In another's browser, only the pages in use are attached to, and no other is ever paused. */
-  isGuest: boolean;
-  /** Ends whatever provides the browser. The connection is closed afterwards. */
-  release(): Promise<void>;
-}
 
 export class CdpBrowser implements BrowserDriver {
   readonly events = new Emitter<{ disconnected: undefined }>();
   readonly root: CdpSession;
-  readonly isGuest: boolean;
+  readonly isAttached: boolean;
   /** Set if the endpoint is one page, with no browser around it. */
   solePageId: string | undefined;
   readonly #contexts = new Set<CdpContext>();
@@ -27,9 +20,9 @@ export class CdpBrowser implements BrowserDriver {
   readonly #release: () => Promise<void>;
   #profileContextId: string | undefined;
 
-  constructor(transport: Transport, { isGuest, release }: Tenancy) {
+  constructor(transport: Transport, { isAttached, release }: BrowserOwnership) {
     this.root = new Connection(transport).root;
-    this.isGuest = isGuest;
+    this.isAttached = isAttached;
     this.#release = release;
     this.root.on('ended', () => this.events.emit('disconnected', undefined));
     this.root.on('Target.attachedToTarget', (event) => this.#adopt(event));
@@ -43,7 +36,7 @@ export class CdpBrowser implements BrowserDriver {
   /** Resolves once the browser answers. */
   async start(): Promise<void> {
     const { root } = this;
-    if (!this.isGuest) {
+    if (!this.isAttached) {
       const autoAttach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: PAGES };
       await root.send('Target.setAutoAttach', autoAttach);
       return;
@@ -57,7 +50,7 @@ export class CdpBrowser implements BrowserDriver {
 
   async newContext(options: ContextOptions): Promise<CdpContext> {
     const id = options.usesProfile ? undefined : await this.#createContext(options);
-    if (!id && !this.isGuest)
+    if (!id && !this.isAttached)
       this.#profileContextId = (await this.root.send('Target.getBrowserContexts')).defaultBrowserContextId;
     const context = new CdpContext(this, id, options);
     this.#contexts.add(context);
@@ -115,9 +108,9 @@ export class CdpBrowser implements BrowserDriver {
   #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
     const { root } = this;
     const { targetId, type, url } = targetInfo;
-    const context = this.isGuest ? this.#joined.get(targetId)?.context : this.#contextOf(targetInfo);
+    const context = this.isAttached ? this.#joined.get(targetId)?.context : this.#contextOf(targetInfo);
     // Whoever attached to it by hand, such as the hidden page that reaches storage, looks after it.
-    if (this.isGuest ? !context || context.pages.has(targetId) : type !== 'page') return;
+    if (this.isAttached ? !context || context.pages.has(targetId) : type !== 'page') return;
     const session = root.connection.adopt(sessionId, root);
     if (context && !url.startsWith('devtools:')) {
       session.on('ended', () => this.#joined.delete(targetId));

@@ -1,7 +1,7 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import { Emitter } from '../../base/emitter.ts';
 import { ReinsError } from '../../base/errors.ts';
-import type { Transport } from './transport.ts';
+import type { Transport } from '../transport.ts';
 
 type Commands = ProtocolMapping.Commands;
 type Events = { [Name in keyof ProtocolMapping.Events]: ProtocolMapping.Events[Name][0] } & { ended: ReinsError };

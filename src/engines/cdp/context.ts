@@ -6,12 +6,10 @@ import { ignore, ReinsError } from '../../base/errors.ts';
 import type { ContextCapabilities } from '../capabilities.ts';
 import type { ContextDriver, ContextOptions, Download } from '../driver.ts';
 import type { CdpBrowser } from './browser.ts';
-import { capabilitiesOfContext } from './capabilities/index.ts';
+import { capabilitiesOfContext } from './capabilities.ts';
 import { type CdpSession, ProtocolError } from './connection.ts';
-import { openPages } from './open-pages.ts';
 import { CdpPage } from './page.ts';
 import { logInToProxy } from './proxy-login.ts';
-import { rawProtocol } from './raw-protocol.ts';
 
 export class CdpContext implements ContextDriver {
   readonly events = new Emitter<{ download: Download }>();
@@ -32,15 +30,10 @@ export class CdpContext implements ContextDriver {
     const { root } = browser;
     this.browser = browser;
     this.id = id;
-    this.isShared = browser.isGuest && !id;
+    this.isShared = browser.isAttached && !id;
     this.#root = root;
     this.#options = options;
-    this.capabilities = {
-      ...capabilitiesOfContext({ root, browserContextId: id }),
-      ...(this.isShared && { openPages: openPages(this) }),
-      rawProtocol: rawProtocol(this),
-      clipboard: (origin) => this.#grantClipboard(origin),
-    };
+    this.capabilities = capabilitiesOfContext(this);
     this.#subscription = root.on('Browser.downloadWillBegin', (event) => this.#followDownload(event));
   }
 
@@ -71,7 +64,7 @@ export class CdpContext implements ContextDriver {
 
   async newPage(place = 'tab'): Promise<CdpPage> {
     const targetId = await this.#createTarget(place === 'window');
-    if (this.browser.isGuest) await this.browser.join(targetId, this);
+    if (this.browser.isAttached) await this.browser.join(targetId, this);
     const page = this.pages.get(targetId);
     if (!page) throw new ReinsError('tab_gone', 'The new tab closed at once.');
     await page.ready;
@@ -130,23 +123,5 @@ export class CdpContext implements ContextDriver {
       page: isEmptyPopup ? page.opener : page,
       finished,
     });
-  }
-
-  async #grantClipboard(origin: string): Promise<AsyncDisposable> {
-    const set = (setting: Protocol.Browser.PermissionSetting) =>
-      Promise.all(
-        ['clipboard-read', 'clipboard-write'].map((name) =>
-          this.#root.send('Browser.setPermission', {
-            permission: { name },
-            setting,
-            origin,
-            browserContextId: this.id,
-          }),
-        ),
-      );
-    await set('granted');
-    // Resetting drops only what was set through the protocol, so the person's own choices count again.
-    const undo = () => (this.isShared ? this.#root.send('Browser.resetPermissions', {}) : set('prompt'));
-    return { [Symbol.asyncDispose]: () => undo().then(ignore, ignore) };
   }
 }

@@ -1,6 +1,5 @@
 import { ignore } from '../../base/errors.ts';
-import type { Emulation, Media } from '../capabilities/emulation.ts';
-import type { PageCapabilities } from '../capabilities.ts';
+import type { Emulation, Media, PageCapabilities } from '../capabilities.ts';
 import type { CdpSession } from './connection.ts';
 import type { PageTargets, TargetKind } from './targets.ts';
 

@@ -1,8 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { ignore } from '../../base/errors.ts';
 import { lowerCased } from '../../base/headers.ts';
-import type { Interceptor } from '../capabilities/interception.ts';
-import type { PageCapabilities } from '../capabilities.ts';
+import type { Interceptor, PageCapabilities } from '../capabilities.ts';
 import type { HeaderMap } from '../request.ts';
 import type { CdpSession } from './connection.ts';
 import type { PageTargets, TargetKind } from './targets.ts';

@@ -3,7 +3,7 @@ import type { Emitter } from '../../base/emitter.ts';
 import type { PageEvents } from '../driver.ts';
 import type { NetworkRequest, RequestTiming } from '../request.ts';
 import type { CdpSession } from './connection.ts';
-import { Exchange } from './exchange.ts';
+import { RedirectChain } from './redirect-chain.ts';
 import type { PageTargets, TargetKind } from './targets.ts';
 import { followWebSockets } from './web-sockets.ts';
 
@@ -15,8 +15,8 @@ const HANDOVER_MS = 1000;
 
 interface Tracked {
   request: NetworkRequest;
-  exchange: Exchange;
-  hop: Exchange['hops'][number];
+  exchange: RedirectChain;
+  hop: RedirectChain['hops'][number];
   /** A frame's document starts in its parent's session and may end in its own, which then has the body. */
   source: { session: CdpSession };
   loaderId: string;
@@ -53,7 +53,7 @@ function respond({ request, hop }: Tracked, response: Protocol.Network.Response,
 
 const bytesOf = (text: string, isBase64: boolean | undefined) => Buffer.from(text, isBase64 ? 'base64' : 'utf8');
 
-function track(session: CdpSession, event: Protocol.Network.RequestWillBeSentEvent, exchange: Exchange): Tracked {
+function track(session: CdpSession, event: Protocol.Network.RequestWillBeSentEvent, exchange: RedirectChain): Tracked {
   const { requestId, loaderId, timestamp } = event;
   const { url, method, headers, hasPostData, postDataEntries = [] } = event.request;
   const hop = { sent: headers };
@@ -95,10 +95,10 @@ function track(session: CdpSession, event: Protocol.Network.RequestWillBeSentEve
 /** Turns the network events of a page's targets into requests that begin and end. */
 export function followNetwork(targets: Pick<PageTargets, 'setUpEach'>, events: Emitter<PageEvents>): void {
   const underWay = new Map<string, Tracked>();
-  const exchanges = new Map<string, Exchange>();
+  const exchanges = new Map<string, RedirectChain>();
 
-  function exchangeOf(requestId: string): Exchange {
-    const exchange = underWay.get(requestId)?.exchange ?? exchanges.get(requestId) ?? new Exchange();
+  function exchangeOf(requestId: string): RedirectChain {
+    const exchange = underWay.get(requestId)?.exchange ?? exchanges.get(requestId) ?? new RedirectChain();
     exchanges.set(requestId, exchange);
     if (exchanges.size > EXCHANGES_KEPT) exchanges.delete(exchanges.keys().next().value ?? '');
     return exchange;

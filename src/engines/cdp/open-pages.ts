@@ -1,8 +1,7 @@
 // The pages that were open before Reins came. None is attached to until it is asked for.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore, ReinsError } from '../../base/errors.ts';
-import type { OpenPage } from '../capabilities/open-pages.ts';
-import type { ContextCapabilities } from '../capabilities.ts';
+import type { ContextCapabilities, OpenPage } from '../capabilities.ts';
 import type { CdpSession } from './connection.ts';
 import type { CdpContext } from './context.ts';
 

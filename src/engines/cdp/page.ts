@@ -12,11 +12,9 @@ import type {
   PageEvents,
   ScreenshotRequest,
 } from '../driver.ts';
-import { capabilitiesOfPage } from './capabilities/index.ts';
+import { capabilitiesOfPage } from './capabilities.ts';
 import { type CdpSession, ProtocolError } from './connection.ts';
-import { discovery } from './discovery.ts';
 import { describeException, evaluate } from './evaluate.ts';
-import { fileChooser } from './file-chooser.ts';
 import { CdpInput } from './input.ts';
 import { followNavigation } from './navigation.ts';
 import { followNetwork } from './network.ts';
@@ -56,18 +54,7 @@ export class CdpPage implements PageDriver {
     this.#targets = new PageTargets(session, id, () => this.events.emit('progress', undefined));
     this.#worlds = new Worlds(this.#targets, options.scripts.agent);
     this.#input = new CdpInput(session);
-    this.capabilities = {
-      ...capabilitiesOfPage({
-        targetId: id,
-        session,
-        targets: this.#targets,
-        worlds: this.#worlds,
-        events: this.events,
-      }),
-      discovery: discovery(this.#worlds),
-      fileChooser: fileChooser(this.#targets),
-      interrupt: () => session.send('Runtime.terminateExecution'),
-    };
+    this.capabilities = capabilitiesOfPage(this.#targets, this.#worlds);
     followNetwork(this.#targets, this.events);
     followServiceWorkers(this.#targets, this.events);
     this.#relayEvents();

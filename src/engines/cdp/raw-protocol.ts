@@ -1,8 +1,7 @@
 // The protocol for other programs and for `cdp`. Sessions share a browser, so each sees only its own context.
 import type { Protocol } from 'devtools-protocol';
 import { ignore, messageOf, ReinsError } from '../../base/errors.ts';
-import type { ProtocolChannel, ProtocolClient } from '../capabilities/raw-protocol.ts';
-import type { ContextCapabilities } from '../capabilities.ts';
+import type { ContextCapabilities, ProtocolChannel, ProtocolClient } from '../capabilities.ts';
 import { type CdpSession, ProtocolError } from './connection.ts';
 import type { CdpContext } from './context.ts';
 

@@ -74,20 +74,20 @@ export const STATUS_SCRIPT = `return ${BRIDGE}?.status() ?? "${MISSING}"`;
 
 export interface Call {
   /** Names the call, so that asking again never runs it twice. */
-  ticket: number;
+  callId: number;
   documentId: string;
   /** A function's text. `this` is the agent. */
   work: string;
 }
 
 /** `collected` are the tickets whose outcomes have arrived. */
-export function callScript({ ticket, documentId, work }: Call, collected: number[]): string {
+export function callScript({ callId, documentId, work }: Call, collected: number[]): string {
   // `work` comes first and outside, where it sees none of these names.
   return `(function (work, done) {
     const bridge = ${BRIDGE};
     if (!bridge) return done("${MISSING}");
     if (bridge.documentId !== "${documentId}") return done(bridge.status());
     bridge.forget([${collected}]);
-    bridge.run(${ticket}, () => work.call(bridge.agent), ${HOLD_MS}, done);
+    bridge.run(${callId}, () => work.call(bridge.agent), ${HOLD_MS}, done);
   })(${work}, arguments[0])`;
 }

@@ -1,43 +1,47 @@
 import type { BrowserDriver, ContextDriver, ContextOptions } from '../driver.ts';
 import { send } from './client.ts';
 import { type Platform, WebDriverContext } from './context.ts';
-import { Remote } from './remote.ts';
+import { WebDriverSession } from './session.ts';
 
 /** Commands must return at once and leave dialogs alone, since the page layer does the waiting and answering. */
 const REQUIRED = { pageLoadStrategy: 'none', unhandledPromptBehavior: 'ignore' };
 
 /** Starts a browser through the WebDriver server at `server`. */
-export async function startSession(server: string, capabilities: object, signal?: AbortSignal): Promise<Remote> {
+export async function startSession(
+  server: string,
+  capabilities: object,
+  signal?: AbortSignal,
+): Promise<WebDriverSession> {
   const body = { capabilities: { alwaysMatch: { ...REQUIRED, ...capabilities }, firstMatch: [{}] } };
   const { sessionId } = await send<{ sessionId: string }>('POST', `${server}/session`, body, signal);
-  return new Remote(`${server}/session/${encodeURIComponent(sessionId)}`);
+  return new WebDriverSession(`${server}/session/${encodeURIComponent(sessionId)}`);
 }
 
 /** A browser over classic WebDriver. It has one set of cookies, and so serves one session. */
 export class WebDriverBrowser implements BrowserDriver {
-  readonly events: Remote['events'];
-  readonly #remote: Remote;
+  readonly events: WebDriverSession['events'];
+  readonly #session: WebDriverSession;
   readonly #platform: Platform;
   readonly #release: () => Promise<void>;
 
   /** `release` ends the session and whatever was started for it. */
-  constructor(remote: Remote, platform: Platform, release: () => Promise<void>) {
-    this.events = remote.events;
-    this.#remote = remote;
+  constructor(session: WebDriverSession, platform: Platform, release: () => Promise<void>) {
+    this.events = session.events;
+    this.#session = session;
     this.#platform = platform;
     this.#release = release;
   }
 
   get connected(): boolean {
-    return this.#remote.connected;
+    return this.#session.connected;
   }
 
   newContext(options: ContextOptions): Promise<ContextDriver> {
-    const remote = this.#remote;
-    return remote.turn(async () => {
-      const first = await remote.send<string>('GET', '/window');
-      const others = (await remote.send<string[]>('GET', '/window/handles')).filter((handle) => handle !== first);
-      return new WebDriverContext(remote, this.#platform, options, first, others);
+    const session = this.#session;
+    return session.exclusively(async () => {
+      const first = await session.send<string>('GET', '/window');
+      const others = (await session.send<string[]>('GET', '/window/handles')).filter((handle) => handle !== first);
+      return new WebDriverContext(session, this.#platform, options, first, others);
     });
   }
 

@@ -1,21 +1,20 @@
 // What a page can do beyond the driver's primitives, and where that differs between a desktop and a phone.
 import { ReinsError } from '../../base/errors.ts';
 import type { Point } from '../../inpage/protocol.ts';
-import type { Emulation } from '../capabilities/emulation.ts';
-import type { PageCapabilities } from '../capabilities.ts';
+import type { Emulation, PageCapabilities } from '../capabilities.ts';
 import type { MouseInput } from '../driver.ts';
 import { REVEAL_LISTENERS } from './bridge.ts';
 import type { TouchScreen } from './context.ts';
 import { touchActions } from './input.ts';
 import type { WebDriverPage } from './page.ts';
-import type { Camera, View } from './screenshot.ts';
+import type { View, ViewportCapture } from './screenshot.ts';
 import { webStorage } from './storage.ts';
 
 const RESIZE_TRIES = 20;
 
-export function cameraOf(page: WebDriverPage): Camera {
+export function viewportCaptureOf(page: WebDriverPage): ViewportCapture {
   return {
-    look: (to) =>
+    scrollTo: (to) =>
       page.run<View>(
         page.mainFrame,
         `async function () {
@@ -25,21 +24,21 @@ export function cameraOf(page: WebDriverPage): Camera {
           return { x: scrollX, y: scrollY, width, height, fullWidth: innerWidth };
         }`,
       ),
-    shoot: async () =>
-      Buffer.from(await page.turns.atTop(() => page.context.remote.send<string>('GET', '/screenshot')), 'base64'),
+    capture: async () =>
+      Buffer.from(await page.commands.atTop(() => page.context.session.send<string>('GET', '/screenshot')), 'base64'),
   };
 }
 
 /** WebDriver sizes the window, so its toolbars are measured and added. */
 export async function resize(page: WebDriverPage, { width, height }: { width: number; height: number }) {
-  const { remote } = page.context;
-  const measure = () => remote.execute<number[]>('return [innerWidth, innerHeight, outerWidth, outerHeight]');
-  return page.turns.atTop(async () => {
+  const { session } = page.context;
+  const measure = () => session.execute<number[]>('return [innerWidth, innerHeight, outerWidth, outerHeight]');
+  return page.commands.atTop(async () => {
     let [innerWidth = 0, innerHeight = 0, outerWidth = 0, outerHeight = 0] = await measure();
     const fits = () => innerWidth === width && innerHeight === height;
     for (let tries = 0; !fits() && tries < RESIZE_TRIES; tries++) {
       const size = { width: width + outerWidth - innerWidth, height: height + outerHeight - innerHeight };
-      await remote.send('POST', '/window/rect', size);
+      await session.send('POST', '/window/rect', size);
       [innerWidth = 0, innerHeight = 0, outerWidth = 0, outerHeight = 0] = await measure();
     }
     return { fits: fits(), width: innerWidth, height: innerHeight };

@@ -7,7 +7,7 @@ import type { ContextDriver, ContextOptions, Download } from '../driver.ts';
 import { resize } from './capabilities.ts';
 import { DownloadWatcher } from './downloads.ts';
 import { WebDriverPage } from './page.ts';
-import type { Remote } from './remote.ts';
+import type { WebDriverSession } from './session.ts';
 import { cookies } from './storage.ts';
 
 const POLL_MS = { loading: 10, inUse: 100, idle: 1000 };
@@ -33,7 +33,7 @@ export interface Platform {
 export class WebDriverContext implements ContextDriver {
   readonly events = new Emitter<{ download: Download }>();
   readonly capabilities: Partial<ContextCapabilities>;
-  readonly remote: Remote;
+  readonly session: WebDriverSession;
   readonly platform: Platform;
   /** The page that was last acted on, to which a new window or a download is put down. */
   lastActive: WebDriverPage | undefined;
@@ -50,22 +50,28 @@ export class WebDriverContext implements ContextDriver {
   #timer: NodeJS.Timeout | undefined;
   #isClosed = false;
 
-  constructor(remote: Remote, platform: Platform, options: ContextOptions, blank: string, foreign: string[]) {
-    this.remote = remote;
+  constructor(
+    session: WebDriverSession,
+    platform: Platform,
+    options: ContextOptions,
+    blank: string,
+    foreign: string[],
+  ) {
+    this.session = session;
     this.platform = platform;
     this.viewport = options.viewport;
     this.#options = options;
     this.#spares = [blank];
     this.#foreign = foreign;
-    this.capabilities = { cookies: cookies(remote, () => [...this.#pages.values()]) };
+    this.capabilities = { cookies: cookies(session, () => [...this.#pages.values()]) };
     this.#downloads = platform.downloadFolder
       ? new DownloadWatcher(platform.downloadFolder, options.downloadFolder, (name, done) =>
           this.#onDownload(name, done),
         )
       : undefined;
-    remote.events.on('disconnected', () => {
+    session.events.on('disconnected', () => {
       this.#stop();
-      for (const page of this.#pages.values()) page.turns.end('crashed');
+      for (const page of this.#pages.values()) page.commands.end('crashed');
     });
     this.#schedule(POLL_MS.inUse);
   }
@@ -93,7 +99,7 @@ export class WebDriverContext implements ContextDriver {
   /** Asking a window brings it to the front, so one in the background is asked only while it loads. */
   async #pollByItself(): Promise<void> {
     this.#timer = undefined;
-    const front = this.#pages.get(this.remote.window ?? '');
+    const front = this.#pages.get(this.session.window ?? '');
     const isInUse = performance.now() - this.#usedAt < IN_USE_MS;
     for (const page of this.#pages.values())
       if (page !== front && page.isLoading && (isInUse || page.navigation.pendingUrl)) await page.poll();
@@ -112,8 +118,8 @@ export class WebDriverContext implements ContextDriver {
   /** Brings up to date what is known of `page`, the windows and the downloads. */
   async poll(page: WebDriverPage | undefined): Promise<void> {
     await page?.poll();
-    await this.remote
-      .turn(async () => {
+    await this.session
+      .exclusively(async () => {
         await this.#downloads?.check();
         await this.checkWindows();
       })
@@ -123,7 +129,7 @@ export class WebDriverContext implements ContextDriver {
 
   /** Within a turn. */
   async checkWindows(): Promise<void> {
-    const handles = await this.remote.send<string[]>('GET', '/window/handles');
+    const handles = await this.session.send<string[]>('GET', '/window/handles');
     this.#spares = this.#spares.filter((handle) => handles.includes(handle));
     for (const page of this.#pages.values()) if (!handles.includes(page.id)) this.#remove(page);
     const known = [...this.#pages.keys(), ...this.#spares, ...this.#foreign];
@@ -144,20 +150,20 @@ export class WebDriverContext implements ContextDriver {
   #remove(page: WebDriverPage): void {
     this.#pages.delete(page.id);
     if (this.lastActive === page) this.lastActive = undefined;
-    if (this.remote.window === page.id) this.remote.window = undefined;
-    page.turns.end('closed');
+    if (this.session.window === page.id) this.session.window = undefined;
+    page.commands.end('closed');
   }
 
   /** Within a turn. */
   async #openWindow(type: 'tab' | 'window'): Promise<string> {
     await this.checkWindows();
     const [other] = this.#pages.keys();
-    if (!this.remote.window && other) await this.remote.switchTo(other);
-    return (await this.remote.send<{ handle: string }>('POST', '/window/new', { type })).handle;
+    if (!this.session.window && other) await this.session.switchTo(other);
+    return (await this.session.send<{ handle: string }>('POST', '/window/new', { type })).handle;
   }
 
   async newPage(place: 'tab' | 'window' = 'tab'): Promise<WebDriverPage> {
-    const page = await this.remote.turn(async () =>
+    const page = await this.session.exclusively(async () =>
       this.#add(this.#spares.shift() ?? (await this.#openWindow(place)), undefined),
     );
     await page.poll();
@@ -168,13 +174,13 @@ export class WebDriverContext implements ContextDriver {
 
   /** Closing the last window would end the session, so another takes its place, or else it is emptied and kept. */
   closeWindow(page: WebDriverPage): Promise<void> {
-    return this.remote.turn(async () => {
+    return this.session.exclusively(async () => {
       const isLast = this.#pages.size === 1 && !this.#spares.length;
       const spare = isLast ? ((await this.#openWindow('tab').catch(ignore)) ?? page.id) : undefined;
       if (spare) this.#spares.push(spare);
-      await this.remote.switchTo(page.id);
-      if (spare === page.id) await this.remote.send('POST', '/url', { url: 'about:blank' });
-      else await this.remote.send('DELETE', '/window');
+      await this.session.switchTo(page.id);
+      if (spare === page.id) await this.session.send('POST', '/url', { url: 'about:blank' });
+      else await this.session.send('DELETE', '/window');
       this.#remove(page);
     });
   }
@@ -188,6 +194,6 @@ export class WebDriverContext implements ContextDriver {
   /** Its windows close with the browser, which has no other context. */
   async close(): Promise<void> {
     this.#stop();
-    for (const page of this.#pages.values()) page.turns.end(this.remote.connected ? 'closed' : 'crashed');
+    for (const page of this.#pages.values()) page.commands.end(this.session.connected ? 'closed' : 'crashed');
   }
 }

@@ -15,7 +15,7 @@ import {
   type Status,
 } from './bridge.ts';
 import { type ElementReference, idOfElement, isKind } from './client.ts';
-import type { Remote } from './remote.ts';
+import type { WebDriverSession } from './session.ts';
 
 const MOST_FRAMES = 30;
 const FRAME_GONE = ['no such frame', 'stale element reference', 'no such element'];
@@ -38,19 +38,19 @@ interface Frame {
 export class Documents {
   /** The frame that keys are meant for. */
   focused = '';
-  readonly #remote: Remote;
+  readonly #session: WebDriverSession;
   readonly #window: string;
   readonly #scripts: PageScripts;
   readonly #onStatus: (frame: FrameInfo, status: Status) => void;
   readonly #frames = new Map<string, Frame>();
 
   constructor(
-    remote: Remote,
+    session: WebDriverSession,
     window: string,
     scripts: PageScripts,
     onStatus: (frame: FrameInfo, status: Status) => void,
   ) {
-    this.#remote = remote;
+    this.#session = session;
     this.#window = window;
     this.#scripts = scripts;
     this.#onStatus = onStatus;
@@ -89,7 +89,7 @@ export class Documents {
   async enter(id: string): Promise<void> {
     const { path, info } = this.#get(id);
     try {
-      await this.#remote.switchTo(this.#window, path);
+      await this.#session.switchTo(this.#window, path);
     } catch (error) {
       if (!isKind(error, ...FRAME_GONE) || !info.parentId) throw error;
       this.#drop(id);
@@ -101,11 +101,11 @@ export class Documents {
   async enterFocused(): Promise<void> {
     const id = this.#frames.has(this.focused) ? this.focused : this.#window;
     await this.enter(id);
-    if (this.#frames.size > 1) await this.#remote.execute('window.focus()');
+    if (this.#frames.size > 1) await this.#session.execute('window.focus()');
   }
 
   async #read(id: string, json: string): Promise<Answer> {
-    const answer = readAnswer(json === MISSING ? await this.#remote.execute(installScript(this.#scripts)) : json);
+    const answer = readAnswer(json === MISSING ? await this.#session.execute(installScript(this.#scripts)) : json);
     const { url, documentId } = answer.status;
     const frame = this.#get(id);
     const before = frame.info;
@@ -125,7 +125,7 @@ export class Documents {
   /** Undefined if a dialog cut the script short. */
   async status(id = this.#window): Promise<Status | undefined> {
     await this.enter(id);
-    const json = await this.#remote.execute<string | null>(STATUS_SCRIPT);
+    const json = await this.#session.execute<string | null>(STATUS_SCRIPT);
     return json ? (await this.#read(id, json)).status : undefined;
   }
 
@@ -134,18 +134,18 @@ export class Documents {
     await this.enter(id);
     const { collected } = this.#get(id);
     const script = callScript(call, collected.splice(0));
-    const json = await this.#remote.send<string | null>('POST', '/execute/async', { script, args: [] });
+    const json = await this.#session.send<string | null>('POST', '/execute/async', { script, args: [] });
     if (!json) return undefined;
     const { status, outcome } = await this.#read(id, json);
     if (status.documentId !== call.documentId) throw documentGone();
-    if (outcome) collected.push(call.ticket);
+    if (outcome) collected.push(call.callId);
     return outcome;
   }
 
   /** `script` is a function's body, which has the element as `node`. */
   async element(frame: FrameInfo, id: ElementId, script: string): Promise<ElementReference | null> {
     await this.enter(frame.id);
-    const found = await this.#remote.execute<ElementReference | null | 'gone' | 'moved'>(`
+    const found = await this.#session.execute<ElementReference | null | 'gone' | 'moved'>(`
       if (${BRIDGE}?.documentId !== "${frame.documentId}") return "moved";
       let node;
       try { node = ${BRIDGE}.agent.node(${id}) } catch { return "gone" }
@@ -173,7 +173,7 @@ export class Documents {
     frame.children = count;
     await this.enter(id);
     const script = `return Array.prototype.slice.call(document.querySelectorAll("iframe, frame"), 0, ${MOST_FRAMES})`;
-    for (const element of (await this.#remote.execute<ElementReference[] | null>(script)) ?? [])
+    for (const element of (await this.#session.execute<ElementReference[] | null>(script)) ?? [])
       await this.inside(id, element).catch(ignore);
   }
 }

@@ -13,20 +13,20 @@ import type {
   ScreenshotRequest,
 } from '../driver.ts';
 import { agentFailure } from '../errors.ts';
-import { cameraOf, capabilitiesOfPage, sendMouse } from './capabilities.ts';
+import { capabilitiesOfPage, sendMouse, viewportCaptureOf } from './capabilities.ts';
 import { idOfElement } from './client.ts';
 import type { WebDriverContext } from './context.ts';
 import { Documents } from './documents.ts';
 import { evaluationOf } from './evaluate.ts';
 import { Input, requestFor, SHIFT_PRESS } from './input.ts';
 import { Navigation } from './navigation.ts';
-import { News } from './news.ts';
-import type { Remote } from './remote.ts';
+import { navigate, reload, stopLoading, traverse } from './navigation-commands.ts';
 import { screenshot } from './screenshot.ts';
-import { navigate, reload, stopLoading, traverse } from './travel.ts';
-import { Turns } from './turns.ts';
+import type { WebDriverSession } from './session.ts';
+import { StatusEvents } from './status-events.ts';
+import { WindowCommands } from './window-commands.ts';
 
-let lastTicket = 0;
+let lastCallId = 0;
 
 export class WebDriverPage implements PageDriver {
   readonly id: string;
@@ -36,27 +36,27 @@ export class WebDriverPage implements PageDriver {
   readonly navigation: Navigation;
   readonly context: WebDriverContext;
   readonly input: Input;
-  readonly turns: Turns;
-  readonly #remote: Remote;
+  readonly commands: WindowCommands;
+  readonly #session: WebDriverSession;
   readonly #documents: Documents;
-  readonly #news = new News(this.events);
+  readonly #news = new StatusEvents(this.events);
   #title = '';
 
   constructor(context: WebDriverContext, id: string, opener: WebDriverPage | undefined, scripts: PageScripts) {
-    const { remote, platform } = context;
+    const { session, platform } = context;
     this.id = id;
     this.opener = opener;
     this.context = context;
-    this.#remote = remote;
+    this.#session = session;
     this.navigation = new Navigation(platform.showsPendingUrl);
-    this.#documents = new Documents(remote, id, scripts, (frame, status) => {
-      this.#news.tell(frame, status);
+    this.#documents = new Documents(session, id, scripts, (frame, status) => {
+      this.#news.emitFrom(frame, status);
       this.#news.keepOnly(this.frames());
     });
-    this.turns = new Turns(context, this.#documents, this.events);
+    this.commands = new WindowCommands(context, this.#documents, this.events);
     this.input = new Input((source, actions) => {
-      const perform = () => remote.send('POST', '/actions', requestFor(source, actions));
-      return this.act(() => (source === 'keys' ? this.turns.atFocus(perform) : this.turns.atTop(perform)));
+      const perform = () => session.send('POST', '/actions', requestFor(source, actions));
+      return this.act(() => (source === 'keys' ? this.commands.atFocus(perform) : this.commands.atTop(perform)));
     });
     this.capabilities = capabilitiesOfPage(this);
   }
@@ -71,17 +71,17 @@ export class WebDriverPage implements PageDriver {
   }
 
   get isLoading(): boolean {
-    return !this.turns.dialog && (this.navigation.pendingUrl !== undefined || this.navigation.loadState !== 'load');
+    return !this.commands.dialog && (this.navigation.pendingUrl !== undefined || this.navigation.loadState !== 'load');
   }
 
   /** Reads where the page stands, and tells of what has changed. */
   async poll(): Promise<void> {
-    await this.turns
-      .attempt(async () => {
-        if (this.turns.dialog) return this.turns.checkDialog();
+    await this.commands
+      .tryOnce(async () => {
+        if (this.commands.dialog) return this.commands.checkDialog();
         const status = await this.#documents.status();
         if (!status) return;
-        const moved = this.navigation.update(status, await this.#remote.send<string>('GET', '/url'));
+        const moved = this.navigation.update(status, await this.#session.send<string>('GET', '/url'));
         this.#title = status.title;
         if (moved) this.events.emit('navigated', moved);
         this.events.emit('progress', undefined);
@@ -99,10 +99,10 @@ export class WebDriverPage implements PageDriver {
 
   /** Calls the function whose text is `work`, with the frame's agent as `this`. */
   async run<T>(frame: FrameInfo, work: string, fail = agentFailure): Promise<T> {
-    const call = { ticket: ++lastTicket, documentId: frame.documentId, work };
+    const call = { callId: ++lastCallId, documentId: frame.documentId, work };
     try {
       for (;;) {
-        const outcome = await this.turns.take(() => this.#documents.call(frame.id, call));
+        const outcome = await this.commands.run(() => this.#documents.call(frame.id, call));
         if (outcome && 'thrown' in outcome) throw fail(outcome.thrown);
         if (outcome) return (JSON.parse(outcome.json) as { value: T }).value;
       }
@@ -130,7 +130,7 @@ export class WebDriverPage implements PageDriver {
 
   async title(): Promise<string> {
     // Asking a window in the background would bring it to the front.
-    if (this.#remote.window === this.id) await this.poll();
+    if (this.#session.window === this.id) await this.poll();
     return this.#title;
   }
 
@@ -148,9 +148,9 @@ export class WebDriverPage implements PageDriver {
   async #focusing(frame: FrameInfo, work: string): Promise<unknown> {
     let result = await this.run<{ outcome: string }>(frame, work);
     if (result.outcome === 'unfocusable' && frame.parentId) {
-      await this.turns.take(async () => {
+      await this.commands.run(async () => {
         await this.#documents.enter(frame.id);
-        await this.#remote.send('POST', '/actions', requestFor('keys', SHIFT_PRESS));
+        await this.#session.send('POST', '/actions', requestFor('keys', SHIFT_PRESS));
       });
       result = await this.run(frame, work);
     }
@@ -161,7 +161,7 @@ export class WebDriverPage implements PageDriver {
   async evaluate(frame: FrameInfo, source: string): Promise<Evaluated> {
     const work = evaluationOf(source);
     this.context.lastActive = this;
-    await this.turns.take(() => this.#documents.status(frame.id));
+    await this.commands.run(() => this.#documents.status(frame.id));
     const current = this.frames().find(({ id }) => id === frame.id) ?? frame;
     const fail = (thrown: string) => new ReinsError('evaluation_failed', `Evaluation error: ${thrown}`);
     const result = await this.run<Evaluated>(current, work, fail);
@@ -170,7 +170,7 @@ export class WebDriverPage implements PageDriver {
   }
 
   contentFrame(frame: FrameInfo, element: ElementId): Promise<FrameInfo | undefined> {
-    return this.turns.take(async () => {
+    return this.commands.run(async () => {
       const host = await this.#documents.element(frame, element, 'return node.contentWindow ? node : null');
       return host ? this.#documents.inside(frame.id, host) : undefined;
     });
@@ -186,28 +186,28 @@ export class WebDriverPage implements PageDriver {
 
   insertText(text: string): Promise<void> {
     const script = 'document.execCommand(arguments[0] ? "insertText" : "delete", false, arguments[0])';
-    return this.act(() => this.turns.atFocus(() => this.#remote.execute(script, text)));
+    return this.act(() => this.commands.atFocus(() => this.#session.execute(script, text)));
   }
 
   async setFiles(frame: FrameInfo, input: ElementId, paths: string[]): Promise<void> {
     if (!this.context.platform.sharesFiles)
       throw new ReinsError('unsupported', "The device cannot read this machine's files. Nothing was uploaded.");
     await this.act(() =>
-      this.turns.take(async () => {
+      this.commands.run(async () => {
         // WebDriver would add to the files that were chosen before.
         const element = await this.#documents.element(frame, input, 'node.value = ""; return node');
         if (element)
-          await this.#remote.send('POST', `/element/${idOfElement(element)}/value`, { text: paths.join('\n') });
+          await this.#session.send('POST', `/element/${idOfElement(element)}/value`, { text: paths.join('\n') });
       }),
     );
   }
 
   answerDialog(accept: boolean, text?: string): Promise<void> {
-    return this.turns.answerDialog(accept, text);
+    return this.commands.answerDialog(accept, text);
   }
 
   screenshot(request: ScreenshotRequest): Promise<Buffer> {
-    return screenshot(cameraOf(this), request);
+    return screenshot(viewportCaptureOf(this), request);
   }
 
   async bringToFront(): Promise<void> {
@@ -215,7 +215,7 @@ export class WebDriverPage implements PageDriver {
   }
 
   async close(): Promise<void> {
-    if (this.turns.dialog) await this.answerDialog(false).catch(ignore);
-    if (!this.turns.ended) await this.context.closeWindow(this);
+    if (this.commands.dialog) await this.answerDialog(false).catch(ignore);
+    if (!this.commands.ended) await this.context.closeWindow(this);
   }
 }

@@ -10,18 +10,18 @@ export interface View extends Point {
   fullWidth: number;
 }
 
-export interface Camera {
+export interface ViewportCapture {
   /** Scrolls as near to `to` as the page goes, waits for it to be drawn, and tells what is in view. */
-  look(to?: Point): Promise<View>;
-  shoot(): Promise<Buffer>;
+  scrollTo(to?: Point): Promise<View>;
+  capture(): Promise<Buffer>;
 }
 
-export async function screenshot(camera: Camera, request: ScreenshotRequest): Promise<Buffer> {
+export async function screenshot(viewport: ViewportCapture, request: ScreenshotRequest): Promise<Buffer> {
   const { format, quality, clip, scale = 1 } = request;
   if (format === 'webp')
     throw new ReinsError('unsupported', 'WebKit takes no WebP pictures.', { hint: 'Use .png or .jpg.' });
-  const start = await camera.look();
-  const first = await camera.shoot();
+  const start = await viewport.scrollTo();
+  const first = await viewport.capture();
   if (!clip && format === 'png') return first;
 
   const { PNG } = await import('pngjs');
@@ -54,12 +54,12 @@ export async function screenshot(camera: Camera, request: ScreenshotRequest): Pr
     try {
       for (let y = area.y; y < area.y + area.height; y += Math.max(1, start.height)) {
         for (let x = area.x; x < area.x + area.width; x += Math.max(1, start.width)) {
-          shot = { view: await camera.look({ x, y }), pixels: PNG.sync.read(await camera.shoot()) };
+          shot = { view: await viewport.scrollTo({ x, y }), pixels: PNG.sync.read(await viewport.capture()) };
           paste(x, y);
         }
       }
     } finally {
-      await camera.look(start);
+      await viewport.scrollTo(start);
     }
   }
   return format === 'png' ? PNG.sync.write(picture) : (await import('jpeg-js')).default.encode(picture, quality).data;

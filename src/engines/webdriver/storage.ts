@@ -1,9 +1,8 @@
 // Cookies and web storage. WebDriver reaches only those of the documents that are open.
-import type { Cookie, StorageItem } from '../capabilities/storage.ts';
-import type { ContextCapabilities, PageCapabilities } from '../capabilities.ts';
+import type { ContextCapabilities, Cookie, PageCapabilities, StorageItem } from '../capabilities.ts';
 import { isKind } from './client.ts';
 import type { WebDriverPage } from './page.ts';
-import type { Remote } from './remote.ts';
+import type { WebDriverSession } from './session.ts';
 
 type WireCookie = Omit<Cookie, 'expires'> & { expiry?: number };
 
@@ -27,30 +26,32 @@ export function webStorage(page: WebDriverPage): PageCapabilities['webStorage'] 
   };
 }
 
-function reaches({ domain }: Cookie, { mainFrame }: WebDriverPage): boolean {
+function appliesTo({ domain }: Cookie, { mainFrame }: WebDriverPage): boolean {
   const host = URL.parse(mainFrame.url)?.hostname ?? '';
   return domain.startsWith('.') ? `.${host}`.endsWith(domain) : host === domain;
 }
 
-export function cookies(remote: Remote, openPages: () => WebDriverPage[]): ContextCapabilities['cookies'] {
-  const onWeb = () => openPages().filter((page) => /^https?:/.test(page.mainFrame.url) && !page.turns.dialog);
+export function cookies(session: WebDriverSession, openPages: () => WebDriverPage[]): ContextCapabilities['cookies'] {
+  const onWeb = () => openPages().filter((page) => /^https?:/.test(page.mainFrame.url) && !page.commands.dialog);
   const write = ({ name, value, domain, path, expires, httpOnly, secure, sameSite }: Cookie) => {
     if (expires >= 0 && expires < Date.now() / 1000)
-      return remote.send('DELETE', `/cookie/${encodeURIComponent(name)}`);
+      return session.send('DELETE', `/cookie/${encodeURIComponent(name)}`);
     const cookie = {
       ...{ name, value, path, httpOnly, secure, sameSite },
       // With any domain at all, WebKit sends the cookie to subdomains too.
       domain: domain.startsWith('.') ? domain : undefined,
       expiry: expires < 0 ? undefined : Math.floor(expires),
     };
-    return remote.send('POST', '/cookie', { cookie });
+    return session.send('POST', '/cookie', { cookie });
   };
   return {
     async all() {
       const found = new Map<string, Cookie>();
       // The window in front comes last, and so stays there.
-      for (const page of onWeb().sort((a, b) => Number(a.id === remote.window) - Number(b.id === remote.window))) {
-        for (const { expiry, ...cookie } of await page.turns.atTop(() => remote.send<WireCookie[]>('GET', '/cookie'))) {
+      for (const page of onWeb().sort((a, b) => Number(a.id === session.window) - Number(b.id === session.window))) {
+        for (const { expiry, ...cookie } of await page.commands.atTop(() =>
+          session.send<WireCookie[]>('GET', '/cookie'),
+        )) {
           // WebKit says None for a cookie that named no rule, and other browsers refuse that without Secure.
           const sameSite = cookie.sameSite === 'None' && !cookie.secure ? undefined : cookie.sameSite;
           found.set(JSON.stringify([cookie.name, cookie.domain, cookie.path]), {
@@ -64,9 +65,9 @@ export function cookies(remote: Remote, openPages: () => WebDriverPage[]): Conte
     },
     async set(wanted) {
       for (const cookie of wanted.filter(({ partitionKey }) => !partitionKey)) {
-        const pages = onWeb().filter((page) => reaches(cookie, page));
-        const page = pages.find(({ id }) => id === remote.window) ?? pages[0];
-        await page?.turns
+        const pages = onWeb().filter((page) => appliesTo(cookie, page));
+        const page = pages.find(({ id }) => id === session.window) ?? pages[0];
+        await page?.commands
           .atTop(() => write(cookie))
           .catch((error: unknown) => {
             if (!isKind(error, 'invalid argument', 'invalid cookie domain', 'unable to set cookie')) throw error;

@@ -4,9 +4,9 @@ import { hasCode, messageOf, ReinsError } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import { isLoopback } from '../../base/urls.ts';
 import { CdpBrowser } from '../../engines/cdp/browser.ts';
-import { socketTransport } from '../../engines/cdp/transport.ts';
-import { distant } from '../../engines/distant.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
+import { asRemoteBrowser } from '../../engines/remote-browser.ts';
+import { socketTransport } from '../../engines/transport.ts';
 import type { Host, LaunchRequest } from '../host.ts';
 import { discoverEndpoint, nameOfEndpoint, resolveEndpoint, SETUP_HINT } from './endpoint.ts';
 
@@ -18,10 +18,10 @@ async function connect(op: Operation, endpoint: string, headers: Record<string, 
   try {
     op.waitingFor = `the browser at ${name} to accept the connection`;
     await op.race(new Promise((resolve, reject) => socket.on('open', resolve).on('error', reject)));
-    const browser = new CdpBrowser(socketTransport(socket), { isGuest: true, release: async () => {} });
+    const browser = new CdpBrowser(socketTransport(socket), { isAttached: true, release: async () => {} });
     await op.race(browser.start());
     op.waitingFor = '';
-    return isLoopback(new URL(endpoint).hostname) ? browser : distant(browser);
+    return isLoopback(new URL(endpoint).hostname) ? browser : asRemoteBrowser(browser);
   } catch (error) {
     socket.terminate();
     if (hasCode(error, 'cancelled')) throw error;

@@ -32,7 +32,7 @@ export function parseEndpoint(given: string): URL {
 }
 
 /** A browser behind a tunnel or in a container names the address that it sees itself at, and knows no token. */
-function reachedThrough(base: URL, announced: string): string {
+function rebaseAddress(base: URL, announced: string): string {
   const url = new URL(announced, base);
   if (!isLoopback(url.hostname) && url.hostname !== base.hostname) return url.href;
   const protocol = base.protocol === 'https:' ? 'wss:' : 'ws:';
@@ -42,7 +42,12 @@ function reachedThrough(base: URL, announced: string): string {
   return Object.assign(reached, { username: base.username, password: base.password }).href;
 }
 
-async function ask(base: URL, path: string, headers: Record<string, string>, signal: AbortSignal): Promise<unknown> {
+async function fetchJson(
+  base: URL,
+  path: string,
+  headers: Record<string, string>,
+  signal: AbortSignal,
+): Promise<unknown> {
   const url = new URL(`${base.origin}${base.pathname.replace(/\/(json(\/\w+)?\/?)?$/, '')}${path}${base.search}`);
   const login = Buffer.from(decodeURIComponent(`${base.username}:${base.password}`)).toString('base64');
   const response = await fetch(url, {
@@ -60,11 +65,12 @@ export async function resolveEndpoint(op: Operation, given: string, headers: Rec
   if (base.protocol.startsWith('ws')) return base.href;
   try {
     const announced =
-      VERSION.safeParse(await ask(base, '/json/version', headers, op.signal)).data?.webSocketDebuggerUrl ??
-      TARGETS.safeParse(await ask(base, '/json/list', headers, op.signal)).data?.find(({ type }) => type === 'page')
-        ?.webSocketDebuggerUrl;
+      VERSION.safeParse(await fetchJson(base, '/json/version', headers, op.signal)).data?.webSocketDebuggerUrl ??
+      TARGETS.safeParse(await fetchJson(base, '/json/list', headers, op.signal)).data?.find(
+        ({ type }) => type === 'page',
+      )?.webSocketDebuggerUrl;
     // A browser that asks its owner for approval answers nothing but this.
-    return reachedThrough(base, announced ?? '/devtools/browser');
+    return rebaseAddress(base, announced ?? '/devtools/browser');
   } catch (error) {
     const reason = messageOf((error instanceof Error && error.cause) || error) || 'nothing is listening there';
     const hint = reason.includes('HTTP') ? 'Check the token and --cdp-headers.' : SETUP_HINT;
@@ -73,7 +79,7 @@ export async function resolveEndpoint(op: Operation, given: string, headers: Rec
 }
 
 /** The file outlasts its browser, so the port is tried too. That asks its owner nothing. */
-async function announcedIn(folder: string): Promise<string | undefined> {
+async function endpointInFolder(folder: string): Promise<string | undefined> {
   const [port, path = '/devtools/browser'] = (await readFile(join(folder, 'DevToolsActivePort'), 'utf8'))
     .trim()
     .split(/\r?\n/);
@@ -82,16 +88,16 @@ async function announcedIn(folder: string): Promise<string | undefined> {
   return path.startsWith('/') ? `ws://127.0.0.1:${port}${path}` : undefined;
 }
 
-async function announcedAt(port: number): Promise<string> {
+async function endpointAtPort(port: number): Promise<string> {
   const base = parseEndpoint(String(port));
-  const version = await ask(base, '/json/version', {}, AbortSignal.timeout(PROBE_LIMIT_MS));
-  return reachedThrough(base, VERSION.parse(version).webSocketDebuggerUrl);
+  const version = await fetchJson(base, '/json/version', {}, AbortSignal.timeout(PROBE_LIMIT_MS));
+  return rebaseAddress(base, VERSION.parse(version).webSocketDebuggerUrl);
 }
 
 /** Looks in each browser's own folder, and then at `ports`. */
 export async function findEndpoint(env: Environment, ports: number[]): Promise<string | undefined> {
   for (const place of [...dataFolders(env).map(({ path }) => path), ...ports]) {
-    const endpoint = await (typeof place === 'string' ? announcedIn(place) : announcedAt(place)).catch(ignore);
+    const endpoint = await (typeof place === 'string' ? endpointInFolder(place) : endpointAtPort(place)).catch(ignore);
     if (endpoint) return endpoint;
   }
 }

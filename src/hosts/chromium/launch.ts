@@ -4,8 +4,8 @@ import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import { type Environment, resolvePath } from '../../base/home.ts';
 import { Operation } from '../../base/operation.ts';
 import { CdpBrowser } from '../../engines/cdp/browser.ts';
-import { pipeTransport } from '../../engines/cdp/transport.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
+import { pipeTransport } from '../../engines/transport.ts';
 import { SETTING_ENTRIES, type Settings } from '../../settings/table.ts';
 import { chooseBrowser } from '../find-browser.ts';
 import type { Host, LaunchRequest } from '../host.ts';
@@ -92,7 +92,7 @@ async function launch(op: Operation, plan: Plan): Promise<BrowserDriver> {
   const { running, gone } = await startProcess(op, plan);
   const [, , , toBrowser, fromBrowser] = running.child.stdio;
   const browser: CdpBrowser = new CdpBrowser(pipeTransport(toBrowser as Writable, fromBrowser as Readable), {
-    isGuest: false,
+    isAttached: false,
     async release() {
       if (plan.keptFolder && browser.connected) {
         browser.root.send('Browser.close').catch(ignore);
@@ -131,7 +131,7 @@ function checkEngine({ engine, headed, extensions, caCert, noCaCert, useSystemCa
     throw new ReinsError('usage', `The headless shell does not support --${lacked}.`, { hint: 'Leave out --engine.' });
 }
 
-export function launchHost({ settings, cwd, env }: LaunchRequest, proxy: ProxyRoute | undefined): Host {
+export function chromiumHost({ settings, cwd, env }: LaunchRequest, proxy: ProxyRoute | undefined): Host {
   const { profile, headed, extensions = [] } = settings;
   checkEngine(settings);
   // Extensions run only in the profile's own context, and a browser has just one of those.

@@ -7,8 +7,8 @@ import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import { type Environment, resolvePath, userHome } from '../../base/home.ts';
 import { Operation } from '../../base/operation.ts';
 import { BidiBrowser, type SessionOptions } from '../../engines/bidi/browser.ts';
-import { socketTransport, type Transport } from '../../engines/cdp/transport.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
+import { socketTransport, type Transport } from '../../engines/transport.ts';
 import { SETTING_ENTRIES } from '../../settings/table.ts';
 import { nameOfEndpoint, parseEndpoint } from '../chromium/endpoint.ts';
 import { isProfileFolder } from '../chromium/profiles.ts';
@@ -104,7 +104,7 @@ async function launch(op: Operation, plan: Plan, env: Environment): Promise<Brow
       return /WebDriver BiDi listening on (ws:\S+)\s/.exec(running.output)?.[1];
     });
     const browser: BidiBrowser = new BidiBrowser(await connect(op, `${address}/session`), {
-      isGuest: false,
+      isAttached: false,
       async release() {
         if (plan.keptFolder && browser.connected) {
           browser.send('browser.close', {}).catch(ignore);
@@ -187,7 +187,7 @@ async function attach(op: Operation, endpoint: string, headers: Record<string, s
   try {
     op.waitingFor = `Firefox at ${name} to accept the connection`;
     transport = await connect(op, endpoint, headers);
-    const browser = new BidiBrowser(transport, { isGuest: true, release: async () => {} });
+    const browser = new BidiBrowser(transport, { isAttached: true, release: async () => {} });
     await op.race(browser.start({ hasSession: /\/session\/./.test(new URL(endpoint).pathname) }));
     op.waitingFor = '';
     return browser;

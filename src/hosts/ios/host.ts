@@ -5,11 +5,11 @@ import type { Environment } from '../../base/home.ts';
 import { Operation } from '../../base/operation.ts';
 import { startSession, WebDriverBrowser } from '../../engines/webdriver/browser.ts';
 import type { TouchScreen } from '../../engines/webdriver/context.ts';
-import type { Remote } from '../../engines/webdriver/remote.ts';
+import type { WebDriverSession } from '../../engines/webdriver/session.ts';
 import { findOnPath } from '../find-browser.ts';
 import type { Host, LaunchRequest } from '../host.ts';
 import { startServer } from '../webdriver/server.ts';
-import { refuseUnmet } from '../webdriver/settings.ts';
+import { refuseUnsupported } from '../webdriver/settings.ts';
 import { chooseDevice, type Device, listDevices, xcrun } from './devices.ts';
 
 const RELEASE_LIMIT_MS = 30_000;
@@ -51,12 +51,12 @@ function readAppiumUrl(given: string): string {
 }
 
 /** Appium's touches land on the screen, so it is asked where on that a page lies. */
-async function measureScreen(remote: Remote): Promise<TouchScreen> {
+async function measureScreen(session: WebDriverSession): Promise<TouchScreen> {
   const offsets = z.object({ offsetX: z.number(), offsetY: z.number() });
   const { offsetX: x, offsetY: y } = offsets.parse(
-    await remote.execute('mobile: calibrateWebToRealCoordinatesTranslation'),
+    await session.execute('mobile: calibrateWebToRealCoordinatesTranslation'),
   );
-  const { width } = await remote.send<{ width: number }>('GET', '/window/rect');
+  const { width } = await session.send<{ width: number }>('GET', '/window/rect');
   return { origin: { x, y }, width: width - 2 * x };
 }
 
@@ -72,9 +72,9 @@ async function boot(op: Operation, env: Environment, { udid, state, isReal }: De
   }
 }
 
-type Place = { url: string; named: object } | { appium: string; device: Device };
+type AppiumTarget = { url: string; named: object } | { appium: string; device: Device };
 
-async function launch(op: Operation, env: Environment, place: Place): Promise<WebDriverBrowser> {
+async function launch(op: Operation, env: Environment, place: AppiumTarget): Promise<WebDriverBrowser> {
   const cleanUps: ((op: Operation) => Promise<unknown>)[] = [];
   const release = async () => {
     using releasing = new Operation(RELEASE_LIMIT_MS);
@@ -91,15 +91,15 @@ async function launch(op: Operation, env: Environment, place: Place): Promise<We
     op.waitingFor = 'Safari to start on the device, which can take minutes the first time';
     const { url, named } = 'url' in place ? place : await prepare(place.appium, place.device);
     const starting = startSession(url, { ...CAPABILITIES, ...named });
-    const remote = await op.race(starting).catch((error: unknown) => {
+    const session = await op.race(starting).catch((error: unknown) => {
       // A session that comes too late would hold the device.
       starting.then((late) => late.end()).catch(ignore);
       throw error;
     });
-    cleanUps.push(() => remote.end(RELEASE_LIMIT_MS / 2));
-    const touchScreen = await op.race(measureScreen(remote));
+    cleanUps.push(() => session.end(RELEASE_LIMIT_MS / 2));
+    const touchScreen = await op.race(measureScreen(session));
     op.waitingFor = '';
-    return new WebDriverBrowser(remote, { showsPendingUrl: false, sharesFiles: false, touchScreen }, release);
+    return new WebDriverBrowser(session, { showsPendingUrl: false, sharesFiles: false, touchScreen }, release);
   } catch (error) {
     await release();
     if (hasCode(error, 'timeout', 'cancelled', 'launch_failed')) throw error;
@@ -108,7 +108,7 @@ async function launch(op: Operation, env: Environment, place: Place): Promise<We
   }
 }
 
-async function placeOf(op: Operation, { settings, env }: LaunchRequest): Promise<Place> {
+async function appiumTargetOf(op: Operation, { settings, env }: LaunchRequest): Promise<AppiumTarget> {
   const wanted = (settings.iosUdid ?? settings.iosDevice)?.trim();
   if (settings.appiumUrl) {
     // That server may be another machine, which alone knows its devices.
@@ -125,8 +125,8 @@ export async function iosHost(op: Operation, request: LaunchRequest): Promise<Ho
   const { settings, env } = request;
   if (!['chrome', 'webkit'].includes(settings.engine))
     throw new ReinsError('usage', `iOS has only Safari, so it cannot honour --engine ${settings.engine}.`);
-  refuseUnmet(settings, 'Safari on iOS', []);
-  const place = await placeOf(op, request);
+  refuseUnsupported(settings, 'Safari on iOS', []);
+  const place = await appiumTargetOf(op, request);
   const name = 'url' in place ? `Appium at ${new URL(place.url).host}` : place.device.name;
   return {
     kind: 'launched',

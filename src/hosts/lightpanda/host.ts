@@ -5,8 +5,8 @@ import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
 import type { Operation } from '../../base/operation.ts';
 import { LightpandaBrowser } from '../../engines/cdp/lightpanda.ts';
-import { socketTransport } from '../../engines/cdp/transport.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
+import { socketTransport } from '../../engines/transport.ts';
 import { optionOf, type SettingKey } from '../../settings/table.ts';
 import { chooseBrowser, findOnPath } from '../find-browser.ts';
 import type { Host, LaunchRequest } from '../host.ts';
@@ -37,7 +37,7 @@ async function launch(op: Operation, program: string, flags: string[], env: Envi
   try {
     op.waitingFor = 'Lightpanda to start';
     const socket = (await op.poll(connect)) as WebSocket;
-    const browser = new LightpandaBrowser(socketTransport(socket), { isGuest: false, release });
+    const browser = new LightpandaBrowser(socketTransport(socket), { isAttached: false, release });
     await op.race(browser.start());
     op.waitingFor = '';
     return browser;

@@ -5,7 +5,7 @@ import type { Operation } from '../../base/operation.ts';
 import { oneLine, quote, shorten } from '../../base/text.ts';
 import type { Plugin } from '../../settings/groups/logins.ts';
 import type { Settings } from '../../settings/table.ts';
-import { exchange, type Surroundings } from './process.ts';
+import { type ProcessContext, runPluginProcess } from './process.ts';
 
 const PROTOCOL = 'agent-browser.plugin.v1';
 export const MANIFEST = 'plugin.manifest';
@@ -16,10 +16,10 @@ const REPLY = z.looseObject({ protocol: z.literal(PROTOCOL), success: z.boolean(
 
 export type PluginReply = z.infer<typeof REPLY>;
 
-export interface PluginCaller extends Surroundings {
+export interface PluginCaller extends ProcessContext {
   settings: Settings;
   /** Is shown `plugin:NAME:CAPABILITY` before a plugin starts, and throws to refuse it. */
-  gate?(action: string): void | Promise<void>;
+  authorize?(action: string): void | Promise<void>;
 }
 
 export interface PluginRequest {
@@ -56,9 +56,9 @@ export async function callPlugin(
     throw new ReinsError('denied', `Plugin "${name}" does not declare the capability ${oneLine(capability)}.`, {
       hint: `\`reins plugin show ${name}\` lists those that it does.`,
     });
-  await caller.gate?.(`plugin:${name}:${capability}`);
+  await caller.authorize?.(`plugin:${name}:${capability}`);
   const message = { protocol: PROTOCOL, type, capability, request };
-  const { reply: given, exit } = await exchange(op, plugin, caller, message, limitMs);
+  const { reply: given, exit } = await runPluginProcess(op, plugin, caller, message, limitMs);
   const reply = REPLY.safeParse(given).data;
   if (reply?.success && exit === 0) return reply;
   const said = showsError && typeof reply?.error === 'string' ? `: ${oneLine(shorten(reply.error, 500))}` : '.';

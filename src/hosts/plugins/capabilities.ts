@@ -93,7 +93,7 @@ export async function provideBrowser(
     using closing = new Operation(2 * SHORT_LIMIT_MS);
     const farewell = { capability, type: 'browser.close', request: cleanup, limitMs: SHORT_LIMIT_MS };
     // What was allowed to start may always be ended, or it would run up a bill.
-    await callPlugin(closing, { ...caller, gate: undefined }, plugin, farewell);
+    await callPlugin(closing, { ...caller, authorize: undefined }, plugin, farewell);
   };
   const cdpUrl = urls.cdpUrl ?? urls.wsUrl ?? urls.connectUrl ?? urls.cdp_url;
   if (cdpUrl) return { cdpUrl, release };

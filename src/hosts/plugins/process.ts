@@ -9,12 +9,12 @@ import type { Plugin } from '../../settings/groups/logins.ts';
 const LARGEST_REPLY_MB = 8;
 const IS_WINDOWS = process.platform === 'win32';
 
-export interface Surroundings {
+export interface ProcessContext {
   cwd: string;
   env: Environment;
 }
 
-function start({ command, args = [], source }: Plugin, { cwd, env }: Surroundings) {
+function start({ command, args = [], source }: Plugin, { cwd, env }: ProcessContext) {
   // On Windows npx is a batch file, which only a shell can run.
   const [program = '', ...words] =
     IS_WINDOWS && command === 'npx'
@@ -60,10 +60,10 @@ function cannotStart({ name, command }: Plugin, error: unknown): ReinsError {
 }
 
 /** `reply` is undefined unless the output was JSON. No error quotes the output, which may hold a secret. */
-export async function exchange(
+export async function runPluginProcess(
   op: Operation,
   plugin: Plugin,
-  surroundings: Surroundings,
+  surroundings: ProcessContext,
   message: object,
   limitMs: number,
 ): Promise<{ reply: unknown; exit: number | string }> {

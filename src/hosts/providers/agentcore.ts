@@ -62,7 +62,7 @@ export const agentCore: ProviderFactory = ({ env }) => {
       const url = api.url(`/browser-streams/${part(browser)}/sessions/${part(sessionId)}/automation`);
       const saving = { body: { browserIdentifier: browser, sessionId } };
       return {
-        ticket: { id: sessionId, place: browser },
+        handle: { id: sessionId, place: browser },
         socket: async () => ({ url: url.href, headers: await sign({ method: 'GET', url }) }),
         saveProfile: profile
           ? (last) => api.send(last, 'PUT', `/browser-profiles/${part(profile)}/save`, saving)

@@ -99,7 +99,7 @@ export class VendorApi {
       if (call.tolerates?.includes(status)) return undefined;
       isInDoubt ||= call.creates !== undefined && mayHaveRun(outcome);
       const pause = pauseBeforeRetry(this.retry, outcome, tries, call.creates !== 'once');
-      if (pause === undefined || pause >= op.remainingMs) throw this.refusal(outcome, isInDoubt);
+      if (pause === undefined || pause >= op.remainingMs) throw this.errorFor(outcome, isInDoubt);
       await op.sleep(pause);
     }
   }
@@ -128,7 +128,7 @@ export class VendorApi {
     }
   }
 
-  refusal({ status, text }: Outcome, isInDoubt = false): ReinsError {
+  errorFor({ status, text }: Outcome, isInDoubt = false): ReinsError {
     const { title, base } = this;
     const { message, Message, detail, error, value } = ERROR_BODY.safeParse(parseJson(text)).data ?? {};
     const said =

@@ -28,7 +28,7 @@ export const browserUse: ProviderFactory = ({ env }) => {
     async create(op) {
       const reply = await api.send(op, 'POST', '/browsers', { body, creates: 'once' });
       return {
-        ticket: api.read(z.object({ id: z.string() }), reply),
+        handle: api.read(z.object({ id: z.string() }), reply),
         async socket() {
           // It may be an https address, which names the socket when asked.
           const { cdpUrl } = api.read(z.object({ cdpUrl: z.string() }), reply);

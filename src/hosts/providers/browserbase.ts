@@ -29,7 +29,7 @@ export const browserbase: ProviderFactory = ({ env }) => {
     async create(op) {
       const reply = await api.send(op, 'POST', '/v1/sessions', { body, creates: 'once' });
       return {
-        ticket: api.read(z.object({ id: z.string() }), reply),
+        handle: api.read(z.object({ id: z.string() }), reply),
         socket: async () => ({ url: api.read(z.object({ connectUrl: z.string() }), reply).connectUrl }),
       };
     },

@@ -47,7 +47,7 @@ export const browserless: ProviderFactory = ({ env }) => {
       const place = new URL(stop);
       place.searchParams.delete('token');
       return {
-        ticket: { id, place: place.href },
+        handle: { id, place: place.href },
         async socket() {
           const { connect, browserWSEndpoint } = api.read(ADDRESSES, reply);
           return { url: connect ?? browserWSEndpoint ?? '' };

@@ -129,7 +129,7 @@ export const grid: ProviderFactory = ({ settings: { gridUrl, gridCapabilities, e
       const id = api.read(CREATED, reply).value.sessionId;
       const idleLimits = nodes.flatMap(({ sessionTimeout }) => (sessionTimeout ? sessionTimeout / 3 : []));
       return {
-        ticket: { id },
+        handle: { id },
         async socket() {
           if (typeof api.read(GRANTED, reply).value.capabilities[kind.announcedAs] !== 'string') {
             throw new ReinsError('unsupported', `The Grid offers no socket (${kind.announcedAs}) for this browser.`, {

@@ -2,13 +2,13 @@
 import type { WebSocket } from 'ws';
 import { ignore, messageOf, ReinsError, toReinsError } from '../../base/errors.ts';
 import { Operation } from '../../base/operation.ts';
-import { CdpBrowser, type Tenancy } from '../../engines/cdp/browser.ts';
-import { socketTransport } from '../../engines/cdp/transport.ts';
-import { distant } from '../../engines/distant.ts';
-import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
+import { CdpBrowser } from '../../engines/cdp/browser.ts';
+import type { BrowserDriver, BrowserOwnership, ProxyRoute } from '../../engines/driver.ts';
+import { asRemoteBrowser } from '../../engines/remote-browser.ts';
+import { socketTransport } from '../../engines/transport.ts';
 import type { Host, LaunchRequest } from '../host.ts';
-import { type Entry, Ledger } from './ledger.ts';
 import type { Provider, ProviderFactory, Rental } from './provider.ts';
+import { type RentalRecord, RentalRecords } from './rental-records.ts';
 import { openSocket } from './socket.ts';
 
 const STOP_LIMIT_MS = 15_000;
@@ -26,23 +26,23 @@ async function failureOf({ api }: Provider, step: (op: Operation) => Promise<unk
   }
 }
 
-async function stop(provider: Provider, entry: Entry, warn: Warn): Promise<boolean> {
+async function stop(provider: Provider, entry: RentalRecord, warn: Warn): Promise<boolean> {
   const { api } = provider;
-  const reason = await failureOf(provider, (op) => provider.stop(op, entry.ticket));
-  await (reason ? entry.abandon() : entry.settle());
+  const reason = await failureOf(provider, (op) => provider.stop(op, entry.handle));
+  await (reason ? entry.abandon() : entry.remove());
   if (!reason) return true;
-  const which = `${api.title} session ${api.scrub(entry.ticket.id)}`;
+  const which = `${api.title} session ${api.scrub(entry.handle.id)}`;
   warn(
     `${which} could not be released, and may still be running. ${reason} Stop it there; the next session also tries.`,
   );
   return false;
 }
 
-async function stopAbandoned(provider: Provider, ledger: Ledger, warn: Warn): Promise<void> {
+async function stopAbandoned(provider: Provider, records: RentalRecords, warn: Warn): Promise<void> {
   const { api } = provider;
-  const stopEach = (await ledger.claimAbandoned()).map(async (entry) => {
+  const stopEach = (await records.claimAbandoned()).map(async (entry) => {
     if (await stop(provider, entry, warn))
-      warn(`${api.title} session ${api.scrub(entry.ticket.id)} had not been released. It has been now.`);
+      warn(`${api.title} session ${api.scrub(entry.handle.id)} had not been released. It has been now.`);
   });
   await Promise.all(stopEach);
 }
@@ -60,24 +60,28 @@ function keepAlive(socket: WebSocket, { heartbeat }: Rental): void {
   socket.on('close', () => clearInterval(timer));
 }
 
-async function startDriver({ engine }: Provider, socket: WebSocket, tenancy: Tenancy): Promise<BrowserDriver> {
+async function startDriver(
+  { engine }: Provider,
+  socket: WebSocket,
+  ownership: BrowserOwnership,
+): Promise<BrowserDriver> {
   if (engine === 'firefox') {
     const { BidiBrowser } = await import('../../engines/bidi/browser.ts');
-    const firefox = new BidiBrowser(socketTransport(socket), tenancy);
+    const firefox = new BidiBrowser(socketTransport(socket), ownership);
     await firefox.start({ hasSession: true });
     return firefox;
   }
-  const chromium = new CdpBrowser(socketTransport(socket), tenancy);
+  const chromium = new CdpBrowser(socketTransport(socket), ownership);
   await chromium.start();
   return chromium;
 }
 
-async function rent(op: Operation, provider: Provider, ledger: Ledger, warn: Warn): Promise<BrowserDriver> {
+async function rent(op: Operation, provider: Provider, records: RentalRecords, warn: Warn): Promise<BrowserDriver> {
   const { api } = provider;
   // First, since they count against the account's limit.
-  await op.race(stopAbandoned(provider, ledger, warn));
+  await op.race(stopAbandoned(provider, records, warn));
   const rental = await provider.create(op);
-  const entry = rental.ticket && (await ledger.add(rental.ticket));
+  const entry = rental.handle && (await records.add(rental.handle));
   let socket: WebSocket | undefined;
   async function release(): Promise<void> {
     const reason = await failureOf(provider, (saving) => rental.saveProfile?.(saving));
@@ -87,9 +91,9 @@ async function rent(op: Operation, provider: Provider, ledger: Ledger, warn: War
   try {
     socket = await openSocket(op, api, rental);
     keepAlive(socket, rental);
-    const browser = await op.race(startDriver(provider, socket, { isGuest: false, release }));
+    const browser = await op.race(startDriver(provider, socket, { isAttached: false, release }));
     op.waitingFor = '';
-    return distant(browser);
+    return asRemoteBrowser(browser);
   } catch (error) {
     socket?.terminate();
     const { code, message, hint, data } = toReinsError(error);
@@ -136,6 +140,6 @@ export function rentedHost(
     isAttended: false,
     // A vendor's profile, proxy and stealth apply to the browser's own context.
     context: { usesProfile: !isolated, userAgent, ignoreHttpsErrors },
-    open: (op) => rent(op, provider, new Ledger(provider, request.env), warn),
+    open: (op) => rent(op, provider, new RentalRecords(provider, request.env), warn),
   };
 }

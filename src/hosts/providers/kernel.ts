@@ -29,7 +29,7 @@ export const kernel: ProviderFactory = ({ env, settings }) => {
       if (name) await api.send(op, 'POST', '/profiles', { body: { name }, tolerates: [ALREADY_EXISTS] });
       const reply = await api.send(op, 'POST', '/browsers', { body, creates: 'once' });
       return {
-        ticket: { id: api.read(z.object({ session_id: z.string() }), reply).session_id },
+        handle: { id: api.read(z.object({ session_id: z.string() }), reply).session_id },
         socket: async () => ({ url: api.read(z.object({ cdp_ws_url: z.string() }), reply).cdp_ws_url }),
       };
     },

@@ -4,7 +4,7 @@ import type { LaunchRequest } from '../host.ts';
 import type { VendorApi } from './api.ts';
 
 /** All that is needed to stop a browser. It is written to disk, so it holds no secret. */
-export interface Ticket {
+export interface RentalHandle {
   id: string;
   /** Where the vendor names its own address for stopping, or the browser belongs to a resource. */
   place?: string;
@@ -12,8 +12,8 @@ export interface Ticket {
 
 export interface Rental {
   /** Undefined if the browser ends with its socket. */
-  ticket?: Ticket;
-  /** Asked once the ticket is safe, so that a reply without an address still has its browser stopped. */
+  handle?: RentalHandle;
+  /** Asked once the handle is safe, so that a reply without an address still has its browser stopped. */
   socket(): Promise<{ url: string; headers?: Record<string, string> }>;
   /** Keeps the vendor from taking the browser for idle. `beat` gives false once the browser has gone. */
   heartbeat?: { everyMs: number; beat(op: Operation): Promise<boolean> };
@@ -29,7 +29,7 @@ export interface Provider {
   account: string;
   create(op: Operation): Promise<Rental>;
   /** Succeeds if the browser has already gone. */
-  stop(op: Operation, ticket: Ticket): Promise<unknown>;
+  stop(op: Operation, handle: RentalHandle): Promise<unknown>;
 }
 
 export type ProviderFactory = (request: LaunchRequest) => Provider;

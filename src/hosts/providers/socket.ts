@@ -45,7 +45,7 @@ export async function openSocket(op: Operation, api: VendorApi, rental: Rental):
     socket.terminate();
     // A browser that is made by connecting ends with that connection, so no try leaves one behind.
     const pause = pauseBeforeRetry(api.retry, refusal, tries, true);
-    if (pause === undefined || pause >= op.remainingMs) throw api.refusal(refusal);
+    if (pause === undefined || pause >= op.remainingMs) throw api.errorFor(refusal);
     await op.sleep(pause);
   }
 }

@@ -13,7 +13,7 @@ const NEED_THE_ENGINE = new Set([
 /** They choose the browser, or ask for what it does anyway. */
 const ALWAYS_MET = ['engine', 'provider', 'headed', 'webmcp'];
 
-export function refuseUnmet(settings: Settings, browser: string, met: (keyof Settings)[]): void {
+export function refuseUnsupported(settings: Settings, browser: string, met: (keyof Settings)[]): void {
   const unmet = SETTING_ENTRIES.filter(([key, { fixed, value }]) => {
     const isGiven =
       settings[key] !== false && !isDeepStrictEqual(settings[key], value.schema.safeParse(undefined).data);

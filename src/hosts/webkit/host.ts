@@ -7,14 +7,14 @@ import type { Operation } from '../../base/operation.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
 import { manualProxy } from '../../engines/w3c.ts';
 import { startSession, WebDriverBrowser } from '../../engines/webdriver/browser.ts';
-import type { Remote } from '../../engines/webdriver/remote.ts';
+import type { WebDriverSession } from '../../engines/webdriver/session.ts';
 import type { Settings } from '../../settings/table.ts';
 import { chooseBrowser, findOnPath } from '../find-browser.ts';
 import type { Host, LaunchRequest } from '../host.ts';
 import { startDisplay } from '../process/display.ts';
 import { makeScratch } from '../scratch.ts';
 import { startServer } from '../webdriver/server.ts';
-import { refuseUnmet } from '../webdriver/settings.ts';
+import { refuseUnsupported } from '../webdriver/settings.ts';
 
 const FIRST_START_LIMIT_MS = 6000;
 const VIEWPORT = { width: 1280, height: 720 };
@@ -111,18 +111,18 @@ async function launch(op: Operation, request: LaunchRequest, program: string, ca
     }
     op.waitingFor = 'the browser to start';
     const argsFor = (port: number) => (isSafari ? ['--port', `${port}`] : ['--host=127.0.0.1', `--port=${port}`]);
-    let remote: Remote | undefined;
+    let session: WebDriverSession | undefined;
     // WebKitGTK's browser now and then crashes as it starts, and its driver then never answers.
-    for (let limitMs = isSafari ? Number.POSITIVE_INFINITY : FIRST_START_LIMIT_MS; !remote; limitMs *= 2) {
+    for (let limitMs = isSafari ? Number.POSITIVE_INFINITY : FIRST_START_LIMIT_MS; !session; limitMs *= 2) {
       const server = await startServer(op, program, argsFor, env);
       cleanUps.push(server.stop);
-      remote = await op.within(limitMs, startSession(server.url, capabilities));
-      if (!remote) await server.stop();
+      session = await op.within(limitMs, startSession(server.url, capabilities));
+      if (!session) await server.stop();
     }
     // Safari is no child of its driver, and has to be told to close the window.
-    cleanUps.push(() => (isSafari ? remote.end() : remote.disconnect()));
+    cleanUps.push(() => (isSafari ? session.end() : session.disconnect()));
     op.waitingFor = '';
-    return new WebDriverBrowser(remote, { showsPendingUrl: true, sharesFiles: true, downloadFolder }, release);
+    return new WebDriverBrowser(session, { showsPendingUrl: true, sharesFiles: true, downloadFolder }, release);
   } catch (error) {
     await release();
     if (!hasCode(error, 'failed', 'crashed')) throw error;
@@ -137,7 +137,7 @@ export function webkitHost(request: LaunchRequest, proxy: ProxyRoute | undefined
     throw new ReinsError('unsupported', 'There is no WebKit for Windows.', { hint: 'Use --engine chrome or firefox.' });
   const isSafari = process.platform === 'darwin' || /safari/i.test(basename(settings.executablePath ?? ''));
   const kind = isSafari ? SAFARI : GTK;
-  refuseUnmet(settings, kind.title, kind.met);
+  refuseUnsupported(settings, kind.title, kind.met);
   const program = findDriver(request, kind);
   const capabilities = {
     acceptInsecureCerts: settings.ignoreHttpsErrors || undefined,

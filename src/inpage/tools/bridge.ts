@@ -12,7 +12,7 @@ interface Agent {
   watch(): void;
 }
 
-const NEWS_KEPT = 200;
+const ENTRIES_KEPT = 200;
 /** The hook comes too late to see what a document starts with, so a new one is watched until it is quiet. */
 const QUIET_MS = 250;
 const LONGEST_WATCH_MS = 1500;
@@ -88,7 +88,7 @@ export function createBridge(documentId: string, start: (scope: Scope) => Agent)
   let used: { event: Event; url: string; at: number } | undefined;
   let leaving: { url: string | undefined; at: number } | undefined;
 
-  const keep = <T>(list: T[], item: T) => list.length < NEWS_KEPT && list.push(item);
+  const keep = <T>(list: T[], item: T) => list.length < ENTRIES_KEPT && list.push(item);
   const noteError = (error: unknown, fallback: string, url = '', line = 0, column = 0) =>
     keep(errors, { text: error instanceof Error ? `${error}` : fallback, url, line, column });
   const noteUse = (event: Event, url: string, target: string) => {
@@ -168,8 +168,8 @@ export function createBridge(documentId: string, start: (scope: Scope) => Agent)
     agent,
     documentId,
     status: () => stringify({ status: status() }),
-    /** Starts `work` unless its ticket is known, and answers within `waitMs`, with or without the outcome. */
-    run(ticket: number, work: () => unknown, waitMs: number, answer: (json: string) => void) {
+    /** Starts `work` unless its callId is known, and answers within `waitMs`, with or without the outcome. */
+    run(callId: number, work: () => unknown, waitMs: number, answer: (json: string) => void) {
       const attempt = async (): Promise<Outcome> => {
         try {
           return { json: stringify({ value: await work() }) };
@@ -177,10 +177,10 @@ export function createBridge(documentId: string, start: (scope: Scope) => Agent)
           return { thrown: `${error}` };
         }
       };
-      const outcome = calls.get(ticket) ?? attempt();
-      calls.set(ticket, outcome);
+      const outcome = calls.get(callId) ?? attempt();
+      calls.set(callId, outcome);
       // An answer is lost if a dialog opens first, so outcomes are kept for a while.
-      for (const old of calls.keys()) if (calls.size > NEWS_KEPT) calls.delete(old);
+      for (const old of calls.keys()) if (calls.size > ENTRIES_KEPT) calls.delete(old);
       let isAnswered = false;
       const finish = (result?: Outcome) => {
         if (!isAnswered) answer(stringify({ status: status(), outcome: result }));
@@ -189,8 +189,8 @@ export function createBridge(documentId: string, start: (scope: Scope) => Agent)
       outcome.then(finish);
       later(finish, waitMs);
     },
-    forget(tickets: number[]) {
-      for (const ticket of tickets) calls.delete(ticket);
+    forget(callIds: number[]) {
+      for (const callId of callIds) calls.delete(callId);
     },
   };
 }

@@ -5,5 +5,5 @@ import { permitPlugin } from './policy.ts';
 /** On whose behalf a command calls a plugin. */
 export function pluginCallerOf(context: BaseContext): PluginCaller {
   const { settings, caller } = context;
-  return { settings, cwd: caller.cwd, env: caller.env, gate: (action) => permitPlugin(action, context) };
+  return { settings, cwd: caller.cwd, env: caller.env, authorize: (action) => permitPlugin(action, context) };
 }

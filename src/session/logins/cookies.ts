@@ -1,5 +1,5 @@
 import type { Operation } from '../../base/operation.ts';
-import type { Cookie } from '../../engines/capabilities/storage.ts';
+import type { Cookie } from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
 import { distinct, hasExpired, identityOf } from '../../store/login-state.ts';
 import type { Session } from '../session.ts';

@@ -1,6 +1,6 @@
 import type { Operation } from '../../base/operation.ts';
 import { count, oneLine, quote, shorten } from '../../base/text.ts';
-import type { Cookie } from '../../engines/capabilities/storage.ts';
+import type { Cookie } from '../../engines/capabilities.ts';
 import { hasExpired } from '../../store/login-state.ts';
 import type { StateFile } from '../../store/state-file.ts';
 import type { Session } from '../session.ts';

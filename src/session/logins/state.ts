@@ -3,7 +3,7 @@ import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import { Queue } from '../../base/queue.ts';
 import { stateOf } from '../../base/state.ts';
-import type { Cookie, StorageArea } from '../../engines/capabilities/storage.ts';
+import type { Cookie, StorageArea } from '../../engines/capabilities.ts';
 import { hasExpired, identityOf, type LoginState, type OriginState } from '../../store/login-state.ts';
 import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';

@@ -2,7 +2,7 @@
 import { ignore } from '../../base/errors.ts';
 import { stateOf } from '../../base/state.ts';
 import { originOf } from '../../base/urls.ts';
-import type { StorageItem } from '../../engines/capabilities/storage.ts';
+import type { StorageItem } from '../../engines/capabilities.ts';
 import type { FrameInfo } from '../../engines/driver.ts';
 import type { Tab } from '../tab.ts';
 

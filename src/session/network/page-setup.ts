@@ -3,8 +3,7 @@ import { ignore } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import { stateOf } from '../../base/state.ts';
 import { originOf } from '../../base/urls.ts';
-import type { Emulation } from '../../engines/capabilities/emulation.ts';
-import type { Interceptor, Login } from '../../engines/capabilities/interception.ts';
+import type { Emulation, HttpCredentials, Interceptor } from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
 import type { HeaderMap } from '../../engines/request.ts';
 import type { Session } from '../session.ts';
@@ -15,7 +14,7 @@ import { isInScope, lineageOf } from './scope.ts';
 /** A tab behind a dialog or a busy script takes a change later, and holds up no command on another tab. */
 const OTHER_TABS_MS = 1000;
 
-export interface Credentials extends Login {
+export interface Credentials extends HttpCredentials {
   /** The only origin that is told. Unless given, that of the first page to ask. */
   origin: string | undefined;
 }
@@ -53,7 +52,7 @@ class TabSetup implements Interceptor {
 
   decide: Interceptor['decide'] = (request) => decide(request, this.current.routes, this.current.headersByOrigin);
 
-  loginFor(origin: string): Login | undefined {
+  loginFor(origin: string): HttpCredentials | undefined {
     const { credentials } = this.current;
     if (!credentials) return undefined;
     const { page } = this.#tab;

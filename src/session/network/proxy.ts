@@ -21,7 +21,7 @@ export async function openWayOut(session: Session, request: LaunchRequest): Prom
   const onTrouble = (text: string) => session.tell('request', text);
   const { allowedDomains: patterns } = settings;
   if (!patterns) return { proxy: await openProxyRoute(settings, onTrouble), request, initScripts: [] };
-  const { openFence } = await import('../../guard/allowlist-proxy.ts');
+  const { startAllowlistProxy: openFence } = await import('../../guard/allowlist-proxy.ts');
   const onBlocked = (hostname: string) => BROWSERS_OWN.test(hostname) || noteBlocked(session, hostname);
   await session.setUpEachTab(({ page }) =>
     page.driver.events.on('requestEnded', ({ url, failure }) => {

@@ -1,5 +1,5 @@
 import { originOf } from '../../base/urls.ts';
-import type { PausedRequest, Verdict } from '../../engines/capabilities/interception.ts';
+import type { InterceptDecision, PausedRequest } from '../../engines/capabilities.ts';
 import type { HeaderMap } from '../../engines/request.ts';
 
 export interface Mock {
@@ -25,7 +25,11 @@ function corsHeaders({ origin }: HeaderMap, allowed = origin): HeaderMap {
 }
 
 /** Of the routes that match, the latest decides. */
-export function decide(request: PausedRequest, routes: Route[], headersByOrigin: Record<string, HeaderMap>): Verdict {
+export function decide(
+  request: PausedRequest,
+  routes: Route[],
+  headersByOrigin: Record<string, HeaderMap>,
+): InterceptDecision {
   const { url, method, headers } = request;
   const wantedMethod = method === 'OPTIONS' ? headers['access-control-request-method'] : undefined;
   const type = wantedMethod ? 'xhr' : unified(request.resourceType);

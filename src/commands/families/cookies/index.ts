@@ -3,7 +3,7 @@ import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { reinsHome } from '../../../base/home.ts';
 import { count, quote } from '../../../base/text.ts';
-import type { Cookie } from '../../../engines/capabilities/storage.ts';
+import type { Cookie } from '../../../engines/capabilities.ts';
 import { command, type SessionContext } from '../../../pipeline/command.ts';
 import { removeCookies, setCookies } from '../../../session/logins/cookies.ts';
 import { listCookies, listSome } from '../../../session/logins/load.ts';

@@ -1,7 +1,7 @@
 import { ReinsError } from '../../../base/errors.ts';
 import { columns, oneLine } from '../../../base/text.ts';
 import { completeUrl } from '../../../base/urls.ts';
-import type { Cookie } from '../../../engines/capabilities/storage.ts';
+import type { Cookie } from '../../../engines/capabilities.ts';
 import type { SessionContext } from '../../../pipeline/command.ts';
 import { allCookies } from '../../../session/logins/cookies.ts';
 import { webOriginOf } from '../../../session/logins/tab-storage.ts';

@@ -1,6 +1,6 @@
 import { ReinsError } from '../../../base/errors.ts';
 import { nearest, quote } from '../../../base/text.ts';
-import type { Viewport } from '../../../engines/capabilities/emulation.ts';
+import type { Viewport } from '../../../engines/capabilities.ts';
 
 type Facts = [width: number, height: number, scale: number, userAgent: string];
 

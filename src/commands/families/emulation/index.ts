@@ -3,7 +3,7 @@ import { ReinsError } from '../../../base/errors.ts';
 import { headersArgument, lowerCased } from '../../../base/headers.ts';
 import { count, oneLine } from '../../../base/text.ts';
 import { originOf } from '../../../base/urls.ts';
-import type { Emulation, Media, Viewport } from '../../../engines/capabilities/emulation.ts';
+import type { Emulation, Media, Viewport } from '../../../engines/capabilities.ts';
 import { need } from '../../../engines/capabilities.ts';
 import { command, type TabContext } from '../../../pipeline/command.ts';
 import { changeSetup } from '../../../pipeline/page-setup.ts';

@@ -1,10 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { ignore, ReinsError } from '../../../base/errors.ts';
 import type { Operation } from '../../../base/operation.ts';
-import type { ScreencastFrame } from '../../../engines/capabilities/screencast.ts';
+import type { ScreencastFrame } from '../../../engines/capabilities.ts';
 import type { Page } from '../../../page/page.ts';
 import { writePrivate } from '../../../store/files.ts';
-import { Camera } from './camera.ts';
+import { FrameSource } from './frame-source.ts';
 import { Video, type VideoOptions } from './video.ts';
 
 const RING_SIZE = 30;
@@ -19,11 +19,11 @@ export class Recording {
   readonly path: string | undefined;
   /** The last frames that differed from the one before, oldest first. */
   readonly ring: ScreencastFrame[] = [];
-  readonly #camera: Camera;
+  readonly #camera: FrameSource;
   readonly #video: Video | undefined;
   readonly #timer: NodeJS.Timeout;
 
-  private constructor(camera: Camera, first: ScreencastFrame, options: VideoOptions | { fps: number }) {
+  private constructor(camera: FrameSource, first: ScreencastFrame, options: VideoOptions | { fps: number }) {
     this.fps = options.fps;
     this.#camera = camera;
     if ('path' in options) {
@@ -35,10 +35,10 @@ export class Recording {
   }
 
   static async start(op: Operation, choose: () => Page | undefined, options: VideoOptions | { fps: number }) {
-    const camera = new Camera(choose);
+    const camera = new FrameSource(choose);
     try {
       op.waitingFor = "the tab's first frame";
-      await op.race(camera.aim());
+      await op.race(camera.follow());
       const first = await op.poll(async () => camera.frame);
       op.waitingFor = '';
       if (!first) throw new ReinsError('failed', 'The tab sent no frame.');
@@ -63,7 +63,7 @@ export class Recording {
     const { frame, page } = this.#camera;
     if (frame && this.#video) this.#video.add(frame, page, atLeast);
     else if (frame && frame !== this.ring.at(-1) && this.ring.push(frame) > RING_SIZE) this.ring.shift();
-    this.#camera.aim().catch(ignore);
+    this.#camera.follow().catch(ignore);
   }
 
   #halt(): void {

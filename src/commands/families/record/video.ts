@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { ignore } from '../../../base/errors.ts';
 import type { Environment } from '../../../base/home.ts';
-import type { ScreencastFrame } from '../../../engines/capabilities/screencast.ts';
+import type { ScreencastFrame } from '../../../engines/capabilities.ts';
 import type { Page } from '../../../page/page.ts';
 import { ContactSheet } from './contact-sheet.ts';
 import { cursorLayer } from './cursor.ts';

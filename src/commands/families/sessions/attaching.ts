@@ -1,7 +1,7 @@
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { count, oneLine, quote, shorten } from '../../../base/text.ts';
-import type { OpenPage } from '../../../engines/capabilities/open-pages.ts';
+import type { OpenPage } from '../../../engines/capabilities.ts';
 import { formatPageHeader } from '../../../page/report/report.ts';
 import { visitorOf } from '../../../pipeline/caller-identity.ts';
 import { type BaseContext, command } from '../../../pipeline/command.ts';

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../../base/emitter.ts';
 import { ignore } from '../../../base/errors.ts';
-import type { ConsoleMessage, SourcePosition } from '../../capabilities/console.ts';
+import type { ConsoleMessage, SourcePosition } from '../../capabilities.ts';
 import type { CdpSession } from '../connection.ts';
 import { describeException } from '../evaluate.ts';
 import type { PageTargets } from '../targets.ts';

@@ -1,7 +1,6 @@
 import { disposable } from '../../../base/emitter.ts';
 import { ignore } from '../../../base/errors.ts';
-import type { ScreencastFrame } from '../../capabilities/screencast.ts';
-import type { PageCapabilities } from '../../capabilities.ts';
+import type { PageCapabilities, ScreencastFrame } from '../../capabilities.ts';
 import type { CdpSession } from '../connection.ts';
 
 const QUALITY = 80;

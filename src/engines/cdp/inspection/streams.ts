@@ -1,7 +1,7 @@
 // What the browser hands over a piece at a time: PDFs and traces.
 import type { Protocol } from 'devtools-protocol';
 import { ignore, ReinsError } from '../../../base/errors.ts';
-import type { Trace } from '../../capabilities/trace.ts';
+import type { Trace } from '../../capabilities.ts';
 import { type CdpSession, ProtocolError } from '../connection.ts';
 
 const PIECE_BYTES = 1 << 20;

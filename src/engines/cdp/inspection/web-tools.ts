@@ -1,8 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../../base/emitter.ts';
 import { ignore, ReinsError } from '../../../base/errors.ts';
-import type { WebToolOutcome } from '../../capabilities/web-tools.ts';
-import type { PageCapabilities } from '../../capabilities.ts';
+import type { PageCapabilities, WebToolOutcome } from '../../capabilities.ts';
 import type { CdpSession } from '../connection.ts';
 import type { PageTargets } from '../targets.ts';
 

@@ -24,7 +24,7 @@ function uploadByContent(page: PageDriver): void {
 }
 
 /** The same browser, with uploads sent by content and downloads refused. */
-export function distant(browser: BrowserDriver): BrowserDriver {
+export function asRemoteBrowser(browser: BrowserDriver): BrowserDriver {
   return {
     events: browser.events,
     get connected() {

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { familyOf, OFFLINE_FLAGS, openLab } from '../support/lab.js';
 import { serveSite } from './site.js';
 
-/** @typedef {Awaited<ReturnType<typeof openBooth>>} Booth */
+/** @typedef {Awaited<ReturnType<typeof openEnvironment>>} BenchEnvironment */
 
 const BROWSER_FLAGS = [
   ...OFFLINE_FLAGS,
@@ -27,7 +27,7 @@ function readProc(pid, file) {
 }
 
 /** @param {string} browser */
-export async function openBooth(browser) {
+export async function openEnvironment(browser) {
   const lab = await openLab(serveSite);
   // The tools take extra flags in different ways, but each takes a program.
   const offlineBrowser = join(lab.home, 'offline-browser');
@@ -57,7 +57,7 @@ export async function openBooth(browser) {
   }
 
   /** Waits until no process is left, and kills those that outstay the grace. @param {number} graceMs */
-  async function vacate(graceMs) {
+  async function endProcesses(graceMs) {
     const end = Date.now() + graceMs;
     for (let left = processes(); left.length; left = processes()) {
       for (const { pid } of Date.now() < end ? [] : left) {
@@ -70,5 +70,5 @@ export async function openBooth(browser) {
       await sleep(50);
     }
   }
-  return { ...lab, offlineBrowser, megabytes, vacate };
+  return { ...lab, offlineBrowser, megabytes, endProcesses };
 }

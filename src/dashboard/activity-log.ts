@@ -6,7 +6,7 @@ import type { ActivityView } from './protocol.ts';
 const MOST_ENTRIES = 1000;
 const MOST_SHOWN = 100;
 
-export class Feed implements Disposable {
+export class ActivityLog implements Disposable {
   readonly #entries = new Map<string, ActivityView>();
   readonly #subscriptions: Disposable[];
 

@@ -1,17 +1,17 @@
 // What is waiting for the person.
-import type { Place, State } from '../protocol.ts';
+import type { State, TabLocation } from '../protocol.ts';
 import type { Act } from './api.ts';
 import { Countdown } from './parts.tsx';
 
 interface Props extends Pick<State, 'handoffs' | 'confirmations'> {
-  shown: Place | undefined;
-  show(place: Place): void;
+  shown: TabLocation | undefined;
+  show(place: TabLocation): void;
   act: Act;
 }
 
-export function Asks({ handoffs, confirmations, shown, show, act }: Props) {
+export function PendingRequests({ handoffs, confirmations, shown, show, act }: Props) {
   return (
-    <section class="asks" aria-label="Waiting for you" aria-live="polite">
+    <section class="pending-requests" aria-label="Waiting for you" aria-live="polite">
       {handoffs.map(({ id, session, tab, message, expiresAt }) => (
         <div class="banner" key={id}>
           <p>

@@ -2,8 +2,8 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { TabView } from '../protocol.ts';
 import type { Act } from './api.ts';
+import { LiveView } from './live-view.tsx';
 import { IconButton } from './parts.tsx';
-import { Screen } from './screen.tsx';
 
 interface Props {
   session: string;
@@ -35,7 +35,7 @@ function PageDialog({ session, tab: { id, dialog }, act }: Omit<Props, 'isHanded
   );
 }
 
-export function Stage({ session, tab, isHandedOver, act }: Props) {
+export function TabPane({ session, tab, isHandedOver, act }: Props) {
   const [hasTaken, setTaken] = useState(false);
   const [draft, setDraft] = useState<string>();
   const address = useRef<HTMLInputElement>(null);
@@ -47,7 +47,7 @@ export function Stage({ session, tab, isHandedOver, act }: Props) {
     if (draft && !(await act({ do: 'open', ...place, url: draft })).error) setDraft(undefined);
   };
   return (
-    <section class="stage" aria-label="Live view">
+    <section class="tab-pane" aria-label="Live view">
       <form class="toolbar" onSubmit={go}>
         <IconButton icon="back" label="Back" onClick={() => act({ do: 'back', ...place })} />
         <IconButton icon="forward" label="Forward" onClick={() => act({ do: 'forward', ...place })} />
@@ -68,7 +68,7 @@ export function Stage({ session, tab, isHandedOver, act }: Props) {
         )}
       </form>
       {tab.dialog && <PageDialog session={session} tab={tab} act={act} />}
-      <Screen {...place} isControlled={isControlled} onLeave={() => address.current?.focus()} />
+      <LiveView {...place} isControlled={isControlled} onLeave={() => address.current?.focus()} />
       <p class="caption">
         {isControlled ? (
           <>

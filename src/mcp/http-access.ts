@@ -23,7 +23,7 @@ function parseAll(entries: string[], setting: string, parse: (entry: string) => 
 }
 
 /** `address` is the one that the server is bound to, and `host` the name that it was given as. */
-export function createGate(host: string, address: string, settings: Settings) {
+export function createAccessCheck(host: string, address: string, settings: Settings) {
   const { mcpHttpToken: token, mcpHttpAllowedHosts = [], mcpHttpAllowedOrigins = [] } = settings;
   const isLocal = address.startsWith('127.') || address === '::1';
   if (!isLocal && (token?.length ?? 0) < SHORTEST_TOKEN) {

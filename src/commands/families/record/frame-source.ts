@@ -1,10 +1,10 @@
 import { ignore } from '../../../base/errors.ts';
-import type { ScreencastFrame } from '../../../engines/capabilities/screencast.ts';
+import type { ScreencastFrame } from '../../../engines/capabilities.ts';
 import { need } from '../../../engines/capabilities.ts';
 import type { Page } from '../../../page/page.ts';
 
 /** Knows what a tab looks like, and moves on to another when `choose` does. */
-export class Camera implements Disposable {
+export class FrameSource implements Disposable {
   /** The last frame stays while the next tab has sent none, and after a tab has closed. */
   frame: ScreencastFrame | undefined;
   page: Page | undefined;
@@ -16,7 +16,7 @@ export class Camera implements Disposable {
     this.#choose = choose;
   }
 
-  async aim(): Promise<void> {
+  async follow(): Promise<void> {
     const page = this.#choose();
     if (!page || page === this.page) return;
     this[Symbol.dispose]();

@@ -6,12 +6,19 @@ import type { Dialog, PageEvents } from '../driver.ts';
 import { documentGone, pageEnded } from '../errors.ts';
 import { isKind } from './client.ts';
 import type { WebDriverContext } from './context.ts';
-import { readDialog } from './dialogs.ts';
 import { type Documents, isDocumentLoss } from './documents.ts';
 
 export const POLL_MS = 15;
 
-export class Turns {
+/** Reads the mark that the bridge adds to a dialog's text. One without it is never taken for a mere alert. */
+function readDialog(text: string): Dialog {
+  const [, message, mark = ''] = /^(.*)\u2063([\ufe00-\ufe0f]+)$/su.exec(text) ?? [];
+  const hex = [...mark].map((selector) => (selector.charCodeAt(0) & 15).toString(16)).join('');
+  const [, type, defaultPrompt = ''] = /^(alert|confirm|prompt) (.*)$/s.exec(Buffer.from(hex, 'hex').toString()) ?? [];
+  return { type: (type as Dialog['type'] | undefined) ?? 'confirm', message: message ?? text, defaultPrompt };
+}
+
+export class WindowCommands {
   dialog: Dialog | undefined;
   ended: ReinsError | undefined;
   readonly #context: WebDriverContext;
@@ -31,8 +38,8 @@ export class Turns {
   }
 
   /** Takes one turn. Fails with `dialog_open` if the page is behind a dialog. */
-  attempt<T>(work: () => Promise<T>): Promise<T> {
-    return this.#context.remote.turn(async () => {
+  tryOnce<T>(work: () => Promise<T>): Promise<T> {
+    return this.#context.session.exclusively(async () => {
       try {
         if (this.ended) throw this.ended;
         return await work();
@@ -48,12 +55,12 @@ export class Turns {
   }
 
   /** Like a page's own scripts, `work` waits for a dialog to close. */
-  async take<T>(work: () => Promise<T>): Promise<T> {
+  async run<T>(work: () => Promise<T>): Promise<T> {
     this.#context.noteUse();
     for (;;) {
       while (this.dialog && !this.ended) await sleep(POLL_MS);
       try {
-        return await this.attempt(work);
+        return await this.tryOnce(work);
       } catch (error) {
         if (!hasCode(error, 'dialog_open')) throw error;
       }
@@ -62,17 +69,17 @@ export class Turns {
 
   /** Sends commands to the top document. */
   atTop<T>(work: () => Promise<T>): Promise<T> {
-    return this.take(() => this.#enterTop().then(work));
+    return this.run(() => this.#enterTop().then(work));
   }
 
   atFocus<T>(work: () => Promise<T>): Promise<T> {
-    return this.take(() => this.#documents.enterFocused().then(work));
+    return this.run(() => this.#documents.enterFocused().then(work));
   }
 
   /** Within a turn: reads whether a dialog is open, and tells of a change. */
   async checkDialog(): Promise<void> {
     await this.#enterTop().catch(ignore);
-    const text = await this.#context.remote.send<string | null>('GET', '/alert/text').catch((error: unknown) => {
+    const text = await this.#context.session.send<string | null>('GET', '/alert/text').catch((error: unknown) => {
       if (!isKind(error, 'no such alert')) throw error;
     });
     if (text === undefined) this.#closeDialog();
@@ -83,13 +90,13 @@ export class Turns {
   }
 
   answerDialog(accept: boolean, text?: string): Promise<void> {
-    const { remote } = this.#context;
-    return this.attempt(async () => {
+    const { session } = this.#context;
+    return this.tryOnce(async () => {
       await this.#enterTop().catch(ignore);
       // A dialog without a mark may be a prompt too.
       if (accept && text !== undefined && (text || this.dialog?.type === 'prompt'))
-        await remote.send('POST', '/alert/text', { text }).catch(ignore);
-      await remote.send('POST', accept ? '/alert/accept' : '/alert/dismiss');
+        await session.send('POST', '/alert/text', { text }).catch(ignore);
+      await session.send('POST', accept ? '/alert/accept' : '/alert/dismiss');
       this.#closeDialog();
     });
   }

@@ -5,16 +5,16 @@ import type { FrameInfo, PageEvents } from '../driver.ts';
 import type { NetworkRequest } from '../request.ts';
 import type { Status } from './bridge.ts';
 
-interface Known {
+interface DocumentState {
   popups: number;
   inFlight: Map<number, NetworkRequest>;
 }
 
 const noBody = () => Promise.reject(new ReinsError('unsupported', "WebDriver does not give a response's body."));
 
-export class News {
+export class StatusEvents {
   readonly #events: Emitter<PageEvents>;
-  readonly #byDocument = new Map<string, Known>();
+  readonly #byDocument = new Map<string, DocumentState>();
 
   constructor(events: Emitter<PageEvents>) {
     this.#events = events;
@@ -25,7 +25,7 @@ export class News {
     this.#events.emit('requestEnded', request);
   }
 
-  tell(frame: FrameInfo, { documentId, popups, errors, requests }: Status): void {
+  emitFrom(frame: FrameInfo, { documentId, popups, errors, requests }: Status): void {
     const known = this.#byDocument.get(documentId) ?? { popups, inFlight: new Map() };
     this.#byDocument.set(documentId, known);
     if (popups > known.popups) this.#events.emit('popupRequested', undefined);

@@ -2,22 +2,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReinsError } from '../../base/errors.ts';
 import type { WebDriverPage } from './page.ts';
-import { POLL_MS } from './turns.ts';
+import { POLL_MS } from './window-commands.ts';
 
 /** WebDriver does not say whether a move will happen, so one that has not begun by then is taken not to. */
 const BEGIN_MS = 1500;
 
 function load(page: WebDriverPage, url: string, path: string, body?: object): Promise<void> {
   return page.act(() =>
-    page.turns.atTop(async () => {
-      await page.context.remote.send('POST', path, body);
+    page.commands.atTop(async () => {
+      await page.context.session.send('POST', path, body);
       page.navigation.expect(url);
     }),
   );
 }
 
 export async function navigate(page: WebDriverPage, url: string): Promise<void> {
-  const { navigation, turns } = page;
+  const { navigation, commands: turns } = page;
   const { changes } = navigation;
   await load(page, url, '/url', { url });
   const deadline = performance.now() + BEGIN_MS;
@@ -34,7 +34,7 @@ export async function traverse(page: WebDriverPage, delta: 1 | -1): Promise<bool
   const { navigation } = page;
   const { changes } = navigation;
   const hasMoved = () => navigation.changes !== changes || navigation.pendingUrl !== undefined;
-  await page.turns.atTop(() => page.context.remote.send('POST', delta < 0 ? '/back' : '/forward'));
+  await page.commands.atTop(() => page.context.session.send('POST', delta < 0 ? '/back' : '/forward'));
   for (const end = performance.now() + BEGIN_MS; !hasMoved() && performance.now() < end; await sleep(POLL_MS))
     await page.poll();
   return hasMoved();
@@ -43,7 +43,7 @@ export async function traverse(page: WebDriverPage, delta: 1 | -1): Promise<bool
 export const reload = (page: WebDriverPage) => load(page, page.mainFrame.url.replace(/#.*/s, ''), '/refresh');
 
 export async function stopLoading(page: WebDriverPage): Promise<void> {
-  await page.turns.atTop(() => page.context.remote.execute('window.stop()'));
+  await page.commands.atTop(() => page.context.session.execute('window.stop()'));
   page.navigation.abandon();
   await page.poll();
 }

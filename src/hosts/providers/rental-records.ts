@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { ignore } from '../../base/errors.ts';
 import { type Environment, reinsHome } from '../../base/home.ts';
 import { isRunning } from '../../base/processes.ts';
-import type { Provider, Ticket } from './provider.ts';
+import type { Provider, RentalHandle } from './provider.ts';
 
 /** No vendor keeps an unused browser for longer. */
 const KEPT_MS = 3 * 86_400_000;
@@ -14,15 +14,15 @@ const RECORD = z.object({ id: z.string(), place: z.string().optional(), startedA
 /** In a file's name, in place of the id of the process that is using the browser. */
 const NOBODY = 0;
 
-export interface Entry {
-  ticket: Ticket;
+export interface RentalRecord {
+  handle: RentalHandle;
   /** The browser has been stopped. */
-  settle(): Promise<void>;
+  remove(): Promise<void>;
   /** Leaves it for the next session of this account. */
   abandon(): Promise<void>;
 }
 
-export class Ledger {
+export class RentalRecords {
   readonly #folder: string;
   readonly #account: string;
 
@@ -35,31 +35,31 @@ export class Ledger {
     return join(this.#folder, `${this.#account}.${pid}.${randomUUID()}`);
   }
 
-  #entry(ticket: Ticket, path: string): Entry {
+  #entry(handle: RentalHandle, path: string): RentalRecord {
     return {
-      ticket,
-      settle: () => rm(path, { force: true }).catch(ignore),
+      handle,
+      remove: () => rm(path, { force: true }).catch(ignore),
       abandon: () => rename(path, this.#newPath(NOBODY)).catch(ignore),
     };
   }
 
   /** A disk that takes no file is no reason to go without the browser. */
-  async add(ticket: Ticket): Promise<Entry> {
+  async add(handle: RentalHandle): Promise<RentalRecord> {
     const path = this.#newPath(process.pid);
     await mkdir(this.#folder, { recursive: true, mode: 0o700 })
-      .then(() => writeFile(path, JSON.stringify({ ...ticket, startedAt: Date.now() }), { mode: 0o600 }))
+      .then(() => writeFile(path, JSON.stringify({ ...handle, startedAt: Date.now() }), { mode: 0o600 }))
       .catch(ignore);
-    return this.#entry(ticket, path);
+    return this.#entry(handle, path);
   }
 
   /** Takes over the entries that no running process looks after. */
-  async claimAbandoned(): Promise<Entry[]> {
+  async claimAbandoned(): Promise<RentalRecord[]> {
     const names = (await readdir(this.#folder).catch(ignore)) ?? [];
     const entries = await Promise.all(names.map((name) => this.#claim(name).catch(ignore)));
     return entries.filter((entry) => entry !== undefined);
   }
 
-  async #claim(name: string): Promise<Entry | undefined> {
+  async #claim(name: string): Promise<RentalRecord | undefined> {
     const [account, pid] = name.split('.');
     if (account !== this.#account || (Number(pid) !== NOBODY && isRunning(Number(pid)))) return undefined;
     const path = this.#newPath(process.pid);

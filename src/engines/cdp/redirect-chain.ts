@@ -12,7 +12,7 @@ interface Hop {
  * The headers of one request and its redirects. What really went over the network, cookies included, is told in
  * separate events. These name no hop, and come before or after the hop's own.
  */
-export class Exchange {
+export class RedirectChain {
   readonly hops: Hop[] = [];
   readonly sentOnWire: HeaderMap[] = [];
   readonly receivedOnWire: NonNullable<Hop['received']>[] = [];

@@ -1,10 +1,16 @@
 import type { Protocol } from 'devtools-protocol';
-import { ignore, ReinsError } from '../../../base/errors.ts';
-import type { Cookie, ScratchPage, StorageArea, StorageAreaName } from '../../capabilities/storage.ts';
-import type { ContextCapabilities, PageCapabilities } from '../../capabilities.ts';
-import { type CdpSession, ProtocolError } from '../connection.ts';
-import { openHiddenPage } from '../hidden-page.ts';
-import type { ContextParts, PageParts } from './index.ts';
+import { ignore, ReinsError } from '../../base/errors.ts';
+import type {
+  ContextCapabilities,
+  Cookie,
+  PageCapabilities,
+  ScratchPage,
+  StorageArea,
+  StorageAreaName,
+} from '../capabilities.ts';
+import { type CdpSession, ProtocolError } from './connection.ts';
+import { openHiddenPage } from './hidden-page.ts';
+import type { PageTargets } from './targets.ts';
 
 const SEED = `(origin, items) => {
   if (window !== top || location.origin !== origin) return;
@@ -25,26 +31,25 @@ function areaAt(session: CdpSession, storageKey: string, name: StorageAreaName):
   };
 }
 
-export function storageOfPage({ session, targets }: PageParts): Pick<PageCapabilities, 'webStorage'> {
+export function webStorage(targets: PageTargets): PageCapabilities['webStorage'] {
+  const session = targets.main;
   return {
-    webStorage: {
-      async area({ id: frameId }, name) {
-        const owner = targets.tree.ownerOf(frameId);
-        if (!owner) throw new ReinsError('document_gone', 'The frame has gone.');
-        const { storageKey } = await owner
-          .send('Storage.getStorageKey', { frameId })
-          // Its name before Chromium 142.
-          .catch(() => owner.send('Storage.getStorageKeyForFrame', { frameId }));
-        return areaAt(owner, storageKey, name);
-      },
-      async seedSession(origin, items) {
-        const { identifier } = await session.send('Page.addScriptToEvaluateOnNewDocument', {
-          source: `(${SEED})(...${JSON.stringify([origin, items])})`,
-          worldName: 'reins-storage',
-        });
-        const remove = () => session.send('Page.removeScriptToEvaluateOnNewDocument', { identifier });
-        return { [Symbol.asyncDispose]: () => remove().catch(ignore) };
-      },
+    async area({ id: frameId }, name) {
+      const owner = targets.tree.ownerOf(frameId);
+      if (!owner) throw new ReinsError('document_gone', 'The frame has gone.');
+      const { storageKey } = await owner
+        .send('Storage.getStorageKey', { frameId })
+        // Its name before Chromium 142.
+        .catch(() => owner.send('Storage.getStorageKeyForFrame', { frameId }));
+      return areaAt(owner, storageKey, name);
+    },
+    async seedSession(origin, items) {
+      const { identifier } = await session.send('Page.addScriptToEvaluateOnNewDocument', {
+        source: `(${SEED})(...${JSON.stringify([origin, items])})`,
+        worldName: 'reins-storage',
+      });
+      const remove = () => session.send('Page.removeScriptToEvaluateOnNewDocument', { identifier });
+      return { [Symbol.asyncDispose]: () => remove().catch(ignore) };
     },
   };
 }
@@ -72,7 +77,7 @@ function toProtocol(cookie: Cookie): Protocol.Network.CookieParam {
   };
 }
 
-async function openScratchPage({ root, browserContextId }: ContextParts): Promise<ScratchPage> {
+export async function openScratchPage(root: CdpSession, browserContextId: string | undefined): Promise<ScratchPage> {
   const { session, [Symbol.asyncDispose]: close } = await openHiddenPage(root, browserContextId);
   try {
     session.on('Fetch.requestPaused', ({ requestId }) => {
@@ -99,9 +104,7 @@ async function openScratchPage({ root, browserContextId }: ContextParts): Promis
   }
 }
 
-export function storageOfContext(parts: ContextParts): Pick<ContextCapabilities, 'cookies' | 'scratchPage'> {
-  const { root, browserContextId } = parts;
-
+export function cookies(root: CdpSession, browserContextId: string | undefined): ContextCapabilities['cookies'] {
   /** The browser refuses a whole batch for one bad cookie, so a refused batch is halved until that one stands alone. */
   async function set(cookies: Cookie[]): Promise<void> {
     if (!cookies.length) return;
@@ -116,14 +119,11 @@ export function storageOfContext(parts: ContextParts): Pick<ContextCapabilities,
   }
 
   return {
-    cookies: {
-      async all() {
-        const { cookies } = await root.send('Storage.getCookies', { browserContextId });
-        // An opaque partition ends with its frame, and can be neither named nor set.
-        return cookies.filter(({ partitionKeyOpaque }) => !partitionKeyOpaque).map(fromProtocol);
-      },
-      set,
+    async all() {
+      const { cookies } = await root.send('Storage.getCookies', { browserContextId });
+      // An opaque partition ends with its frame, and can be neither named nor set.
+      return cookies.filter(({ partitionKeyOpaque }) => !partitionKeyOpaque).map(fromProtocol);
     },
-    scratchPage: () => openScratchPage(parts),
+    set,
   };
 }

@@ -7,7 +7,7 @@ const END_LIMIT_MS = 3000;
 /** Nothing can interrupt a script that never ends, and all tabs wait behind it, so the browser is given up. */
 const HUNG_MS = 45_000;
 
-export class Remote {
+export class WebDriverSession {
   readonly events = new Emitter<{ disconnected: undefined }>();
   connected = true;
   /** The window that commands go to. */
@@ -24,7 +24,7 @@ export class Remote {
   }
 
   /** Runs `work` once all earlier work has ended. Every command belongs inside one. */
-  turn<T>(work: () => Promise<T>): Promise<T> {
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#turns.then(work);
     this.#turns = result.catch(ignore);
     return result;

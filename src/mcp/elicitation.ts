@@ -14,7 +14,7 @@ import { ignore } from '../base/errors.ts';
 import { CONFIRMATION_MS } from '../guard/confirmations.ts';
 import type { Caller, Consent } from '../pipeline/command.ts';
 
-export type Link = Pick<Caller, 'signal' | 'progress' | 'ask'>;
+export type CallControls = Pick<Caller, 'signal' | 'progress' | 'ask'>;
 
 const FORM = {
   type: 'object' as const,
@@ -23,14 +23,14 @@ const FORM = {
 };
 
 /** A tool call, which lasts for one request more with each question. */
-class Exchange {
+class PendingCall {
   readonly controller = new AbortController();
   readonly result: Promise<CallToolResult>;
-  progress: Link['progress'];
+  progress: CallControls['progress'];
   onQuestion: (question: string) => void = ignore;
   answer: (consent: Consent) => void = ignore;
 
-  constructor(run: (link: Link) => Promise<CallToolResult>) {
+  constructor(run: (link: CallControls) => Promise<CallToolResult>) {
     const ask = (question: string) =>
       new Promise<Consent>((resolve) => {
         this.answer = resolve;
@@ -41,17 +41,17 @@ class Exchange {
   }
 }
 
-export class Questions {
-  readonly #waiting = new Map<string, Exchange>();
+export class Elicitations {
+  readonly #waiting = new Map<string, PendingCall>();
 
   /** Starts `run`, or passes the answer in this request to the call that is waiting for it. */
   async serve(
     { mcpReq }: ServerContext,
-    progress: Link['progress'],
-    run: (link: Link) => Promise<CallToolResult>,
+    progress: CallControls['progress'],
+    run: (link: CallControls) => Promise<CallToolResult>,
   ): Promise<CallToolResult | InputRequiredResult> {
     const key = mcpReq.requestState<string>();
-    const exchange = key === undefined ? new Exchange(run) : this.#waiting.get(key);
+    const exchange = key === undefined ? new PendingCall(run) : this.#waiting.get(key);
     if (!exchange) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'That question is no longer open.');
     const asked = new Promise<string>((onQuestion) => Object.assign(exchange, { onQuestion, progress }));
     if (key !== undefined && this.#waiting.delete(key))

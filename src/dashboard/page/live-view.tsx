@@ -1,6 +1,6 @@
 // A tab's live picture, and the person's mouse and keyboard on it.
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { connect, type Line } from './api.ts';
+import { connect, type Socket } from './api.ts';
 import { keyMessage, mouseMessage, type Size, textMessage } from './input.ts';
 
 type Message =
@@ -26,11 +26,11 @@ function useIsVisible(): boolean {
   return isVisible;
 }
 
-export function Screen({ session, tab, isControlled, onLeave }: Props) {
+export function LiveView({ session, tab, isControlled, onLeave }: Props) {
   const picture = useRef<HTMLImageElement>(null);
   // Keys go through a text field, which is what brings pasting, input methods and a phone's keyboard.
   const keyboard = useRef<HTMLTextAreaElement>(null);
-  const line = useRef<Line | undefined>(undefined);
+  const line = useRef<Socket | undefined>(undefined);
   const size = useRef<Size | undefined>(undefined);
   const heldKeys = useRef(new Map<string, object>());
   const [note, setNote] = useState('Waiting for the first frame…');
@@ -76,7 +76,7 @@ export function Screen({ session, tab, isControlled, onLeave }: Props) {
     else if (!heldKeys.current.delete(event.code)) return;
     send(message);
   };
-  const letGo = () => {
+  const releaseKeys = () => {
     for (const held of heldKeys.current.values()) send({ ...held, eventType: 'keyUp', modifiers: 0 });
     heldKeys.current.clear();
   };
@@ -108,7 +108,7 @@ export function Screen({ session, tab, isControlled, onLeave }: Props) {
           spellcheck={false}
           onKeyDown={key}
           onKeyUp={key}
-          onBlur={letGo}
+          onBlur={releaseKeys}
           onInput={flush}
           onCompositionEnd={flush}
         />

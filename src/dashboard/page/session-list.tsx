@@ -1,23 +1,23 @@
 // Every session, and who has each of its tabs.
-import type { HandoffView, Place, SessionView } from '../protocol.ts';
+import type { HandoffView, SessionView, TabLocation } from '../protocol.ts';
 import type { Act } from './api.ts';
 import { IconButton } from './parts.tsx';
 
 interface Props {
   sessions: SessionView[];
   handoffs: HandoffView[];
-  shown: Place | undefined;
+  shown: TabLocation | undefined;
   isOwner: boolean;
-  show(place: Place): void;
+  show(place: TabLocation): void;
   act: Act;
 }
 
-export function Board({ sessions, handoffs, shown, isOwner, show, act }: Props) {
+export function SessionList({ sessions, handoffs, shown, isOwner, show, act }: Props) {
   const closeSession = (session: string) =>
     confirm(`Close the session "${session}" and all its tabs?`) && act({ do: 'close', session });
   const newTab = async (session: string) => show({ session, tab: (await act({ do: 'newTab', session })).tab });
   return (
-    <nav class="board" aria-label="Sessions">
+    <nav class="session-list" aria-label="Sessions">
       {sessions.map(({ name: session, state, browser, tabs }) => (
         <div class="session" key={session}>
           <div class="row">
