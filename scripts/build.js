@@ -1,8 +1,12 @@
 // Builds dist/: the small CommonJS client, which Node starts fastest, and everything else as split ES modules.
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, relative, resolve } from 'node:path';
+// A package in `dependencies` is installed beside Reins. Any other that the source imports is copied into dist/.
+// With --source-maps it also writes the maps that the coverage script reads.
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { basename, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { licencesOf } from './support/licences.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 /** @type {{ dependencies: Record<string, string>, version: string }} */
@@ -20,15 +24,6 @@ function noteBundled({ metafile }) {
     const [folder] = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input) ?? [];
     if (folder) bundled.add(resolve(root, folder));
   }
-}
-
-/** @param {string} folder */
-function licenceOf(folder) {
-  const { name, version: itsVersion } = JSON.parse(readFileSync(resolve(folder, 'package.json'), 'utf8'));
-  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-  if (!files.length) throw new Error(`${name} is bundled, but has no licence file to ship.`);
-  const texts = files.map((file) => readFileSync(resolve(folder, file), 'utf8').trim());
-  return [`== ${name} ${itsVersion} ==`, ...texts].join('\n\n');
 }
 
 /**
@@ -76,6 +71,33 @@ const oneCore = {
   },
 };
 
+/** The imports, such as `ai`, that dist/vendor/ has to answer. @type {Set<string>} */
+const vendored = new Set();
+
+/** @param {string} specifier */
+const chunkNameOf = (specifier) => specifier.replace('@', '').replaceAll('/', '-');
+
+/** Where the code in dist/lib/ finds a package. @param {string} specifier */
+function locate(specifier) {
+  const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
+  if (isBuiltin(specifier) || name in dependencies) return specifier;
+  vendored.add(specifier);
+  return `../vendor/${chunkNameOf(specifier)}.js`;
+}
+
+/**
+ * Heavy packages get a build of their own. In the core's build, their use of zod would add to what every start loads.
+ * @type {import('esbuild').Plugin}
+ */
+const packagesApart = {
+  name: 'packages-apart',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^[@a-z]/ }, ({ path, kind }) =>
+      kind === 'entry-point' || INLINED.includes(path) ? undefined : { path: locate(path), external: true },
+    );
+  },
+};
+
 /** @satisfies {import('esbuild').BuildOptions} */
 const shared = {
   absWorkingDir: root,
@@ -85,14 +107,14 @@ const shared = {
   define: { REINS_VERSION: JSON.stringify(version) },
   logLevel: 'warning',
   metafile: true,
+  sourcemap: process.argv.includes('--source-maps') && 'external',
 };
 
-/** @param {string} file @param {'commonjs' | 'module'} type */
-const declareFormat = (file, type) =>
-  writeFileSync(resolve(root, dirname(file), 'package.json'), `{"type":"${type}"}\n`);
+/** @param {string} folder @param {'commonjs' | 'module'} type */
+const declareFormat = (folder, type) => writeFileSync(resolve(root, folder, 'package.json'), `{"type":"${type}"}\n`);
 
 rmSync(resolve(root, 'dist'), { recursive: true, force: true });
-const results = await Promise.all([
+const [client, core] = await Promise.all([
   build({
     ...shared,
     entryPoints: ['src/cli/main.ts'],
@@ -120,14 +142,33 @@ const results = await Promise.all([
     outdir: 'dist/lib',
     format: 'esm',
     splitting: true,
-    external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
-    plugins: [inpageScripts, dashboardPage, oneCore],
+    write: false,
+    plugins: [inpageScripts, dashboardPage, oneCore, packagesApart],
   }),
 ]);
-results.forEach(noteBundled);
-writeFileSync(resolve(root, 'dist/THIRD-PARTY-LICENSES.txt'), `${[...bundled].sort().map(licenceOf).join('\n\n')}\n`);
+mkdirSync(resolve(root, 'dist/lib'), { recursive: true });
+for (const { path, text } of core.outputFiles) {
+  // A worker is told where its package is with `import.meta.resolve`, which esbuild does not follow.
+  writeFileSync(path, text.replace(/(?<=import\.meta\.resolve\(")[@a-z][^"]*/g, locate));
+}
+const vendor = await build({
+  ...shared,
+  entryPoints: Object.fromEntries([...vendored].sort().map((specifier) => [chunkNameOf(specifier), specifier])),
+  outdir: 'dist/vendor',
+  format: 'esm',
+  splitting: true,
+  sourcemap: false,
+  // Only a package's ES modules can be split, and keep the names of their exports.
+  mainFields: ['module', 'main'],
+  // The CommonJS among them uses `__dirname`, and `require` for Node's own modules.
+  define: { __dirname: 'import.meta.dirname' },
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+});
+[client, core, vendor].forEach(noteBundled);
+writeFileSync(resolve(root, 'dist/THIRD-PARTY-LICENSES.txt'), licencesOf([...bundled]));
 // The launcher reads this.
 writeFileSync(resolve(root, 'dist/version'), version);
-declareFormat('dist/cli.js', 'commonjs');
-declareFormat('dist/lib/daemon.js', 'module');
+declareFormat('dist', 'commonjs');
+declareFormat('dist/lib', 'module');
+declareFormat('dist/vendor', 'module');
 chmodSync(resolve(root, 'dist/cli.js'), 0o755);
