@@ -1,12 +1,10 @@
 // A console gives a script's last value even if it uses `await` or `return`. WebDriver and BiDi need a function for that.
 import { Script } from 'node:vm';
-
-/** How many places are tried for the start of the last statement. */
-const MOST_SPLITS = 200;
+import { type ExpressionStatement, type ModuleDeclaration, parse, type Statement } from 'acorn';
 
 export const asFunction = (body: string) => `async () => {${body}\n}`;
 
-/** The code is only compiled here, never run. */
+/** Gives V8's own complaint about the code, which is compiled here and never run. */
 export function syntaxErrorIn(code: string): unknown {
   try {
     new Script(code);
@@ -16,17 +14,47 @@ export function syntaxErrorIn(code: string): unknown {
   }
 }
 
+type Step = Statement | ModuleDeclaration;
+
+/** The expressions with which these statements can end: the last one, or the last of each of its branches. */
+function lastExpressions(statements: (Step | null | undefined)[]): ExpressionStatement[] {
+  // A function's declaration is hoisted, so returning before it skips nothing.
+  const last = statements.findLast((step) => step?.type !== 'EmptyStatement' && step?.type !== 'FunctionDeclaration');
+  switch (last?.type) {
+    case 'ExpressionStatement':
+      return [last];
+    case 'BlockStatement':
+      return lastExpressions(last.body);
+    case 'IfStatement':
+      return [last.consequent, last.alternate].flatMap((branch) => lastExpressions([branch]));
+    case 'TryStatement':
+      return [last.block, last.handler?.body].flatMap((branch) => lastExpressions([branch]));
+    default:
+      return [];
+  }
+}
+
+function statementsOf(source: string): Step[] {
+  try {
+    return parse(source, {
+      ecmaVersion: 'latest',
+      allowAwaitOutsideFunction: true,
+      allowReturnOutsideFunction: true,
+      preserveParens: true,
+    }).body;
+  } catch {
+    // The script then goes to the browser as it is, and the browser says what is wrong with it.
+    return [];
+  }
+}
+
 /** The text of a function that gives the value of the script's last statement, or what it returns. */
 export function lastValueFunction(source: string): string {
-  const script = source.replace(/[\s;]+$/, '');
-  const starts = [...script.matchAll(/[;\n}]/g)].map(({ index }) => index + 1).slice(-MOST_SPLITS);
-  for (const start of [0, ...starts]) {
-    const [head, last] = [script.slice(0, start), script.slice(start)];
-    // Only a semicolon surely ends a statement: the next line may go on with it.
-    if (!/(^|;)\s*$/.test(head) && /^\s*[([`+\-/]/.test(last)) continue;
-    const candidate = asFunction(`${head};return (${last}\n)`);
-    // The head must be whole, as `if (x)` is not.
-    if (!syntaxErrorIn(candidate) && !syntaxErrorIn(asFunction(head))) return candidate;
-  }
-  return asFunction(script);
+  // As in a console, a script that is one object literal is not taken for a block.
+  const whole = asFunction(`return (${source.replace(/[\s;]+$/, '')}\n)`);
+  if (!syntaxErrorIn(whole)) return whole;
+  let body = source;
+  for (const { start, end, expression } of lastExpressions(statementsOf(source)).reverse())
+    body = `${body.slice(0, start)} return (${source.slice(expression.start, expression.end)});${body.slice(end)}`;
+  return asFunction(body);
 }

@@ -1,14 +1,17 @@
 // Every user of a machine can reach a loopback port, so a proxy that lends someone's credentials wants a login of its own.
 import type { IncomingMessage } from 'node:http';
 import { ignore } from '../../base/errors.ts';
+import { logFailure } from '../../base/log.ts';
 import { isToken, newToken } from '../../base/tokens.ts';
 import type { ProxyLogin, ProxyRoute } from '../../engines/driver.ts';
 
-/** Never looked up: the proxy itself answers for it. */
+/** The browser logs in by requesting this host. The proxy answers for it, so it is never looked up. */
 const LOGIN_HOST = 'reins-proxy.invalid';
 const CHALLENGE = '407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm="Reins"';
-/** A browser may allow itself only 32 connections to a proxy, and logging in needs one. Past that, waiting has a limit. */
-const CROWD = { size: 32, waitMs: 5000 };
+/** A browser may allow itself only 32 connections to a proxy, and logging in needs one. */
+const BROWSER_CONNECTIONS = 32;
+/** A request that may be using the last connection is held only this long. */
+const HOLD_LIMIT_MS = 5000;
 
 type LogIn = (login: ProxyLogin) => Promise<void>;
 
@@ -16,7 +19,7 @@ type LogIn = (login: ProxyLogin) => Promise<void>;
  * A browser lacks the login at first, and again whenever a site sends Clear-Site-Data. So a request without it is held
  * while the browser is given it, and only then challenged: the browser repeats the request, and no one else can.
  */
-export class ProxyDoor {
+export class ProxyAuth {
   readonly #login = { url: `http://${LOGIN_HOST}/`, username: 'reins', password: newToken() };
   readonly #expected = `Basic ${btoa(`${this.#login.username}:${this.#login.password}`)}`;
   #setFirst: (logIn: LogIn) => void = ignore;
@@ -32,7 +35,7 @@ export class ProxyDoor {
     this.#logIn = Promise.resolve(logIn);
   };
 
-  /** False if the request has been answered here. */
+  /** Whether the request may go on. One that may not has been answered here. */
   async admits(incoming: IncomingMessage): Promise<boolean> {
     const isKnown = isToken(incoming.headers['proxy-authorization'] ?? '', this.#expected);
     const isLogin = incoming.url === this.#login.url || incoming.url === `${LOGIN_HOST}:443`;
@@ -44,10 +47,10 @@ export class ProxyDoor {
   }
 
   async #holdForLogin({ socket }: IncomingMessage): Promise<void> {
-    const timer = ++this.#held >= CROWD.size ? setTimeout(() => socket.destroy(), CROWD.waitMs) : undefined;
+    const timer = ++this.#held >= BROWSER_CONNECTIONS ? setTimeout(() => socket.destroy(), HOLD_LIMIT_MS) : undefined;
     this.#loggingIn ??= this.#logIn
       .then((logIn) => logIn(this.#login))
-      .catch(ignore)
+      .catch(logFailure("Giving the browser the proxy's login"))
       .finally(() => {
         this.#loggingIn = undefined;
       });

@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import type { AddressInfo, Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { ignore, messageOf } from '../../base/errors.ts';
-import { ProxyDoor } from './auth.ts';
+import { ProxyAuth } from './auth.ts';
 
 export interface Onward {
   /** A stream to `host`, for TLS and WebSockets. Rejecting refuses the request. */
@@ -13,7 +13,7 @@ export interface Onward {
   plain(url: URL): Promise<{ socket: Duplex; path: string; headers: Record<string, string> }>;
 }
 
-/** Refuses a request whose fate has been told already. */
+/** An `Onward` throws this for a request that it has refused and reported, so the proxy reports nothing more. */
 export class Refusal extends Error {}
 
 export const bareHost = ({ hostname }: URL) => hostname.replace(/^\[|\]$/g, '');
@@ -49,9 +49,9 @@ export async function startForwardProxy(
   onTrouble: (text: string) => void,
   { asksForLogin = false } = {},
 ) {
-  const door = asksForLogin ? new ProxyDoor() : undefined;
+  const auth = asksForLogin ? new ProxyAuth() : undefined;
   const admit = async (incoming: IncomingMessage, serve: () => Promise<void>) => {
-    if (!door || (await door.admits(incoming))) await serve();
+    if (!auth || (await auth.admits(incoming))) await serve();
   };
   const clients = new Set<Socket>();
   let lastTrouble = '';
@@ -75,7 +75,7 @@ export async function startForwardProxy(
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     server: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    onLoginNeeded: door?.onLoginNeeded,
+    onLoginNeeded: auth?.onLoginNeeded,
     [Symbol.dispose]() {
       server.close();
       for (const client of clients) client.destroy();

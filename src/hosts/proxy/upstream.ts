@@ -1,19 +1,21 @@
-// Reaching the web through a proxy that wants a user name and password: HTTP's Basic scheme, or SOCKS5's (RFC 1929).
+// Reaches the web through a proxy that wants a user name and password: HTTP's Basic scheme, or SOCKS5's (RFC 1929).
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { connect, isIP, isIPv6, type Socket } from 'node:net';
 import { unescape as decode } from 'node:querystring';
 import { connect as connectSecurely } from 'node:tls';
-import { ignore } from '../../base/errors.ts';
+import { ignore, messageOf } from '../../base/errors.ts';
 import { bareHost, type Onward } from './forward.ts';
 
 const PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'socks5:': 1080 };
 const HANDSHAKE_LIMIT_MS = 30_000;
 const REFUSED = 'it refused the user name and password';
 
+const addressOf = (proxy: URL) => ({ host: bareHost(proxy), port: Number(proxy.port || PORTS[proxy.protocol]) });
+
 /** Connects to the proxy and runs `handshake`. */
 async function dial(proxy: URL, handshake?: (socket: Socket) => Promise<void>): Promise<Socket> {
-  const address = { host: bareHost(proxy), port: Number(proxy.port || PORTS[proxy.protocol]) };
+  const address = addressOf(proxy);
   const isSecure = proxy.protocol === 'https:';
   const servername = isIP(address.host) ? undefined : address.host;
   const socket = (isSecure ? connectSecurely({ ...address, servername }) : connect(address)).on('error', ignore);
@@ -30,39 +32,32 @@ async function dial(proxy: URL, handshake?: (socket: Socket) => Promise<void>): 
   }
 }
 
-async function take(socket: Socket, length: number): Promise<Buffer> {
-  for (;;) {
-    const bytes = socket.read(length) as Buffer | null;
-    if (bytes?.length === length) return bytes;
-    if (bytes || !socket.readable) throw new Error('it closed the connection');
-    const done = new AbortController();
-    await Promise.race(['readable', 'close'].map((event) => once(socket, event, done))).finally(() => done.abort());
-  }
+/** The library's errors have no codes, so they are told apart by their text. */
+function explainSocksFailure(error: unknown, host: string): string {
+  const text = messageOf(error);
+  if (/authentication failed/i.test(text)) return REFUSED;
+  if (/authentication type/i.test(text)) return 'it does not take a user name and password';
+  if (/rejected connection/i.test(text)) return `it could not reach ${host}`;
+  if (/socket closed/i.test(text)) return 'it closed the connection';
+  if (/invalid socks version/i.test(text)) return 'it does not speak SOCKS5';
+  return text;
 }
 
-const counted = (text: string) => Buffer.concat([Buffer.of(Buffer.byteLength(text)), Buffer.from(text)]);
-
-async function askSocks(socket: Socket, { username, password }: URL, host: string, port: number): Promise<void> {
-  const exchange = (length: number, ...parts: Buffer[]) => {
-    socket.write(Buffer.concat(parts));
-    return take(socket, length);
-  };
-  const [, method] = await exchange(2, Buffer.of(5, 2, 0, 2));
-  if (method === 2) {
-    const [, status] = await exchange(2, Buffer.of(1), counted(decode(username)), counted(decode(password)));
-    if (status) throw new Error(REFUSED);
-  } else if (method) throw new Error('it does not take a user name and password');
-  const [, status, , type, first = 0] = await exchange(
-    5,
-    Buffer.of(5, 1, 0, 3),
-    counted(host),
-    Buffer.of(port >> 8, port),
-  );
-  if (status) throw new Error(`it could not reach ${host}`);
-  // The rest of the address and port that it bound.
-  await take(socket, (type === 1 ? 3 : type === 4 ? 15 : first) + 2);
+async function askSocks(socket: Socket, proxy: URL, host: string, port: number): Promise<void> {
+  const { SocksClient } = await import('socks');
+  if (socket.destroyed) throw new Error('it closed the connection');
+  await SocksClient.createConnection({
+    command: 'connect',
+    existing_socket: socket,
+    proxy: { ...addressOf(proxy), type: 5, userId: decode(proxy.username), password: decode(proxy.password) },
+    destination: { host, port },
+  }).catch((error: unknown) => {
+    // The library's error holds the password, so it is not kept as the cause.
+    throw new Error(explainSocksFailure(error, host));
+  });
 }
 
+/** Node's HTTP client speaks CONNECT itself, and hands over the bare socket that a tunnel needs. */
 async function askHttp(socket: Socket, headers: Record<string, string>, host: string, port: number): Promise<void> {
   const path = `${isIPv6(host) ? `[${host}]` : host}:${port}`;
   const asking = request({

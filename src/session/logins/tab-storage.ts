@@ -1,10 +1,14 @@
 // The storage that an open tab can reach: its own sessionStorage, and the localStorage of its frames.
+import { createRequire } from 'node:module';
 import { ignore } from '../../base/errors.ts';
+import { logFailure } from '../../base/log.ts';
 import { stateOf } from '../../base/state.ts';
 import { originOf } from '../../base/urls.ts';
 import type { StorageItem } from '../../engines/capabilities.ts';
 import type { FrameInfo } from '../../engines/driver.ts';
 import type { Tab } from '../tab.ts';
+
+const require = createRequire(import.meta.url);
 
 export type ItemsByOrigin = Map<string, StorageItem[]>;
 
@@ -15,16 +19,23 @@ export function webOriginOf(url: string): string | undefined {
   return /^https?:/.test(url) ? originOf(url) : undefined;
 }
 
-export const roughSiteOf = (origin: string) => URL.parse(origin)?.hostname.split('.').slice(-2).join('.');
+/** The registrable domain, as a browser finds it. An address or a name such as `localhost` is its own site. */
+export function roughSiteOf(origin: string): string | undefined {
+  const host = URL.parse(origin)?.hostname;
+  // The list of public suffixes is large, so it is loaded at its first use.
+  const { getDomain } = require('tldts') as typeof import('tldts');
+  return host && (getDomain(host, { allowPrivateDomains: true, validateHostname: false }) ?? host);
+}
 
-/** One frame for each origin that may be of the tab's own site. The others' storage is partitioned, and not kept. */
+/** One frame for each origin of the tab's own site. The others' storage is partitioned, and not kept. */
 function ownFrames({ page: { driver, url } }: Tab): Map<string, FrameInfo> {
   const top = webOriginOf(url);
   const frames = new Map<string, FrameInfo>();
   if (!top || driver.navigation.error) return frames;
   for (const frame of [driver.mainFrame, ...driver.frames()]) {
     const origin = webOriginOf(frame.url);
-    if (origin && !frames.has(origin) && roughSiteOf(origin) === roughSiteOf(top)) frames.set(origin, frame);
+    if (!origin || frames.has(origin)) continue;
+    if (origin === top || roughSiteOf(origin) === roughSiteOf(top)) frames.set(origin, frame);
   }
   return frames;
 }
@@ -35,7 +46,7 @@ export interface TabReading {
   sessionStorage: StorageItem[];
 }
 
-/** One promise for each origin. It gives nothing for a frame that has moved on, and waits as long as the page is busy. */
+/** Reads each origin apart. A reading gives nothing for a frame that has moved on, and waits as long as the page is busy. */
 export function readTab(tab: Tab): Promise<TabReading | undefined>[] {
   const { driver, dialog, ended } = tab.page;
   const { webStorage } = driver.capabilities;
@@ -48,7 +59,9 @@ export function readTab(tab: Tab): Promise<TabReading | undefined>[] {
     sessionStorageOf(tab).set(origin, sessionStorage);
     return { origin, localStorage, sessionStorage };
   };
-  return [...ownFrames(tab)].map(([origin, frame]) => read(origin, frame).catch(ignore));
+  return [...ownFrames(tab)].map(([origin, frame]) =>
+    read(origin, frame).catch(logFailure(`Reading the storage of ${origin}`)),
+  );
 }
 
 /** Gives the tab this sessionStorage when it next arrives at each origin, and then calls `onArrival`. */
