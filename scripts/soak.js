@@ -11,7 +11,7 @@ const DEADLINE_MS = 25_000;
 const GRACE_MS = 5000;
 const DAEMON_LIMIT_MB = 150;
 /** What a command may answer when a fault has struck it. */
-const EXCUSED = [
+const ALLOWED_OUTCOMES = [
   'ok',
   'killed',
   'crashed',
@@ -58,16 +58,20 @@ Object.assign(lab.env, { REINS_ARGS: OFFLINE_FLAGS.join('\n'), REINS_TIMEOUT: St
 
 const OPEN = ['open', `${lab.origin}/account`];
 const MIX = [
-  ...[OPEN, OPEN, ['snapshot'], ['snapshot', '-i'], ['click', 'button'], ['fill', 'input', 'text'], ['get', 'title']],
-  ...[
-    ['eval', '1 + 1'],
-    ['scroll', 'down'],
-    ['reload'],
-    ['tab', 'ls'],
-    ['status'],
-    ['cookies'],
-    ['screenshot', 'shot.png'],
-  ],
+  OPEN,
+  OPEN,
+  ['snapshot'],
+  ['snapshot', '-i'],
+  ['click', 'button'],
+  ['fill', 'input', 'text'],
+  ['get', 'title'],
+  ['eval', '1 + 1'],
+  ['scroll', 'down'],
+  ['reload'],
+  ['tab', 'ls'],
+  ['status'],
+  ['cookies'],
+  ['screenshot', 'shot.png'],
 ];
 const names = Array.from({ length: Number(values.sessions) }, (_, index) => `s${index}`);
 const plan = Array.from({ length: Number(values.commands) }, () => ({
@@ -91,7 +95,7 @@ let daemon = 0;
 let slowestMs = 0;
 let peakMegabytes = 0;
 
-function look() {
+function sampleProcesses() {
   const family = familyOf(daemon);
   for (const { pid, command } of family) seen.set(pid, command);
   peakMegabytes = Math.max(peakMegabytes, family.find(({ pid }) => pid === daemon)?.megabytes ?? 0);
@@ -104,8 +108,8 @@ function checkLogin(name, title) {
 }
 
 /** @param {string} fault @param {number} victim @param {import('node:child_process').ChildProcess} client */
-function strike(fault, victim, client) {
-  const candidates = look().filter(({ parent, command }) =>
+function injectFault(fault, victim, client) {
+  const candidates = sampleProcesses().filter(({ parent, command }) =>
     fault === 'renderer' ? command.includes('--type=renderer') : parent === daemon,
   );
   const pid = candidates[victim % candidates.length]?.pid;
@@ -122,12 +126,12 @@ async function work() {
     const { name, args, fault, afterMs, victim } = step;
     const { child, done } = lab.start(['--session', name, ...args]);
     const watchdog = setTimeout(() => child.kill('SIGKILL'), 2 * DEADLINE_MS);
-    if (fault) await sleep(afterMs).then(() => strike(fault, victim, child));
+    if (fault) await sleep(afterMs).then(() => injectFault(fault, victim, child));
     const { ms, code = 'ok', data, error } = await done;
     clearTimeout(watchdog);
     slowestMs = Math.max(slowestMs, ms);
     outcomes[code] = (outcomes[code] ?? 0) + 1;
-    if (!EXCUSED.includes(code)) surprises.add(`${args[0]}: ${error}`);
+    if (!ALLOWED_OUTCOMES.includes(code)) surprises.add(`${args[0]}: ${error}`);
     if (args === OPEN && code === 'ok') checkLogin(name, data.title);
   }
 }
@@ -138,10 +142,10 @@ try {
   daemon = (await lab.ok('daemon', 'status')).data.daemon.pid;
   // The last login gets the moment that its checkpoint takes.
   await sleep(2000);
-  const sampler = setInterval(look, 1000);
+  const sampler = setInterval(sampleProcesses, 1000);
   await Promise.all(Array.from({ length: Number(values.parallel) }, work)).finally(() => clearInterval(sampler));
   for (const name of names) checkLogin(name, (await lab.ok('--session', name, ...OPEN)).data.title);
-  look();
+  sampleProcesses();
   await lab.ok('close', '--all');
   const survivors = () =>
     allProcesses().filter(({ pid, command }) => seen.get(pid) === command || command.includes(lab.home));

@@ -1,4 +1,4 @@
-// Runs one trial on every tool, turn about, and gives the medians.
+// Runs one trial on every tool, taking turns, and gives the medians.
 import { median } from '../support/lab.js';
 
 export const CLIENTS = /** @type {const} */ (['Reins, launcher', 'Reins, Node client']);
@@ -19,7 +19,7 @@ export const COLUMNS = [...CLIENTS, ...PEERS];
  * @typedef {object} Trial
  * @property {string} label
  * @property {string} [growsFrom] The label of the same trial on a smaller page.
- * @property {string} [needs] The label of an earlier trial. A peer that ran out of time there sits this one out.
+ * @property {string} [needs] The label of an earlier trial. A peer that ran out of time there skips this one.
  * @property {Unit[]} units
  * @property {number} rounds
  * @property {(tool: Tool) => Promise<unknown>} [setUp]
@@ -35,7 +35,7 @@ export const COLUMNS = [...CLIENTS, ...PEERS];
 export const CALL_LIMIT_MS = 20_000;
 
 /** A peer starts no further round of a trial on which it has spent this long. @type {Partial<Record<Column, number>>} */
-const PATIENCE_MS = { 'agent-browser': 3000, 'playwright-cli': 1500 };
+const PEER_BUDGET_MS = { 'agent-browser': 3000, 'playwright-cli': 1500 };
 
 export const OUT_OF_TIME = `over ${CALL_LIMIT_MS / 1000} s`;
 
@@ -70,7 +70,7 @@ export async function compare({ label, growsFrom, units, rounds, setUp, measure 
   for (const entry of entries) await attempt(entry, () => setUp?.(entry.tool));
   for (let round = 0; round < rounds; round++) {
     for (const entry of entries) {
-      if (entry.failure || entry.spentMs > (PATIENCE_MS[entry.column] ?? Infinity)) continue;
+      if (entry.failure || entry.spentMs > (PEER_BUDGET_MS[entry.column] ?? Infinity)) continue;
       const started = performance.now();
       await attempt(entry, async () => entry.samples.push(await measure(entry.tool, round)));
       entry.spentMs += performance.now() - started;

@@ -9,7 +9,10 @@ import { serveSite } from './site.js';
 
 const BROWSER_FLAGS = [
   ...OFFLINE_FLAGS,
-  ...['--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync'],
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
   ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
 ];
 
@@ -56,7 +59,7 @@ export async function openEnvironment(browser) {
     return sizes.reduce((sum, kilobytes) => sum + kilobytes, 0) / 1024;
   }
 
-  /** Waits until no process is left, and kills those that outstay the grace. @param {number} graceMs */
+  /** Waits until no process is left, and kills those still running after `graceMs`. @param {number} graceMs */
   async function endProcesses(graceMs) {
     const end = Date.now() + graceMs;
     for (let left = processes(); left.length; left = processes()) {

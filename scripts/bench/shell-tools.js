@@ -17,7 +17,7 @@ async function run(environment, command) {
   return { text: stdout + stderr, ms };
 }
 
-/** Compiles the launcher into a environment, and gives the command that runs it. @param {BenchEnvironment} environment */
+/** Compiles the launcher into an environment, and gives the command that runs it. @param {BenchEnvironment} environment */
 export const installLauncher = async (environment) => [
   (await run(environment, [...REINS, 'install', '--launcher'])).text.trim(),
 ];

@@ -1,4 +1,4 @@
-// What the servers of the stream, the dashboard and the relay share: listening on loopback, and refusals.
+// What the servers of the stream, the dashboard and the relay share: listening on loopback, and refusing bad requests.
 import { once } from 'node:events';
 import { type Server, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';

@@ -19,14 +19,14 @@ globalThis.AI_SDK_LOG_WARNINGS = false;
 export type ChatEvent =
   | { type: 'step-start' | 'step-end' }
   | { type: 'text'; text: string }
-  /** The text of this step so far is void. */
+  /** The step starts again, so its text so far must be discarded. */
   | { type: 'retry'; reason: string }
   | { type: 'call'; id: string; name: string; input: unknown; line: string }
   | { type: 'result'; id: string; text: string; success: boolean };
 
 export interface TurnOutcome {
   result: ChatResult;
-  /** Why it stopped short. */
+  /** Why the model did not finish. */
   error?: ReinsError;
 }
 
@@ -39,8 +39,8 @@ interface ToolCall {
 interface TurnState {
   op: Operation;
   result: ChatResult;
-  tell(event: ChatEvent): void;
-  /** The latest screenshot. It is shown once and not kept, since pictures are dear. */
+  emit(event: ChatEvent): void;
+  /** The latest screenshot. It is shown once and not kept, since images cost many tokens. */
   picture?: Outcome['picture'];
 }
 
@@ -66,16 +66,16 @@ export function addUsage(total: ChatUsage, more: ChatUsage): void {
 }
 
 export class Conversation {
-  readonly #around: Surroundings;
+  readonly #context: Surroundings;
   readonly #endpoint: Endpoint;
   readonly #toolbox: Toolbox;
   readonly #nonce = randomBytes(8).toString('hex');
   #messages: ModelMessage[];
 
-  constructor(around: Surroundings, earlier: ModelMessage[] = []) {
-    this.#around = around;
-    this.#endpoint = new Endpoint(around.settings);
-    this.#toolbox = new Toolbox(around);
+  constructor(context: Surroundings, earlier: ModelMessage[] = []) {
+    this.#context = context;
+    this.#endpoint = new Endpoint(context.settings);
+    this.#toolbox = new Toolbox(context);
     this.#messages = JSON.parse(this.#endpoint.withoutKeys(JSON.stringify(earlier))) as ModelMessage[];
   }
 
@@ -85,10 +85,10 @@ export class Conversation {
   }
 
   /** Never rejects, and always leaves a history that the next instruction can follow. */
-  async run(instruction: string, signal: AbortSignal, tell: TurnState['tell']): Promise<TurnOutcome> {
-    const { chatTimeout, chatMaxSteps } = this.#around.settings;
+  async run(instruction: string, signal: AbortSignal, emit: TurnState['emit']): Promise<TurnOutcome> {
+    const { chatTimeout, chatMaxSteps } = this.#context.settings;
     using op = new Operation(chatTimeout, signal);
-    const turn: TurnState = { op, tell, result: this.emptyResult() };
+    const turn: TurnState = { op, emit, result: this.emptyResult() };
     const { result } = turn;
     this.#messages.push({ role: 'user', content: this.#endpoint.withoutKeys(instruction) });
     try {
@@ -103,13 +103,13 @@ export class Conversation {
     }
   }
 
-  /** Gives whether the model has finished. */
+  /** True if the model has finished. */
   async #step(turn: TurnState): Promise<boolean> {
-    turn.tell({ type: 'step-start' });
+    turn.emit({ type: 'step-start' });
     try {
-      this.#messages = trimmed(this.#messages, this.#around.settings.chatContextTokens);
-      const { said, text, calls, reason } = await this.#askPatiently(turn);
-      this.#messages.push(...said);
+      this.#messages = trimmed(this.#messages, this.#context.settings.chatContextTokens);
+      const { replyMessages, text, calls, reason } = await this.#askWithRetries(turn);
+      this.#messages.push(...replyMessages);
       turn.picture = undefined;
       turn.result.text = this.#endpoint.withoutKeys(text);
       if (calls.length) await this.#runAll(calls, turn);
@@ -118,13 +118,13 @@ export class Conversation {
       else if (!text.trim()) throw new ReinsError('failed', 'The model ended without an answer.');
       return !calls.length;
     } finally {
-      turn.tell({ type: 'step-end' });
+      turn.emit({ type: 'step-end' });
     }
   }
 
   /** Asking again is safe, since no command of a reply runs until all of the reply has come. */
-  async #askPatiently(turn: TurnState) {
-    const { op, tell } = turn;
+  async #askWithRetries(turn: TurnState) {
+    const { op, emit } = turn;
     for (let attempt = 1; ; attempt++) {
       try {
         return await op.race(this.#ask(turn));
@@ -136,13 +136,13 @@ export class Conversation {
           waitMs = FIRST_PAUSE_MS * 2 ** (attempt - 1),
         } = this.#endpoint.faultOf(thrown);
         if (!isPassing || attempt === MOST_ATTEMPTS || waitMs >= op.remainingMs) throw error;
-        tell({ type: 'retry', reason: `${error.message} (trying again in ${Math.round(waitMs / 100) / 10} s)` });
+        emit({ type: 'retry', reason: `${error.message} (trying again in ${Math.round(waitMs / 100) / 10} s)` });
         await op.sleep(waitMs);
       }
     }
   }
 
-  async #ask({ op, tell, result, picture }: TurnState) {
+  async #ask({ op, emit, result, picture }: TurnState) {
     const messages = markedUntrusted(this.#messages, this.#nonce);
     // Chat Completions takes no picture in a tool's result.
     if (picture) {
@@ -157,7 +157,7 @@ export class Conversation {
     }
     const reply = streamText({
       model: this.#endpoint.model,
-      system: instructions(untrustedTag(this.#nonce), this.#around.settings.tab),
+      system: instructions(untrustedTag(this.#nonce), this.#context.settings.tab),
       messages,
       tools: this.#toolbox.declared,
       abortSignal: op.signal,
@@ -172,26 +172,26 @@ export class Conversation {
       if (part.type === 'tool-call') calls.push(part);
       if (part.type === 'text-delta') {
         text += part.text;
-        tell({ type: 'text', text: this.#endpoint.withoutKeys(part.text) });
+        emit({ type: 'text', text: this.#endpoint.withoutKeys(part.text) });
       }
     }
     if ((await reply.rawFinishReason) === undefined) throw new Error('it has no finish_reason.');
     const { inputTokens = null, outputTokens = null } = await reply.usage;
     addUsage(result.usage, { steps: 1, inputTokens, outputTokens });
-    const said = (await reply.response).messages.filter(({ role }) => role === 'assistant');
-    return { said, text, calls, reason: await reply.finishReason };
+    const replyMessages = (await reply.response).messages.filter(({ role }) => role === 'assistant');
+    return { replyMessages, text, calls, reason: await reply.finishReason };
   }
 
-  /** In order, and only while they succeed: a click on Pay must not follow a fill that failed. */
+  /** Runs the calls in order, and only while they succeed: a click on Pay must not follow a fill that failed. */
   async #runAll(calls: ToolCall[], turn: TurnState): Promise<void> {
-    const { op, tell, result } = turn;
+    const { op, emit, result } = turn;
     const content: ToolResultPart[] = [];
     let hasFailed = false;
     let waiting: ReinsError | undefined;
     for (const { toolCallId: id, toolName: name, input } of calls) {
       const prepared = this.#toolbox.prepare(name, input);
       const line = this.#endpoint.withoutKeys(prepared.line);
-      tell({ type: 'call', id, name, input, line });
+      emit({ type: 'call', id, name, input, line });
       const outcome: Outcome =
         hasFailed || op.signal.aborted
           ? { text: 'Not run, since the call before it did not succeed.', success: false }
@@ -203,7 +203,7 @@ export class Conversation {
       hasFailed ||= !success;
       turn.picture = picture ?? turn.picture;
       if (waitsFor) {
-        const { namespace } = this.#around.settings;
+        const { namespace } = this.#context.settings;
         const reins = namespace === DEFAULT_NAMESPACE ? 'reins' : `reins --namespace ${namespace}`;
         waiting = new ReinsError('denied', `Stopped: \`${line}\` waits for your confirmation.`, {
           hint: `Run \`${reins} confirm ${waitsFor}\` or \`${reins} deny ${waitsFor}\`, then ask the model to go on.`,
@@ -212,7 +212,7 @@ export class Conversation {
       }
       content.push({ type: 'tool-result', toolCallId: id, toolName: name, output: { type: 'text', value: text } });
       result.toolCalls.push({ command: line, success, output: text });
-      tell({ type: 'result', id, text, success });
+      emit({ type: 'result', id, text, success });
     }
     this.#messages.push({ role: 'tool', content });
     op.signal.throwIfAborted();

@@ -13,7 +13,7 @@ const SHORTEST_SECRET = 8;
 export interface Fault {
   error: ReinsError;
   isTransient: boolean;
-  /** How long the endpoint asked to be left alone. */
+  /** The endpoint's Retry-After. */
   waitMs?: number;
 }
 
@@ -76,13 +76,16 @@ export class Endpoint {
 
   /** An endpoint's message may quote the key, so no error of the SDK's is passed on as it is. */
   faultOf(thrown: unknown): Fault {
-    const isWorded = typeof thrown === 'object' && thrown !== null && 'message' in thrown;
-    const said = oneLine(shorten(this.withoutKeys(isWorded ? String(thrown.message) : messageOf(thrown)), 400));
+    const hasMessage = typeof thrown === 'object' && thrown !== null && 'message' in thrown;
+    const reason = oneLine(shorten(this.withoutKeys(hasMessage ? String(thrown.message) : messageOf(thrown)), 400));
     if (!APICallError.isInstance(thrown) || (thrown.statusCode ?? 400) < 300)
-      return { error: new ReinsError('failed', `The reply from ${this.#host} broke off: ${said}`), isTransient: true };
+      return {
+        error: new ReinsError('failed', `The reply from ${this.#host} broke off: ${reason}`),
+        isTransient: true,
+      };
 
     const { statusCode: status, isRetryable, responseHeaders } = thrown;
-    const message = status ? `${this.#host} answered ${status}: ${said}` : `Could not reach ${this.#host}: ${said}`;
+    const message = status ? `${this.#host} answered ${status}: ${reason}` : `Could not reach ${this.#host}: ${reason}`;
     const hint = !status
       ? 'Check the address, and that the server is running.'
       : {

@@ -51,7 +51,7 @@ export function trimmed(messages: ModelMessage[], budget: number): ModelMessage[
       excess -= tokensIn(exchange) - tokensIn(smaller);
       exchanges[index] = smaller;
     }
-    // What the model said and did is worth more than the room, as long as it fits at all.
+    // The later passes drop what the model said and did, so they run only if the history still barely fits.
     if (tokensIn(exchanges.flat()) <= budget * 0.9) break;
   }
   return exchanges.flat();

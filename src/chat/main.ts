@@ -13,9 +13,9 @@ class Terminal implements Disposable {
   readonly #context: BaseContext;
   readonly #conversation: Conversation;
   readonly #transcript: Transcript;
-  readonly #hasPerson = Boolean(process.stdin.isTTY && process.stderr.isTTY);
+  readonly #isInteractive = Boolean(process.stdin.isTTY && process.stderr.isTTY);
   #reader: Interface | undefined;
-  #hasLeft = false;
+  #isInputClosed = false;
   #running: AbortController | undefined;
 
   constructor(context: BaseContext) {
@@ -25,10 +25,10 @@ class Terminal implements Disposable {
     this.#conversation = new Conversation({
       ...context,
       send: (call, caller) => daemon.send(call, caller),
-      ask: this.#hasPerson ? (question, signal) => this.#ask(question, signal) : undefined,
+      ask: this.#isInteractive ? (question, signal) => this.#ask(question, signal) : undefined,
     });
     process.on('SIGINT', this.#interrupt);
-    // A reader that has gone, such as `head`, wants no more.
+    // The task stops when the program reading stdout, such as `head`, has gone.
     process.stdout.on('error', this.#interrupt);
   }
 
@@ -38,18 +38,18 @@ class Terminal implements Disposable {
   };
 
   #openReader(): Interface {
-    const output = this.#hasPerson ? process.stderr : undefined;
+    const output = this.#isInteractive ? process.stderr : undefined;
     this.#reader ??= createInterface({ input: process.stdin, output })
       .on('SIGINT', this.#interrupt)
       .on('close', () => {
-        this.#hasLeft = true;
+        this.#isInputClosed = true;
       });
     return this.#reader;
   }
 
   #ask(question: string, signal: AbortSignal): Promise<Consent> {
     this.#transcript.endLine();
-    if (this.#hasLeft) return Promise.resolve('nobody');
+    if (this.#isInputClosed) return Promise.resolve('nobody');
     return new Promise((resolve) =>
       this.#openReader().question(`${printable(question)} [y/N] `, { signal }, (answer) =>
         resolve(/^\s*y(es)?\s*$/i.test(answer) ? 'yes' : 'no'),
@@ -57,13 +57,13 @@ class Terminal implements Disposable {
     );
   }
 
-  async #carryOut(instruction: string) {
+  async #runInstruction(instruction: string) {
     const { op, settings } = this.#context;
     this.#running = new AbortController();
     const signal = AbortSignal.any([op.signal, this.#running.signal]);
     const { result, error } = await this.#conversation.run(instruction, signal, this.#transcript.show);
     this.#running = undefined;
-    // The reply to a quiet success is the line's end.
+    // With --quiet, a successful command's own reply ends the line.
     if (error || !settings.quiet) this.#transcript.endLine();
     if (error && result.usage.steps && !settings.quiet && !settings.json)
       this.#transcript.line(`(${describeUsage(result.usage)})`);
@@ -73,7 +73,7 @@ class Terminal implements Disposable {
   }
 
   async once(instruction: string): Promise<ChatResult> {
-    const { result, error } = await this.#carryOut(instruction);
+    const { result, error } = await this.#runInstruction(instruction);
     if (error) throw error;
     return result;
   }
@@ -83,16 +83,16 @@ class Terminal implements Disposable {
     const { json, quiet } = this.#context.settings;
     const total = this.#conversation.emptyResult();
     const reader = this.#openReader();
-    const prompt = () => this.#hasPerson && !this.#hasLeft && reader.prompt();
-    if (this.#hasPerson) process.stderr.write(`Chatting with ${total.model}. Ctrl-C stops a task; quit leaves.\n`);
+    const prompt = () => this.#isInteractive && !this.#isInputClosed && reader.prompt();
+    if (this.#isInteractive) process.stderr.write(`Chatting with ${total.model}. Ctrl-C stops a task; quit leaves.\n`);
     prompt();
     for await (const line of reader) {
       const instruction = line.trim();
       if (/^\/?(quit|exit)$/i.test(instruction)) break;
       if (instruction) {
-        const { result, error } = await this.#carryOut(instruction);
-        // A script's later lines count on the earlier ones, and a key cannot be mended from in here.
-        if (error && (!this.#hasPerson || error.code === 'no_credentials')) throw error;
+        const { result, error } = await this.#runInstruction(instruction);
+        // A script's later lines count on the earlier ones, and a key cannot be fixed from this prompt.
+        if (error && (!this.#isInteractive || error.code === 'no_credentials')) throw error;
         addUsage(total.usage, result.usage);
         total.text = result.text;
         if (error) {
@@ -100,13 +100,13 @@ class Terminal implements Disposable {
           process.stdout.write(stdout);
           process.stderr.write(stderr);
         } else if (json) this.#transcript.line(JSON.stringify({ success: true, data: result, error: null }));
-        else if (this.#hasPerson && !quiet) this.#transcript.line(`(${describeUsage(result.usage)})`);
-        else if (this.#hasPerson) this.#transcript.endLine();
+        else if (this.#isInteractive && !quiet) this.#transcript.line(`(${describeUsage(result.usage)})`);
+        else if (this.#isInteractive) this.#transcript.endLine();
       }
       prompt();
     }
     // Ctrl-D leaves the cursor after the prompt.
-    if (this.#hasPerson && this.#hasLeft) process.stderr.write('\n');
+    if (this.#isInteractive && this.#isInputClosed) process.stderr.write('\n');
     await this.#transcript.flush();
     return total;
   }

@@ -7,7 +7,7 @@ const indented = (text: string) => text.replace(/^/gm, '    ');
 
 export class Transcript {
   readonly #settings: Settings;
-  /** A script that reads the bare answer must not get the half of a reply that broke off. */
+  /** Text is held until its step ends, so that a script never reads half of a reply that is then retried. */
   readonly #holdsText: boolean;
   #held = '';
   #isInLine = false;
@@ -50,7 +50,7 @@ export class Transcript {
     this.#owesBreak = false;
   }
 
-  /** The process exits as soon as the command has replied. */
+  /** Waits for stdout to drain, since the process exits as soon as the command has replied. */
   flush(): Promise<unknown> {
     return new Promise((resolve) => process.stdout.write('', resolve));
   }

@@ -21,7 +21,10 @@ function explain(thrown: unknown): string {
   return hint ? `${message}\n${hint}` : message;
 }
 
-/** A system message would replace our rules, and a file part would have the SDK fetch its address. */
+/**
+ * Keeps only text and tool calls.
+ * A system message would replace our rules, and a file part would have the SDK fetch its address.
+ */
 function historyIn(messages: UIMessage[]) {
   const kept = messages
     .filter(({ role }) => role !== 'system')
@@ -85,8 +88,8 @@ export async function respondToChat(
     return Response.json({ error }, { status: 400 });
   }
 
-  const left = new AbortController();
-  const signal = AbortSignal.any([left.signal, request.signal, ...(caller.signal ? [caller.signal] : [])]);
+  const disconnected = new AbortController();
+  const signal = AbortSignal.any([disconnected.signal, request.signal, ...(caller.signal ? [caller.signal] : [])]);
   const stream = createUIMessageStream({
     onError: explain,
     async execute({ writer }) {
@@ -95,7 +98,9 @@ export async function respondToChat(
       const conversation = new Conversation(
         {
           ...resolveSettings(options, caller.cwd, caller.env),
-          ...{ runtime, caller, options },
+          runtime,
+          caller,
+          options,
           send: async (call, asModel) => answerOf(await execute(runtime, call, { ...caller, ...asModel })),
         },
         await historyIn(messages.slice(0, -1)),
@@ -108,6 +113,6 @@ export async function respondToChat(
     },
   });
   const { readable, writable } = new TransformStream();
-  stream.pipeTo(writable).catch(() => left.abort());
+  stream.pipeTo(writable).catch(() => disconnected.abort());
   return createUIMessageStreamResponse({ stream: readable });
 }

@@ -14,9 +14,10 @@ export class ActivityLog implements Disposable {
     const activity = activityOf(runtime);
     this.#subscriptions = [
       activity.on('started', (started) => this.#add(started)),
-      activity.on('ended', ({ id, success, ms, output }) =>
-        Object.assign(this.#entries.get(id) ?? {}, { result: { success, ms, output } }),
-      ),
+      activity.on('ended', ({ id, success, ms, output }) => {
+        const entry = this.#entries.get(id);
+        if (entry) entry.result = { success, ms, output };
+      }),
     ];
   }
 

@@ -13,9 +13,9 @@ export async function relayChat(
   response: ServerResponse,
 ): Promise<void> {
   const { respondToChat } = await import('../chat/ui-stream.ts');
-  const left = new AbortController();
-  const { signal } = left;
-  response.on('close', () => left.abort());
+  const disconnected = new AbortController();
+  const { signal } = disconnected;
+  response.on('close', () => disconnected.abort());
   const session = query.get('session');
   const headers = { 'content-type': 'application/json' };
   const answer = await respondToChat(

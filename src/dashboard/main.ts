@@ -47,7 +47,7 @@ async function leaseServer(
 ): Promise<ServerLease> {
   const state = dashboardOf(runtime);
   const proxy = settings.dashboardUrl ? webAddress(settings.dashboardUrl, '--dashboard-url') : undefined;
-  // A proxy leads to one port, but a link can name any.
+  // A reverse proxy needs the configured port. Without one, a hand-off's link can use any free port.
   state.server ??= await startServer(runtime, port, grant.role === 'guest' && !proxy);
   const { server } = state;
   if (!state.owner) server.proxy = proxy ?? server.proxy;
@@ -67,9 +67,9 @@ async function leaseServer(
 
 function ownerOf({ caller: { way, cwd, env }, options }: BaseContext): Owner {
   const { json: _, session: __, tab: ___, ...kept } = options;
-  // The person is not whichever agent happened to start the dashboard.
-  const agents = [...WHO_VARIABLES, ...variablesOf('tab')];
-  const own = Object.entries(env).filter(([name]) => !agents.includes(name));
+  // The dashboard acts for the person, so it drops the name and tab of the agent that started it.
+  const agentVariables = [...WHO_VARIABLES, ...variablesOf('tab')];
+  const own = Object.entries(env).filter(([name]) => !agentVariables.includes(name));
   return {
     role: 'owner',
     options: kept,

@@ -49,11 +49,11 @@ function parse(body: string): unknown {
 
 export class DashboardServer {
   port = 0;
-  /** Where a reverse proxy serves it. */
+  /** The address at which a reverse proxy serves the dashboard. */
   proxy: URL | undefined;
   readonly #runtime: Runtime;
-  readonly #feed: ActivityLog;
-  readonly #passes = new Set<IssuedToken>();
+  readonly #activity: ActivityLog;
+  readonly #tokens = new Set<IssuedToken>();
   readonly #http = createServer((request, response) => void this.#answer(request, response));
   readonly #sockets = new WebSocketServer({
     noServer: true,
@@ -63,7 +63,7 @@ export class DashboardServer {
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    this.#feed = new ActivityLog(runtime);
+    this.#activity = new ActivityLog(runtime);
     this.#http.on('upgrade', (request, socket, head) => this.#upgrade(request, socket, head));
   }
 
@@ -81,24 +81,24 @@ export class DashboardServer {
 
   /** Gives a token that works until the result is disposed of. */
   issueToken(grant: Grant): Disposable & { token: string } {
-    const pass: IssuedToken = { token: newToken(), grant, sockets: new Set() };
-    this.#passes.add(pass);
+    const issued: IssuedToken = { token: newToken(), grant, sockets: new Set() };
+    this.#tokens.add(issued);
     const revoke = () => {
-      this.#passes.delete(pass);
-      for (const socket of pass.sockets) socket.close(1001, 'The link has ended.');
+      this.#tokens.delete(issued);
+      for (const socket of issued.sockets) socket.close(1001, 'The link has ended.');
     };
-    return { token: pass.token, ...disposable(revoke) };
+    return { token: issued.token, ...disposable(revoke) };
   }
 
   /** A reply that is under way, such as the one to Done, is still sent. */
   close(): void {
-    this.#feed[Symbol.dispose]();
+    this.#activity[Symbol.dispose]();
     this.#http.close();
     setTimeout(() => this.#http.closeAllConnections(), 1000).unref();
   }
 
-  #passFor(token: string | undefined): IssuedToken | undefined {
-    return [...this.#passes].find((pass) => isToken(token ?? '', pass.token));
+  #findToken(token: string | undefined): IssuedToken | undefined {
+    return [...this.#tokens].find((issued) => isToken(token ?? '', issued.token));
   }
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -112,7 +112,7 @@ export class DashboardServer {
     if (asset) return send(200, asset.type, asset.body);
     if (request.method !== 'POST' || !/^\/api\/(check|action|chat)$/.test(path))
       return reply(404, { error: 'Not found.' });
-    const grant = this.#passFor(bearerOf(request))?.grant;
+    const grant = this.#findToken(bearerOf(request))?.grant;
     if (!grant) return reply(401, { error: 'This link is no longer valid.' });
     try {
       const body = await readBody(request);
@@ -129,15 +129,15 @@ export class DashboardServer {
     const runtime = this.#runtime;
     const { path, query } = partsOf(request);
     const offered = request.headers['sec-websocket-protocol']?.split(/\s*,\s*/) ?? [];
-    const pass = this.#passFor(offered.find((each) => each.startsWith(TOKEN_PREFIX))?.slice(TOKEN_PREFIX.length));
+    const issued = this.#findToken(offered.find((each) => each.startsWith(TOKEN_PREFIX))?.slice(TOKEN_PREFIX.length));
     const place = { session: query.get('session') ?? '', tab: query.get('tab') ?? undefined };
-    const session = pass && path === '/api/stream' ? findTab(runtime, pass.grant, place)?.session : undefined;
+    const session = issued && path === '/api/stream' ? findTab(runtime, issued.grant, place)?.session : undefined;
     if (refusalOf(request.headers, this.proxy)) refuseUpgrade(socket, 403);
-    else if (!pass) refuseUpgrade(socket, 401);
+    else if (!issued) refuseUpgrade(socket, 401);
     else if (!session && path !== '/api/state') refuseUpgrade(socket, 404);
     else
       this.#sockets.handleUpgrade(request, socket, head, (client) => {
-        const { grant, sockets } = pass;
+        const { grant, sockets } = issued;
         const pings = setInterval(() => client.ping(), PING_EVERY_MS);
         sockets.add(client);
         client.on('error', ignore).on('close', () => {
@@ -146,7 +146,7 @@ export class DashboardServer {
         });
         const choose = () => findTab(runtime, grant, place)?.tab;
         if (session) new Viewer(client, { ...onlookerOf(runtime, session), query, choose, framesOnly: true });
-        else serveState(client, runtime, this.#feed, grant);
+        else serveState(client, runtime, this.#activity, grant);
       });
   }
 }

@@ -56,7 +56,7 @@ export interface PageCapabilities {
   /** Shows the agent what scripts cannot see. */
   discovery: {
     revealListeners(frame: FrameInfo): Promise<void>;
-    /** Looks into the agent's suspects. True if any had a closed shadow root. */
+    /** Checks the elements that the agent suspects of hiding a closed shadow root. True if any did. */
     revealClosedRoots(frame: FrameInfo): Promise<boolean>;
   };
   fileChooser: {
@@ -75,7 +75,7 @@ export interface ContextCapabilities {
 
   cookies: {
     all(): Promise<Cookie[]>;
-    /** Leaves out those that the browser refuses. One that has expired removes its namesake. */
+    /** Leaves out those that the browser refuses. One that has expired removes the cookie that it would replace. */
     set(cookies: Cookie[]): Promise<void>;
   };
   scratchPage: () => Promise<ScratchPage>;
@@ -116,7 +116,7 @@ export function need<All, Name extends keyof All & Capability>(
   return capability;
 }
 
-// The data that the capabilities take and give, in their order above.
+// The data that the capabilities take and give.
 
 /** A place in a script. Lines and columns count from 1. */
 export interface SourcePosition {
@@ -277,7 +277,7 @@ export interface OpenPage {
   isTaken: boolean;
 }
 
-/** Another program's line to the browser. Messages are the protocol's own text. */
+/** Another program's connection to the browser. Messages are the protocol's own text. */
 export interface ProtocolChannel {
   send(message: string): void;
   close(): void;

@@ -11,8 +11,12 @@ export interface BrowserDriver {
   close(): Promise<void>;
 }
 
+/** Whose browser it is, and how to give it up. */
 export interface BrowserOwnership {
-  /** In another's browser, only the pages in use are attached to, and no other is ever paused. */
+  /**
+   * True for a browser that someone else started.
+   * Reins then attaches only to the pages in use, and pauses no other.
+   */
   isAttached: boolean;
   /** Ends whatever provides the browser. The connection is closed afterwards. */
   release(): Promise<void>;
@@ -31,12 +35,12 @@ export interface ProxyRoute {
   server: string;
   /** Hosts, separated by commas. */
   bypass: string | undefined;
-  /** For a proxy of our own that serves only this browser: takes the way to give the browser a login. */
+  /** Set by a local proxy that requires a login. The engine passes the function that logs its browser in. */
   onLoginNeeded?(logIn: (login: ProxyLogin) => Promise<void>): void;
 }
 
 export interface ProxyLogin {
-  /** A visit to it brings the proxy's challenge, and goes no further. */
+  /** The proxy answers this address with its challenge, and never forwards it. */
   url: string;
   username: string;
   password: string;
@@ -54,7 +58,7 @@ export interface ContextTraits {
 
 export interface ContextOptions extends ContextTraits {
   scripts: PageScripts;
-  /** The user's own, run at the start of each document. */
+  /** The user's scripts, run at the start of each document. */
   initScripts: string[];
   colorScheme?: 'dark' | 'light' | 'no-preference';
   /** Where the browser puts downloads, under names of its own. */
@@ -123,7 +127,7 @@ export interface PageEvents {
   dialogClosed: undefined;
   request: NetworkRequest;
   requestEnded: NetworkRequest;
-  /** The page's service worker asked by itself. No action waits for these. */
+  /** A request that the page's service worker made by itself. No action waits for these. */
   backgroundRequest: NetworkRequest;
   backgroundRequestEnded: NetworkRequest;
   error: PageError;

@@ -1,4 +1,4 @@
-// The failures that every engine tells in the same words.
+// The failures that every engine reports in the same words.
 import { ReinsError } from '../base/errors.ts';
 
 export const documentGone = (cause?: unknown) =>
@@ -7,7 +7,7 @@ export const documentGone = (cause?: unknown) =>
 export const pageEnded = (how: 'closed' | 'crashed') =>
   how === 'closed' ? new ReinsError('tab_gone', 'The tab has closed.') : new ReinsError('crashed', 'The page crashed.');
 
-/** From what the in-page agent threw. */
+/** The error for an exception that the in-page agent threw. */
 export const agentFailure = (thrown: string) =>
   thrown.includes('ElementGone')
     ? new ReinsError('stale_ref', 'The element has left the page.')

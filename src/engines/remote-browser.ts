@@ -1,6 +1,7 @@
-// A browser on another machine, where a path of this machine means nothing.
+// Adapts a browser on another machine, which cannot read or write this machine's files.
 import { ignore, ReinsError } from '../base/errors.ts';
 import { CdpBrowser } from './cdp/browser.ts';
+import { logUnlessGone } from './cdp/connection.ts';
 import { CdpContext } from './cdp/context.ts';
 import type { BrowserDriver, PageDriver } from './driver.ts';
 import { sendFiles } from './send-files.ts';
@@ -34,17 +35,19 @@ export function asRemoteBrowser(browser: BrowserDriver): BrowserDriver {
     async newContext(options) {
       const context = await browser.newContext({
         ...options,
-        // A cloud may refuse an absolute path, and Firefox any other.
+        // A cloud's Chromium may refuse an absolute path, and Firefox refuses a relative one.
         downloadFolder: browser instanceof CdpBrowser ? 'downloads' : options.downloadFolder,
         preparePage(page) {
           uploadByContent(page);
           return options.preparePage(page);
         },
       });
-      // A file that no one can fetch should not be left on that machine, unless it is a person's.
+      // Downloads are denied, since nobody could fetch them from that machine. A person's own settings stay.
       if (context instanceof CdpContext && !context.isShared) {
         const denial = { behavior: 'deny', browserContextId: context.id, eventsEnabled: true } as const;
-        await context.browser.root.send('Browser.setDownloadBehavior', denial).catch(ignore);
+        await context.browser.root
+          .send('Browser.setDownloadBehavior', denial)
+          .catch(logUnlessGone('denying downloads'));
       }
       // This listener is the first, so the others see the refusal.
       context.events.on('download', (download) => {

@@ -19,7 +19,7 @@ export interface NetworkRequest {
   frameId: string | undefined;
   /** In milliseconds since the epoch. */
   startedAt: number;
-  /** As sent, with cookies, once the browser has told; until then as the page gave them. */
+  /** As sent, with cookies, once the browser has reported them; until then as the page gave them. */
   readonly headers: HeaderMap;
   readonly responseHeaders: HeaderMap | undefined;
   status?: number;
@@ -37,7 +37,7 @@ export interface NetworkRequest {
   /** The bytes of the response's body so far, uncompressed. */
   size?: number;
   failure?: string;
-  /** The page or the browser gave it up. */
+  /** The page or the browser aborted the request. */
   cancelled?: boolean;
   /** The bytes of the request's body that this object holds on to. */
   heldBytes: number;

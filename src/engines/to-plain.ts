@@ -1,6 +1,5 @@
-// For an engine that copies a script's result out of the page.
-
-// Runs in the page, so it leans on no builtin that a page is likely to have replaced.
+// The source of a function that copies a script's result, its `this`, into data that JSON can hold.
+// It runs in the page, so it relies on no builtin that a page is likely to have replaced.
 export const TO_PLAIN = `function () {
   const plain = (value, parents) => {
     if (typeof value === 'bigint' || typeof value === 'symbol') return value.toString();

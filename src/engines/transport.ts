@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import type { WebSocket } from 'ws';
 
-/** Carries CDP's messages as text. */
+/** Carries the messages of CDP or BiDi as text. */
 export interface Transport {
   send(message: string): void;
   close(): void;

@@ -5,21 +5,31 @@ export const BUTTONS: Record<MouseButton, number> = { left: 0, middle: 1, right:
 
 export const SHIFT = '\ue008';
 
-const run = (first: number, codes: string[]) =>
+const consecutive = (first: number, codes: string[]) =>
   codes.map((code, index) => [code, String.fromCharCode(first + index)] as const);
 const numbered = (prefix: string, from: number, length: number) =>
   Array.from({ length }, (_, index) => `${prefix}${from + index}`);
 
 /** By each key's `code`. The keys that type nothing are named by characters of Unicode's private area. */
 export const NAMED_KEYS = new Map([
-  ...run(0xe003, ['Backspace', 'Tab', 'Clear', 'Enter', 'NumpadEnter', 'ShiftLeft', 'ControlLeft', 'AltLeft', 'Pause']),
-  ...run(0xe00c, ['Escape', 'Space', 'PageUp', 'PageDown', 'End', 'Home']),
-  ...run(0xe012, ['ArrowLeft', 'ArrowUp', 'ArrowRight', 'ArrowDown', 'Insert', 'Delete']),
-  ...run(0xe01a, numbered('Numpad', 0, 10)),
-  ...run(0xe031, [...numbered('F', 1, 12), 'MetaLeft']),
+  ...consecutive(0xe003, [
+    'Backspace',
+    'Tab',
+    'Clear',
+    'Enter',
+    'NumpadEnter',
+    'ShiftLeft',
+    'ControlLeft',
+    'AltLeft',
+    'Pause',
+  ]),
+  ...consecutive(0xe00c, ['Escape', 'Space', 'PageUp', 'PageDown', 'End', 'Home']),
+  ...consecutive(0xe012, ['ArrowLeft', 'ArrowUp', 'ArrowRight', 'ArrowDown', 'Insert', 'Delete']),
+  ...consecutive(0xe01a, numbered('Numpad', 0, 10)),
+  ...consecutive(0xe031, [...numbered('F', 1, 12), 'MetaLeft']),
 ]);
 
-/** Undefined for a proxy that is itself reached over https, which the protocols cannot say. */
+/** Undefined for a proxy that is itself reached over https, which the protocols cannot express. */
 export function manualProxy({ server, bypass = '' }: ProxyRoute) {
   const { protocol, hostname, port } = new URL(server);
   if (protocol === 'https:') return undefined;

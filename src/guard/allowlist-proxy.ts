@@ -11,7 +11,7 @@ import type { Settings } from '../settings/table.ts';
 import { isAllowedHost } from './allowlist.ts';
 import { upstreamChooser } from './upstream.ts';
 
-/** By default a browser reaches loopback without its proxy. */
+/** By default a browser reaches loopback without its proxy. This bypass list turns that off. */
 const NO_BYPASS = '<-loopback>';
 
 const FLAGS = [
@@ -26,7 +26,7 @@ const FLAGS = [
   '--disable-extensions',
 ];
 
-/** Lets pages see that there is no WebRTC. The flags hold without it. */
+/** Lets pages see that there is no WebRTC. The flags block it even without this script. */
 const WITHOUT_WEBRTC = 'delete globalThis.RTCPeerConnection; delete globalThis.webkitRTCPeerConnection;';
 
 const DEFEATING_ARGUMENT =
@@ -73,12 +73,12 @@ const DIRECT: Onward = {
 };
 
 export interface AllowlistProxy extends ProxyRoute, Disposable {
-  /** For the browser as a whole, so that what it asks for outside the session's context is filtered too. */
+  /** Flags for the browser as a whole, so that what it asks for outside the session's context is filtered too. */
   flags: string[];
   initScript: string;
 }
 
-interface Listener {
+interface ProxyListener {
   onBlocked(hostname: string): void;
   onTrouble(text: string): void;
 }
@@ -86,7 +86,7 @@ interface Listener {
 export async function startAllowlistProxy(
   patterns: string[],
   request: LaunchRequest,
-  listener: Listener,
+  listener: ProxyListener,
 ): Promise<AllowlistProxy> {
   checkEnforceable(request.settings);
   const { upstreamFor, holdsCredentials } = upstreamChooser(request);
@@ -100,7 +100,7 @@ export async function startAllowlistProxy(
     const upstream = upstreamFor(url);
     if (upstream) return send(upstream);
     return send(DIRECT).catch((error: unknown) => {
-      // The browser only sees its proxy hang up.
+      // The browser only sees its proxy hang up, so the reason is reported here.
       const text = `Could not reach ${url.host}: ${systemCodeOf(error) ?? (messageOf(error) || 'no address answered')}`;
       if (text !== lastTrouble) listener.onTrouble(text);
       lastTrouble = text;

@@ -1,4 +1,4 @@
-// Behind the allowlist's proxy, the user's own proxy is ours to choose, by the rules that the browser would have used.
+// The allowlist's proxy takes the place of the user's own, so it forwards to that one, by the browser's bypass rules.
 import { BlockList, isIP } from 'node:net';
 import { ReinsError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/text.ts';

@@ -4,8 +4,16 @@ import { ReinsError } from '../base/errors.ts';
 import { type Environment, reinsHome, resolvePath, userHome } from '../base/home.ts';
 
 const PROGRAM_NAMES = [
-  ...['google-chrome-stable', 'google-chrome', 'chrome', 'chromium', 'chromium-browser'],
-  ...['microsoft-edge-stable', 'microsoft-edge', 'msedge', 'brave-browser', 'brave'],
+  'google-chrome-stable',
+  'google-chrome',
+  'chrome',
+  'chromium',
+  'chromium-browser',
+  'microsoft-edge-stable',
+  'microsoft-edge',
+  'msedge',
+  'brave-browser',
+  'brave',
 ];
 
 const macApp = (name: string) => `${name}.app/Contents/MacOS/${name}`;

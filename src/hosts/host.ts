@@ -20,7 +20,7 @@ export interface Host {
   key: string;
   /** For people: the program, or the address less its secrets. */
   name: string;
-  /** Set if only one session can have it: what to tell a second. */
+  /** Set if only one session can use the browser. It is the error message for a second. */
   exclusive?: string;
   /** Where other programs can reach the browser by themselves. */
   endpoint?: string;

@@ -3,23 +3,29 @@ import { mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFile
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { ignore } from '../base/errors.ts';
+import { logFailure } from '../base/log.ts';
 import { isRunning } from '../base/processes.ts';
 
 const live = new Set<string>();
 let listPath: string | undefined;
 
+/** For reading what may not be there. */
 function attempt<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch {
-    // Tidying up is never a reason to fail.
+    return undefined;
   }
 }
 
 function saveList(): void {
-  const path = listPath;
-  if (path) attempt(() => (live.size ? writeFileSync(path, [...live].join('\n')) : rmSync(path)));
+  if (!listPath) return;
+  try {
+    if (live.size) writeFileSync(listPath, [...live].join('\n'));
+    else rmSync(listPath, { force: true });
+  } catch (error) {
+    logFailure('listing temporary folders')(error);
+  }
 }
 
 async function remove(folder: string): Promise<void> {
@@ -28,7 +34,7 @@ async function remove(folder: string): Promise<void> {
   const socketFolder =
     socket && /chrom|edge|brave|scoped_dir/i.test(basename(dirname(socket))) ? [dirname(socket)] : [];
   for (const path of [...socketFolder, folder])
-    await rm(path, { recursive: true, force: true, maxRetries: 5 }).catch(ignore);
+    await rm(path, { recursive: true, force: true, maxRetries: 5 }).catch(logFailure('removing a temporary folder'));
 }
 
 export interface Scratch {

@@ -74,7 +74,7 @@ export class RemoteInput implements Disposable {
     return this.#driver.key(input);
   }
 
-  /** Lets go, so that a client that leaves in the middle of a drag leaves nothing pressed. */
+  /** Releases every key and button, so that a client that leaves in the middle of a drag leaves nothing pressed. */
   [Symbol.dispose](): void {
     for (const input of this.#keys.values()) this.#driver.key({ ...input, type: 'up', modifiers: [] }).catch(ignore);
     for (const button of this.#buttons)

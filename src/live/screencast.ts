@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { disposable } from '../base/emitter.ts';
 import { ignore } from '../base/errors.ts';
+import { logFailure } from '../base/log.ts';
 import type { ScreencastFrame } from '../engines/capabilities.ts';
 import type { Page } from '../page/page.ts';
 import type { Settings } from '../settings/table.ts';
@@ -33,6 +34,6 @@ export async function watchFrames(
       onFrame(frame);
     }
   };
-  run().catch(ignore);
+  run().catch((error: unknown) => stop.signal.aborted || logFailure('streaming screenshots')(error));
   return disposable(() => stop.abort());
 }

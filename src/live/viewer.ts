@@ -11,8 +11,8 @@ import { Pacer } from './pacer.ts';
 import { RemoteInput } from './remote-input.ts';
 import { watchFrames } from './screencast.ts';
 
-/** Nothing announces that the active tab or a title has changed. */
-const LOOK_EVERY_MS = 250;
+/** No event announces that the active tab or a title has changed, so the viewer polls. */
+const REFRESH_MS = 250;
 /** A client that is this far behind misses events, which would otherwise pile up in memory. */
 const MOST_BUFFERED_BYTES = 4 << 20;
 const LONGEST_TEXT = 10_000;
@@ -36,9 +36,9 @@ export class Viewer {
   readonly #socket: WebSocket;
   readonly #options: ViewerOptions;
   readonly #pacer: Pacer<{ seq: number; frame: ScreencastFrame }>;
-  /** The last message of each type that tells a state. */
-  readonly #told = new Map<string, string>();
-  #aimed: { page: Page; hands: RemoteInput; subscriptions: (Disposable | undefined)[] } | undefined;
+  /** The last message of each type that describes a state. */
+  readonly #lastSent = new Map<string, string>();
+  #shown: { page: Page; input: RemoteInput; subscriptions: (Disposable | undefined)[] } | undefined;
   #frame: ScreencastFrame | undefined;
   #isListing = false;
 
@@ -51,20 +51,20 @@ export class Viewer {
     const { query } = options;
     const maxFps = query.has('maxFps') ? Number(query.get('maxFps')) : undefined;
     this.#receive(checkMessage({ type: 'config', maxFps, pacing: query.get('pacing') ?? undefined }));
-    const timer = setInterval(() => this.#look(), LOOK_EVERY_MS);
+    const timer = setInterval(() => this.#refresh(), REFRESH_MS);
     socket.on('error', ignore);
-    // One that has been told to close has lost its say, though it may go on sending.
+    // A client whose socket is closing has lost its access, so whatever it still sends is dropped.
     socket.on('message', (data) => socket.readyState === socket.OPEN && this.#receive(readMessage(String(data))));
     socket.on('close', () => {
       clearInterval(timer);
-      this.#aim(undefined);
+      this.#show(undefined);
       this.#pacer[Symbol.dispose]();
     });
-    this.#look();
+    this.#refresh();
   }
 
   get isCapturing(): boolean {
-    return this.#aimed !== undefined;
+    return this.#shown !== undefined;
   }
 
   send(type: string, fields: object): void {
@@ -76,8 +76,8 @@ export class Viewer {
 
   #sendIfChanged(type: string, fields: object): void {
     const json = JSON.stringify(fields);
-    if (this.#told.get(type) === json || this.#socket.bufferedAmount > MOST_BUFFERED_BYTES) return;
-    this.#told.set(type, json);
+    if (this.#lastSent.get(type) === json || this.#socket.bufferedAmount > MOST_BUFFERED_BYTES) return;
+    this.#lastSent.set(type, json);
     this.send(type, fields);
   }
 
@@ -87,24 +87,24 @@ export class Viewer {
     if (message.type === 'invalid') this.#fail(message.reason);
     else if (message.type === 'config') this.#pacer.configure(message);
     else if (message.type === 'ack') this.#pacer.acknowledge(message.seq);
-    else if (!this.#aimed) this.#fail('No tab is open.');
+    else if (!this.#shown) this.#fail('No tab is open.');
     else {
       this.#options.onInput();
-      this.#aimed.hands.send(message).catch(this.#fail);
+      this.#shown.input.send(message).catch(this.#fail);
     }
   }
 
-  #look(): void {
+  #refresh(): void {
     const { choose, framesOnly } = this.#options;
     const page = choose()?.page;
-    this.#aim(page?.ended ? undefined : page);
-    this.#tellStatus();
+    this.#show(page?.ended ? undefined : page);
+    this.#sendStatus();
     if (framesOnly) return;
     if (page) this.#sendIfChanged('url', { url: page.url });
-    void this.#tellTabs();
+    void this.#sendTabs();
   }
 
-  #tellStatus(): void {
+  #sendStatus(): void {
     const { session, isRecording } = this.#options;
     const viewport = session.host.context.viewport;
     this.#sendIfChanged('status', {
@@ -117,12 +117,16 @@ export class Viewer {
     });
   }
 
-  async #tellTabs(): Promise<void> {
+  async #sendTabs(): Promise<void> {
     if (this.#isListing) return;
     this.#isListing = true;
     const { session } = this.#options;
     const describe = async ({ id, label, page }: Tab) => ({
-      ...{ tabId: id, label: label ?? null, targetId: page.driver.id, type: 'page', url: page.url },
+      tabId: id,
+      label: label ?? null,
+      targetId: page.driver.id,
+      type: 'page',
+      url: page.url,
       active: id === session.active?.id,
       title: (await page.driver.title().catch(ignore)) ?? '',
     });
@@ -130,26 +134,26 @@ export class Viewer {
     this.#isListing = false;
   }
 
-  #aim(page: Page | undefined): void {
-    if (page === this.#aimed?.page) return;
-    for (const subscription of this.#aimed?.subscriptions ?? []) subscription?.[Symbol.dispose]();
-    this.#aimed = undefined;
+  #show(page: Page | undefined): void {
+    if (page === this.#shown?.page) return;
+    for (const subscription of this.#shown?.subscriptions ?? []) subscription?.[Symbol.dispose]();
+    this.#shown = undefined;
     if (!page) return;
-    const hands = new RemoteInput(page.driver);
-    const aimed = { page, hands, subscriptions: [hands, ...(this.#options.framesOnly ? [] : this.#relayLogs(page))] };
-    this.#aimed = aimed;
+    const input = new RemoteInput(page.driver);
+    const shown = { page, input, subscriptions: [input, ...(this.#options.framesOnly ? [] : this.#relayLogs(page))] };
+    this.#shown = shown;
     const onFrame = (frame: ScreencastFrame) => {
-      if (this.#aimed !== aimed) return;
+      if (this.#shown !== shown) return;
       this.#frame = frame;
-      this.#tellStatus();
+      this.#sendStatus();
       this.#pacer.offer({ seq: ++lastSeq, frame });
     };
     watchFrames(page, this.#options.session.settings, onFrame).then(
-      (filming) => (this.#aimed === aimed ? aimed.subscriptions.push(filming) : filming[Symbol.dispose]()),
+      (watching) => (this.#shown === shown ? shown.subscriptions.push(watching) : watching[Symbol.dispose]()),
       (error: unknown) => {
         this.#fail(error);
-        // A page that is between two documents refuses, so the next look tries again.
-        if (this.#aimed === aimed) this.#aim(undefined);
+        // A page that is between two documents refuses, so the next refresh tries again.
+        if (this.#shown === shown) this.#show(undefined);
       },
     );
   }

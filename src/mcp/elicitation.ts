@@ -14,6 +14,7 @@ import { ignore } from '../base/errors.ts';
 import { CONFIRMATION_MS } from '../guard/confirmations.ts';
 import type { Caller, Consent } from '../pipeline/command.ts';
 
+/** How a running tool call is cancelled, reports progress and asks the person. */
 export type CallControls = Pick<Caller, 'signal' | 'progress' | 'ask'>;
 
 const FORM = {
@@ -22,7 +23,7 @@ const FORM = {
   required: ['allow'],
 };
 
-/** A tool call, which lasts for one request more with each question. */
+/** A running tool call. Each question ends one MCP request, and the answer arrives in the next. */
 class PendingCall {
   readonly controller = new AbortController();
   readonly result: Promise<CallToolResult>;
@@ -30,14 +31,14 @@ class PendingCall {
   onQuestion: (question: string) => void = ignore;
   answer: (consent: Consent) => void = ignore;
 
-  constructor(run: (link: CallControls) => Promise<CallToolResult>) {
+  constructor(run: (controls: CallControls) => Promise<CallToolResult>) {
     const ask = (question: string) =>
       new Promise<Consent>((resolve) => {
         this.answer = resolve;
         this.onQuestion(question);
       });
-    const link = { signal: this.controller.signal, progress: (text: string) => this.progress?.(text), ask };
-    this.result = Promise.resolve(link).then(run);
+    const controls = { signal: this.controller.signal, progress: (text: string) => this.progress?.(text), ask };
+    this.result = Promise.resolve(controls).then(run);
   }
 }
 
@@ -48,26 +49,29 @@ export class Elicitations {
   async serve(
     { mcpReq }: ServerContext,
     progress: CallControls['progress'],
-    run: (link: CallControls) => Promise<CallToolResult>,
+    run: (controls: CallControls) => Promise<CallToolResult>,
   ): Promise<CallToolResult | InputRequiredResult> {
     const key = mcpReq.requestState<string>();
-    const exchange = key === undefined ? new PendingCall(run) : this.#waiting.get(key);
-    if (!exchange) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'That question is no longer open.');
-    const asked = new Promise<string>((onQuestion) => Object.assign(exchange, { onQuestion, progress }));
+    const call = key === undefined ? new PendingCall(run) : this.#waiting.get(key);
+    if (!call) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'That question is no longer open.');
+    const asked = new Promise<string>((resolve) => {
+      call.onQuestion = resolve;
+    });
+    call.progress = progress;
     if (key !== undefined && this.#waiting.delete(key))
-      exchange.answer(acceptedContent(mcpReq.inputResponses, 'confirm')?.allow === true ? 'yes' : 'no');
+      call.answer(acceptedContent(mcpReq.inputResponses, 'confirm')?.allow === true ? 'yes' : 'no');
 
-    const cancel = () => exchange.controller.abort();
+    const cancel = () => call.controller.abort();
     mcpReq.signal.addEventListener('abort', cancel);
-    const next = await Promise.race([exchange.result, asked]).finally(() => {
+    const next = await Promise.race([call.result, asked]).finally(() => {
       mcpReq.signal.removeEventListener('abort', cancel);
-      exchange.progress = undefined;
+      call.progress = undefined;
     });
     if (typeof next !== 'string') return next;
 
     const requestState = randomUUID();
-    this.#waiting.set(requestState, exchange);
-    // Kept for longer than the command waits, so that a late answer is told that it was late.
+    this.#waiting.set(requestState, call);
+    // The call is kept for longer than the command waits, so that a late answer gets the command's own error.
     setTimeout(() => this.#waiting.delete(requestState), 10 * CONFIRMATION_MS).unref();
     const confirm = inputRequired.elicit({ message: next, requestedSchema: FORM });
     return inputRequired({ inputRequests: { confirm }, requestState });

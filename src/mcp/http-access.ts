@@ -36,7 +36,7 @@ export function createAccessCheck(host: string, address: string, settings: Setti
     'MCP_HTTP_ALLOWED_HOSTS',
     (entry) => (entry.includes('/') ? undefined : URL.parse(`http://${inBrackets(entry)}`)?.hostname),
   );
-  // No origin is allowed unasked, not even on loopback: that is where the pages under test are.
+  // No origin is allowed by default, not even on loopback, since the pages under test run there.
   const origins = parseAll(mcpHttpAllowedOrigins, 'MCP_HTTP_ALLOWED_ORIGINS', originOf);
 
   return (request: IncomingMessage): Refusal | undefined => {

@@ -12,7 +12,7 @@ import { OwnSessions } from './own-sessions.ts';
 import { createServer, type Service, send } from './server.ts';
 
 const MOST_CLIENTS = 100;
-/** Many clients leave without saying so. */
+/** Many clients leave without closing their session, so a silent one is ended after this long. */
 const ABANDONED_AFTER_MS = 30 * 60_000;
 
 class Client {
@@ -85,11 +85,11 @@ export async function listen(service: Service, host: string, port: number) {
     });
   };
   const { address } = await lookup(host.replace(/^\[(.*)\]$/, '$1') || 'localhost').catch(cannotListen);
-  const gate = createAccessCheck(host, address, service.started.settings);
+  const checkAccess = createAccessCheck(host, address, service.started.settings);
   const clients = new Map<string, Client>();
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const refusal = gate(request);
+    const refusal = checkAccess(request);
     if (refusal) return refuse(response, refusal);
     allowCrossOrigin(request, response);
     if (request.url?.split('?', 1)[0] !== '/mcp') return refuse(response, [404, 'The endpoint is /mcp.']);

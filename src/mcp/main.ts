@@ -11,7 +11,7 @@ import { callTool, createServer, type Service } from './server.ts';
 
 function serviceOf(options: McpOptions, started: BaseContext, offers = (_: Command) => true): Service {
   const commands = [...started.runtime.commands].filter(([, command]) => offers(command));
-  // A client without elicitation answers with these, whichever profiles it has.
+  // A client without elicitation confirms through these two tools, whichever profiles it has.
   const { actionPolicy, confirmActions } = started.settings;
   const always = actionPolicy || confirmActions ? ['confirm', 'deny'] : [];
   return { catalogue: new Catalogue(commands, options, always), daemon: new DaemonClient(), options, started };

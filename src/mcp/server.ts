@@ -38,30 +38,32 @@ export interface Service {
   catalogue: Catalogue;
   daemon: DaemonClient;
   options: McpOptions;
-  /** That of the `mcp` command. Its settings are every call's defaults and limits. */
+  /** The context of the `mcp` command. Its settings are every call's defaults and limits. */
   started: BaseContext;
 }
 
 const readStdin = () => Promise.reject(new ReinsError('usage', 'A tool call has no standard input.'));
 
 /** The one place where a call leaves the server. */
-export function send({ daemon, started }: Service, call: Call, link: CallControls = {}): Promise<Answer> {
+export function send({ daemon, started }: Service, call: Call, controls: CallControls = {}): Promise<Answer> {
   const { cwd, env } = started.caller;
   const options = { ...started.options, ...call.options };
-  return daemon.send({ ...call, options }, { way: 'mcp', cwd, env, readStdin, ...link });
+  return daemon.send({ ...call, options }, { way: 'mcp', cwd, env, readStdin, ...controls });
 }
 
 export async function callTool(
   service: Service,
   tool: Tool,
   given: Record<string, unknown>,
-  link: CallControls,
+  controls: CallControls,
   sessions?: OwnSessions,
 ): Promise<CallToolResult> {
   try {
     const call = confine(callOf(tool, given), service.started);
     if (readsStdin(call.input)) await readStdin();
-    const answers = await Promise.all((sessions?.translate(call) ?? [call]).map((each) => send(service, each, link)));
+    const answers = await Promise.all(
+      (sessions?.translate(call) ?? [call]).map((each) => send(service, each, controls)),
+    );
     return await resultOf(
       answers.reduce((shown, next) => (shown.code ? shown : next)),
       tool.command,
@@ -77,18 +79,18 @@ function progressOf({ mcpReq: { _meta, notify } }: ServerContext): CallControls 
   const progressToken = _meta?.progressToken;
   let progress = 0;
   let message = 'Running';
-  const tell = (text = message) => {
+  const report = (text = message) => {
     message = text;
     if (progressToken === undefined) return;
     notify({ method: 'notifications/progress', params: { progressToken, progress: ++progress, message } }).catch(
       ignore,
     );
   };
-  const timer = setInterval(tell, PROGRESS_EVERY_MS);
-  return { progress: tell, [Symbol.dispose]: () => clearInterval(timer) };
+  const timer = setInterval(report, PROGRESS_EVERY_MS);
+  return { progress: report, [Symbol.dispose]: () => clearInterval(timer) };
 }
 
-function takesForms(server: Server, { mcpReq }: ServerContext): boolean {
+function supportsForms(server: Server, { mcpReq }: ServerContext): boolean {
   const stated = mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined;
   const elicitation = (stated?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities())?.elicitation;
   // A client that names no mode means forms.
@@ -101,7 +103,7 @@ export function createServer(service: Service, sessions?: OwnSessions): Server {
     { name: 'reins', version: REINS_VERSION },
     { capabilities: { tools: {} }, instructions: instructions(options.toolPrefix) },
   );
-  const questions = new Elicitations();
+  const elicitations = new Elicitations();
   server.setRequestHandler('tools/list', ({ params }) => {
     const tools = catalogue.list();
     const start = Number(params?.cursor ?? 0);
@@ -118,8 +120,8 @@ export function createServer(service: Service, sessions?: OwnSessions): Server {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `${message} ${hint}`.trim());
     }
     using reporter = progressOf(context);
-    const run = (link: CallControls) => callTool(service, tool, params.arguments ?? {}, link, sessions);
-    if (takesForms(server, context)) return await questions.serve(context, reporter.progress, run);
+    const run = (controls: CallControls) => callTool(service, tool, params.arguments ?? {}, controls, sessions);
+    if (supportsForms(server, context)) return await elicitations.serve(context, reporter.progress, run);
     return await run({ signal: context.mcpReq.signal, progress: reporter.progress });
   });
   return server;

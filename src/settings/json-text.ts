@@ -1,4 +1,4 @@
-// JSON as people write it: comments and trailing commas are fine, and a fault is told with its place.
+// JSON as people write it: comments and trailing commas are fine, and an error gives its line and column.
 import { createRequire } from 'node:module';
 import type { Node, ParseError } from 'jsonc-parser';
 import { ReinsError } from '../base/errors.ts';
@@ -30,12 +30,12 @@ function repeatedKey({ type, children = [] }: Node): Node | undefined {
 
 /** `name` says in an error whose text it is. The text itself is not shown, since it may hold secrets. */
 export function readJsonText(text: string, name: string): JsonText {
-  // Settings are read synchronously, and most runs have no JSON to read.
+  // The parser is loaded on demand, since most runs have no JSON to read, and by `require`, since this is synchronous.
   const jsonc = require('jsonc-parser') as typeof import('jsonc-parser');
   const refuse = (offset: number, problem: string, hint?: string) =>
     new ReinsError('usage', `Invalid JSON in ${name}, ${placeIn(text, offset)}: ${problem}.`, { hint });
 
-  // Either is the mark of another encoding, which would otherwise be read as other letters.
+  // A NUL or a replacement character means another encoding, which would otherwise be misread silently.
   const garbled = text.search(/[\0\ufffd]/);
   if (garbled >= 0) throw refuse(garbled, 'the text is not UTF-8', 'Save it as UTF-8.');
 

@@ -55,7 +55,7 @@ function checked(
   return Array.isArray(value) ? value.map(resolve) : resolve(value);
 }
 
-/** All that a file may set is checked, even what something else outranks. */
+/** Checks every value that the file may set, even one that an option or a variable overrides. */
 function settingsIn({ path, values, trusted, placeOf }: ConfigFile, env: Environment): Map<SettingKey, Given> {
   const given = new Map<SettingKey, Given>();
   for (const [name, stored] of Object.entries(values)) {

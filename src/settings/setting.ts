@@ -3,11 +3,11 @@ import type { Argument } from '../base/argument.ts';
 interface SettingTraits {
   /** May be set by a config file that was merely found in the working folder, and so could be a stranger's. */
   harmless?: boolean;
-  /** Such a file ranks below the user's own, so it can add this setting but not replace it. */
+  /** A file in the working folder ranks below the user's own here, so it can add this setting but not replace it. */
   yieldsToUser?: boolean;
   /** Fixed when a session starts. Sessions share a browser only if their `browser` settings agree. */
   fixed?: 'browser' | 'session';
-  /** In place of the key in kebab case. */
+  /** The option's name, where it is not the key in kebab case. */
   option?: string;
   /** Further names of the variable, without the prefix. */
   variables?: string[];

@@ -19,7 +19,7 @@ export function seal(key: Buffer, text: string): Sealed {
   return { nonce, data, tag: cipher.getAuthTag() };
 }
 
-/** Gives nothing for a wrong key or damaged data, which cannot be told apart. */
+/** Gives undefined for a wrong key or damaged data, which cannot be told apart. */
 export function unseal(key: Buffer, { nonce, data, tag }: Sealed): Buffer | undefined {
   try {
     const decipher = createDecipheriv('aes-256-gcm', key, nonce, { authTagLength: TAG_BYTES }).setAuthTag(tag);

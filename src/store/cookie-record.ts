@@ -38,7 +38,7 @@ function normalDomain(domain: string): string | undefined {
   return hostname && dot + hostname;
 }
 
-/** `label` names the record in a complaint. `fallback` is asked only if the record names no site. */
+/** `label` names the record in an error. `fallback` is asked only if the record names no site. */
 export function toCookie(record: unknown, label: string, fallback?: () => CookieScope | undefined): Cookie {
   if (!isRecord(record)) throw new Unreadable(`${label} is not an object`);
   const fields = new Map(

@@ -83,7 +83,7 @@ function fromNetscape(lines: string[]): unknown[] {
 }
 
 function fromJson(value: unknown): unknown[] {
-  // The last is what `cookies --json` prints.
+  // `data.cookies` is the shape that `cookies --json` prints.
   const list = isRecord(value) ? (value.cookies ?? (isRecord(value.data) ? value.data.cookies : [value])) : value;
   if (!Array.isArray(list)) throw new Unreadable('its "cookies" is not a list');
   return list;
@@ -100,7 +100,7 @@ function find(given: string): Found {
   if (!content.length) throw new Unreadable('it is empty', FORMATS);
   const isHeader = (line: string) => /^:?[\w-]+:/.test(line) && !/^[^\s=]+=/.test(line.replace(/^cookie:/i, ' '));
   const headers = content.flatMap((line) => /^cookie\s*:(.*)$/i.exec(line)?.[1] ?? []);
-  // Among a request's other headers. A line that is none of them could be the rest of a wrapped one.
+  // A Cookie header may come among a request's other headers. A line that is no header could be a wrapped part of it.
   if (headers.length && content.every((line) => isHeader(line) || /^[A-Z]+ \S+ HTTP\//.test(line)))
     return { records: headers.flatMap(fromHeader) };
   if (/^set-cookie\s*:/i.test(first)) throw new Unreadable('it is a Set-Cookie header, not a Cookie header', FORMATS);

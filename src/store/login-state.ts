@@ -23,11 +23,11 @@ export function withDerivedFields(cookie: Cookie) {
 
 /** Two cookies with the same identity replace each other. */
 export function identityOf({ name, domain, path, partitionKey, _crHasCrossSiteAncestor }: Cookie): string {
-  // An address has no subdomains, so the browser drops its dot.
+  // An IP address has no subdomains, so the browser drops its dot.
   return JSON.stringify([name, domain.replace(/^\.(?=[\d.]+$)/, ''), path, partitionKey, _crHasCrossSiteAncestor]);
 }
 
-/** Of cookies that replace each other, the last. */
+/** Keeps only the last of the cookies that replace each other. */
 export function distinct(cookies: Cookie[]): Cookie[] {
   return [...new Map(cookies.map((cookie) => [identityOf(cookie), cookie])).values()];
 }
@@ -47,7 +47,7 @@ function mergeBy<T>(
     if (before.get(keyOf(item)) !== contentOf(item)) merged.set(keyOf(item), item);
     before.delete(keyOf(item));
   }
-  // What I removed goes, unless they have put something new in its place.
+  // An item that `mine` removed is dropped, unless `theirs` has changed it since.
   for (const [key, content] of before) {
     const item = merged.get(key);
     if (item && contentOf(item) === content) merged.delete(key);

@@ -16,7 +16,7 @@ export class Unreadable extends Error {
   }
 }
 
-/** Runs a parser, and names `source` in its complaint. */
+/** Runs a parser, and names `source` in its error. */
 export function parsing<T>(source: string, read: () => T): T {
   try {
     return read();
@@ -51,7 +51,7 @@ export function decodeText(bytes: Uint8Array): string {
 /** Blanks the fence lines of text that was pasted from Markdown, so that line numbers still hold. */
 export const unfenced = (text: string) => text.replace(/^```\w*[ \t]*$/gm, '');
 
-/** Takes comments and trailing commas. Unlike JSON.parse's, its complaints give the line and quote nothing. */
+/** Takes comments and trailing commas. Unlike JSON.parse's, its errors give the line and quote nothing. */
 function parseLeniently(text: string): unknown {
   // Loaded only for a file that needs it.
   const { parse, printParseErrorCode } = createRequire(import.meta.url)(

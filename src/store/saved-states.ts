@@ -46,8 +46,8 @@ export async function listStates(folder: string, names?: string[]): Promise<Save
 }
 
 /**
- * agent-browser's files for a restore name, which it calls NAME-SESSION. Any other session's could as well belong to a
- * longer name, and so to another account.
+ * agent-browser's files for a restore name, which it calls NAME-SESSION. Only these sessions are tried: another
+ * suffix could be part of a longer name, and so belong to another account.
  */
 export function agentBrowserStates(env: Environment, namespace: string, name: string, session: string) {
   const names = [...new Set([session, name, 'default'])].map((suffix) => `${name}-${suffix}`);

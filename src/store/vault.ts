@@ -48,18 +48,20 @@ async function readKeyFile(home: string): Promise<Buffer | undefined> {
 
 export class Vault {
   readonly #home: string;
-  /** Read, and never changed. */
-  readonly #theirHome: string;
+  /** Reins reads agent-browser's vault and never changes it. */
+  readonly #agentBrowserHome: string;
   readonly #givenKey: Buffer | undefined;
 
   constructor(env: Environment, secret: string | undefined) {
     this.#home = reinsHome(env);
-    this.#theirHome = join(userHome(env), '.agent-browser');
+    this.#agentBrowserHome = join(userHome(env), '.agent-browser');
     if (secret) this.#givenKey = HEX_KEY.test(secret.trim()) ? Buffer.from(secret.trim(), 'hex') : keyOf(secret);
   }
 
   async names(): Promise<string[]> {
-    const folders = [this.#home, this.#theirHome].map((home) => readdir(join(home, 'auth')).catch(unlessMissing));
+    const folders = [this.#home, this.#agentBrowserHome].map((home) =>
+      readdir(join(home, 'auth')).catch(unlessMissing),
+    );
     const names = (await Promise.all(folders))
       .flat()
       .flatMap((file) => /^(\w[\w.-]*)\.json$/.exec(file ?? '')?.[1] ?? []);
@@ -95,7 +97,7 @@ export class Vault {
 
   /** Gives the path of agent-browser's entry of that name, if there is one to take its place. */
   async remove(name: string): Promise<string | undefined> {
-    const theirs = pathOf(this.#theirHome, name);
+    const theirs = pathOf(this.#agentBrowserHome, name);
     if (this.#homeOf(name) !== this.#home)
       throw new ReinsError('failed', `${theirs} is agent-browser's, and Reins does not change its files.`);
     await rm(pathOf(this.#home, name));
@@ -103,7 +105,7 @@ export class Vault {
   }
 
   #homeOf(name: string): string {
-    const home = [this.#home, this.#theirHome].find((each) => existsSync(pathOf(each, name)));
+    const home = [this.#home, this.#agentBrowserHome].find((each) => existsSync(pathOf(each, name)));
     if (home) return home;
     throw new ReinsError('no_credentials', `The vault has no login ${quote(name)}.`, {
       hint: `\`reins auth list\` shows them. Add it with \`reins auth save ${name} --url URL --username USER --password-stdin\`.`,
@@ -126,7 +128,7 @@ export class Vault {
   async #ownKey(): Promise<Buffer> {
     const known = await readKeyFile(this.#home);
     if (known) return known;
-    // A link never replaces a file, so two first saves at once end up with the same key.
+    // A hard link never replaces a file, so two first saves at once end up with the same key.
     const draft = join(this.#home, `${KEY_FILE}.${randomBytes(6).toString('hex')}`);
     await writePrivate(draft, `${randomBytes(32).toString('hex')}\n`);
     try {

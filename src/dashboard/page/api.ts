@@ -1,4 +1,4 @@
-// The page's line to its server.
+// The page's connection to its server.
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { type Action, type Outcome, type State, SUBPROTOCOL, TOKEN_PREFIX, type ViewSelection } from '../protocol.ts';
 
@@ -70,8 +70,8 @@ export type ConnectionStatus = 'connecting' | 'live' | 'lost' | 'locked' | 'refu
 
 export function useDaemon() {
   const [state, setState] = useState<State>();
-  const [link, setConnection] = useState<ConnectionStatus>('connecting');
-  const line = useRef<Socket | undefined>(undefined);
+  const [connection, setConnection] = useState<ConnectionStatus>('connecting');
+  const socket = useRef<Socket | undefined>(undefined);
   useEffect(() => {
     const own = connect<Partial<State>>('state', {
       onOpen: () => setConnection('live'),
@@ -84,8 +84,8 @@ export function useDaemon() {
         if (status === 401) own.close();
       },
     });
-    line.current = own;
+    socket.current = own;
     return own.close;
   }, []);
-  return { state, link, watch: (selection: ViewSelection) => line.current?.send(selection) };
+  return { state, connection, watch: (selection: ViewSelection) => socket.current?.send(selection) };
 }

@@ -13,11 +13,12 @@ interface ChatState {
 /** By session. A chat goes on while the person looks at something else. */
 const chats = new Map<string, ChatState>();
 
-async function say(session: string, chat: ChatState, text: string): Promise<void> {
+async function sendMessage(session: string, chat: ChatState, text: string): Promise<void> {
   const running = new AbortController();
   const changed = () => chat.onChange?.();
   chat.messages.push({ id: String(chat.messages.length), role: 'user', parts: [{ type: 'text', text }] });
-  Object.assign(chat, { running, error: undefined });
+  chat.running = running;
+  chat.error = undefined;
   changed();
   await ask(session, chat.messages, running.signal, changed).catch((error: Error) => {
     if (!running.signal.aborted) chat.error = error.message;
@@ -55,7 +56,7 @@ export function Chat({ session }: { session: string }) {
     const text = field.current?.value.trim();
     if (!field.current || !text || chat.running) return;
     field.current.value = '';
-    void say(session, chat, text);
+    void sendMessage(session, chat, text);
   };
   return (
     <>

@@ -16,7 +16,10 @@ export function mouseMessage(eventType: string, event: MouseEvent, picture: Elem
   const { left, top, width, height } = picture.getBoundingClientRect();
   const unit = event instanceof WheelEvent && event.deltaMode ? LINE_PIXELS : 1;
   return {
-    ...{ type: 'input_mouse', eventType, button: BUTTONS[event.button], modifiers: modifiersOf(event) },
+    type: 'input_mouse',
+    eventType,
+    button: BUTTONS[event.button],
+    modifiers: modifiersOf(event),
     x: ((event.clientX - left) / width) * size.deviceWidth,
     y: ((event.clientY - top) / height) * size.deviceHeight,
     clickCount: event.detail || 1,
@@ -33,7 +36,11 @@ export function keyMessage(event: KeyboardEvent) {
   if (isPaste || event.isComposing || /^(Dead|Process|Unidentified)$/.test(key)) return undefined;
   const text = key === 'Enter' ? '\r' : [...key].length === 1 && !isShortcut ? key : '';
   return {
-    ...{ type: 'input_keyboard', eventType: event.type === 'keydown' ? 'keyDown' : 'keyUp', key, code, text },
+    type: 'input_keyboard',
+    eventType: event.type === 'keydown' ? 'keyDown' : 'keyUp',
+    key,
+    code,
+    text,
     windowsVirtualKeyCode: keyCode,
     modifiers: modifiersOf(event) & (isComposed && text ? 8 : 15),
   };

@@ -30,7 +30,7 @@ export function LiveView({ session, tab, isControlled, onLeave }: Props) {
   const picture = useRef<HTMLImageElement>(null);
   // Keys go through a text field, which is what brings pasting, input methods and a phone's keyboard.
   const keyboard = useRef<HTMLTextAreaElement>(null);
-  const line = useRef<Socket | undefined>(undefined);
+  const socket = useRef<Socket | undefined>(undefined);
   const size = useRef<Size | undefined>(undefined);
   const heldKeys = useRef(new Map<string, object>());
   const [note, setNote] = useState('Waiting for the first frame…');
@@ -50,11 +50,11 @@ export function LiveView({ session, tab, isControlled, onLeave }: Props) {
         own.send({ type: 'ack', seq: message.seq });
       },
     });
-    line.current = own;
+    socket.current = own;
     return own.close;
   }, [session, tab, isVisible]);
 
-  const send = (message: object) => line.current?.send(message);
+  const send = (message: object) => socket.current?.send(message);
   const mouse = (eventType: string, event: MouseEvent) => {
     if (!isControlled || !picture.current || !size.current) return;
     event.preventDefault();

@@ -19,8 +19,8 @@ function switchTheme(): void {
   localStorage.setItem('theme', dataset.theme);
 }
 
-function Disconnected({ link, wasGuest }: { link: ConnectionStatus; wasGuest: boolean }) {
-  if (link === 'connecting' || link === 'live') return <Empty title="Connecting…" />;
+function Disconnected({ connection, wasGuest }: { connection: ConnectionStatus; wasGuest: boolean }) {
+  if (connection === 'connecting' || connection === 'live') return <Empty title="Connecting…" />;
   if (wasGuest)
     return (
       <Empty title="The hand-off has ended">
@@ -39,7 +39,7 @@ function Disconnected({ link, wasGuest }: { link: ConnectionStatus; wasGuest: bo
       'reins dashboard start --dashboard-url ADDRESS',
     ],
     lost: ['The dashboard is not answering', 'This page keeps trying. If it was stopped, run', 'reins dashboard start'],
-  }[link];
+  }[connection];
   return (
     <Empty title={title ?? ''}>
       <p>{before}</p>
@@ -62,12 +62,12 @@ function shownIn({ sessions, handoffs, role }: State, picked: TabLocation | unde
 }
 
 function App() {
-  const { state: known, link, watch } = useDaemon();
+  const { state: known, connection, watch } = useDaemon();
   const [picked, show] = useState<TabLocation>();
   const [panel, setPanel] = useState<Panel>('Activity');
   const [isCreating, setCreating] = useState(false);
   const [problem, setProblem] = useState<Outcome>({});
-  const state = link === 'live' ? known : undefined;
+  const state = connection === 'live' ? known : undefined;
   const { session, tab } = state ? shownIn(state, picked) : {};
   const shown = session && { session: session.name, tab: tab?.id };
   const isOwner = state?.role === 'owner';
@@ -103,7 +103,7 @@ function App() {
         {state ? (
           <PendingRequests {...state} shown={shown} show={show} act={run} />
         ) : (
-          <Disconnected link={link} wasGuest={known?.role === 'guest'} />
+          <Disconnected connection={connection} wasGuest={known?.role === 'guest'} />
         )}
         {state && problem.error && (
           <div class="action-error">

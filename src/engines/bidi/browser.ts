@@ -1,16 +1,17 @@
+// One Firefox over WebDriver BiDi. All tabs share one stream of events, which this file routes to each tab and frame.
 import type { BrowsingContext, Session } from 'webdriver-bidi-protocol';
 import { Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { BrowserDriver, BrowserOwnership, ContextOptions, ProxyRoute } from '../driver.ts';
 import type { Transport } from '../transport.ts';
 import { manualProxy } from '../w3c.ts';
-import { type BidiEvent, Connection, type Plain, type Send } from './connection.ts';
+import { type BidiEvent, Connection, logUnlessGone, type Plain, type Send } from './connection.ts';
 import { BidiContext, PROFILE } from './context.ts';
 
-/** A new tab or frame may be heard from before it is announced. */
+/** A new tab or frame may send events before it is announced, so this many are kept for it. */
 const EARLY_EVENTS_KEPT = 200;
 const LOOPBACK = ['localhost', '.localhost', '127.0.0.0/8', '[::1]'];
-/** In a list of hosts that bypass a proxy, it says that this machine's addresses do not. */
+/** This entry of a bypass list sends even loopback addresses through the proxy. */
 const PROXY_LOOPBACK = '<-loopback>';
 
 export interface SessionOptions {
@@ -18,7 +19,7 @@ export interface SessionOptions {
   hasSession?: boolean;
   /** No file chooser is ever shown, so a command can answer in its place. */
   hidesFileChoosers?: boolean;
-  /** These two are for the profile's own context. */
+  /** `proxy` and `ignoreHttpsErrors` apply to the profile's own context. */
   proxy?: ProxyRoute;
   ignoreHttpsErrors?: boolean;
 }
@@ -44,7 +45,7 @@ export class BidiBrowser implements BrowserDriver {
   readonly events = new Emitter<{ disconnected: undefined }>();
   readonly send: Send;
   readonly isAttached: boolean;
-  /** Who hears the events of each tab and frame. */
+  /** The listener for each tab's or frame's events, by its id. */
   readonly listeners = new Map<string, (event: BidiEvent) => void>();
   readonly contexts = new Set<BidiContext>();
   options: SessionOptions = {};
@@ -108,7 +109,7 @@ export class BidiBrowser implements BrowserDriver {
   /** Passes on the events of a tab or frame, starting with those that came too early. */
   listen(id: string, listener: (event: BidiEvent) => void): void {
     this.listeners.set(id, listener);
-    const isDue = (event: BidiEvent) => this.#addresseeOf(event) === id;
+    const isDue = (event: BidiEvent) => this.#recipientOf(event) === id;
     const due = this.#early.filter(isDue);
     this.#early = this.#early.filter((event) => !isDue(event));
     for (const event of due) listener(event);
@@ -126,29 +127,31 @@ export class BidiBrowser implements BrowserDriver {
 
   async close(): Promise<void> {
     // Firefox has room for one session, and keeps it when the socket closes.
-    if (this.isAttached && !this.options.hasSession) await this.send('session.end', {}).catch(ignore);
+    if (this.isAttached && !this.options.hasSession)
+      await this.send('session.end', {}).catch(logUnlessGone("ending Firefox's session"));
     await this.#release();
     this.#connection.close();
   }
 
-  #addresseeOf(event: BidiEvent): string | undefined {
+  #recipientOf(event: BidiEvent): string | undefined {
     return event.method === 'browsingContext.contextCreated' ? (event.params.parent ?? undefined) : frameOf(event);
   }
 
   #route(event: BidiEvent): void {
-    const id = this.#addresseeOf(event);
+    const id = this.#recipientOf(event);
     const listener = this.listeners.get(id ?? '');
     // A download may outlast its tab.
     if (event.method === 'browsingContext.downloadEnd')
       for (const context of this.contexts) context.downloads.end(event.params);
     else if (listener) listener(event);
     else if (id) this.#early = [...this.#early.slice(1 - EARLY_EVENTS_KEPT), event];
-    else if (event.method === 'browsingContext.contextCreated') this.#announce(event.params);
+    else if (event.method === 'browsingContext.contextCreated') this.#onTabCreated(event.params);
   }
 
-  #announce(tab: BrowsingContext.Info): void {
+  #onTabCreated(tab: BrowsingContext.Info): void {
     // A new window takes the focus.
     this.#front = undefined;
-    for (const context of this.contexts) if (context.id === tab.userContext) context.onTabCreated(tab).catch(ignore);
+    for (const context of this.contexts)
+      if (context.id === tab.userContext) context.onTabCreated(tab).catch(logUnlessGone('following a new tab'));
   }
 }

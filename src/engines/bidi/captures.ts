@@ -7,7 +7,7 @@ import type { PageParts } from './page.ts';
 import { callInSandbox, text, translateDocumentLoss } from './sandbox.ts';
 import { formatArguments, plainOf } from './values.ts';
 
-/** The protocol gives a picture only in device pixels. */
+/** The protocol captures only in device pixels, so this function scales a screenshot inside the page. */
 const RESIZE = `async (data, options) => {
   const { scale, type, quality } = JSON.parse(options);
   const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0))]));
@@ -39,7 +39,7 @@ export function pdf({ id, send }: PageParts): PageCapabilities['pdf'] {
   };
 }
 
-/** Uncaught errors come the same way, and go to the page's own events. */
+/** The same event carries uncaught errors, which are passed to the page's `error` event. */
 export function followConsole({ incoming, events }: PageParts): PageCapabilities['console'] {
   const messages = new Emitter<{ message: ConsoleMessage }>();
   incoming.on('log.entryAdded', (entry) => {

@@ -1,6 +1,8 @@
+// WebDriver BiDi's wire format: numbered commands and events over one transport.
 import type { Commands, Event } from 'webdriver-bidi-protocol';
 import { Emitter } from '../../base/emitter.ts';
-import { ReinsError } from '../../base/errors.ts';
+import { hasCode, ReinsError } from '../../base/errors.ts';
+import { log, logFailure } from '../../base/log.ts';
 import type { Transport } from '../transport.ts';
 
 export type BidiEvents = { [Each in Event as `${Each['method']}`]: Each['params'] };
@@ -40,6 +42,18 @@ export class BidiError extends ReinsError {
 export const isBidiError = (error: unknown, kind: string): error is BidiError =>
   error instanceof BidiError && error.kind === kind;
 
+/**
+ * Like `logFailure`, but silent if the page, request or browser has simply gone.
+ * Only the protocol's code is logged, since Firefox's own words may quote a header or a password.
+ */
+export const logUnlessGone =
+  (work: string) =>
+  (error: unknown): undefined => {
+    if (hasCode(error, 'tab_gone', 'document_gone', 'crashed')) return;
+    if (!(error instanceof BidiError)) logFailure(work)(error);
+    else if (!error.kind.startsWith('no such ')) log(`${work} failed: ${error.kind}`);
+  };
+
 export class Connection extends Emitter<{ event: BidiEvent; ended: undefined }> {
   readonly #transport: Transport;
   readonly #pending = new Map<number, { method: string; resolve(result: never): void; reject(error: Error): void }>();
@@ -49,7 +63,7 @@ export class Connection extends Emitter<{ event: BidiEvent; ended: undefined }> 
   constructor(transport: Transport) {
     super();
     this.#transport = transport;
-    // A task for each message, so that what awaits one has run before the next arrives.
+    // Each message gets its own task, so that code awaiting one reply runs before the next message is handled.
     transport.listen(
       (text) => setImmediate(() => this.#receive(JSON.parse(text) as Message)),
       () => setImmediate(() => this.close()),

@@ -4,7 +4,7 @@ import { ignore, ReinsError } from '../../base/errors.ts';
 import type { ContextCapabilities } from '../capabilities.ts';
 import type { ContextDriver, ContextOptions, Download } from '../driver.ts';
 import type { BidiBrowser } from './browser.ts';
-import type { Scope } from './connection.ts';
+import { logUnlessGone, type Scope } from './connection.ts';
 import { LISTENER_SCRIPT } from './discovery.ts';
 import { Downloads } from './downloads.ts';
 import { DOCUMENT_SCRIPT } from './navigation.ts';
@@ -17,8 +17,17 @@ export const PROFILE = 'default';
 
 const LARGEST_BODY = 10_000_000;
 const PAGE_EVENTS = [
-  ...['navigationStarted', 'navigationCommitted', 'navigationFailed', 'fragmentNavigated', 'historyUpdated'],
-  ...['domContentLoaded', 'load', 'userPromptOpened', 'userPromptClosed', 'downloadWillBegin', 'downloadEnd'],
+  'navigationStarted',
+  'navigationCommitted',
+  'navigationFailed',
+  'fragmentNavigated',
+  'historyUpdated',
+  'domContentLoaded',
+  'load',
+  'userPromptOpened',
+  'userPromptClosed',
+  'downloadWillBegin',
+  'downloadEnd',
 ].map((name) => `browsingContext.${name}`);
 
 export type Undo = () => Promise<unknown>;
@@ -31,7 +40,7 @@ export class BidiContext implements ContextDriver {
   readonly options: ContextOptions;
   readonly pages = new Map<string, BidiPage>();
   readonly downloads: Downloads;
-  /** The context is that of a person's own tabs, so only those in use are set up. */
+  /** True if the context holds a person's own tabs. Only those in use are then set up. */
   readonly isShared: boolean;
   /** Once set, each site that a page comes to may read the position. */
   sharesPosition = false;
@@ -69,7 +78,7 @@ export class BidiContext implements ContextDriver {
     ]);
   }
 
-  /** Has the browser tell of what happens in `scope`, and run our scripts there. */
+  /** Subscribes to the events of `scope`, and has Reins's scripts run there. */
   async setUp(scope: Scope): Promise<Undo> {
     const { send } = this.browser;
     const { scripts, initScripts, userAgent } = this.options;
@@ -133,7 +142,7 @@ export class BidiContext implements ContextDriver {
     return page;
   }
 
-  /** Opens a tab that the session does not hear of, and gives its id. */
+  /** Opens a tab that the session is not told of, and gives its id. */
   async newHiddenTab(): Promise<string> {
     const created = this.#create('tab', true).then(({ context }) => {
       this.#hidden.add(context);
@@ -151,6 +160,9 @@ export class BidiContext implements ContextDriver {
     const { browser } = this;
     browser.contexts.delete(this);
     await Promise.all([this.#undo?.(), ...[...this.pages.values()].map((page) => page.detach())]);
-    if (this.id !== PROFILE) await browser.send('browser.removeUserContext', { userContext: this.id }).catch(ignore);
+    if (this.id !== PROFILE)
+      await browser
+        .send('browser.removeUserContext', { userContext: this.id })
+        .catch(logUnlessGone('closing a browser context'));
   }
 }

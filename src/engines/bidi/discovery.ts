@@ -6,9 +6,9 @@ import type { Argument, Sandboxes } from './sandbox.ts';
 
 const channel = JSON.stringify(randomUUID());
 
-/** Its only message says that the page has asked for a new tab. */
+/** Records the page's event listeners. It sends a message on its channel when the page asks for a new tab. */
 export const LISTENER_SCRIPT = {
-  functionDeclaration: `(tell) => { ${listeners}; exports.install(${channel}, tell) }`,
+  functionDeclaration: `(notify) => { ${listeners}; exports.install(${channel}, notify) }`,
   arguments: [{ type: 'channel' as const, value: { channel: 'popups' } }],
 };
 

@@ -22,7 +22,7 @@ export class Downloads {
     const finished = new Promise<End>((finish) => this.#underWay.push({ beginning, finish })).then(async (end) => {
       if (end.status !== 'complete' || !end.filepath) throw new ReinsError('failed', 'The download was interrupted.');
       if (!isShared) return end.filepath;
-      // The person's browser saves it where it always does, and that file stays.
+      // The person's browser saves the file in its usual folder, so Reins takes a copy.
       const copy = join(options.downloadFolder, randomUUID());
       await copyFile(end.filepath, copy);
       return copy;

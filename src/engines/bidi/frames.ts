@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { FrameInfo } from '../driver.ts';
 
-/** A tab's frames. The protocol says nothing of those that go with their parent or its document. */
+/**
+ * A tab's frames.
+ * The protocol reports no removal for a frame that goes with its parent's document, so this class does.
+ */
 export class Frames {
   readonly #frames = new Map<string, FrameInfo>();
   readonly #onRemoved: (id: string) => void;

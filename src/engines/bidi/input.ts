@@ -7,7 +7,7 @@ import { focusedFrame, frameAt, type Placement } from './input-frames.ts';
 import type { PageParts } from './page.ts';
 import { callInSandbox, text, translateDocumentLoss } from './sandbox.ts';
 
-/** The protocol has no input method. */
+/** The protocol cannot insert text as an input method does, so this script does it. */
 const INSERT = `(data) => {
   let field = document.activeElement;
   while (field?.shadowRoot?.activeElement) field = field.shadowRoot.activeElement;
@@ -36,7 +36,7 @@ export class BidiInput {
   /** The events that have yet to go out. A double click counts as one only within a single command. */
   #batch: { source: Source; sent: Promise<void> } | undefined;
   /** The frame that the pointer was last sent to. */
-  #pointed: Placement | undefined;
+  #pointerFrame: Placement | undefined;
   #holdsShift = false;
 
   constructor(parts: PageParts) {
@@ -47,9 +47,9 @@ export class BidiInput {
     const { type } = input;
     if (type === 'move' || type === 'wheel') this.#batch = undefined;
     return this.#perform(sourceOf(input), async ({ actions: [first] }) => {
-      const known = this.#parts.frames.get(this.#pointed?.frameId ?? '') && this.#pointed;
+      const known = this.#parts.frames.get(this.#pointerFrame?.frameId ?? '') && this.#pointerFrame;
       const placement = ((type === 'down' || type === 'up') && known) || (await frameAt(this.#parts, input));
-      this.#pointed = placement;
+      this.#pointerFrame = placement;
       if (first && 'x' in first) {
         const { x, y } = placement.convert(input);
         Object.assign(first, type === 'wheel' ? { x: Math.round(x), y: Math.round(y) } : { x, y });
@@ -76,7 +76,7 @@ export class BidiInput {
 
   insertText(data: string): Promise<void> {
     this.#batch = undefined;
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       await callInSandbox(this.#parts.send, await focusedFrame(this.#parts), INSERT, [text(data)]);
     });
   }
@@ -86,7 +86,7 @@ export class BidiInput {
       (this.#batch.source.actions as unknown[]).push(...source.actions);
       return this.#batch.sent;
     }
-    const sent = this.#inTurn(async () => {
+    const sent = this.#enqueue(async () => {
       if (this.#batch?.source === source) this.#batch = undefined;
       const context = await chooseFrame(source);
       // Input that replaces the document has been delivered.
@@ -99,7 +99,7 @@ export class BidiInput {
     return sent;
   }
 
-  #inTurn(work: () => Promise<void>): Promise<void> {
+  #enqueue(work: () => Promise<void>): Promise<void> {
     const done = this.#last.then(work);
     this.#last = done.catch(ignore);
     return done;

@@ -7,12 +7,15 @@ import { SANDBOX } from './sandbox.ts';
 import { plainOf } from './values.ts';
 
 const ERROR_PAGE = /^about:(neterror|certerror|blocked|httpsonlyerror)/;
-/** Firefox tells of a commit only once it draws the document, which an unfinished head puts off. */
-const UNTOLD_COMMIT_MS = 250;
+/**
+ * Firefox reports a commit only once it draws the document, which a slow head delays.
+ * After this long one is assumed.
+ */
+const ASSUME_COMMIT_MS = 250;
 
-/** Tells as each top document starts. */
+/** Sends a message as each top-level document starts. */
 export const DOCUMENT_SCRIPT = {
-  functionDeclaration: '(tell) => { if (window === top) tell(location.href) }',
+  functionDeclaration: '(notify) => { if (window === top) notify(location.href) }',
   arguments: [{ type: 'channel' as const, value: { channel: 'documents' } }],
   sandbox: SANDBOX,
 };
@@ -21,16 +24,16 @@ export const DOCUMENT_SCRIPT = {
 export function followNavigation({ id, incoming, events, frames }: PageParts) {
   const state: NavigationState = { pendingUrl: undefined, loadState: 'load', status: undefined, error: undefined };
   let pendingId: string | null | undefined;
-  const unannounced = new Emitter<{ commit: undefined }>();
+  const assumedCommits = new Emitter<{ commit: undefined }>();
   /** The navigation that was taken to have committed before the browser said so. */
-  let untoldId: string | null | undefined;
+  let assumedId: string | null | undefined;
   let documentRequest: NetworkRequest | undefined;
 
   const update = (change: Partial<NavigationState>) => {
     Object.assign(state, change);
     events.emit('progress', undefined);
   };
-  const giveUp = ({ context, navigation }: BrowsingContext.BaseNavigationInfo) => {
+  const abandon = ({ context, navigation }: BrowsingContext.BaseNavigationInfo) => {
     // What the old document was still loading was stopped when this navigation began.
     if (context === id && navigation === pendingId && state.pendingUrl)
       update({ pendingUrl: undefined, loadState: 'load' });
@@ -62,7 +65,7 @@ export function followNavigation({ id, incoming, events, frames }: PageParts) {
     update({ pendingUrl: url });
   });
   incoming.on('browsingContext.navigationCommitted', ({ context, navigation, url }) => {
-    if (context === id && navigation === untoldId) untoldId = undefined;
+    if (context === id && navigation === assumedId) assumedId = undefined;
     else if (!ERROR_PAGE.test(url)) commit(context, url);
   });
   incoming.on('script.message', ({ channel, data }) => {
@@ -70,13 +73,13 @@ export function followNavigation({ id, incoming, events, frames }: PageParts) {
     if (channel !== 'documents' || !state.pendingUrl || url.replace(/#.*/s, '') !== documentRequest?.url) return;
     setTimeout(() => {
       if (!state.pendingUrl || pendingId !== navigation) return;
-      untoldId = navigation;
+      assumedId = navigation;
       commit(id, url);
-      unannounced.emit('commit', undefined);
-    }, UNTOLD_COMMIT_MS).unref();
+      assumedCommits.emit('commit', undefined);
+    }, ASSUME_COMMIT_MS).unref();
   });
-  incoming.on('browsingContext.navigationFailed', giveUp);
-  incoming.on('browsingContext.downloadWillBegin', giveUp);
+  incoming.on('browsingContext.navigationFailed', abandon);
+  incoming.on('browsingContext.downloadWillBegin', abandon);
   incoming.on('browsingContext.fragmentNavigated', moveWithin);
   incoming.on('browsingContext.historyUpdated', moveWithin);
   incoming.on('browsingContext.domContentLoaded', ({ context, url }) => {
@@ -90,5 +93,5 @@ export function followNavigation({ id, incoming, events, frames }: PageParts) {
     } else if (context === id && state.loadState === 'commit') update({ loadState: 'domcontentloaded' });
   });
   incoming.on('browsingContext.load', ({ context }) => context === id && update({ loadState: 'load' }));
-  return { state, unannounced };
+  return { state, assumedCommits };
 }

@@ -4,9 +4,21 @@ import type { Plain, Send } from './connection.ts';
 import type { PageParts } from './page.ts';
 
 const RESOURCE_TYPES: Record<string, string> = {
-  ...{ document: 'document', iframe: 'document', frame: 'document', style: 'stylesheet', script: 'script' },
-  ...{ image: 'image', font: 'font', audio: 'media', video: 'media', track: 'texttrack', manifest: 'manifest' },
-  ...{ xmlhttprequest: 'xhr', fetch: 'fetch', beacon: 'ping', ping: 'ping' },
+  document: 'document',
+  iframe: 'document',
+  frame: 'document',
+  style: 'stylesheet',
+  script: 'script',
+  image: 'image',
+  font: 'font',
+  audio: 'media',
+  video: 'media',
+  track: 'texttrack',
+  manifest: 'manifest',
+  xmlhttprequest: 'xhr',
+  fetch: 'fetch',
+  beacon: 'ping',
+  ping: 'ping',
 };
 
 export const bytesOf = ({ type, value }: Network.BytesValue) =>
@@ -63,10 +75,14 @@ function track(send: Send, event: Network.BaseParameters): NetworkRequest {
   return request;
 }
 
-function respond(request: NetworkRequest, { response, request: sent }: Network.ResponseStartedParameters): void {
+function recordResponse(request: NetworkRequest, { response, request: sent }: Network.ResponseStartedParameters): void {
   const { status, statusText, protocol, mimeType, fromCache, bytesReceived, content } = response;
   Object.assign(request, {
-    ...{ status, statusText, protocol, transferSize: bytesReceived, size: content.size },
+    status,
+    statusText,
+    protocol,
+    transferSize: bytesReceived,
+    size: content.size,
     mimeType: mimeType.split(';')[0],
     headers: headerMapOf(sent.headers),
     responseHeaders: headerMapOf(response.headers),
@@ -106,7 +122,7 @@ export function followNetwork({ id, send, incoming, events, frames }: PageParts)
   });
   const onResponse = (event: Network.ResponseStartedParameters) => {
     const request = underWay.get(keyOf(event));
-    if (request) respond(request, event);
+    if (request) recordResponse(request, event);
   };
   incoming.on('network.responseStarted', onResponse);
   incoming.on('network.responseCompleted', (event) => {

@@ -1,4 +1,4 @@
-// The tabs that were open before Reins came. None is set up or listened to until it is asked for.
+// The tabs that were open before Reins attached. None is set up or listened to until it is asked for.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { ContextCapabilities } from '../capabilities.ts';
@@ -14,7 +14,7 @@ export function openPages(context: BidiContext): ContextCapabilities['openPages'
   const { browser } = context;
   const holderOf = (id: string) => [...browser.contexts].find(({ pages }) => pages.has(id));
 
-  async function ask(id: string, expression: string): Promise<unknown> {
+  async function evaluateIn(id: string, expression: string): Promise<unknown> {
     const target = { context: id, sandbox: SANDBOX };
     const asked = browser.send('script.evaluate', { expression, target, awaitPromise: false }).catch(ignore);
     const answer = await Promise.race([asked, sleep(ANSWER_LIMIT_MS, undefined, { ref: false })]);
@@ -32,13 +32,15 @@ export function openPages(context: BidiContext): ContextCapabilities['openPages'
           .map(async ({ context: id, url }) => ({
             id,
             url,
-            title: String((await ask(id, 'document.title')) ?? ''),
+            title: String((await evaluateIn(id, 'document.title')) ?? ''),
             isTaken: holderOf(id) !== undefined,
           })),
       );
     },
     async front(pages) {
-      const ranks = await Promise.all(pages.map(({ id }) => ask(id, 'document.hidden ? 0 : 1 + document.hasFocus()')));
+      const ranks = await Promise.all(
+        pages.map(({ id }) => evaluateIn(id, 'document.hidden ? 0 : 1 + document.hasFocus()')),
+      );
       return pages[ranks.indexOf(2)] ?? pages[ranks.indexOf(1)];
     },
     async join(id) {

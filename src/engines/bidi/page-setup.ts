@@ -2,7 +2,7 @@
 import type { Network } from 'webdriver-bidi-protocol';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Emulation, Interceptor, PageCapabilities } from '../capabilities.ts';
-import type { Send } from './connection.ts';
+import { logUnlessGone, type Send } from './connection.ts';
 import { headerListOf, headerMapOf, resourceTypeOf } from './network.ts';
 import type { PageParts } from './page.ts';
 
@@ -11,7 +11,7 @@ const CHALLENGES_KEPT = 100;
 function emulation({ id, send, onDetach: onLeave }: PageParts): PageCapabilities['emulation'] {
   const contexts: [string] = [id];
   const changed = new Set<string>();
-  /** Without a value, each gives the browser's own back. */
+  /** Called without a value, each setter restores the browser's default. */
   const setters: { [Name in Exclude<keyof Emulation, 'media'>]-?: (value?: Emulation[Name]) => Promise<unknown> } = {
     viewport: (size) =>
       send('browsingContext.setViewport', {
@@ -40,18 +40,18 @@ function emulation({ id, send, onDetach: onLeave }: PageParts): PageCapabilities
 function answer(send: Send, event: Network.BaseParameters, interceptor: Interceptor | undefined) {
   const { request, url, method } = event.request;
   const headers = headerMapOf(event.request.headers);
-  const verdict = interceptor?.decide({ url, method, headers, resourceType: resourceTypeOf(event) });
-  if (verdict?.action === 'abort') return send('network.failRequest', { request });
-  if (verdict?.action === 'respond') {
+  const decision = interceptor?.decide({ url, method, headers, resourceType: resourceTypeOf(event) });
+  if (decision?.action === 'abort') return send('network.failRequest', { request });
+  if (decision?.action === 'respond') {
     return send('network.provideResponse', {
       request,
-      statusCode: verdict.status,
-      headers: headerListOf(verdict.headers),
-      body: { type: 'base64', value: Buffer.from(verdict.body).toString('base64') },
+      statusCode: decision.status,
+      headers: headerListOf(decision.headers),
+      body: { type: 'base64', value: Buffer.from(decision.body).toString('base64') },
     });
   }
   // The list replaces the request's own.
-  const changed = verdict?.addHeaders && headerListOf({ ...headers, ...verdict.addHeaders });
+  const changed = decision?.addHeaders && headerListOf({ ...headers, ...decision.addHeaders });
   return send('network.continueRequest', { request, headers: changed });
 }
 
@@ -61,7 +61,10 @@ function interception({ id, send, incoming, onDetach: onLeave }: PageParts): Pag
   let current: Interceptor | undefined;
   let added: Promise<Network.AddInterceptResult> | undefined;
 
-  incoming.on('network.beforeRequestSent', (event) => event.isBlocked && answer(send, event, current).catch(ignore));
+  incoming.on(
+    'network.beforeRequestSent',
+    (event) => event.isBlocked && answer(send, event, current).catch(logUnlessGone('answering an intercepted request')),
+  );
   incoming.on('network.authRequired', ({ isBlocked, request: { request, url }, response }) => {
     if (!isBlocked) return;
     // A second challenge means that the password was wrong.
@@ -73,7 +76,7 @@ function interception({ id, send, incoming, onDetach: onLeave }: PageParts): Pag
       login
         ? { request, action: 'provideCredentials', credentials: { type: 'password', ...login } }
         : { request, action: 'cancel' },
-    ).catch(ignore);
+    ).catch(logUnlessGone('answering a login challenge'));
   });
 
   async function intercept(interceptor: Interceptor | undefined): Promise<void> {
@@ -101,7 +104,7 @@ export async function preload(
     contexts: [id],
     sandbox,
   });
-  const remove = () => send('script.removePreloadScript', added).then(ignore, ignore);
+  const remove = () => send('script.removePreloadScript', added).then(ignore, logUnlessGone('removing an init script'));
   onLeave(remove);
   return { [Symbol.asyncDispose]: remove };
 }

@@ -15,7 +15,7 @@ import type {
 } from '../driver.ts';
 import { pageEnded } from '../errors.ts';
 import { followConsole, pdf, screenshot } from './captures.ts';
-import { BidiError, type BidiEvent, type BidiEvents, isBidiError, type Send } from './connection.ts';
+import { BidiError, type BidiEvent, type BidiEvents, isBidiError, logUnlessGone, type Send } from './connection.ts';
 import type { BidiContext, Undo } from './context.ts';
 import { discovery } from './discovery.ts';
 import { evaluate } from './evaluate.ts';
@@ -29,9 +29,9 @@ import { callInSandbox, Sandboxes, translateDocumentLoss } from './sandbox.ts';
 import { webStorage } from './storage.ts';
 import { plainOf } from './values.ts';
 
-/** After this long, the title that was last seen stands in. */
+/** A blocked page cannot give its title, so after this long the last one seen is used. */
 const TITLE_LIMIT_MS = 300;
-/** The agent's functions with which an action begins. */
+/** An action begins with one of these agent functions, so the tab is focused before them. */
 const NEEDS_FOCUS = /^(watch|focus|enterField)$/;
 
 /** What a page's capabilities are built from. */
@@ -61,8 +61,8 @@ export class BidiPage implements PageDriver {
   readonly #sandboxes: Sandboxes;
   readonly #input: BidiInput;
   readonly #undos: Undo[] = [];
-  readonly #unannounced: Emitter<{ commit: undefined }>;
-  /** Of the commands under way, which a crashed tab never answers. */
+  readonly #assumedCommits: Emitter<{ commit: undefined }>;
+  /** Rejects the commands under way, which a crashed tab would never answer. */
   readonly #rejections = new Set<(error: unknown) => void>();
   #title = '';
   #dialogFrameId: string | undefined;
@@ -97,10 +97,11 @@ export class BidiPage implements PageDriver {
       ...(browser.options.hidesFileChoosers && { fileChooser: fileChooser(parts) }),
     };
     followNetwork(parts);
-    ({ state: this.navigation, unannounced: this.#unannounced } = followNavigation(parts));
+    ({ state: this.navigation, assumedCommits: this.#assumedCommits } = followNavigation(parts));
     this.#relayEvents();
-    this.ready = Promise.all([context.isShared && this.#setUpAlone(), options.preparePage(this)]);
-    this.ready.catch(ignore);
+    this.ready = Promise.all([context.isShared && this.#setUpThisTab(), options.preparePage(this)]);
+    // Nobody awaits a popup's set-up, so its failure would otherwise go unnoticed.
+    this.ready.catch(logUnlessGone('setting up a page'));
     this.#listen(tab);
   }
 
@@ -119,7 +120,7 @@ export class BidiPage implements PageDriver {
     return this.#context.pages.get(this.id) === this;
   }
 
-  async #setUpAlone(): Promise<void> {
+  async #setUpThisTab(): Promise<void> {
     this.#undos.push(await this.#context.setUp({ contexts: [this.id] }));
   }
 
@@ -155,7 +156,7 @@ export class BidiPage implements PageDriver {
     incoming.on('browsingContext.downloadWillBegin', (download) => this.#context.downloads.begin(this, download));
     incoming.on('script.message', ({ channel }) => channel === 'popups' && events.emit('popupRequested', undefined));
     incoming.on('network.beforeRequestSent', ({ navigation, request }) => {
-      if (navigation) this.#context.allowPosition(request.url).catch(ignore);
+      if (navigation) this.#context.allowPosition(request.url).catch(logUnlessGone('granting geolocation'));
     });
     events.on('navigated', ({ sameDocument }) => {
       if (!sameDocument) this.#title = '';
@@ -176,7 +177,7 @@ export class BidiPage implements PageDriver {
     try {
       let subscription: Disposable;
       await new Promise((resolve, reject) => {
-        subscription = this.#unannounced.on('commit', resolve);
+        subscription = this.#assumedCommits.on('commit', resolve);
         this.#send('browsingContext.navigate', { context: this.id, url, wait: 'none' }).then(resolve, reject);
       }).finally(() => subscription[Symbol.dispose]());
     } catch (error) {
@@ -206,7 +207,7 @@ export class BidiPage implements PageDriver {
   }
 
   async reload(): Promise<void> {
-    // A load that fails is told through the navigation's state.
+    // A load that fails is reported through the navigation's state.
     await this.#send('browsingContext.reload', { context: this.id, wait: 'none' }).catch((error: unknown) => {
       if (!isBidiError(error, 'unknown error')) throw error;
     });

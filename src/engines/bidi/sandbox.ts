@@ -1,3 +1,8 @@
+// Reins's in-page agent runs in a sandbox, BiDi's isolated world.
+//
+// 1. The first call for a document installs the agent there, marked with the document's id.
+// 2. BiDi addresses a frame, not a document, so each call checks that mark inside the page.
+// 3. A call that finds another document fails with `document_gone`.
 import { randomUUID } from 'node:crypto';
 import type { Script } from 'webdriver-bidi-protocol';
 import { hasCode } from '../../base/errors.ts';
@@ -73,7 +78,7 @@ export class Sandboxes {
       return await callInSandbox(this.#send, frame.id, source, [text(frame.documentId), ...args], extras);
     } catch (error) {
       const hasMoved = hasCode(error, 'document_gone');
-      // So that no ref outlives a document whose end the browser has yet to tell of.
+      // The browser has not yet reported the new document. A new id now keeps refs from outliving the old one.
       if (hasMoved && this.#frames.isCurrent(frame)) this.#frames.change(frame.id, { documentId: randomUUID() });
       throw error;
     }

@@ -55,7 +55,7 @@ export function webStorage(parts: PageParts): PageCapabilities['webStorage'] {
   return {
     async area({ id, url }, name) {
       const [own, top] = [url, parts.frames.main.url].map((address) => URL.parse(address));
-      // The protocol does not say, so any frame from another host is taken to be partitioned.
+      // The protocol does not report partitions, so any frame from another host is taken to be partitioned.
       return areaAt(parts.send, id, own?.origin ?? '', name, own?.hostname !== top?.hostname);
     },
     seedSession: (origin, items) => preload(parts, `(${SEED})(...${JSON.stringify([origin, items])})`, SANDBOX),
@@ -65,7 +65,13 @@ export function webStorage(parts: PageParts): PageCapabilities['webStorage'] {
 function fromProtocol({ name, value, domain, path, expiry = -1, httpOnly, secure, sameSite }: Network.Cookie): Cookie {
   const known = (['Strict', 'Lax', 'None'] as const).find((key) => SAME_SITE[key] === sameSite);
   return {
-    ...{ name, value: bytesOf(value).toString(), domain, path, expires: expiry, httpOnly, secure },
+    name,
+    value: bytesOf(value).toString(),
+    domain,
+    path,
+    expires: expiry,
+    httpOnly,
+    secure,
     ...(known && { sameSite: known }),
   };
 }
@@ -78,7 +84,11 @@ export function cookies(send: Send, userContext: string): ContextCapabilities['c
       return;
     }
     const cookie = {
-      ...{ name, domain, path, httpOnly, secure },
+      name,
+      domain,
+      path,
+      httpOnly,
+      secure,
       value: { type: 'string', value } as const,
       sameSite: sameSite && SAME_SITE[sameSite],
       expiry: expires < 0 ? undefined : Math.ceil(expires),

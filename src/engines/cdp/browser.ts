@@ -1,9 +1,16 @@
+// How Reins attaches to a browser's pages:
+//
+// 1. In a browser of its own, Reins turns on auto-attach. Every new page then starts paused.
+// 2. In someone else's browser, Reins only watches for new pages, and `join` attaches to those that a session needs.
+// 3. Either way the browser sends `Target.attachedToTarget`, and `#onAttached` gives the page to its context.
+// 4. The page sends its set-up and resumes the target (page.ts). Its frames and workers follow (targets.ts).
+// 5. A page that belongs to no context, such as DevTools, is resumed and detached from.
 import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { BrowserDriver, BrowserOwnership, ContextOptions } from '../driver.ts';
 import type { Transport } from '../transport.ts';
-import { type CdpSession, Connection } from './connection.ts';
+import { type CdpSession, Connection, logUnlessGone } from './connection.ts';
 import { CdpContext } from './context.ts';
 
 const PAGES = [{ type: 'page' }];
@@ -15,7 +22,7 @@ export class CdpBrowser implements BrowserDriver {
   /** Set if the endpoint is one page, with no browser around it. */
   solePageId: string | undefined;
   readonly #contexts = new Set<CdpContext>();
-  /** The pages that a guest has asked to attach to, by target. */
+  /** The pages that `join` has attached to, or is attaching to, by target id. */
   readonly #joined = new Map<string, { context: CdpContext; attached: Promise<unknown> }>();
   readonly #release: () => Promise<void>;
   #profileContextId: string | undefined;
@@ -25,8 +32,8 @@ export class CdpBrowser implements BrowserDriver {
     this.isAttached = isAttached;
     this.#release = release;
     this.root.on('ended', () => this.events.emit('disconnected', undefined));
-    this.root.on('Target.attachedToTarget', (event) => this.#adopt(event));
-    this.root.on('Target.targetCreated', ({ targetInfo }) => this.#notice(targetInfo));
+    this.root.on('Target.attachedToTarget', (event) => this.#onAttached(event));
+    this.root.on('Target.targetCreated', ({ targetInfo }) => this.#onTargetCreated(targetInfo));
   }
 
   get connected(): boolean {
@@ -41,7 +48,7 @@ export class CdpBrowser implements BrowserDriver {
       await root.send('Target.setAutoAttach', autoAttach);
       return;
     }
-    // Only a page has a frame tree.
+    // The endpoint may be a single page. Only a page answers this command.
     const page = await root.send('Page.getFrameTree').catch(ignore);
     this.solePageId = page?.frameTree.frame.id;
     root.connection.isPage = page !== undefined;
@@ -93,8 +100,8 @@ export class CdpBrowser implements BrowserDriver {
     this.root.connection.close();
   }
 
-  /** A guest follows the popups of its pages, and whatever opens in a context of its own. */
-  #notice({ targetId, type, openerId = '', browserContextId = '' }: Protocol.Target.TargetInfo): void {
+  /** In someone else's browser, Reins joins the popups of its pages, and whatever opens in a context that it made. */
+  #onTargetCreated({ targetId, type, openerId = '', browserContextId = '' }: Protocol.Target.TargetInfo): void {
     const context = this.holderOf(openerId) ?? [...this.#contexts].find(({ id }) => id === browserContextId);
     if (context && type === 'page') this.join(targetId, context).catch(ignore);
   }
@@ -105,11 +112,11 @@ export class CdpBrowser implements BrowserDriver {
     return contexts.find(({ id }) => id === browserContextId) ?? contexts.find(({ id }) => !id && isProfile);
   }
 
-  #adopt({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+  #onAttached({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
     const { root } = this;
     const { targetId, type, url } = targetInfo;
     const context = this.isAttached ? this.#joined.get(targetId)?.context : this.#contextOf(targetInfo);
-    // Whoever attached to it by hand, such as the hidden page that reaches storage, looks after it.
+    // Other code attaches to targets for its own use, such as the hidden page for storage, and manages those itself.
     if (this.isAttached ? !context || context.pages.has(targetId) : type !== 'page') return;
     const session = root.connection.adopt(sessionId, root);
     if (context && !url.startsWith('devtools:')) {
@@ -120,6 +127,6 @@ export class CdpBrowser implements BrowserDriver {
     session
       .send('Runtime.runIfWaitingForDebugger')
       .then(() => root.send('Target.detachFromTarget', { sessionId }))
-      .catch(ignore);
+      .catch(logUnlessGone('releasing a page that no session owns'));
   }
 }

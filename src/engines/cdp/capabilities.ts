@@ -1,7 +1,8 @@
 // Assembles what a CDP page and context can do beyond the driver's primitives.
+
 import { ignore } from '../../base/errors.ts';
 import type { ContextCapabilities, PageCapabilities } from '../capabilities.ts';
-import type { CdpSession } from './connection.ts';
+import { type CdpSession, logUnlessGone } from './connection.ts';
 import type { CdpContext } from './context.ts';
 import { discovery } from './discovery.ts';
 import { emulation } from './emulation.ts';
@@ -30,7 +31,9 @@ async function addInitScript(targets: PageTargets, source: string): Promise<Asyn
       following[Symbol.dispose]();
       await Promise.all(
         [...added].map(([session, identifier]) =>
-          session.send('Page.removeScriptToEvaluateOnNewDocument', { identifier }).catch(ignore),
+          session
+            .send('Page.removeScriptToEvaluateOnNewDocument', { identifier })
+            .catch(logUnlessGone('removing an init script')),
         ),
       );
     },
@@ -76,7 +79,7 @@ async function grantClipboard(
   await set('granted');
   // Resetting drops only what was set through the protocol, so the person's own choices count again.
   const undo = () => (isShared ? root.send('Browser.resetPermissions', {}) : set('prompt'));
-  return { [Symbol.asyncDispose]: () => undo().then(ignore, ignore) };
+  return { [Symbol.asyncDispose]: () => undo().then(ignore, logUnlessGone('revoking clipboard access')) };
 }
 
 export function capabilitiesOfContext(context: CdpContext): Partial<ContextCapabilities> {

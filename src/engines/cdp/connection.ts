@@ -1,6 +1,8 @@
+// CDP's wire format: numbered commands and events, for many sessions over one transport.
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import { Emitter } from '../../base/emitter.ts';
-import { ReinsError } from '../../base/errors.ts';
+import { hasCode, ReinsError } from '../../base/errors.ts';
+import { logFailure } from '../../base/log.ts';
 import type { Transport } from '../transport.ts';
 
 type Commands = ProtocolMapping.Commands;
@@ -26,11 +28,23 @@ export class ProtocolError extends ReinsError {
   }
 }
 
+/** CDP has no codes for a target or a request that has ended, only these words. */
+const ALREADY_GONE =
+  /closed|Session with given id not found|No (target|session|frame)|Not attached|Failed to find context|Invalid InterceptionId/i;
+
+/** Like `logFailure`, but silent if the page, frame, request or browser has simply gone. */
+export const logUnlessGone =
+  (work: string) =>
+  (error: unknown): undefined => {
+    if (hasCode(error, 'tab_gone', 'document_gone', 'crashed')) return;
+    if (!(error instanceof ProtocolError && ALREADY_GONE.test(error.reason))) logFailure(work)(error);
+  };
+
 /** A channel to one target, or with an empty id to the browser itself. */
 export class CdpSession extends Emitter<Events> {
   readonly id: string;
   readonly connection: Connection;
-  /** Hears every event, for passing on to another client. */
+  /** Receives every event, for passing on to another client. */
   onAnyEvent: ((method: string, params: unknown) => void) | undefined;
   readonly #pending = new Map<number, { method: string; resolve(result: unknown): void; reject(error: Error): void }>();
   #ended: ReinsError | undefined;
@@ -93,14 +107,14 @@ export class Connection {
 
   constructor(transport: Transport) {
     this.#transport = transport;
-    // A task for each message, so that what awaits one has run before the next arrives.
+    // Each message gets its own task, so that code awaiting one reply runs before the next message is handled.
     transport.listen(
       (text) => setImmediate(() => this.#dispatch(JSON.parse(text) as Message)),
       () => setImmediate(() => this.close()),
     );
   }
 
-  /** The session that an `attachedToTarget` event announced. It ends with its parent. */
+  /** Registers a session that the browser has attached. The session ends with its parent. */
   adopt(sessionId: string, parent: CdpSession): CdpSession {
     const session = new CdpSession(this, sessionId);
     this.#sessions.set(sessionId, session);

@@ -2,12 +2,12 @@ import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../base/emitter.ts';
-import { ignore, ReinsError } from '../../base/errors.ts';
+import { ReinsError } from '../../base/errors.ts';
 import type { ContextCapabilities } from '../capabilities.ts';
 import type { ContextDriver, ContextOptions, Download } from '../driver.ts';
 import type { CdpBrowser } from './browser.ts';
 import { capabilitiesOfContext } from './capabilities.ts';
-import { type CdpSession, ProtocolError } from './connection.ts';
+import { type CdpSession, logUnlessGone, ProtocolError } from './connection.ts';
 import { CdpPage } from './page.ts';
 import { logInToProxy } from './proxy-login.ts';
 
@@ -18,11 +18,11 @@ export class CdpContext implements ContextDriver {
   /** Undefined for the profile's own context. */
   readonly id: string | undefined;
   readonly pages = new Map<string, CdpPage>();
-  /** The context is that of a person's own tabs, so none of its settings are changed. */
+  /** True if the context holds a person's own tabs. Reins then changes none of its settings. */
   readonly isShared: boolean;
   readonly #root: CdpSession;
   readonly #options: ContextOptions;
-  /** The browser tells of a download without naming its context, and sometimes after its popup has closed. */
+  /** The last few closed pages. A download's event names only its frame, whose popup may have closed already. */
   readonly #lastClosed: CdpPage[] = [];
   readonly #subscription: Disposable;
 
@@ -39,7 +39,9 @@ export class CdpContext implements ContextDriver {
 
   async start(): Promise<void> {
     if (this.isShared) {
-      await this.#root.send('Browser.setDownloadBehavior', { behavior: 'default', eventsEnabled: true }).catch(ignore);
+      await this.#root
+        .send('Browser.setDownloadBehavior', { behavior: 'default', eventsEnabled: true })
+        .catch(logUnlessGone('listening for downloads'));
       return;
     }
     this.#options.proxy?.onLoginNeeded?.((login) => logInToProxy(this.#root, this.id, login));
@@ -95,7 +97,10 @@ export class CdpContext implements ContextDriver {
   async close(): Promise<void> {
     this.#subscription[Symbol.dispose]();
     this.browser.forget(this);
-    if (this.id) await this.#root.send('Target.disposeBrowserContext', { browserContextId: this.id }).catch(ignore);
+    if (this.id)
+      await this.#root
+        .send('Target.disposeBrowserContext', { browserContextId: this.id })
+        .catch(logUnlessGone('closing a browser context'));
     else await Promise.all([...this.pages.values()].map((page) => this.capabilities.openPages?.leave(page)));
   }
 
@@ -111,7 +116,7 @@ export class CdpContext implements ContextDriver {
         const path = join(this.#options.downloadFolder, guid);
         if (event.state !== 'completed') reject(new ReinsError('failed', 'The download was interrupted.'));
         else if (!this.isShared) resolve(path);
-        // The person's browser saves it where it always does, and that file stays.
+        // The person's browser saves the file in its usual folder, so Reins takes a copy.
         else if (event.filePath) copyFile(event.filePath, path).then(() => resolve(path), reject);
         else reject(new ReinsError('unsupported', 'The browser saved it, but does not say where.'));
       });

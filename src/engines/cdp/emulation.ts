@@ -8,7 +8,7 @@ const featuresOf = ({ colorScheme, reducedMotion }: Media) => [
   { name: 'prefers-reduced-motion', value: reducedMotion ? 'reduce' : '' },
 ];
 
-function send(session: CdpSession, kind: TargetKind, emulated: Emulation): Promise<unknown> {
+function applyEmulation(session: CdpSession, kind: TargetKind, emulated: Emulation): Promise<unknown> {
   const { viewport, userAgent, position, offline, media, headers } = emulated;
   const hasDocument = kind !== 'worker';
   return Promise.all([
@@ -45,21 +45,23 @@ function send(session: CdpSession, kind: TargetKind, emulated: Emulation): Promi
 export function emulation(targets: PageTargets): PageCapabilities['emulation'] {
   const current: Emulation = {};
   let following: Promise<Disposable> | undefined;
-  // A service worker fetches in the page's place, so it goes offline too. One that has stopped would not answer.
+  // A service worker fetches in the page's place, so it goes offline too.
+  // It is not awaited: a stopped one never answers.
   const serviceWorkers = new Set<CdpSession>();
-  const tell = (worker: CdpSession, { offline }: Emulation) => void send(worker, 'worker', { offline }).catch(ignore);
+  const applyToWorker = (worker: CdpSession, { offline }: Emulation) =>
+    void applyEmulation(worker, 'worker', { offline }).catch(ignore);
   targets.events.on('serviceWorker', ({ session }) => {
     serviceWorkers.add(session);
     session.on('ended', () => serviceWorkers.delete(session));
-    tell(session, current);
+    applyToWorker(session, current);
   });
   return async (change) => {
     Object.assign(current, change);
-    for (const worker of serviceWorkers) tell(worker, change);
+    for (const worker of serviceWorkers) applyToWorker(worker, change);
     if (following) {
-      using _once = await targets.setUpEach((session, kind) => send(session, kind, change));
+      using _once = await targets.setUpEach((session, kind) => applyEmulation(session, kind, change));
     } else {
-      following = targets.setUpEach((session, kind) => send(session, kind, current));
+      following = targets.setUpEach((session, kind) => applyEmulation(session, kind, current));
       await following;
     }
   };

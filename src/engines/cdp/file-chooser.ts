@@ -1,6 +1,6 @@
 import { ignore } from '../../base/errors.ts';
 import type { PageCapabilities } from '../capabilities.ts';
-import type { CdpSession } from './connection.ts';
+import { type CdpSession, logUnlessGone } from './connection.ts';
 import type { PageTargets } from './targets.ts';
 
 const COPY = 1;
@@ -30,7 +30,9 @@ export function fileChooser(targets: PageTargets): PageCapabilities['fileChooser
           setup[Symbol.dispose]();
           for (const [session, subscription] of listening) {
             subscription[Symbol.dispose]();
-            session.send('Page.setInterceptFileChooserDialog', { enabled: false }).catch(ignore);
+            session
+              .send('Page.setInterceptFileChooserDialog', { enabled: false })
+              .catch(logUnlessGone('restoring the file chooser'));
           }
         },
       };

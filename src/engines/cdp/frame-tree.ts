@@ -1,4 +1,4 @@
-// Which frames a page has, and which session speaks for each. A frame that moves between processes is reported by two
+// Which frames a page has, and which CDP session owns each. A frame that moves between processes is reported by two
 // sessions, in either order; this file does no I/O, so that tests can try every order.
 import type { FrameInfo } from '../driver.ts';
 
@@ -37,7 +37,7 @@ export class FrameTree<Session> {
     if (this.ownerOf(parentId) === session) this.claim(session, id, parentId);
   }
 
-  /** From now on `session` speaks for the frame. When joining an open page, this may be the first word of it. */
+  /** From now on `session` owns the frame. In a page that was already open, the frame may be unknown until now. */
   claim(session: Session, id: string, parentId: string): void {
     const frame = this.#frames.get(id);
     if (frame?.owner === session || !this.#frames.has(parentId)) return;

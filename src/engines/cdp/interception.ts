@@ -1,34 +1,34 @@
 import type { Protocol } from 'devtools-protocol';
-import { ignore } from '../../base/errors.ts';
+
 import { lowerCased } from '../../base/headers.ts';
 import type { Interceptor, PageCapabilities } from '../capabilities.ts';
 import type { HeaderMap } from '../request.ts';
-import type { CdpSession } from './connection.ts';
+import { type CdpSession, logUnlessGone } from './connection.ts';
 import type { PageTargets, TargetKind } from './targets.ts';
 
 const CHALLENGES_KEPT = 100;
 
 const entriesOf = (headers: HeaderMap) => Object.entries(headers).map(([name, value]) => ({ name, value }));
 
-/** Works from the paused event alone: the request's other events may come before it, after it or never. */
+/** Decides from the paused event alone, since the request's other events may come before it, after it or never. */
 function answer(session: CdpSession, event: Protocol.Fetch.RequestPausedEvent, interceptor: Interceptor | undefined) {
   const { requestId, request } = event;
   const headers = lowerCased(request.headers);
   const resourceType = event.resourceType.toLowerCase();
-  const verdict = interceptor?.decide({ url: request.url, method: request.method, resourceType, headers });
-  if (verdict?.action === 'abort')
+  const decision = interceptor?.decide({ url: request.url, method: request.method, resourceType, headers });
+  if (decision?.action === 'abort')
     return session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
-  if (verdict?.action === 'respond') {
+  if (decision?.action === 'respond') {
     return session.send('Fetch.fulfillRequest', {
       requestId,
-      responseCode: verdict.status,
-      responseHeaders: entriesOf(verdict.headers),
-      body: Buffer.from(verdict.body).toString('base64'),
+      responseCode: decision.status,
+      responseHeaders: entriesOf(decision.headers),
+      body: Buffer.from(decision.body).toString('base64'),
     });
   }
   // The browser adds the cookies itself. Passed on here, they would stick to the request through redirects.
   const { cookie: _, ...kept } = headers;
-  const changed = verdict?.addHeaders && entriesOf({ ...kept, ...verdict.addHeaders });
+  const changed = decision?.addHeaders && entriesOf({ ...kept, ...decision.addHeaders });
   return session.send('Fetch.continueRequest', { requestId, headers: changed });
 }
 
@@ -37,20 +37,20 @@ export function interception(targets: PageTargets): PageCapabilities['intercepti
   let isFollowing = false;
   const challenged: string[] = [];
 
-  function meetChallenge(session: CdpSession, { requestId, authChallenge }: Protocol.Fetch.AuthRequiredEvent) {
+  function answerChallenge(session: CdpSession, { requestId, authChallenge }: Protocol.Fetch.AuthRequiredEvent) {
     // A second challenge means that the password was wrong.
-    const isOurs = authChallenge.source !== 'Proxy';
-    const login = isOurs && !challenged.includes(requestId) ? current?.loginFor(authChallenge.origin) : undefined;
+    const isFromServer = authChallenge.source !== 'Proxy';
+    const login = isFromServer && !challenged.includes(requestId) ? current?.loginFor(authChallenge.origin) : undefined;
     if (challenged.push(requestId) > CHALLENGES_KEPT) challenged.shift();
     return session.send('Fetch.continueWithAuth', {
       requestId,
       authChallengeResponse: login
         ? { response: 'ProvideCredentials', ...login }
-        : { response: isOurs ? 'CancelAuth' : 'Default' },
+        : { response: isFromServer ? 'CancelAuth' : 'Default' },
     });
   }
 
-  function switchOver(session: CdpSession, kind: TargetKind): Promise<unknown> {
+  function applyInterception(session: CdpSession, kind: TargetKind): Promise<unknown> {
     const isOn = current !== undefined;
     return Promise.all([
       session.send('Network.setCacheDisabled', { cacheDisabled: isOn }),
@@ -66,14 +66,18 @@ export function interception(targets: PageTargets): PageCapabilities['intercepti
     current = interceptor;
     if (wasOn === (current !== undefined)) return;
     if (isFollowing) {
-      using _once = await targets.setUpEach(switchOver);
+      using _once = await targets.setUpEach(applyInterception);
       return;
     }
     isFollowing = true;
     await targets.setUpEach((session, kind) => {
-      session.on('Fetch.requestPaused', (event) => answer(session, event, current).catch(ignore));
-      session.on('Fetch.authRequired', (event) => meetChallenge(session, event).catch(ignore));
-      return current && switchOver(session, kind);
+      session.on('Fetch.requestPaused', (event) =>
+        answer(session, event, current).catch(logUnlessGone('answering an intercepted request')),
+      );
+      session.on('Fetch.authRequired', (event) =>
+        answerChallenge(session, event).catch(logUnlessGone('answering a login challenge')),
+      );
+      return current && applyInterception(session, kind);
     });
   };
 }

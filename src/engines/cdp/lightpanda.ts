@@ -20,7 +20,7 @@ export class LightpandaBrowser extends CdpBrowser {
       ...options,
       preparePage(page) {
         keepSupported(page.capabilities);
-        // It would answer with a placeholder.
+        // Lightpanda would answer with a placeholder image.
         page.screenshot = () => Promise.reject(lacks('draws nothing, so it has no screenshots'));
         return options.preparePage(page);
       },

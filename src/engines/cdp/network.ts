@@ -8,14 +8,14 @@ import type { PageTargets, TargetKind } from './targets.ts';
 import { followWebSockets } from './web-sockets.ts';
 
 const BUFFERS = { maxTotalBufferSize: 50_000_000, maxResourceBufferSize: 10_000_000, maxPostDataSize: 65_536 };
-/** The headers from the wire can come after a request has ended, so the last exchanges are kept. */
-const EXCHANGES_KEPT = 300;
+/** The headers from the wire can come after a request has ended, so the last chains are kept. */
+const CHAINS_KEPT = 300;
 /** How long after its response a worker's script may still turn up in a worker that we follow. */
 const HANDOVER_MS = 1000;
 
 interface Tracked {
   request: NetworkRequest;
-  exchange: RedirectChain;
+  chain: RedirectChain;
   hop: RedirectChain['hops'][number];
   /** A frame's document starts in its parent's session and may end in its own, which then has the body. */
   source: { session: CdpSession };
@@ -24,7 +24,7 @@ interface Tracked {
   timestamp: number;
   /**
    * A worker's script ends in the worker's own session, and a shared worker has none here. So such a request is
-   * told of only once it is over, and nothing waits for it.
+   * reported only once it is over, and nothing waits for it.
    */
   isWorkerScript?: boolean;
 }
@@ -40,7 +40,7 @@ function timingOf(timing: Protocol.Network.ResourceTiming): RequestTiming {
   };
 }
 
-function respond({ request, hop }: Tracked, response: Protocol.Network.Response, hasExtraInfo: boolean): void {
+function recordResponse({ request, hop }: Tracked, response: Protocol.Network.Response, hasExtraInfo: boolean): void {
   const { status, statusText, mimeType, protocol, headers, timing, encodedDataLength } = response;
   Object.assign(request, { status, statusText, mimeType, protocol, transferSize: encodedDataLength });
   request.timing = timing && timingOf(timing);
@@ -53,11 +53,11 @@ function respond({ request, hop }: Tracked, response: Protocol.Network.Response,
 
 const bytesOf = (text: string, isBase64: boolean | undefined) => Buffer.from(text, isBase64 ? 'base64' : 'utf8');
 
-function track(session: CdpSession, event: Protocol.Network.RequestWillBeSentEvent, exchange: RedirectChain): Tracked {
+function track(session: CdpSession, event: Protocol.Network.RequestWillBeSentEvent, chain: RedirectChain): Tracked {
   const { requestId, loaderId, timestamp } = event;
   const { url, method, headers, hasPostData, postDataEntries = [] } = event.request;
   const hop = { sent: headers };
-  exchange.hops.push(hop);
+  chain.hops.push(hop);
   const source = { session };
   // A part that is a file, or a long body, is not in the event.
   const isWhole = postDataEntries.length > 0 && postDataEntries.every(({ bytes }) => bytes !== undefined);
@@ -70,14 +70,14 @@ function track(session: CdpSession, event: Protocol.Network.RequestWillBeSentEve
     startedAt: Math.round(event.wallTime * 1000),
     heldBytes: held?.length ?? 0,
     get headers() {
-      return exchange.sentBy(hop);
+      return chain.sentBy(hop);
     },
     get responseHeaders() {
-      return exchange.receivedBy(hop);
+      return chain.receivedBy(hop);
     },
     async body() {
       // Redirects share one id, under which the browser has only the last body.
-      if (hop !== exchange.hops.at(-1)) return Buffer.alloc(0);
+      if (hop !== chain.hops.at(-1)) return Buffer.alloc(0);
       const { body, base64Encoded } = await source.session.send('Network.getResponseBody', { requestId });
       return bytesOf(body, base64Encoded);
     },
@@ -89,19 +89,19 @@ function track(session: CdpSession, event: Protocol.Network.RequestWillBeSentEve
       return bytesOf(postData, base64Encoded);
     };
   }
-  return { request, exchange, hop, source, loaderId, timestamp };
+  return { request, chain, hop, source, loaderId, timestamp };
 }
 
 /** Turns the network events of a page's targets into requests that begin and end. */
 export function followNetwork(targets: Pick<PageTargets, 'setUpEach'>, events: Emitter<PageEvents>): void {
   const underWay = new Map<string, Tracked>();
-  const exchanges = new Map<string, RedirectChain>();
+  const chains = new Map<string, RedirectChain>();
 
-  function exchangeOf(requestId: string): RedirectChain {
-    const exchange = underWay.get(requestId)?.exchange ?? exchanges.get(requestId) ?? new RedirectChain();
-    exchanges.set(requestId, exchange);
-    if (exchanges.size > EXCHANGES_KEPT) exchanges.delete(exchanges.keys().next().value ?? '');
-    return exchange;
+  function chainOf(requestId: string): RedirectChain {
+    const chain = underWay.get(requestId)?.chain ?? chains.get(requestId) ?? new RedirectChain();
+    chains.set(requestId, chain);
+    if (chains.size > CHAINS_KEPT) chains.delete(chains.keys().next().value ?? '');
+    return chain;
   }
 
   const ofTracked =
@@ -129,16 +129,20 @@ export function followNetwork(targets: Pick<PageTargets, 'setUpEach'>, events: E
   function begin(session: CdpSession, kind: TargetKind, event: Protocol.Network.RequestWillBeSentEvent): void {
     const { requestId, redirectResponse } = event;
     const previous = underWay.get(requestId);
-    if (previous && redirectResponse) respond(previous, redirectResponse, event.redirectHasExtraInfo);
-    const tracked = track(session, event, exchangeOf(requestId));
+    if (previous && redirectResponse) recordResponse(previous, redirectResponse, event.redirectHasExtraInfo);
+    const tracked = track(session, event, chainOf(requestId));
     end(requestId, { cancelled: !redirectResponse }, event.timestamp);
     underWay.set(requestId, tracked);
     tracked.isWorkerScript = kind !== 'worker' && !event.loaderId && /^(Script|Other)$/.test(event.type ?? 'Other');
     if (!tracked.isWorkerScript) events.emit('request', tracked.request);
   }
 
-  function hearFromWire({ requestId, headers, statusCode: status }: Protocol.Network.ResponseReceivedExtraInfoEvent) {
-    exchangeOf(requestId).receivedOnWire.push({ status, headers });
+  function onResponseHeaders({
+    requestId,
+    headers,
+    statusCode: status,
+  }: Protocol.Network.ResponseReceivedExtraInfoEvent) {
+    chainOf(requestId).receivedOnWire.push({ status, headers });
     const tracked = underWay.get(requestId);
     if (!tracked?.isWorkerScript) return;
     const isUnclaimed = () => underWay.get(requestId) === tracked && !tracked.hop.received;
@@ -149,20 +153,24 @@ export function followNetwork(targets: Pick<PageTargets, 'setUpEach'>, events: E
   void targets.setUpEach((session, kind) => {
     session.on('Network.requestWillBeSent', (event) => begin(session, kind, event));
     session.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) =>
-      exchangeOf(requestId).sentOnWire.push(headers),
+      chainOf(requestId).sentOnWire.push(headers),
     );
-    session.on('Network.responseReceivedExtraInfo', hearFromWire);
+    session.on('Network.responseReceivedExtraInfo', onResponseHeaders);
     session.on(
       'Network.requestServedFromCache',
-      ofTracked(({ request }) => Object.assign(request, { servedBy: 'cache' })),
+      ofTracked(({ request }) => {
+        request.servedBy = 'cache';
+      }),
     );
     session.on(
       'Network.responseReceived',
-      ofTracked((tracked, { response, hasExtraInfo }) => respond(tracked, response, hasExtraInfo)),
+      ofTracked((tracked, { response, hasExtraInfo }) => recordResponse(tracked, response, hasExtraInfo)),
     );
     session.on(
       'Network.dataReceived',
-      ofTracked(({ request }, { dataLength }) => Object.assign(request, { size: (request.size ?? 0) + dataLength })),
+      ofTracked(({ request }, { dataLength }) => {
+        request.size = (request.size ?? 0) + dataLength;
+      }),
     );
     session.on(
       'Network.loadingFinished',

@@ -13,7 +13,7 @@ import type {
   ScreenshotRequest,
 } from '../driver.ts';
 import { capabilitiesOfPage } from './capabilities.ts';
-import { type CdpSession, ProtocolError } from './connection.ts';
+import { type CdpSession, logUnlessGone, ProtocolError } from './connection.ts';
 import { describeException, evaluate } from './evaluate.ts';
 import { CdpInput } from './input.ts';
 import { followNavigation } from './navigation.ts';
@@ -32,6 +32,7 @@ function applyOptions(target: CdpSession, { scripts, initScripts, colorScheme, u
   ]);
 }
 
+/** How long a screenshot waits before it brings its tab to the front. */
 const NO_FRAME_MS = 1000;
 
 export class CdpPage implements PageDriver {
@@ -73,7 +74,8 @@ export class CdpPage implements PageDriver {
     ];
     this.navigation = followNavigation(this.#targets, this.events);
     this.ready = Promise.all([...setUp, options.preparePage(this), session.send('Runtime.runIfWaitingForDebugger')]);
-    this.ready.catch(ignore);
+    // Nobody awaits a popup's set-up, so its failure would otherwise go unnoticed.
+    this.ready.catch(logUnlessGone('setting up a page'));
   }
 
   #relayEvents(): void {
@@ -124,7 +126,7 @@ export class CdpPage implements PageDriver {
     return entry !== undefined;
   }
 
-  /** Refused for a moment while one document takes over from another. */
+  /** Retries, since the browser refuses for a moment while one document replaces another. */
   async #history(triesLeft = 20): Promise<{ currentIndex: number; entries: { id: number; title: string }[] }> {
     try {
       return await this.session.send('Page.getNavigationHistory');
@@ -210,7 +212,9 @@ export class CdpPage implements PageDriver {
   async close(): Promise<void> {
     if (!this.session.isLive) return;
     const ended = new Promise((resolve) => this.session.on('ended', resolve));
-    await this.session.connection.root.send('Target.closeTarget', { targetId: this.id }).catch(ignore);
+    await this.session.connection.root
+      .send('Target.closeTarget', { targetId: this.id })
+      .catch(logUnlessGone('closing a tab'));
     await ended;
   }
 }

@@ -1,6 +1,6 @@
 import { ignore } from '../../base/errors.ts';
 import type { ProxyLogin } from '../driver.ts';
-import type { CdpSession } from './connection.ts';
+import { type CdpSession, logUnlessGone } from './connection.ts';
 import { openHiddenPage } from './hidden-page.ts';
 
 /**
@@ -19,7 +19,9 @@ export async function logInToProxy(
   );
   session.on('Fetch.authRequired', ({ requestId }) => {
     const authChallengeResponse = { response: 'ProvideCredentials', username, password } as const;
-    session.send('Fetch.continueWithAuth', { requestId, authChallengeResponse }).catch(ignore);
+    session
+      .send('Fetch.continueWithAuth', { requestId, authChallengeResponse })
+      .catch(logUnlessGone('logging in to the proxy'));
   });
   await session.send('Fetch.enable', { handleAuthRequests: true });
   await session.send('Page.navigate', { url });

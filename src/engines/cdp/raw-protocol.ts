@@ -10,24 +10,24 @@ type TargetInfo = Protocol.Target.TargetInfo;
 
 const methods = (domain: string, names: string) => names.split(' ').map((name) => `${domain}.${name}`);
 
-/** These name a context, and get the session's whatever they say. */
-const OF_CONTEXT = new Set([
+/** These methods take a context id, which is always replaced with the session's. */
+const CONTEXT_METHODS = new Set([
   ...methods('Storage', 'getCookies setCookies clearCookies'),
   ...methods('Browser', 'setPermission grantPermissions resetPermissions cancelDownload'),
   'Target.createTarget',
 ]);
-/** These decide which targets a client is attached to, which on Reins's own line is Reins's business. */
-const ATTACHING = new Set(
+/** These methods change what a client is attached to, so they are refused on Reins's own connection. */
+const ATTACH_METHODS = new Set(
   methods('Target', 'attachToTarget detachFromTarget setAutoAttach autoAttachRelated setDiscoverTargets'),
 );
 /** With the two sets above, all that may be asked of the browser as a whole. */
-const OF_BROWSER = new Set([
+const BROWSER_METHODS = new Set([
   ...methods('Target', 'getTargets getTargetInfo activateTarget closeTarget'),
   ...methods('Browser', 'getVersion getWindowForTarget getWindowBounds setWindowBounds setContentsSize'),
   'SystemInfo.getInfo',
 ]);
 /** Clients send these as they connect. They are answered here, and change nothing. */
-const ANSWERS = new Map<string, object>([
+const FIXED_ANSWERS = new Map<string, object>([
   ['Target.getBrowserContexts', { browserContextIds: [] }],
   ['Browser.setDownloadBehavior', {}],
 ]);
@@ -47,10 +47,11 @@ async function sendConfined(
   params: Params,
 ): Promise<unknown> {
   if (context.browser.solePageId) return session.sendRaw(method, params);
-  if (ANSWERS.has(method)) return ANSWERS.get(method);
-  if (OF_CONTEXT.has(method)) return browser.sendRaw(method, { ...params, browserContextId: context.id });
+  if (FIXED_ANSWERS.has(method)) return FIXED_ANSWERS.get(method);
+  if (CONTEXT_METHODS.has(method)) return browser.sendRaw(method, { ...params, browserContextId: context.id });
   const { targetId, browserContextId } = params;
-  const isAllowed = (session !== browser && !isBrowserWide(method)) || OF_BROWSER.has(method) || ATTACHING.has(method);
+  const isAllowed =
+    (session !== browser && !isBrowserWide(method)) || BROWSER_METHODS.has(method) || ATTACH_METHODS.has(method);
   if (!isAllowed || (browserContextId !== undefined && browserContextId !== context.id))
     throw new ReinsError('denied', `${method} would reach beyond this session, so it was not sent.`);
   if (targetId !== undefined) {
@@ -70,15 +71,15 @@ async function connect(context: CdpContext, client: ProtocolClient, pageId?: str
   const close = () => void root.send('Target.detachFromTarget', { sessionId: browser.id }).catch(ignore);
   const sessions = new Map<string | undefined, CdpSession>();
   /** The targets and sessions that the client has been told of. */
-  const told = new Set<unknown>();
-  const tell = (message: object) => client.onMessage(JSON.stringify(message));
+  const announced = new Set<unknown>();
+  const sendToClient = (message: object) => client.onMessage(JSON.stringify(message));
 
-  function mayHear(from: CdpSession, method: string, params: Params): boolean {
+  function isVisibleToClient(from: CdpSession, method: string, params: Params): boolean {
     if (!method.startsWith('Target.')) return true;
     const { targetInfo, sessionId } = params as Partial<Protocol.Target.AttachedToTargetEvent>;
-    if (!targetInfo) return told.has(sessionId ?? params.targetId);
+    if (!targetInfo) return announced.has(sessionId ?? params.targetId);
     const isOurs = owns(context, targetInfo) || (sessionId !== undefined && from !== browser);
-    if (isOurs) told.add(targetInfo.targetId).add(sessionId);
+    if (isOurs) announced.add(targetInfo.targetId).add(sessionId);
     if (!sessionId) return isOurs;
     const child = root.connection.adopt(sessionId, from);
     if (isOurs) follow(child, sessionId);
@@ -95,7 +96,7 @@ async function connect(context: CdpContext, client: ProtocolClient, pageId?: str
     sessions.set(sessionId, session);
     session.on('ended', () => (sessionId ? sessions.delete(sessionId) : client.onClose()));
     session.onAnyEvent = (method, params) => {
-      if (mayHear(session, method, params as Params)) tell({ method, params, sessionId });
+      if (isVisibleToClient(session, method, params as Params)) sendToClient({ method, params, sessionId });
     };
   }
 
@@ -104,10 +105,14 @@ async function connect(context: CdpContext, client: ProtocolClient, pageId?: str
     try {
       const session = sessions.get(sessionId);
       if (!session) throw new Error('Session with given id not found.');
-      tell({ id, sessionId, result: await sendConfined(context, { session, browser }, String(method), params) });
+      sendToClient({
+        id,
+        sessionId,
+        result: await sendConfined(context, { session, browser }, String(method), params),
+      });
     } catch (error) {
       const message = error instanceof ProtocolError ? error.reason : messageOf(error);
-      tell({ id, sessionId, error: { code: -32_000, message } });
+      sendToClient({ id, sessionId, error: { code: -32_000, message } });
     }
   }
 
@@ -129,7 +134,7 @@ export function rawProtocol(context: CdpContext): ContextCapabilities['rawProtoc
     async send({ id }, method, params) {
       const session = context.pages.get(id)?.session;
       if (!session) throw new ReinsError('tab_gone', 'The tab has closed.');
-      if (ATTACHING.has(method) || method === 'Browser.setDownloadBehavior') {
+      if (ATTACH_METHODS.has(method) || method === 'Browser.setDownloadBehavior') {
         const hint = 'Connect a client of your own to the address that `reins get cdp-url` prints.';
         throw new ReinsError('denied', `${method} would disturb Reins's own connection, so it was not sent.`, { hint });
       }

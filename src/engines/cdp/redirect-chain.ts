@@ -9,8 +9,8 @@ interface Hop {
 }
 
 /**
- * The headers of one request and its redirects. What really went over the network, cookies included, is told in
- * separate events. These name no hop, and come before or after the hop's own.
+ * The headers of one request and its redirects. What really went over the network, cookies included, comes in
+ * separate events. Those name no hop, and arrive before or after the hop's own event, so they are matched by order.
  */
 export class RedirectChain {
   readonly hops: Hop[] = [];
@@ -25,8 +25,8 @@ export class RedirectChain {
     const { received } = hop;
     const onWire = this.#entryOf(hop, this.receivedOnWire);
     // The page got the cached response where the wire had a 304, and nothing where CORS forbade it.
-    const told = onWire && (!received || onWire.status === received.status) ? onWire : received;
-    return told && lowerCased(told.headers);
+    const effective = onWire && (!received || onWire.status === received.status) ? onWire : received;
+    return effective && lowerCased(effective.headers);
   }
 
   #entryOf<Entry>(hop: Hop, entries: Entry[]): Entry | undefined {

@@ -2,29 +2,32 @@ import { disposable, Emitter } from '../../base/emitter.ts';
 import { ignore } from '../../base/errors.ts';
 import { stateOf } from '../../base/state.ts';
 import type { PageEvents } from '../driver.ts';
-import type { CdpSession, Connection } from './connection.ts';
+import { type CdpSession, type Connection, logUnlessGone } from './connection.ts';
 import { followNetwork } from './network.ts';
 import type { PageTargets } from './targets.ts';
 
-/** By worker, how each page that it serves would listen to it. Only the first does, or a request would be told twice. */
+/**
+ * For each worker, a listener from each page that it serves.
+ * Only the first runs, so that a request is reported once.
+ */
 const listenersOf = stateOf((_: Connection) => new Map<string, (() => void)[]>());
 
 function listen(session: CdpSession, events: Emitter<PageEvents>): void {
-  const heard = new Emitter<PageEvents>();
-  heard.on('request', (request) => events.emit('backgroundRequest', request));
-  heard.on('requestEnded', (request) => events.emit('backgroundRequestEnded', request));
+  const workerEvents = new Emitter<PageEvents>();
+  workerEvents.on('request', (request) => events.emit('backgroundRequest', request));
+  workerEvents.on('requestEnded', (request) => events.emit('backgroundRequestEnded', request));
   followNetwork(
     {
       async setUpEach(setup) {
-        await Promise.resolve(setup(session, 'worker')).catch(ignore);
+        await Promise.resolve(setup(session, 'worker')).catch(logUnlessGone("following a service worker's requests"));
         return disposable(ignore);
       },
     },
-    heard,
+    workerEvents,
   );
 }
 
-/** Tells of the requests that a page's service workers make themselves. */
+/** Reports the requests that a page's service workers make themselves. */
 export function followServiceWorkers(targets: PageTargets, events: Emitter<PageEvents>): void {
   targets.events.on('serviceWorker', ({ session, targetId }) => {
     const byWorker = listenersOf(session.connection);
@@ -34,7 +37,7 @@ export function followServiceWorkers(targets: PageTargets, events: Emitter<PageE
     if (listeners.push(ours) === 1) ours();
     // A worker that was stopped waits for its debugger each time that it starts again.
     session.on('Inspector.targetReloadedAfterCrash', () =>
-      session.send('Runtime.runIfWaitingForDebugger').catch(ignore),
+      session.send('Runtime.runIfWaitingForDebugger').catch(logUnlessGone('resuming a service worker')),
     );
     session.on('ended', () => {
       const wasListening = listeners[0] === ours;

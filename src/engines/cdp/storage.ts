@@ -8,7 +8,7 @@ import type {
   StorageArea,
   StorageAreaName,
 } from '../capabilities.ts';
-import { type CdpSession, ProtocolError } from './connection.ts';
+import { type CdpSession, logUnlessGone, ProtocolError } from './connection.ts';
 import { openHiddenPage } from './hidden-page.ts';
 import type { PageTargets } from './targets.ts';
 
@@ -39,7 +39,7 @@ export function webStorage(targets: PageTargets): PageCapabilities['webStorage']
       if (!owner) throw new ReinsError('document_gone', 'The frame has gone.');
       const { storageKey } = await owner
         .send('Storage.getStorageKey', { frameId })
-        // Its name before Chromium 142.
+        // Before Chromium 142 the command had this name.
         .catch(() => owner.send('Storage.getStorageKeyForFrame', { frameId }));
       return areaAt(owner, storageKey, name);
     },
@@ -49,7 +49,7 @@ export function webStorage(targets: PageTargets): PageCapabilities['webStorage']
         worldName: 'reins-storage',
       });
       const remove = () => session.send('Page.removeScriptToEvaluateOnNewDocument', { identifier });
-      return { [Symbol.asyncDispose]: () => remove().catch(ignore) };
+      return { [Symbol.asyncDispose]: () => remove().catch(logUnlessGone('removing the sessionStorage script')) };
     },
   };
 }
@@ -57,7 +57,13 @@ export function webStorage(targets: PageTargets): PageCapabilities['webStorage']
 function fromProtocol(cookie: Protocol.Network.Cookie): Cookie {
   const { name, value, domain, path, expires, httpOnly, secure, sameSite, partitionKey } = cookie;
   return {
-    ...{ name, value, domain, path, expires, httpOnly, secure },
+    name,
+    value,
+    domain,
+    path,
+    expires,
+    httpOnly,
+    secure,
     ...(sameSite && { sameSite }),
     ...(partitionKey && {
       partitionKey: partitionKey.topLevelSite,
@@ -69,7 +75,13 @@ function fromProtocol(cookie: Protocol.Network.Cookie): Cookie {
 function toProtocol(cookie: Cookie): Protocol.Network.CookieParam {
   const { name, value, domain, path, expires, httpOnly, secure, sameSite, partitionKey } = cookie;
   return {
-    ...{ name, value, domain, path, httpOnly, secure, sameSite },
+    name,
+    value,
+    domain,
+    path,
+    httpOnly,
+    secure,
+    sameSite,
     expires: expires < 0 ? undefined : expires,
     partitionKey: partitionKey
       ? { topLevelSite: partitionKey, hasCrossSiteAncestor: cookie._crHasCrossSiteAncestor ?? true }

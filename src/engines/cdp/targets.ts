@@ -1,8 +1,14 @@
+// A page is several CDP targets: its own, one for each cross-site frame, and one for each worker.
+//
+// 1. Features register what every target needs with `setUpEach`.
+// 2. `#setUp` runs those set-ups on a target, and turns on auto-attach there, so that its children start paused.
+// 3. `#onAttached` sets up each new frame or worker in the same way, and then resumes it. No script runs unobserved.
+// 4. A service worker is only announced, since other pages share it. Any other target is resumed and detached from.
 import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../base/emitter.ts';
 import { ignore } from '../../base/errors.ts';
 import type { FrameInfo } from '../driver.ts';
-import type { CdpSession } from './connection.ts';
+import { type CdpSession, logUnlessGone } from './connection.ts';
 import { FrameTree } from './frame-tree.ts';
 
 export type TargetKind = 'page' | 'iframe' | 'worker';
@@ -18,11 +24,11 @@ const infoOf = ({ id, parentId, url, urlFragment = '', unreachableUrl, loaderId 
   documentId: loaderId,
 });
 
-/** A page's targets: its own, those of its cross-site frames, and its workers. Keeps the frame tree current. */
+/** Keeps a page's sessions and its frame tree current. */
 export class PageTargets {
   readonly main: CdpSession;
   readonly tree: FrameTree<CdpSession>;
-  /** Tells of each service worker before it runs. Other pages may share it, so it gets none of this one's set-up. */
+  /** Announces each service worker before it runs. */
   readonly events = new Emitter<{ serviceWorker: { session: CdpSession; targetId: string } }>();
   readonly #sessions = new Map<CdpSession, TargetKind>();
   readonly #setups = new Set<TargetSetup>();
@@ -40,7 +46,7 @@ export class PageTargets {
     await Promise.all(
       [...this.#sessions].map(async ([session, kind]) => {
         const done = Promise.resolve(setup(session, kind));
-        await (session === this.main ? done : done.catch(ignore));
+        await (session === this.main ? done : done.catch(logUnlessGone('setting up a frame or worker')));
       }),
     );
     return { [Symbol.dispose]: () => void this.#setups.delete(setup) };
@@ -54,7 +60,7 @@ export class PageTargets {
   #setUp(session: CdpSession, kind: TargetKind): Promise<unknown> {
     this.#sessions.set(session, kind);
     session.on('ended', () => this.#sessions.delete(session));
-    session.on('Target.attachedToTarget', (event) => this.#adopt(session, event));
+    session.on('Target.attachedToTarget', (event) => this.#onAttached(session, event));
     return Promise.all([
       kind !== 'worker' && this.#followFrames(session),
       ...[...this.#setups].map((setup) => setup(session, kind)),
@@ -63,7 +69,7 @@ export class PageTargets {
     ]);
   }
 
-  #adopt(parent: CdpSession, { sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+  #onAttached(parent: CdpSession, { sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
     const session = parent.connection.adopt(sessionId, parent);
     const { type, targetId, parentFrameId } = targetInfo;
     if (type === 'iframe') {
@@ -73,18 +79,18 @@ export class PageTargets {
         this.#onChange();
       });
     }
-    const isPart = type === 'iframe' || type === 'worker';
-    if (isPart) this.#setUp(session, type).catch(ignore);
+    const isFrameOrWorker = type === 'iframe' || type === 'worker';
+    if (isFrameOrWorker) this.#setUp(session, type).catch(logUnlessGone('setting up a frame or worker'));
     if (type === 'service_worker') this.events.emit('serviceWorker', { session, targetId });
-    const resumed = session.send('Runtime.runIfWaitingForDebugger').catch(ignore);
-    // Detaching before it resumes would leave it frozen.
-    if (!isPart && type !== 'service_worker')
+    const resumed = session.send('Runtime.runIfWaitingForDebugger').catch(logUnlessGone('resuming a frame or worker'));
+    // A target that is detached from before it resumes stays frozen.
+    if (!isFrameOrWorker && type !== 'service_worker')
       resumed.then(() => parent.send('Target.detachFromTarget', { sessionId })).catch(ignore);
   }
 
   async #followFrames(session: CdpSession): Promise<void> {
     const { tree } = this;
-    const then =
+    const notifying =
       <Event>(update: (event: Event) => unknown) =>
       (event: Event) => {
         update(event);
@@ -92,22 +98,23 @@ export class PageTargets {
       };
     session.on(
       'Page.frameAttached',
-      then(({ frameId, parentFrameId }) => tree.attached(session, frameId, parentFrameId)),
+      notifying(({ frameId, parentFrameId }) => tree.attached(session, frameId, parentFrameId)),
     );
     session.on(
       'Page.frameDetached',
-      then(({ frameId, reason }) => tree.detached(session, frameId, reason)),
+      notifying(({ frameId, reason }) => tree.detached(session, frameId, reason)),
     );
     session.on(
       'Page.navigatedWithinDocument',
-      then(({ frameId, url }) => tree.movedWithinDocument(session, frameId, url)),
+      notifying(({ frameId, url }) => tree.movedWithinDocument(session, frameId, url)),
     );
     session.on(
       'Page.frameNavigated',
-      then(({ frame, type }) => {
+      notifying(({ frame, type }) => {
         tree.committed(session, infoOf(frame));
         // A page from the back-forward cache does not announce its frames again.
-        if (type === 'BackForwardCacheRestore') this.#readTree(session).catch(ignore);
+        if (type === 'BackForwardCacheRestore')
+          this.#readTree(session).catch(logUnlessGone("reading a restored page's frames"));
       }),
     );
     // The initial empty document of a frame is never committed, yet scripts can fill it.

@@ -4,7 +4,7 @@ import type { PageCapabilities } from '../capabilities.ts';
 import type { CdpSession } from './connection.ts';
 
 const SWIPE_STEPS = 10;
-/** Longer than the browser looks back to measure a fling's speed. */
+/** The finger rests for longer than the browser looks back to measure a fling's speed. */
 const REST_MS = 150;
 
 export function touch(session: CdpSession): PageCapabilities['touch'] {
@@ -12,7 +12,7 @@ export function touch(session: CdpSession): PageCapabilities['touch'] {
     session.send('Input.dispatchTouchEvent', { type, touchPoints });
   return {
     async tap(point) {
-      // Together, so that a busy page does not make a long press of it.
+      // Both events go out at once, so that a busy page does not turn the tap into a long press.
       await Promise.all([send('touchStart', point), send('touchEnd')]);
     },
     async swipe(from, to) {

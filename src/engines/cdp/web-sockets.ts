@@ -5,11 +5,11 @@ import type { PageEvents } from '../driver.ts';
 import type { NetworkRequest } from '../request.ts';
 import type { CdpSession } from './connection.ts';
 
-/** Tells of each socket's handshake once it is over, so that nothing ever waits for a socket. */
+/** Reports each socket's handshake once it is over, so that nothing ever waits for a socket. */
 export function followWebSockets(session: CdpSession, events: Emitter<PageEvents>): void {
   const opening = new Map<string, { url: string; startedAt: number }>();
 
-  function tell(requestId: string, response: Protocol.Network.WebSocketResponse | undefined, failure?: string): void {
+  function report(requestId: string, response: Protocol.Network.WebSocketResponse | undefined, failure?: string): void {
     const socket = opening.get(requestId);
     if (!socket) return;
     opening.delete(requestId);
@@ -34,7 +34,9 @@ export function followWebSockets(session: CdpSession, events: Emitter<PageEvents
   session.on('Network.webSocketCreated', ({ requestId, url }) =>
     opening.set(requestId, { url, startedAt: Date.now() }),
   );
-  session.on('Network.webSocketHandshakeResponseReceived', ({ requestId, response }) => tell(requestId, response));
-  session.on('Network.webSocketFrameError', ({ requestId, errorMessage }) => tell(requestId, undefined, errorMessage));
-  session.on('Network.webSocketClosed', ({ requestId }) => tell(requestId, undefined, 'closed before it opened'));
+  session.on('Network.webSocketHandshakeResponseReceived', ({ requestId, response }) => report(requestId, response));
+  session.on('Network.webSocketFrameError', ({ requestId, errorMessage }) =>
+    report(requestId, undefined, errorMessage),
+  );
+  session.on('Network.webSocketClosed', ({ requestId }) => report(requestId, undefined, 'closed before it opened'));
 }

@@ -1,12 +1,19 @@
+// Reins's in-page agent runs in an isolated world, which shares the page's DOM but none of its globals.
+//
+// 1. The first call for a document creates its world, and evaluates the agent there.
+// 2. The world is cached by frame and document id. Each call is a function with the agent as `this`.
+// 3. A call for a document that has been replaced fails with `document_gone`, and never reaches the new document.
+// 4. A user's script runs in the main world instead, whose context ids are collected from events.
 import { randomUUID } from 'node:crypto';
 import type { Protocol } from 'devtools-protocol';
-import { ignore, ReinsError } from '../../base/errors.ts';
+import { hasCode, ignore, ReinsError } from '../../base/errors.ts';
 import type { ElementId } from '../../inpage/protocol.ts';
 import type { FrameInfo } from '../driver.ts';
+import { documentGone } from '../errors.ts';
 import { type CdpSession, ProtocolError } from './connection.ts';
 import type { PageTargets } from './targets.ts';
 
-/** Our own, so that another client of the same browser never shares the world. */
+/** The name is random, so that another client of the same browser never shares the world. */
 const WORLD_NAME = `reins-${randomUUID()}`;
 
 // Results travel as one string, which the protocol's encoder handles faster than a tree, and at any depth.
@@ -19,9 +26,6 @@ export interface World {
   contextId: number;
   agentId: string;
 }
-
-const documentGone = (cause?: unknown) =>
-  new ReinsError('document_gone', 'The page changed while the command was running.', { cause });
 
 /** CDP has no codes for a context that has gone, only these words. */
 const CONTEXT_GONE =
@@ -38,7 +42,6 @@ function resultOf({ result, exceptionDetails }: Protocol.Runtime.EvaluateRespons
   throw new ReinsError('failed', reason);
 }
 
-/** Runs the agent in each document's isolated world, and knows each frame's main world. */
 export class Worlds {
   readonly #targets: PageTargets;
   readonly #agentSource: string;
@@ -114,7 +117,7 @@ export class Worlds {
         await session.send('Runtime.callFunctionOn', { ...request, objectId: agentId }).catch(translateContextLoss),
       );
     } catch (error) {
-      if (error instanceof ReinsError && error.code === 'document_gone') this.#forget(frame);
+      if (hasCode(error, 'document_gone')) this.#forget(frame);
       throw error;
     }
   }
@@ -128,7 +131,7 @@ export class Worlds {
     return (JSON.parse(value as string) as unknown[])[0];
   }
 
-  /** Lends `use` the protocol's handle on an element. */
+  /** Calls `use` with the protocol's handle on an element, and releases the handle afterwards. */
   async withElement<T>(
     frame: FrameInfo,
     element: ElementId,

@@ -12,7 +12,7 @@ export const BRIDGE = `window[Symbol.for("${randomUUID()}")]`;
 /** What a script answers in a document that has no bridge yet. */
 export const MISSING = 'missing';
 
-/** How long a call may hold the session before others get their turn. */
+/** How long a call may hold the session before other commands may run. */
 const HOLD_MS = 150;
 
 // The bridge shares its world with the page, so its answers are checked.
@@ -80,9 +80,9 @@ export interface Call {
   work: string;
 }
 
-/** `collected` are the tickets whose outcomes have arrived. */
+/** `collected` are the ids of the calls whose outcomes have arrived. */
 export function callScript({ callId, documentId, work }: Call, collected: number[]): string {
-  // `work` comes first and outside, where it sees none of these names.
+  // `work` is passed in from outside the function, so that it sees none of these names.
   return `(function (work, done) {
     const bridge = ${BRIDGE};
     if (!bridge) return done("${MISSING}");

@@ -48,7 +48,7 @@ export async function send<T>(method: Method, url: string, body?: object, signal
   const headers = { 'content-type': 'application/json; charset=utf-8', 'content-length': Buffer.byteLength(payload) };
   const answer = new Promise<[number, string]>((resolve, reject) => {
     const request = url.startsWith('https:') ? requestHttps : requestHttp;
-    // A connection of its own: a kept one may be closed just as a command, which must not be repeated, goes out.
+    // Each command gets a new connection. A kept one may close just as a command goes out, and none may be repeated.
     request(url, { method, headers, signal, agent: false }, (response) =>
       text(response).then((content) => resolve([response.statusCode ?? 0, content]), reject),
     )

@@ -1,10 +1,18 @@
-// A WebDriver session's windows. The protocol has no events, so they are polled for.
+// A WebDriver session's windows. The protocol has no events, so Reins polls:
+//
+// 1. A bridge script in each document records errors, requests, popups and unloading (inpage/tools/bridge.ts).
+// 2. A timer polls the front page, and any that is loading: often while commands are running, seldom when idle.
+// 3. A page's poll reads its bridge and its address, and emits what changed (status-events.ts, navigation.ts).
+// 4. The same round lists the windows, to find popups and closed tabs, and checks the download folder.
+// 5. Every action polls once more before it returns, so that its effects are known by then.
 import { Emitter } from '../../base/emitter.ts';
-import { ignore } from '../../base/errors.ts';
+import { except, hasCode, ignore, toReinsError } from '../../base/errors.ts';
+import { log, logFailure } from '../../base/log.ts';
 import type { Point } from '../../inpage/protocol.ts';
 import type { ContextCapabilities } from '../capabilities.ts';
 import type { ContextDriver, ContextOptions, Download } from '../driver.ts';
 import { resize } from './capabilities.ts';
+import { WebDriverError } from './client.ts';
 import { DownloadWatcher } from './downloads.ts';
 import { WebDriverPage } from './page.ts';
 import type { WebDriverSession } from './session.ts';
@@ -21,7 +29,7 @@ export interface TouchScreen {
 
 /** How one browser and its driver differ from another. */
 export interface Platform {
-  /** The address that the driver tells changes as soon as a navigation starts. */
+  /** The address that the driver reports changes as soon as a navigation starts. */
   showsPendingUrl: boolean;
   /** The browser can read this machine's files. */
   sharesFiles: boolean;
@@ -35,7 +43,7 @@ export class WebDriverContext implements ContextDriver {
   readonly capabilities: Partial<ContextCapabilities>;
   readonly session: WebDriverSession;
   readonly platform: Platform;
-  /** The page that was last acted on, to which a new window or a download is put down. */
+  /** The page that was last acted on. A new window or a download is attributed to it. */
   lastActive: WebDriverPage | undefined;
   /** The size for new tabs. */
   viewport: ContextOptions['viewport'];
@@ -43,26 +51,27 @@ export class WebDriverContext implements ContextDriver {
   readonly #pages = new Map<string, WebDriverPage>();
   readonly #downloads: DownloadWatcher | undefined;
   /** Windows that were open before, such as a person's tabs on a phone. They are left alone. */
-  readonly #foreign: string[];
-  /** A blank window that is not yet a page. */
+  readonly #otherWindows: string[];
+  /** Blank windows that are not yet pages. */
   #spares: string[];
   #usedAt = 0;
   #timer: NodeJS.Timeout | undefined;
   #isClosed = false;
+  #lastPollFailure = '';
 
   constructor(
     session: WebDriverSession,
     platform: Platform,
     options: ContextOptions,
     blank: string,
-    foreign: string[],
+    otherWindows: string[],
   ) {
     this.session = session;
     this.platform = platform;
     this.viewport = options.viewport;
     this.#options = options;
     this.#spares = [blank];
-    this.#foreign = foreign;
+    this.#otherWindows = otherWindows;
     this.capabilities = { cookies: cookies(session, () => [...this.#pages.values()]) };
     this.#downloads = platform.downloadFolder
       ? new DownloadWatcher(platform.downloadFolder, options.downloadFolder, (name, done) =>
@@ -85,6 +94,14 @@ export class WebDriverContext implements ContextDriver {
     page?.events.emit('progress', undefined);
   }
 
+  /** A poll's failure comes back every round, so a repeat is not logged. The driver's own words may quote the page. */
+  readonly logPollFailure = (error: unknown): void => {
+    if (hasCode(error, 'tab_gone', 'document_gone', 'dialog_open', 'crashed')) return;
+    const reason = error instanceof WebDriverError ? error.kind : toReinsError(error).message;
+    if (reason !== this.#lastPollFailure) log(`polling the browser failed: ${reason}`);
+    this.#lastPollFailure = reason;
+  };
+
   noteUse(): void {
     const wasIdle = performance.now() - this.#usedAt > IN_USE_MS;
     this.#usedAt = performance.now();
@@ -93,21 +110,21 @@ export class WebDriverContext implements ContextDriver {
 
   #schedule(ms: number): void {
     clearTimeout(this.#timer);
-    this.#timer = this.#isClosed ? undefined : setTimeout(() => void this.#pollByItself(), ms).unref();
+    this.#timer = this.#isClosed ? undefined : setTimeout(() => void this.#pollOnTimer(), ms).unref();
   }
 
   /** Asking a window brings it to the front, so one in the background is asked only while it loads. */
-  async #pollByItself(): Promise<void> {
+  async #pollOnTimer(): Promise<void> {
     this.#timer = undefined;
     const front = this.#pages.get(this.session.window ?? '');
     const isInUse = performance.now() - this.#usedAt < IN_USE_MS;
     for (const page of this.#pages.values())
       if (page !== front && page.isLoading && (isInUse || page.navigation.pendingUrl)) await page.poll();
     await this.poll(front);
-    this.#schedule(this.#pause());
+    this.#schedule(this.#nextPollMs());
   }
 
-  #pause(): number {
+  #nextPollMs(): number {
     const pages = [...this.#pages.values()];
     if (performance.now() - this.#usedAt < IN_USE_MS)
       return pages.some(({ isLoading }) => isLoading) ? POLL_MS.loading : POLL_MS.inUse;
@@ -123,20 +140,23 @@ export class WebDriverContext implements ContextDriver {
         await this.#downloads?.check();
         await this.checkWindows();
       })
-      .catch(ignore);
+      .catch(this.logPollFailure);
     if (this.#timer && page?.isLoading) this.#schedule(POLL_MS.loading);
   }
 
-  /** Within a turn. */
+  /** Call it only inside `session.exclusively`. */
   async checkWindows(): Promise<void> {
     const handles = await this.session.send<string[]>('GET', '/window/handles');
     this.#spares = this.#spares.filter((handle) => handles.includes(handle));
     for (const page of this.#pages.values()) if (!handles.includes(page.id)) this.#remove(page);
-    const known = [...this.#pages.keys(), ...this.#spares, ...this.#foreign];
+    const known = [...this.#pages.keys(), ...this.#spares, ...this.#otherWindows];
     for (const handle of handles.filter((each) => !known.includes(each))) {
       const popup = this.#add(handle, this.lastActive ?? this.#pages.values().next().value);
       popup.navigation.loadState = 'commit';
-      this.#options.preparePage(popup).catch(ignore);
+      this.#options
+        .preparePage(popup)
+        .catch(except('tab_gone', 'document_gone', 'crashed'))
+        .catch(logFailure('setting up a popup'));
       void popup.poll();
     }
   }
@@ -154,7 +174,7 @@ export class WebDriverContext implements ContextDriver {
     page.commands.end('closed');
   }
 
-  /** Within a turn. */
+  /** Call it only inside `session.exclusively`. */
   async #openWindow(type: 'tab' | 'window'): Promise<string> {
     await this.checkWindows();
     const [other] = this.#pages.keys();

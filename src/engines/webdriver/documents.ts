@@ -1,4 +1,4 @@
-// A window's frames and their documents, as far as they have been visited. All of it runs within a turn.
+// A window's frames and their documents, as far as they have been visited. Use it only inside `session.exclusively`.
 import { hasCode, ignore } from '../../base/errors.ts';
 import type { ElementId } from '../../inpage/protocol.ts';
 import type { FrameInfo, PageScripts } from '../driver.ts';
@@ -31,6 +31,7 @@ interface Frame {
   path: ElementReference[];
   /** How many frames it had when they were last looked for. */
   children: number;
+  /** The calls whose outcomes have arrived, which the bridge may now forget. */
   collected: number[];
   focusedAt: number;
 }

@@ -31,8 +31,8 @@ const moveTo = (point: Point, duration = 0): Action => ({ type: 'pointerMove', d
 
 /** A tap, or with `to` a swipe. */
 export function touchActions(from: Point, to?: Point): Action[] {
-  const travel = to ? [moveTo(to, SWIPE_MS), { type: 'pause', duration: REST_MS }] : [];
-  return [moveTo(from), { type: 'pointerDown', button: 0 }, ...travel, { type: 'pointerUp', button: 0 }];
+  const swipe = to ? [moveTo(to, SWIPE_MS), { type: 'pause', duration: REST_MS }] : [];
+  return [moveTo(from), { type: 'pointerDown', button: 0 }, ...swipe, { type: 'pointerUp', button: 0 }];
 }
 
 export const requestFor = (source: Source, actions: Action[]) => ({

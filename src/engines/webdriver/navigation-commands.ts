@@ -17,15 +17,16 @@ function load(page: WebDriverPage, url: string, path: string, body?: object): Pr
 }
 
 export async function navigate(page: WebDriverPage, url: string): Promise<void> {
-  const { navigation, commands: turns } = page;
+  const { navigation, commands } = page;
   const { changes } = navigation;
   await load(page, url, '/url', { url });
   const deadline = performance.now() + BEGIN_MS;
   const isUnseenJump = () => url.includes('#') && page.mainFrame.url !== url && performance.now() < deadline;
-  while (!turns.ended && navigation.changes === changes && (navigation.pendingUrl || isUnseenJump()))
+  while (!commands.ended && navigation.changes === changes && (navigation.pendingUrl || isUnseenJump()))
     await sleep(POLL_MS);
-  // An error page is told by its text, which comes a moment after the document.
-  while (!turns.ended && page.mainFrame.url === 'about:blank' && navigation.loadState !== 'load') await sleep(POLL_MS);
+  // An error page is recognised by its text, which comes a moment after the document.
+  while (!commands.ended && page.mainFrame.url === 'about:blank' && navigation.loadState !== 'load')
+    await sleep(POLL_MS);
   if (navigation.error && navigation.changes !== changes)
     throw new ReinsError('navigation_failed', `Navigation failed: ${navigation.error}`);
 }

@@ -18,7 +18,7 @@ const ERROR_NAMES: [RegExp, string][] = [
   [/TLS handshake/i, 'net::ERR_SSL_PROTOCOL_ERROR'],
 ];
 
-/** Less what the address bar and `location` may disagree on. */
+/** The address without the parts that the address bar and `location` may disagree on. */
 function bare(address: string): string {
   const url = URL.parse(address);
   return url ? Object.assign(url, { hash: '', username: '', password: '' }).href : address;
@@ -27,7 +27,7 @@ function bare(address: string): string {
 export class Navigation implements NavigationState {
   pendingUrl: string | undefined;
   loadState: NavigationState['loadState'] = 'load';
-  /** WebDriver does not tell it. */
+  /** WebDriver does not report the HTTP status. */
   readonly status = undefined;
   error: string | undefined;
   /** The document's address, or on an error page the one that failed. */
@@ -36,11 +36,11 @@ export class Navigation implements NavigationState {
   changes = 0;
   readonly #showsPendingUrl: boolean;
   #document: Status | undefined;
-  /** What the driver asked for. */
-  #asked: { url: string; at: number } | undefined;
+  /** The navigation that Reins last started. */
+  #requested: { url: string; at: number } | undefined;
   /** The address bar has shown the pending navigation, so its going back is the end of that. */
   #wasShown = false;
-  /** The document's word that it is leaving has proved wrong. */
+  /** The document said that it was unloading, but no navigation followed. */
   #isStaying = false;
 
   constructor(showsPendingUrl: boolean) {
@@ -50,14 +50,14 @@ export class Navigation implements NavigationState {
   expect(url: string, now = performance.now()): void {
     const staysInDocument = url.includes('#') && bare(url) === bare(this.url) && !this.error;
     if (staysInDocument) return;
-    this.#asked = { url, at: now };
+    this.#requested = { url, at: now };
     this.#wasShown = false;
     this.pendingUrl = url;
   }
 
   /** The navigation was stopped, or became a download. */
   abandon(): void {
-    this.#asked = undefined;
+    this.#requested = undefined;
     this.#wasShown = false;
     this.#isStaying = true;
     this.pendingUrl = undefined;
@@ -69,7 +69,7 @@ export class Navigation implements NavigationState {
     const urlBefore = this.url;
     const isNew = document.documentId !== before?.documentId;
     this.#document = document;
-    if (isNew && before) [this.#asked, this.#wasShown] = [undefined, false];
+    if (isNew && before) [this.#requested, this.#wasShown] = [undefined, false];
     if (isNew) this.error = undefined;
     if (isNew || (document.leaving?.ageMs ?? 0) < (before?.leaving?.ageMs ?? Number.POSITIVE_INFINITY))
       this.#isStaying = false;
@@ -94,17 +94,19 @@ export class Navigation implements NavigationState {
 
   #pending({ leaving }: Status, address: string, now: number): string | undefined {
     // A window that a script has written to keeps a blank address bar.
-    if (bare(address) !== bare(this.url) && (/^(https?|file):/.test(address) || this.#asked)) {
+    if (bare(address) !== bare(this.url) && (/^(https?|file):/.test(address) || this.#requested)) {
       this.#wasShown = true;
       return address;
     }
     if (this.#wasShown) this.abandon();
-    const unseen = this.#asked ? { url: this.#asked.url, ageMs: now - this.#asked.at } : !this.#isStaying && leaving;
+    const unseen = this.#requested
+      ? { url: this.#requested.url, ageMs: now - this.#requested.at }
+      : !this.#isStaying && leaving;
     if (!unseen) return undefined;
     const wouldShow = this.#showsPendingUrl && unseen.url !== undefined && bare(unseen.url) !== bare(this.url);
     const limitMs = unseen.url === undefined ? UNKNOWN_TARGET_MS : wouldShow ? START_MS : SAME_ADDRESS_MS;
-    // What the driver asked for reaches the address bar later than a click does.
-    if (unseen.ageMs < Math.max(limitMs, this.#asked ? UNKNOWN_TARGET_MS : 0)) return unseen.url ?? this.url;
+    // A navigation that Reins started reaches the address bar later than a click does.
+    if (unseen.ageMs < Math.max(limitMs, this.#requested ? UNKNOWN_TARGET_MS : 0)) return unseen.url ?? this.url;
     this.abandon();
     return undefined;
   }

@@ -39,7 +39,7 @@ export class WebDriverPage implements PageDriver {
   readonly commands: WindowCommands;
   readonly #session: WebDriverSession;
   readonly #documents: Documents;
-  readonly #news = new StatusEvents(this.events);
+  readonly #statusEvents = new StatusEvents(this.events);
   #title = '';
 
   constructor(context: WebDriverContext, id: string, opener: WebDriverPage | undefined, scripts: PageScripts) {
@@ -50,8 +50,8 @@ export class WebDriverPage implements PageDriver {
     this.#session = session;
     this.navigation = new Navigation(platform.showsPendingUrl);
     this.#documents = new Documents(session, id, scripts, (frame, status) => {
-      this.#news.emitFrom(frame, status);
-      this.#news.keepOnly(this.frames());
+      this.#statusEvents.emitFrom(frame, status);
+      this.#statusEvents.keepOnly(this.frames());
     });
     this.commands = new WindowCommands(context, this.#documents, this.events);
     this.input = new Input((source, actions) => {
@@ -74,7 +74,7 @@ export class WebDriverPage implements PageDriver {
     return !this.commands.dialog && (this.navigation.pendingUrl !== undefined || this.navigation.loadState !== 'load');
   }
 
-  /** Reads where the page stands, and tells of what has changed. */
+  /** Reads where the page stands, and emits what has changed. */
   async poll(): Promise<void> {
     await this.commands
       .tryOnce(async () => {
@@ -87,10 +87,10 @@ export class WebDriverPage implements PageDriver {
         this.events.emit('progress', undefined);
         if (!this.navigation.pendingUrl) await this.#documents.discover(this.id, status.frames);
       })
-      .catch(ignore);
+      .catch(this.context.logPollFailure);
   }
 
-  /** What may open a window, a dialog or another document is done only once those have been looked for. */
+  /** Runs `work`, and then polls for any window, dialog or document that it opened. */
   async act(work: () => Promise<unknown>): Promise<void> {
     this.context.lastActive = this;
     await work();
@@ -137,15 +137,15 @@ export class WebDriverPage implements PageDriver {
   async callAgent(frame: FrameInfo, method: string, args: unknown[]): Promise<unknown> {
     const given = `JSON.parse(${JSON.stringify(JSON.stringify({ ...args, length: args.length }))})`;
     const work = `function () { return this.${method}(...[].map.call(${given}, (value) => value ?? undefined)) }`;
-    if (method === 'focus' || method === 'enterField') return this.#focusing(frame, work);
+    if (method === 'focus' || method === 'enterField') return this.#runFocusCall(frame, work);
     const result = await this.run(frame, work);
-    // Whoever asks what is under way goes on to look at navigations, dialogs and new tabs.
+    // Settling calls `activity`, and then reads navigations, dialogs and new tabs, so those are polled now.
     if (method === 'activity' && !frame.parentId) await this.context.poll(this);
     return result;
   }
 
   /** WebKit lets a script move the focus in another site's frame only once a key or a click has reached that. */
-  async #focusing(frame: FrameInfo, work: string): Promise<unknown> {
+  async #runFocusCall(frame: FrameInfo, work: string): Promise<unknown> {
     let result = await this.run<{ outcome: string }>(frame, work);
     if (result.outcome === 'unfocusable' && frame.parentId) {
       await this.commands.run(async () => {

@@ -11,7 +11,7 @@ export interface View extends Point {
 }
 
 export interface ViewportCapture {
-  /** Scrolls as near to `to` as the page goes, waits for it to be drawn, and tells what is in view. */
+  /** Scrolls as near to `to` as the page goes, waits for it to be drawn, and gives what is in view. */
   scrollTo(to?: Point): Promise<View>;
   capture(): Promise<Buffer>;
 }

@@ -1,6 +1,7 @@
 // A WebDriver session. It takes one command at a time, in whichever window and frame were last switched to.
 import { Emitter } from '../../base/emitter.ts';
 import { hasCode, ignore, ReinsError } from '../../base/errors.ts';
+import { logFailure } from '../../base/log.ts';
 import { type ElementReference, idOfElement, isKind, type Method, send } from './client.ts';
 
 const END_LIMIT_MS = 3000;
@@ -16,17 +17,17 @@ export class WebDriverSession {
   readonly #ending = new AbortController();
   /** The ids of the frame elements that lead to the current frame. Undefined if that is not known. */
   #frame: string | undefined;
-  #turns: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
 
   /** `url` ends in `/session/ID`. */
   constructor(url: string) {
     this.#url = url;
   }
 
-  /** Runs `work` once all earlier work has ended. Every command belongs inside one. */
+  /** Runs `work` once all earlier work has ended. Every command must be sent from inside such work. */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#turns.then(work);
-    this.#turns = result.catch(ignore);
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(ignore);
     return result;
   }
 
@@ -69,9 +70,11 @@ export class WebDriverSession {
     this.events.emit('disconnected', undefined);
   }
 
-  /** Does not wait its turn, since a busy page may never let that come. */
+  /** Skips the queue, since a busy page may block that for ever. */
   async end(limitMs = END_LIMIT_MS): Promise<void> {
     this.disconnect();
-    await send('DELETE', this.#url, undefined, AbortSignal.timeout(limitMs)).catch(ignore);
+    await send('DELETE', this.#url, undefined, AbortSignal.timeout(limitMs)).catch(
+      logFailure('ending the WebDriver session'),
+    );
   }
 }

@@ -1,4 +1,4 @@
-// Turns what a document's bridge has kept into the page's events.
+// Turns what a document's bridge has recorded into the page's events.
 import type { Emitter } from '../../base/emitter.ts';
 import { ReinsError } from '../../base/errors.ts';
 import type { FrameInfo, PageEvents } from '../driver.ts';
@@ -39,8 +39,15 @@ export class StatusEvents {
         continue;
       }
       const request: NetworkRequest = {
-        ...{ url, method, resourceType: kind, frameId: frame.id, startedAt: Date.now() },
-        ...{ headers: {}, responseHeaders: undefined, heldBytes: 0, body: noBody },
+        url,
+        method,
+        resourceType: kind,
+        frameId: frame.id,
+        startedAt: Date.now(),
+        headers: {},
+        responseHeaders: undefined,
+        heldBytes: 0,
+        body: noBody,
       };
       known.inFlight.set(id, request);
       this.#events.emit('request', request);

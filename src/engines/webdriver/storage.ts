@@ -37,7 +37,12 @@ export function cookies(session: WebDriverSession, openPages: () => WebDriverPag
     if (expires >= 0 && expires < Date.now() / 1000)
       return session.send('DELETE', `/cookie/${encodeURIComponent(name)}`);
     const cookie = {
-      ...{ name, value, path, httpOnly, secure, sameSite },
+      name,
+      value,
+      path,
+      httpOnly,
+      secure,
+      sameSite,
       // With any domain at all, WebKit sends the cookie to subdomains too.
       domain: domain.startsWith('.') ? domain : undefined,
       expiry: expires < 0 ? undefined : Math.floor(expires),

@@ -1,4 +1,5 @@
-// A window's turns with the session. Any command may find that a dialog has opened, or that the window has gone.
+// Runs one window's commands on the shared session.
+// Any command may find that a dialog has opened, or that the window has gone.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Emitter } from '../../base/emitter.ts';
 import { hasCode, ignore, ReinsError } from '../../base/errors.ts';
@@ -10,7 +11,7 @@ import { type Documents, isDocumentLoss } from './documents.ts';
 
 export const POLL_MS = 15;
 
-/** Reads the mark that the bridge adds to a dialog's text. One without it is never taken for a mere alert. */
+/** Reads the mark that the bridge adds to a dialog's text. An unmarked dialog counts as a confirm, never an alert. */
 function readDialog(text: string): Dialog {
   const [, message, mark = ''] = /^(.*)\u2063([\ufe00-\ufe0f]+)$/su.exec(text) ?? [];
   const hex = [...mark].map((selector) => (selector.charCodeAt(0) & 15).toString(16)).join('');
@@ -37,7 +38,7 @@ export class WindowCommands {
     this.#events.emit(how, undefined);
   }
 
-  /** Takes one turn. Fails with `dialog_open` if the page is behind a dialog. */
+  /** Runs `work` once, with the session to itself. Fails with `dialog_open` if the page is behind a dialog. */
   tryOnce<T>(work: () => Promise<T>): Promise<T> {
     return this.#context.session.exclusively(async () => {
       try {
@@ -76,7 +77,7 @@ export class WindowCommands {
     return this.run(() => this.#documents.enterFocused().then(work));
   }
 
-  /** Within a turn: reads whether a dialog is open, and tells of a change. */
+  /** Reads whether a dialog is open, and emits a change. Call it only inside `session.exclusively`. */
   async checkDialog(): Promise<void> {
     await this.#enterTop().catch(ignore);
     const text = await this.#context.session.send<string | null>('GET', '/alert/text').catch((error: unknown) => {
@@ -93,7 +94,7 @@ export class WindowCommands {
     const { session } = this.#context;
     return this.tryOnce(async () => {
       await this.#enterTop().catch(ignore);
-      // A dialog without a mark may be a prompt too.
+      // An unmarked dialog may be a prompt too, so the text is tried, and a refusal is expected.
       if (accept && text !== undefined && (text || this.dialog?.type === 'prompt'))
         await session.send('POST', '/alert/text', { text }).catch(ignore);
       await session.send('POST', accept ? '/alert/accept' : '/alert/dismiss');

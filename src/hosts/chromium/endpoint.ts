@@ -1,4 +1,4 @@
-// From what a person knows of a running browser, which may be nothing, to its WebSocket address.
+// Finds a running browser's WebSocket address: from a port or an HTTP address, or by searching the usual places.
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
@@ -16,7 +16,7 @@ const PROBE_LIMIT_MS = 1500;
 const VERSION = z.object({ webSocketDebuggerUrl: z.string() });
 const TARGETS = z.array(z.object({ type: z.string().optional(), webSocketDebuggerUrl: z.string().optional() }));
 
-/** A token may be in any part of the address but this. */
+/** The host is the only part of an address that is safe to show, since any other may hold a token. */
 export const nameOfEndpoint = (endpoint: string) => new URL(endpoint).host;
 
 /** A port, `host:port`, or an http, https, ws or wss address. */
@@ -31,7 +31,7 @@ export function parseEndpoint(given: string): URL {
   });
 }
 
-/** A browser behind a tunnel or in a container names the address that it sees itself at, and knows no token. */
+/** A browser behind a tunnel announces its own local address, so this gives that the host and token of `base`. */
 function rebaseAddress(base: URL, announced: string): string {
   const url = new URL(announced, base);
   if (!isLoopback(url.hostname) && url.hostname !== base.hostname) return url.href;
@@ -52,7 +52,7 @@ async function fetchJson(
   const login = Buffer.from(decodeURIComponent(`${base.username}:${base.password}`)).toString('base64');
   const response = await fetch(url, {
     headers: { ...(base.username && { authorization: `Basic ${login}` }), ...headers },
-    // The headers are for this address alone.
+    // The headers may hold a token, which must not follow a redirect.
     redirect: 'manual',
     signal,
   });
@@ -69,7 +69,7 @@ export async function resolveEndpoint(op: Operation, given: string, headers: Rec
       TARGETS.safeParse(await fetchJson(base, '/json/list', headers, op.signal)).data?.find(
         ({ type }) => type === 'page',
       )?.webSocketDebuggerUrl;
-    // A browser that asks its owner for approval answers nothing but this.
+    // A browser that asks its owner for approval announces no address, and accepts only this path.
     return rebaseAddress(base, announced ?? '/devtools/browser');
   } catch (error) {
     const reason = messageOf((error instanceof Error && error.cause) || error) || 'nothing is listening there';
@@ -78,7 +78,7 @@ export async function resolveEndpoint(op: Operation, given: string, headers: Rec
   }
 }
 
-/** The file outlasts its browser, so the port is tried too. That asks its owner nothing. */
+/** DevToolsActivePort outlasts its browser, so the port is probed too. A bare connection raises no approval prompt. */
 async function endpointInFolder(folder: string): Promise<string | undefined> {
   const [port, path = '/devtools/browser'] = (await readFile(join(folder, 'DevToolsActivePort'), 'utf8'))
     .trim()

@@ -8,42 +8,59 @@ const FLAGS = [
   '--remote-debugging-pipe',
   '--no-startup-window',
   // Nothing that the user didn't ask for: no first-run pages, updates, reports or look-ups.
-  ...['--no-first-run', '--no-default-browser-check', '--disable-background-networking', '--disable-component-update'],
-  ...['--disable-sync', '--disable-default-apps', '--disable-breakpad', '--disable-domain-reliability', '--no-pings'],
-  ...['--disable-client-side-phishing-detection', '--disable-component-extensions-with-background-pages'],
-  ...['--disable-field-trial-config', '--metrics-recording-only', '--disable-search-engine-choice-screen'],
+  '--no-first-run',
+  '--no-default-browser-check',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-default-apps',
+  '--disable-breakpad',
+  '--disable-domain-reliability',
+  '--no-pings',
+  '--disable-client-side-phishing-detection',
+  '--disable-component-extensions-with-background-pages',
+  '--disable-field-trial-config',
+  '--metrics-recording-only',
+  '--disable-search-engine-choice-screen',
   // Every tab works like the one in front.
-  ...[
-    '--disable-background-timer-throttling',
-    '--disable-backgrounding-occluded-windows',
-    '--disable-renderer-backgrounding',
-  ],
-  ...[
-    '--disable-ipc-flooding-protection',
-    '--disable-hang-monitor',
-    '--disable-back-forward-cache',
-    '--disable-popup-blocking',
-  ],
-  ...[
-    '--disable-prompt-on-repost',
-    '--disable-smooth-scrolling',
-    '--allow-pre-commit-input',
-    '--force-color-profile=srgb',
-  ],
+  '--disable-background-timer-throttling',
+  '--disable-backgrounding-occluded-windows',
+  '--disable-renderer-backgrounding',
+  '--disable-ipc-flooding-protection',
+  '--disable-hang-monitor',
+  '--disable-back-forward-cache',
+  '--disable-popup-blocking',
+  '--disable-prompt-on-repost',
+  '--disable-smooth-scrolling',
+  '--allow-pre-commit-input',
+  '--force-color-profile=srgb',
   // Containers often have too small a /dev/shm.
   '--disable-dev-shm-usage',
   `--disable-features=${[
-    ...['Translate', 'MediaRouter', 'OptimizationHints', 'AutofillServerCommunication', 'NetworkTimeServiceQuerying'],
-    ...['HttpsUpgrades', 'PaintHolding', 'LensOverlay'],
+    'Translate',
+    'MediaRouter',
+    'OptimizationHints',
+    'AutofillServerCommunication',
+    'NetworkTimeServiceQuerying',
+    'HttpsUpgrades',
+    'PaintHolding',
+    'LensOverlay',
     // Keeping a tab's frame from one page of a site to the next takes a quarter off the work of a navigation.
-    ...['RenderDocument', 'ProactivelySwapBrowsingInstance', 'BackForwardCache'],
+    'RenderDocument',
+    'ProactivelySwapBrowsingInstance',
+    'BackForwardCache',
     // Each window would otherwise start renderers for parts of an address bar that no one types in.
-    ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup', 'PreloadTopChromeWebUI'],
+    'WebUIOmniboxPopup',
+    'WebUIOmniboxAimPopup',
+    'WebUIOmniboxFullPopup',
+    'PreloadTopChromeWebUI',
   ].join(',')}`,
 ];
 
 const HEADLESS_FLAGS = [
-  ...['--headless', '--mute-audio', '--window-size=1280,720'],
+  '--headless',
+  '--mute-audio',
+  '--window-size=1280,720',
   // Without a mouse, pages that ask `(hover: hover)` would act as on a touch screen.
   '--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4',
 ];
@@ -52,8 +69,11 @@ const HEADLESS_FLAGS = [
 const NO_KEYCHAIN_FLAGS = ['--password-store=basic', '--use-mock-keychain'];
 
 const SOFTWARE_WEBGPU_FLAGS = [
-  ...['--enable-features=Vulkan', '--use-angle=vulkan', '--use-vulkan=swiftshader'],
-  ...['--use-webgpu-adapter=swiftshader', '--disable-vulkan-surface'],
+  '--enable-features=Vulkan',
+  '--use-angle=vulkan',
+  '--use-vulkan=swiftshader',
+  '--use-webgpu-adapter=swiftshader',
+  '--disable-vulkan-surface',
 ];
 
 /** Chromium heeds only the last of a repeated flag, so these lists are joined. */

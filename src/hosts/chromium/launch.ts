@@ -1,7 +1,9 @@
+// Launches Chrome, Chromium, Edge or Brave.
 import { mkdirSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import { type Environment, resolvePath } from '../../base/home.ts';
+import { logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
 import { CdpBrowser } from '../../engines/cdp/browser.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
@@ -35,14 +37,14 @@ const FIXES: [RegExp, string][] = [
 ];
 
 function launchFailure(program: string, how: string, output: string): ReinsError {
-  const said = output
+  const lastLines = output
     .split('\n')
     .filter((line) => line.trim() && !/dbus/i.test(line))
     .slice(-6);
   const hint =
     FIXES.find(([symptom]) => symptom.test(`${how}\n${output}`))?.[1] ??
     'Name a working Chrome, Chromium, Edge or Brave with --executable-path, or run `reins install`.';
-  const message = [`Could not start ${program}: ${how}.`, ...said.map((line) => `  ${line}`)].join('\n');
+  const message = [`Could not start ${program}: ${how}.`, ...lastLines.map((line) => `  ${line}`)].join('\n');
   return new ReinsError('launch_failed', message, { hint });
 }
 
@@ -80,7 +82,7 @@ async function startProcess(op: Operation, plan: Plan): Promise<{ running: Brows
       await scratch.remove();
       if (plan.keptFolder) trustCertificates(dataFolder, []);
     };
-    return { running, gone: running.exited.then(tidy).catch(ignore) };
+    return { running, gone: running.exited.then(tidy).catch(logFailure('cleaning up after the browser')) };
   } catch (error) {
     await scratch.remove();
     throw error;
@@ -97,7 +99,7 @@ async function launch(op: Operation, plan: Plan): Promise<BrowserDriver> {
       if (plan.keptFolder && browser.connected) {
         browser.root.send('Browser.close').catch(ignore);
         using quitting = new Operation(QUIT_LIMIT_MS);
-        await quitting.race(running.exited).catch(ignore);
+        await quitting.race(running.exited).catch(logFailure('waiting for the browser to save its profile'));
       }
       running.kill();
       await gone;
@@ -110,7 +112,7 @@ async function launch(op: Operation, plan: Plan): Promise<BrowserDriver> {
     op.waitingFor = '';
     return browser;
   } catch (error) {
-    // The pipe closes a moment before the exit status and the last words arrive.
+    // The pipe closes a moment before the exit status and the last output arrive.
     const how = hasCode(error, 'crashed') ? await op.within(1000, running.exited).catch(ignore) : undefined;
     running.kill();
     await gone;
@@ -120,15 +122,17 @@ async function launch(op: Operation, plan: Plan): Promise<BrowserDriver> {
 }
 
 function checkEngine({ engine, headed, extensions, caCert, noCaCert, useSystemCa }: Settings): void {
-  const [lacked] =
+  const [unsupported] =
     Object.entries({
       headed,
       extension: extensions?.length,
       'ca-cert': !noCaCert && caCert,
       'use-system-ca': useSystemCa,
     }).find(([, on]) => on) ?? [];
-  if (engine === 'chrome-headless-shell' && lacked)
-    throw new ReinsError('usage', `The headless shell does not support --${lacked}.`, { hint: 'Leave out --engine.' });
+  if (engine === 'chrome-headless-shell' && unsupported)
+    throw new ReinsError('usage', `The headless shell does not support --${unsupported}.`, {
+      hint: 'Leave out --engine.',
+    });
 }
 
 export function chromiumHost({ settings, cwd, env }: LaunchRequest, proxy: ProxyRoute | undefined): Host {
@@ -152,10 +156,10 @@ export function chromiumHost({ settings, cwd, env }: LaunchRequest, proxy: Proxy
     extensions,
     needsDisplay: headed && !hasDisplay && !settings.noXvfb,
   };
-  const agreed = SETTING_ENTRIES.flatMap(([key, { fixed }]) => (fixed === 'browser' ? [settings[key]] : []));
+  const browserSettings = SETTING_ENTRIES.flatMap(([key, { fixed }]) => (fixed === 'browser' ? [settings[key]] : []));
   return {
     kind: 'launched',
-    key: keptFolder ?? JSON.stringify([plan, agreed, usesProfile && settings.session]),
+    key: keptFolder ?? JSON.stringify([plan, browserSettings, usesProfile && settings.session]),
     name: plan.program,
     exclusive: keptFolder && `Another session is using the profile ${keptFolder}.`,
     isAttended: headed,

@@ -20,8 +20,8 @@ const BROWSERS = [
   ['Brave', 'BraveSoftware/Brave-Browser', 'BraveSoftware/Brave-Browser', 'BraveSoftware/Brave-Browser'],
 ] as const;
 
-/** What is large and holds no login, what would reopen the person's tabs, and their saved passwords and history. */
-const LEFT_BEHIND =
+/** A copy leaves out caches, the files that would reopen the person's tabs, and their saved passwords and history. */
+const NOT_COPIED =
   /Cache$|^(Service Worker|blob_storage|File System|Extensions|Sessions|LOCK|Login Data.*|Web Data.*|History.*|Favicons.*)$/;
 
 const LOCAL_STATE = z.object({
@@ -85,10 +85,10 @@ export function findProfile(given: string, env: Environment): BrowserProfile {
   });
 }
 
-/** Makes it the default profile of the data folder `destination`. */
+/** Copies a profile to be the default profile of the data folder `destination`. */
 export async function copyProfile({ dataFolder, directory, name }: BrowserProfile, destination: string): Promise<void> {
   const options = { recursive: true, mode: constants.COPYFILE_FICLONE };
-  const filter = (path: string) => !LEFT_BEHIND.test(basename(path));
+  const filter = (path: string) => !NOT_COPIED.test(basename(path));
   try {
     // On Windows this holds the key to the cookies.
     await cp(join(dataFolder, 'Local State'), join(destination, 'Local State'));

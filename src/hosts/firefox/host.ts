@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { WebSocket } from 'ws';
 import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import { type Environment, resolvePath, userHome } from '../../base/home.ts';
+import { logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
 import { BidiBrowser, type SessionOptions } from '../../engines/bidi/browser.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
@@ -70,7 +71,8 @@ async function startProcess(op: Operation, plan: Plan, given: Environment) {
     const folder = plan.keptFolder ?? scratch.path;
     writeProfile(folder, plan.preferences);
     const display = plan.needsDisplay ? await startDisplay(op, given, scratch.path) : undefined;
-    // Without the first, Firefox ignores the preference that keeps it from fetching its remote settings.
+    // Without MOZ_REMOTE_SETTINGS_DEVTOOLS, Firefox ignores the preference that keeps it from fetching its
+    // remote settings.
     const env = { ...given, ...display?.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: '1', MOZ_CRASHREPORTER_DISABLE: '1' };
     const flags = ['--profile', folder, '--no-remote', '--remote-debugging-port', '0', ...plan.flags, 'about:blank'];
     op.step(`launching ${plan.program}`);
@@ -109,7 +111,7 @@ async function launch(op: Operation, plan: Plan, env: Environment): Promise<Brow
         if (plan.keptFolder && browser.connected) {
           browser.send('browser.close', {}).catch(ignore);
           using quitting = new Operation(QUIT_LIMIT_MS);
-          await quitting.race(exited).catch(ignore);
+          await quitting.race(exited).catch(logFailure('waiting for Firefox to save its profile'));
         }
         await stop();
       },
@@ -163,10 +165,10 @@ function launchedHost(request: LaunchRequest, proxy: ProxyRoute | undefined): Ho
     needsDisplay: headed && !hasDisplay && !settings.noXvfb,
     session: { hidesFileChoosers: !headed, ignoreHttpsErrors, proxy: keptFolder ? proxy : undefined },
   };
-  const agreed = SETTING_ENTRIES.flatMap(([key, { fixed }]) => (fixed === 'browser' ? [settings[key]] : []));
+  const browserSettings = SETTING_ENTRIES.flatMap(([key, { fixed }]) => (fixed === 'browser' ? [settings[key]] : []));
   return {
     kind: 'launched',
-    key: keptFolder ?? JSON.stringify([plan, agreed]),
+    key: keptFolder ?? JSON.stringify([plan, browserSettings]),
     name: plan.program,
     exclusive: keptFolder && `Another session is using the profile ${keptFolder}.`,
     isAttended: headed,

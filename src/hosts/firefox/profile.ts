@@ -35,7 +35,7 @@ const ALWAYS: Preferences = {
   'network.proxy.type': 5,
 };
 
-/** Each is set either way, since a profile that is kept remembers the last launch. */
+/** Each preference is written whether on or off, since a profile that is kept remembers the last launch. */
 export function preferencesFor({ headed, hideScrollbars, allowFileAccess, colorScheme }: Settings): Preferences {
   return {
     ...ALWAYS,

@@ -33,7 +33,7 @@ export async function stableVersion(
     if (!response.ok) throw new Error(`the list of versions gave HTTP ${response.status}`);
     const list = (await response.json()) as { channels?: { Stable?: { version?: string } } };
     const version = list.channels?.Stable?.version ?? '';
-    // It becomes part of a path.
+    // The version becomes part of a path, so it is checked.
     if (!/^\d+(\.\d+)+$/.test(version)) throw new Error('the list of versions names no stable one');
     return version;
   } finally {

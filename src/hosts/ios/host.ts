@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
+import { logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
 import { startSession, WebDriverBrowser } from '../../engines/webdriver/browser.ts';
 import type { TouchScreen } from '../../engines/webdriver/context.ts';
@@ -24,7 +25,7 @@ const CAPABILITIES = {
   'appium:safariInitialUrl': 'about:blank',
   // The first session builds WebDriverAgent.
   'appium:wdaLaunchTimeout': 180_000,
-  // Reins polls while it lives, so this frees the device only if it dies.
+  // Reins polls constantly, so this timeout frees the device only if Reins dies.
   'appium:newCommandTimeout': 120,
   'appium:settings[webScreenshotMode]': 'viewport',
 };
@@ -74,11 +75,12 @@ async function boot(op: Operation, env: Environment, { udid, state, isReal }: De
 
 type AppiumTarget = { url: string; named: object } | { appium: string; device: Device };
 
-async function launch(op: Operation, env: Environment, place: AppiumTarget): Promise<WebDriverBrowser> {
+async function launch(op: Operation, env: Environment, target: AppiumTarget): Promise<WebDriverBrowser> {
   const cleanUps: ((op: Operation) => Promise<unknown>)[] = [];
   const release = async () => {
     using releasing = new Operation(RELEASE_LIMIT_MS);
-    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp(releasing).catch(ignore);
+    for (const cleanUp of cleanUps.splice(0).reverse())
+      await cleanUp(releasing).catch(logFailure('releasing the iOS device'));
   };
   async function prepare(appium: string, device: Device) {
     const { udid, name, version } = device;
@@ -89,7 +91,7 @@ async function launch(op: Operation, env: Environment, place: AppiumTarget): Pro
   }
   try {
     op.waitingFor = 'Safari to start on the device, which can take minutes the first time';
-    const { url, named } = 'url' in place ? place : await prepare(place.appium, place.device);
+    const { url, named } = 'url' in target ? target : await prepare(target.appium, target.device);
     const starting = startSession(url, { ...CAPABILITIES, ...named });
     const session = await op.race(starting).catch((error: unknown) => {
       // A session that comes too late would hold the device.
@@ -126,15 +128,15 @@ export async function iosHost(op: Operation, request: LaunchRequest): Promise<Ho
   if (!['chrome', 'webkit'].includes(settings.engine))
     throw new ReinsError('usage', `iOS has only Safari, so it cannot honour --engine ${settings.engine}.`);
   refuseUnsupported(settings, 'Safari on iOS', []);
-  const place = await appiumTargetOf(op, request);
-  const name = 'url' in place ? `Appium at ${new URL(place.url).host}` : place.device.name;
+  const target = await appiumTargetOf(op, request);
+  const name = 'url' in target ? `Appium at ${new URL(target.url).host}` : target.device.name;
   return {
     kind: 'launched',
-    key: `ios ${'url' in place ? JSON.stringify(place) : place.device.udid}`,
+    key: `ios ${'url' in target ? JSON.stringify(target) : target.device.udid}`,
     name,
     exclusive: 'Another session is using that device, which serves one at a time.',
     isAttended: false,
     context: {},
-    open: (opening) => launch(opening, env, place),
+    open: (opening) => launch(opening, env, target),
   };
 }

@@ -13,9 +13,15 @@ import type { Host, LaunchRequest } from '../host.ts';
 import { couldNotStart, freePort, startSupervised } from '../process/supervised.ts';
 
 const HINT = 'Put `lightpanda` on PATH, or name it with --executable-path.';
-const LACKED: SettingKey[] = [
-  ...(['headed', 'profile', 'extensions', 'caCert', 'allowFileAccess'] as const),
-  ...(['webgpu', 'proxyBypass', 'ignoreHttpsErrors'] as const),
+const UNSUPPORTED_SETTINGS: SettingKey[] = [
+  'headed',
+  'profile',
+  'extensions',
+  'caCert',
+  'allowFileAccess',
+  'webgpu',
+  'proxyBypass',
+  'ignoreHttpsErrors',
 ];
 
 async function launch(op: Operation, program: string, flags: string[], env: Environment): Promise<BrowserDriver> {
@@ -51,9 +57,11 @@ async function launch(op: Operation, program: string, flags: string[], env: Envi
 
 export function lightpandaHost({ settings, cwd, env }: LaunchRequest, proxy: ProxyRoute | undefined): Host {
   const { executablePath, args = [], userAgent, session } = settings;
-  const lacked = LACKED.find((key) => [settings[key]].flat().some(Boolean));
-  if (lacked)
-    throw new ReinsError('usage', `Lightpanda does not support ${optionOf(lacked)}.`, { hint: 'Use --engine chrome.' });
+  const unsupported = UNSUPPORTED_SETTINGS.find((key) => [settings[key]].flat().some(Boolean));
+  if (unsupported)
+    throw new ReinsError('usage', `Lightpanda does not support ${optionOf(unsupported)}.`, {
+      hint: 'Use --engine chrome.',
+    });
   const program = executablePath ? chooseBrowser(executablePath, cwd, env) : findOnPath('lightpanda', env);
   if (!program) throw new ReinsError('launch_failed', 'Found no Lightpanda on this machine.', { hint: HINT });
   return {

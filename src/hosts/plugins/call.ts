@@ -18,7 +18,7 @@ export type PluginReply = z.infer<typeof REPLY>;
 
 export interface PluginCaller extends ProcessContext {
   settings: Settings;
-  /** Is shown `plugin:NAME:CAPABILITY` before a plugin starts, and throws to refuse it. */
+  /** Called with `plugin:NAME:CAPABILITY` before a plugin starts. It throws to refuse the call. */
   authorize?(action: string): void | Promise<void>;
 }
 
@@ -27,7 +27,7 @@ export interface PluginRequest {
   type: string;
   request: unknown;
   limitMs: number;
-  /** Only where the plugin's own words cannot be about a secret. */
+  /** Shows the plugin's own error text. Set it only where that text cannot hold a secret. */
   showsError?: boolean;
 }
 

@@ -28,10 +28,17 @@ const MANIFEST_FIELDS = z.object({ name: text, description: text, capabilities: 
 const CREDENTIAL = z.object({
   username: z.string(),
   password: z.string().min(1),
-  ...{ url: text, otp: text, usernameSelector: text, passwordSelector: text, submitSelector: text },
+  url: text,
+  otp: text,
+  usernameSelector: text,
+  passwordSelector: text,
+  submitSelector: text,
 });
 const BROWSER = z.object({
-  ...{ cdpUrl: text, wsUrl: text, connectUrl: text, cdp_url: text },
+  cdpUrl: text,
+  wsUrl: text,
+  connectUrl: text,
+  cdp_url: text,
   cleanup: z.unknown().optional(),
 });
 const LAUNCH = z.object({ args: texts, extensions: texts, initScripts: texts, userAgent: text });
@@ -40,8 +47,8 @@ const LAUNCH = z.object({ args: texts, extensions: texts, initScripts: texts, us
 const RESERVED = /^(credential\.(read|resolve)|browser\.(provider|launch|close)|launch\.mutate|plugin\.manifest)$/i;
 
 export async function readManifest(op: Operation, caller: PluginCaller, plugin: Plugin) {
-  const asked = { capability: MANIFEST, type: MANIFEST, request: {}, limitMs: LONG_LIMIT_MS, showsError: true };
-  return fieldOf(plugin, await callPlugin(op, caller, plugin, asked), 'manifest', MANIFEST_FIELDS);
+  const call = { capability: MANIFEST, type: MANIFEST, request: {}, limitMs: LONG_LIMIT_MS, showsError: true };
+  return fieldOf(plugin, await callPlugin(op, caller, plugin, call), 'manifest', MANIFEST_FIELDS);
 }
 
 export async function resolveCredential(
@@ -51,8 +58,8 @@ export async function resolveCredential(
   request: { profileName: string; itemRef: string | null; url: string | null },
 ) {
   const plugin = pluginNamed(caller.settings, name);
-  const asked = { capability: 'credential.read', type: 'credential.resolve', request, limitMs: SHORT_LIMIT_MS };
-  return fieldOf(plugin, await callPlugin(op, caller, plugin, asked), 'credential', CREDENTIAL);
+  const call = { capability: 'credential.read', type: 'credential.resolve', request, limitMs: SHORT_LIMIT_MS };
+  return fieldOf(plugin, await callPlugin(op, caller, plugin, call), 'credential', CREDENTIAL);
 }
 
 export function runCommand(
@@ -86,14 +93,14 @@ export async function provideBrowser(
   const plugin = pluginNamed(caller.settings, name);
   const capability = 'browser.provider';
   const request = { provider: name, session: caller.settings.session, launchOptions };
-  const asked = { capability, type: 'browser.launch', request, limitMs: LONG_LIMIT_MS };
-  const { cleanup, ...urls } = fieldOf(plugin, await callPlugin(op, caller, plugin, asked), 'browser', BROWSER);
+  const call = { capability, type: 'browser.launch', request, limitMs: LONG_LIMIT_MS };
+  const { cleanup, ...urls } = fieldOf(plugin, await callPlugin(op, caller, plugin, call), 'browser', BROWSER);
   const release = async () => {
     if (cleanup === undefined || cleanup === null) return;
     using closing = new Operation(2 * SHORT_LIMIT_MS);
-    const farewell = { capability, type: 'browser.close', request: cleanup, limitMs: SHORT_LIMIT_MS };
-    // What was allowed to start may always be ended, or it would run up a bill.
-    await callPlugin(closing, { ...caller, authorize: undefined }, plugin, farewell);
+    const closeRequest = { capability, type: 'browser.close', request: cleanup, limitMs: SHORT_LIMIT_MS };
+    // Closing needs no authorization, since a browser that is left running would run up a bill.
+    await callPlugin(closing, { ...caller, authorize: undefined }, plugin, closeRequest);
   };
   const cdpUrl = urls.cdpUrl ?? urls.wsUrl ?? urls.connectUrl ?? urls.cdp_url;
   if (cdpUrl) return { cdpUrl, release };

@@ -1,6 +1,7 @@
 // Plugins' part in getting a browser: changing a launch, or providing the browser itself.
-import { ignore } from '../../base/errors.ts';
+
 import { resolvePath } from '../../base/home.ts';
+import { logFailure } from '../../base/log.ts';
 import type { Operation } from '../../base/operation.ts';
 import type { ProxyRoute } from '../../engines/driver.ts';
 import { attachHost } from '../chromium/attach.ts';
@@ -14,8 +15,17 @@ export async function withLaunchPlugins(op: Operation, caller: PluginCaller) {
   const { headed, engine, args = [], extensions = [], hideScrollbars, allowFileAccess, webgpu, noXvfb } = settings;
   const { userAgent = null, colorScheme = null, downloadPath = null } = settings;
   const added = await mutateLaunch(op, caller, {
-    ...{ headless: !headed, engine, args, extensions, userAgent, colorScheme, downloadPath },
-    ...{ hideScrollbars, allowFileAccess, webgpu, noXvfb },
+    headless: !headed,
+    engine,
+    args,
+    extensions,
+    userAgent,
+    colorScheme,
+    downloadPath,
+    hideScrollbars,
+    allowFileAccess,
+    webgpu,
+    noXvfb,
   });
   return {
     settings: {
@@ -41,14 +51,15 @@ export function providerHost(caller: PluginCaller, name: string, proxy: ProxyRou
     async open(op) {
       const options = { headed, engine, userAgent: userAgent ?? null, colorScheme };
       const { cdpUrl, release } = await provideBrowser(op, caller, name, options);
+      const logRelease = logFailure(`releasing the browser of plugin "${name}"`);
       try {
         const host = await attachHost(op, { ...caller, settings: { ...settings, cdp: cdpUrl } }, proxy);
         const browser = await host.open(op);
         const disconnect = browser.close.bind(browser);
-        browser.close = () => disconnect().finally(() => release().catch(ignore));
+        browser.close = () => disconnect().finally(() => release().catch(logRelease));
         return browser;
       } catch (error) {
-        await release().catch(ignore);
+        await release().catch(logRelease);
         throw error;
       }
     },

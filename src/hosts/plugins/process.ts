@@ -32,7 +32,7 @@ function start({ command, args = [], source }: Plugin, { cwd, env }: ProcessCont
   });
 }
 
-/** With its children, since npx runs the plugin as one. */
+/** Kills the whole process tree, since npx runs the plugin as a child. */
 function kill({ pid }: ChildProcess): void {
   if (!pid) return;
   try {
@@ -63,14 +63,14 @@ function cannotStart({ name, command }: Plugin, error: unknown): ReinsError {
 export async function runPluginProcess(
   op: Operation,
   plugin: Plugin,
-  surroundings: ProcessContext,
+  context: ProcessContext,
   message: object,
   limitMs: number,
 ): Promise<{ reply: unknown; exit: number | string }> {
   op.signal.throwIfAborted();
   let child: ReturnType<typeof start>;
   try {
-    child = start(plugin, surroundings);
+    child = start(plugin, context);
   } catch (error) {
     throw cannotStart(plugin, error);
   }

@@ -24,9 +24,9 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-/** With the last that the program said. */
+/** The error for a failed start, with the program's last lines of output. */
 export function couldNotStart(name: string, reason: string, { output }: BrowserProcess, hint?: string): ReinsError {
-  const said = output.split('\n').filter((line) => line.trim());
-  const message = [`Could not start ${name}: ${reason}.`, ...said.slice(-LINES_SHOWN)].join('\n  ');
+  const lines = output.split('\n').filter((line) => line.trim());
+  const message = [`Could not start ${name}: ${reason}.`, ...lines.slice(-LINES_SHOWN)].join('\n  ');
   return new ReinsError('launch_failed', message, { hint });
 }

@@ -15,7 +15,7 @@ export const agentCore: ProviderFactory = ({ env }) => {
   const variables = variablesIn(env);
   const regionFrom = ['AGENTCORE_REGION', 'AWS_REGION', 'AWS_DEFAULT_REGION'].find(variables.text) ?? '';
   const region = variables.text(regionFrom) ?? 'us-east-1';
-  // It becomes part of the host's name.
+  // The region becomes part of a host name, so it is checked.
   if (!/^[a-z\d-]+$/.test(region)) throw new ReinsError('usage', `${regionFrom} must be a region, such as us-east-1.`);
   const browser = variables.text('AGENTCORE_BROWSER_ID') ?? 'aws.browser.v1';
   const profile = variables.text('AGENTCORE_PROFILE_ID');

@@ -8,10 +8,13 @@ import { type Failure, mayHaveRun, pauseBeforeRetry, type RetryPolicy, USUAL_RET
 const CREATE_LIMIT_MS = 60_000;
 const LONGEST_REASON = 300;
 const NOT_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH', 'EHOSTUNREACH'];
-const words = z.string().optional().catch(undefined);
+const optionalText = z.string().optional().catch(undefined);
 const ERROR_BODY = z.object({
-  ...{ message: words, Message: words, detail: words, error: words },
-  value: z.object({ message: words }).optional().catch(undefined),
+  message: optionalText,
+  Message: optionalText,
+  detail: optionalText,
+  error: optionalText,
+  value: z.object({ message: optionalText }).optional().catch(undefined),
 });
 
 export const GONE = [404, 410];
@@ -34,7 +37,10 @@ interface Call {
   body?: object;
   /** Statuses that give `undefined` and no error. */
   tolerates?: readonly number[];
-  /** It makes a browser: `once` unless the vendor can tell a repeat from a new request. */
+  /**
+   * Set if the call creates a browser.
+   * `idempotently` means that the vendor recognises a repeat, so a retry is safe.
+   */
   creates?: 'once' | 'idempotently';
 }
 
@@ -113,7 +119,7 @@ export class VendorApi {
         body,
         // A Grid refuses JSON without the charset.
         headers: { ...(body && { 'content-type': 'application/json; charset=utf-8' }), ...headers },
-        // The key is for this address alone.
+        // The key must not follow a redirect to another address.
         redirect: 'manual',
         // Only the reply names the browser to stop, so it is awaited even after the command has given up.
         signal: call.creates

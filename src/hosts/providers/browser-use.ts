@@ -30,7 +30,7 @@ export const browserUse: ProviderFactory = ({ env }) => {
       return {
         handle: api.read(z.object({ id: z.string() }), reply),
         async socket() {
-          // It may be an https address, which names the socket when asked.
+          // `cdpUrl` may be an https address, which has to be asked for the WebSocket's.
           const { cdpUrl } = api.read(z.object({ cdpUrl: z.string() }), reply);
           return { url: await resolveEndpoint(op, cdpUrl, {}) };
         },

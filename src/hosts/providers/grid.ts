@@ -8,7 +8,7 @@ import type { ProviderFactory } from './provider.ts';
 import { USUAL_RETRIES } from './retry.ts';
 import { parseAddress } from './variables.ts';
 
-const LOOK_EVERY_MS = 500;
+const POLL_MS = 500;
 const DEAD_NODE_PAUSE_MS = 2000;
 /** The hub could not connect to the node that it chose, so no browser was started. */
 const DEAD_NODE = /Connection error \(POST /;
@@ -52,14 +52,14 @@ function isFull(nodes: GridNode[], browserName: unknown): boolean {
 
 /** A request in the Grid's own queue cannot be taken back at the deadline, so the waiting is done here. */
 async function waitForRoom(op: Operation, api: VendorApi, browserName: unknown): Promise<GridNode[]> {
-  const look = async () => {
+  const readNodes = async () => {
     const status = await api.send(op, 'GET', '/status', { tolerates: GONE });
     return STATUS.safeParse(status).data?.value.nodes ?? [];
   };
-  let nodes = await look();
+  let nodes = await readNodes();
   while (isFull(nodes, browserName)) {
-    const next = await op.sleep(LOOK_EVERY_MS).then(look).catch(except('timeout'));
-    if (!next || op.remainingMs < LOOK_EVERY_MS) {
+    const next = await op.sleep(POLL_MS).then(readNodes).catch(except('timeout'));
+    if (!next || op.remainingMs < POLL_MS) {
       throw new ReinsError('limit_reached', `The Grid at ${api.base.host} is full, and no slot came free in time.`, {
         hint: 'Wait longer with --timeout, or close a session.',
       });
@@ -104,7 +104,7 @@ export const grid: ProviderFactory = ({ settings: { gridUrl, gridCapabilities, e
     credentials: 'the user and password in --grid-url',
     secrets: [login, percentDecode(base.password)],
     headers: () => headers,
-    // A Grid's 500 is WebDriver's considered answer.
+    // A Grid's 500 is a WebDriver error, which a retry would only repeat.
     retry: { ...USUAL_RETRIES, statuses: /^(429|50[234])$/ },
   });
   const kind =
@@ -139,7 +139,7 @@ export const grid: ProviderFactory = ({ settings: { gridUrl, gridCapabilities, e
           // The address in the reply may be the node's own, which only the hub can reach.
           return { url: api.url(`${pathOf(id)}/se/${kind.socket}`).href.replace('/wd/hub/', '/'), headers };
         },
-        // An older Grid does not count CDP's traffic as use. It is also how a dead node is noticed.
+        // An older Grid does not count CDP's traffic as use. The heartbeat also detects a dead node.
         heartbeat: {
           everyMs: Math.min(LONGEST_SILENCE_MS, ...idleLimits),
           beat: async (beating) =>

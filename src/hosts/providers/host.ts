@@ -1,6 +1,13 @@
-// Rents a browser for one session, and gives it back however that ends.
+// Rents a browser for one session, and releases it however the session ends.
+//
+// 1. Stop the account's browsers that an earlier process left running (rental-records.ts).
+// 2. Ask the vendor for a browser, and record its handle on disk before anything else can fail.
+// 3. Open its socket, start the heartbeat, and start the driver. If one of those fails, stop the browser at once.
+// 4. On release, save the profile if there is one, and stop the browser, each with a deadline of its own.
+// 5. Remove the record. If the stop failed, keep it for the next session and warn.
 import type { WebSocket } from 'ws';
 import { ignore, messageOf, ReinsError, toReinsError } from '../../base/errors.ts';
+import { log } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
 import { CdpBrowser } from '../../engines/cdp/browser.ts';
 import type { BrowserDriver, BrowserOwnership, ProxyRoute } from '../../engines/driver.ts';
@@ -26,12 +33,12 @@ async function failureOf({ api }: Provider, step: (op: Operation) => Promise<unk
   }
 }
 
-async function stop(provider: Provider, entry: RentalRecord, warn: Warn): Promise<boolean> {
+async function stop(provider: Provider, record: RentalRecord, warn: Warn): Promise<boolean> {
   const { api } = provider;
-  const reason = await failureOf(provider, (op) => provider.stop(op, entry.handle));
-  await (reason ? entry.abandon() : entry.remove());
+  const reason = await failureOf(provider, (op) => provider.stop(op, record.handle));
+  await (reason ? record.abandon() : record.remove());
   if (!reason) return true;
-  const which = `${api.title} session ${api.scrub(entry.handle.id)}`;
+  const which = `${api.title} session ${api.scrub(record.handle.id)}`;
   warn(
     `${which} could not be released, and may still be running. ${reason} Stop it there; the next session also tries.`,
   );
@@ -40,9 +47,9 @@ async function stop(provider: Provider, entry: RentalRecord, warn: Warn): Promis
 
 async function stopAbandoned(provider: Provider, records: RentalRecords, warn: Warn): Promise<void> {
   const { api } = provider;
-  const stopEach = (await records.claimAbandoned()).map(async (entry) => {
-    if (await stop(provider, entry, warn))
-      warn(`${api.title} session ${api.scrub(entry.handle.id)} had not been released. It has been now.`);
+  const stopEach = (await records.claimAbandoned()).map(async (record) => {
+    if (await stop(provider, record, warn))
+      warn(`${api.title} session ${api.scrub(record.handle.id)} had not been released. It has been now.`);
   });
   await Promise.all(stopEach);
 }
@@ -55,7 +62,10 @@ function keepAlive(socket: WebSocket, { heartbeat }: Rental): void {
     const isAlive = await heartbeat.beat(op).catch(ignore);
     missed = isAlive ? 0 : missed + 1;
     // A hub may keep the socket of a dead node open.
-    if (isAlive === false || missed >= MISSED_BEATS_LIMIT) socket.terminate();
+    if (isAlive === false || missed >= MISSED_BEATS_LIMIT) {
+      log(`disconnecting from a rented browser, which ${isAlive === false ? 'has gone' : 'stopped answering'}`);
+      socket.terminate();
+    }
   }, heartbeat.everyMs).unref();
   socket.on('close', () => clearInterval(timer));
 }
@@ -78,15 +88,15 @@ async function startDriver(
 
 async function rent(op: Operation, provider: Provider, records: RentalRecords, warn: Warn): Promise<BrowserDriver> {
   const { api } = provider;
-  // First, since they count against the account's limit.
+  // Abandoned browsers are stopped first, since they count against the account's limit.
   await op.race(stopAbandoned(provider, records, warn));
   const rental = await provider.create(op);
-  const entry = rental.handle && (await records.add(rental.handle));
+  const record = rental.handle && (await records.add(rental.handle));
   let socket: WebSocket | undefined;
   async function release(): Promise<void> {
     const reason = await failureOf(provider, (saving) => rental.saveProfile?.(saving));
     if (reason) warn(`The profile was not saved. ${reason}`);
-    if (entry) await stop(provider, entry, warn);
+    if (record) await stop(provider, record, warn);
   }
   try {
     socket = await openSocket(op, api, rental);
@@ -97,15 +107,15 @@ async function rent(op: Operation, provider: Provider, records: RentalRecords, w
   } catch (error) {
     socket?.terminate();
     const { code, message, hint, data } = toReinsError(error);
-    const said = [api.scrub(message)];
+    const lines = [api.scrub(message)];
     // No session is left to carry a warning, so the error does.
-    if (entry) {
-      await stop(provider, entry, (text) => {
-        said.push(text);
+    if (record) {
+      await stop(provider, record, (text) => {
+        lines.push(text);
         warn(text);
       });
     }
-    throw new ReinsError(code, said.join('\n'), { hint, data });
+    throw new ReinsError(code, lines.join('\n'), { hint, data });
   }
 }
 

@@ -6,14 +6,14 @@ import type { VendorApi } from './api.ts';
 /** All that is needed to stop a browser. It is written to disk, so it holds no secret. */
 export interface RentalHandle {
   id: string;
-  /** Where the vendor names its own address for stopping, or the browser belongs to a resource. */
+  /** The vendor's address for stopping the browser, or the resource that the browser belongs to. */
   place?: string;
 }
 
 export interface Rental {
   /** Undefined if the browser ends with its socket. */
   handle?: RentalHandle;
-  /** Asked once the handle is safe, so that a reply without an address still has its browser stopped. */
+  /** Called once the handle is recorded, so that a reply without an address still has its browser stopped. */
   socket(): Promise<{ url: string; headers?: Record<string, string> }>;
   /** Keeps the vendor from taking the browser for idle. `beat` gives false once the browser has gone. */
   heartbeat?: { everyMs: number; beat(op: Operation): Promise<boolean> };

@@ -3,8 +3,9 @@ import { hash, randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { ignore } from '../../base/errors.ts';
+import { ignore, systemCodeOf } from '../../base/errors.ts';
 import { type Environment, reinsHome } from '../../base/home.ts';
+import { logFailure } from '../../base/log.ts';
 import { isRunning } from '../../base/processes.ts';
 import type { Provider, RentalHandle } from './provider.ts';
 
@@ -14,11 +15,16 @@ const RECORD = z.object({ id: z.string(), place: z.string().optional(), startedA
 /** In a file's name, in place of the id of the process that is using the browser. */
 const NOBODY = 0;
 
+/** The folder is missing until the first rental, and a record is missing once another session has claimed it. */
+function logUnlessMissing(error: unknown): undefined {
+  if (systemCodeOf(error) !== 'ENOENT') logFailure('reading the records of rented browsers')(error);
+}
+
 export interface RentalRecord {
   handle: RentalHandle;
-  /** The browser has been stopped. */
+  /** Deletes the record, once the browser has been stopped. */
   remove(): Promise<void>;
-  /** Leaves it for the next session of this account. */
+  /** Leaves the record for the next session of this account. */
   abandon(): Promise<void>;
 }
 
@@ -35,27 +41,27 @@ export class RentalRecords {
     return join(this.#folder, `${this.#account}.${pid}.${randomUUID()}`);
   }
 
-  #entry(handle: RentalHandle, path: string): RentalRecord {
+  #record(handle: RentalHandle, path: string): RentalRecord {
     return {
       handle,
-      remove: () => rm(path, { force: true }).catch(ignore),
-      abandon: () => rename(path, this.#newPath(NOBODY)).catch(ignore),
+      remove: () => rm(path, { force: true }).catch(logFailure("removing a rented browser's record")),
+      abandon: () => rename(path, this.#newPath(NOBODY)).catch(logFailure("handing on a rented browser's record")),
     };
   }
 
-  /** A disk that takes no file is no reason to go without the browser. */
+  /** Never fails: the browser is still usable if its record cannot be written. */
   async add(handle: RentalHandle): Promise<RentalRecord> {
     const path = this.#newPath(process.pid);
     await mkdir(this.#folder, { recursive: true, mode: 0o700 })
       .then(() => writeFile(path, JSON.stringify({ ...handle, startedAt: Date.now() }), { mode: 0o600 }))
-      .catch(ignore);
-    return this.#entry(handle, path);
+      .catch(logFailure('recording a rented browser'));
+    return this.#record(handle, path);
   }
 
-  /** Takes over the entries that no running process looks after. */
+  /** Takes over the records that no running process looks after. */
   async claimAbandoned(): Promise<RentalRecord[]> {
-    const names = (await readdir(this.#folder).catch(ignore)) ?? [];
-    const entries = await Promise.all(names.map((name) => this.#claim(name).catch(ignore)));
+    const names = (await readdir(this.#folder).catch(logUnlessMissing)) ?? [];
+    const entries = await Promise.all(names.map((name) => this.#claim(name).catch(logUnlessMissing)));
     return entries.filter((entry) => entry !== undefined);
   }
 
@@ -68,7 +74,7 @@ export class RentalRecords {
     const record = await readFile(path, 'utf8')
       .then((text) => RECORD.parse(JSON.parse(text)))
       .catch(ignore);
-    if (record && Date.now() - record.startedAt < KEPT_MS) return this.#entry(record, path);
+    if (record && Date.now() - record.startedAt < KEPT_MS) return this.#record(record, path);
     await rm(path, { force: true });
   }
 }

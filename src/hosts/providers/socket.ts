@@ -9,9 +9,9 @@ const LARGEST_MESSAGE = 512 * 2 ** 20;
 /** Load balancers drop a connection that is silent for a minute. */
 const PING_EVERY_MS = 25_000;
 
-type Refusal = Failure & { text: string };
+type HandshakeFailure = Failure & { text: string };
 
-function handshake(socket: WebSocket): Promise<Refusal | undefined> {
+function handshake(socket: WebSocket): Promise<HandshakeFailure | undefined> {
   return new Promise((resolve) => {
     socket.on('open', () => resolve(undefined));
     socket.on('error', (error) => resolve({ text: messageOf(error) }));
@@ -34,18 +34,18 @@ export async function openSocket(op: Operation, api: VendorApi, rental: Rental):
   for (let tries = 1; ; tries++) {
     op.waitingFor = `${api.title}'s browser to accept the connection`;
     const socket = new WebSocket(url, { headers, maxPayload: LARGEST_MESSAGE, perMessageDeflate: false });
-    const refusal = await op.race(handshake(socket)).catch((error: unknown) => {
+    const failure = await op.race(handshake(socket)).catch((error: unknown) => {
       socket.terminate();
       throw error;
     });
-    if (!refusal) {
+    if (!failure) {
       const pinging = setInterval(() => socket.ping(undefined, undefined, ignore), PING_EVERY_MS).unref();
       return socket.on('close', () => clearInterval(pinging));
     }
     socket.terminate();
     // A browser that is made by connecting ends with that connection, so no try leaves one behind.
-    const pause = pauseBeforeRetry(api.retry, refusal, tries, true);
-    if (pause === undefined || pause >= op.remainingMs) throw api.errorFor(refusal);
+    const pause = pauseBeforeRetry(api.retry, failure, tries, true);
+    if (pause === undefined || pause >= op.remainingMs) throw api.errorFor(failure);
     await op.sleep(pause);
   }
 }

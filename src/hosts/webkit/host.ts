@@ -1,8 +1,9 @@
 // WebKitGTK on Linux and Safari on macOS. Their drivers serve one session each, so every session has its own.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
+import { hasCode, messageOf, ReinsError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
+import { logFailure } from '../../base/log.ts';
 import type { Operation } from '../../base/operation.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
 import { manualProxy } from '../../engines/w3c.ts';
@@ -22,17 +23,23 @@ const VIEWPORT = { width: 1280, height: 720 };
 const SAFARI = {
   title: 'Safari',
   driver: 'safaridriver',
-  met: ['executablePath', 'ignoreHttpsErrors'] as (keyof Settings)[],
+  supported: ['executablePath', 'ignoreHttpsErrors'] as (keyof Settings)[],
   install: 'It comes with macOS, as /usr/bin/safaridriver.',
   fix: 'Run `safaridriver --enable` once, and close any other session that is driving Safari.',
 };
 const GTK = {
   title: 'WebKitGTK',
   driver: 'WebKitWebDriver',
-  met: [
-    ...SAFARI.met,
-    ...(['noXvfb', 'args', 'userAgent', 'proxy', 'proxyBypass', 'colorScheme', 'downloadPath'] as const),
-  ],
+  supported: [
+    ...SAFARI.supported,
+    'noXvfb',
+    'args',
+    'userAgent',
+    'proxy',
+    'proxyBypass',
+    'colorScheme',
+    'downloadPath',
+  ] satisfies (keyof Settings)[],
   install: 'On Debian or Ubuntu, install the packages webkit2gtk-driver and xvfb.',
   fix: 'Check that its MiniBrowser starts, and that it takes any --args that were given.',
 };
@@ -74,7 +81,10 @@ function gtkEnvironment(
   mkdirSync(downloads);
   writeFileSync(join(folder, 'user-dirs.dirs'), `XDG_DOWNLOAD_DIR="${downloads}"\n`);
   return {
-    ...{ XDG_CONFIG_HOME: folder, XDG_DATA_HOME: folder, GSETTINGS_BACKEND: 'memory', NO_AT_BRIDGE: '1' },
+    XDG_CONFIG_HOME: folder,
+    XDG_DATA_HOME: folder,
+    GSETTINGS_BACKEND: 'memory',
+    NO_AT_BRIDGE: '1',
     // Under C.UTF-8 pages get the language "C", on which `Intl` throws. Under plain C they get en-US.
     ...(/^C\./.test(env.LC_ALL || env.LC_CTYPE || env.LANG || '') && { LC_ALL: 'C' }),
     // Pages take their colour scheme from the theme.
@@ -96,7 +106,8 @@ async function displayFor(op: Operation, { settings, env }: LaunchRequest, folde
 async function launch(op: Operation, request: LaunchRequest, program: string, capabilities: object, isSafari: boolean) {
   const cleanUps: (() => unknown)[] = [];
   const release = async () => {
-    for (const cleanUp of cleanUps.splice(0).reverse()) await Promise.resolve(cleanUp()).catch(ignore);
+    for (const cleanUp of cleanUps.splice(0).reverse())
+      await Promise.resolve(cleanUp()).catch(logFailure('cleaning up after WebKit'));
   };
   try {
     let { env } = request;
@@ -137,7 +148,7 @@ export function webkitHost(request: LaunchRequest, proxy: ProxyRoute | undefined
     throw new ReinsError('unsupported', 'There is no WebKit for Windows.', { hint: 'Use --engine chrome or firefox.' });
   const isSafari = process.platform === 'darwin' || /safari/i.test(basename(settings.executablePath ?? ''));
   const kind = isSafari ? SAFARI : GTK;
-  refuseUnsupported(settings, kind.title, kind.met);
+  refuseUnsupported(settings, kind.title, kind.supported);
   const program = findDriver(request, kind);
   const capabilities = {
     acceptInsecureCerts: settings.ignoreHttpsErrors || undefined,

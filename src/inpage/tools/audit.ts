@@ -58,7 +58,11 @@ export function create(agent: NodeAgent<Node>): AuditTool {
         failureSummary,
       });
       const brief = ({ id, impact, help, helpUrl, tags: own, nodes }: Rule): AuditRule => ({
-        ...{ id, impact, help, helpUrl, tags: own },
+        id,
+        impact,
+        help,
+        helpUrl,
+        tags: own,
         nodeCount: nodes.length,
         nodes: nodes.slice(0, mostNodes).map(briefNode),
       });

@@ -38,7 +38,7 @@ function unhookedScope(): Scope {
   };
 }
 
-/** WebDriver tells only a dialog's text, so its type and default follow the text as invisible variation selectors. */
+/** WebDriver reports only a dialog's text, so its type and default follow the text as invisible variation selectors. */
 function markDialogs(): void {
   const encode = (text: string) =>
     [...new TextEncoder().encode(text)].map((byte) => String.fromCharCode(0xfe00 + (byte >> 4), 0xfe00 + (byte & 15)));
@@ -84,7 +84,7 @@ export function createBridge(documentId: string, start: (scope: Scope) => Agent)
   const requests: RequestNews[] = [];
   let popups = 0;
   let moves = 0;
-  const focus = { at: 0 };
+  let focusedAt = 0;
   let used: { event: Event; url: string; at: number } | undefined;
   let leaving: { url: string | undefined; at: number } | undefined;
 
@@ -124,7 +124,13 @@ export function createBridge(documentId: string, start: (scope: Scope) => Agent)
     leaving = undefined;
   });
   for (const type of ['focusin', 'pointerdown']) {
-    addEventListener(type, () => Object.assign(focus, { at: Date.now() }), true);
+    addEventListener(
+      type,
+      () => {
+        focusedAt = Date.now();
+      },
+      true,
+    );
   }
   // WebDriver gives the focus to each frame that it visits, which the page must not take for the user leaving.
   for (const type of ['blur', 'focus']) {
@@ -142,7 +148,7 @@ export function createBridge(documentId: string, start: (scope: Scope) => Agent)
     },
   });
   markDialogs();
-  followRequests((news) => (news.ended ? requests.push(news) : keep(requests, news)));
+  followRequests((event) => (event.ended ? requests.push(event) : keep(requests, event)));
   const agent = start(scope);
   watchUntilQuiet(agent);
 
@@ -157,7 +163,7 @@ export function createBridge(documentId: string, start: (scope: Scope) => Agent)
       : '',
     frames: window.length,
     moves,
-    focusedAt: focus.at,
+    focusedAt,
     leaving: leaving && { url: leaving.url, ageMs: performance.now() - leaving.at },
     popups,
     errors: errors.splice(0),
@@ -168,7 +174,7 @@ export function createBridge(documentId: string, start: (scope: Scope) => Agent)
     agent,
     documentId,
     status: () => stringify({ status: status() }),
-    /** Starts `work` unless its callId is known, and answers within `waitMs`, with or without the outcome. */
+    /** Starts `work` unless `callId` is already known, and answers within `waitMs`, with or without the outcome. */
     run(callId: number, work: () => unknown, waitMs: number, answer: (json: string) => void) {
       const attempt = async (): Promise<Outcome> => {
         try {

@@ -3,7 +3,7 @@ import type { Label, PictureTool } from './protocol.ts';
 
 const COLOUR = '#d6002a';
 const TAG_HEIGHT = 15;
-/** A frame that is off screen is not drawn, and tells no observer anything. */
+/** An off-screen frame is not drawn, and its observers never fire, so the wait has a limit. */
 const OBSERVER_LIMIT_MS = 1000;
 
 const overlap = (a: Box, b: Box) =>
@@ -42,7 +42,7 @@ export const create = (agent: NodeAgent<Node>): PictureTool => ({
   async scrolledAway(ids) {
     const idOf = new Map(ids.map((id) => [agent.node(id) as Element, id]));
     const entries = await new Promise<IntersectionObserverEntry[]>((resolve) => {
-      // The margin takes the viewport out of it, which leaves only what ancestors cut off.
+      // The huge margin makes the viewport irrelevant, so only clipping by ancestors counts.
       const observer = new IntersectionObserver(resolve, { root: document, rootMargin: '1000000px' });
       for (const element of idOf.keys()) observer.observe(element);
       setTimeout(() => {
@@ -57,7 +57,7 @@ export const create = (agent: NodeAgent<Node>): PictureTool => ({
 
   visibleArea() {
     const { pageLeft = scrollX, pageTop = scrollY, scale: zoom = 1 } = visualViewport ?? {};
-    // Its own size leaves out the scrollbars, which a picture holds.
+    // The visual viewport's size leaves out the scrollbars, which a picture holds.
     const size = visualViewport && (zoom !== 1 || innerWidth - visualViewport.width > 30) ? visualViewport : undefined;
     return { x: pageLeft, y: pageTop, width: size?.width ?? innerWidth, height: size?.height ?? innerHeight, zoom };
   },

@@ -24,14 +24,24 @@ interface DevToolsHook {
   renderers: Map<number, Renderer>;
   inject(renderer: Renderer): number;
   onCommitFiberRoot(rendererId: number, root: FiberRoot, ...rest: unknown[]): void;
+  onCommitFiberUnmount(): void;
+  onScheduleFiberRoot(): void;
+  supportsFiber: boolean;
 }
 
 /** Fast Refresh wraps these members, so they must all exist. */
 function plainHook(): DevToolsHook {
   const renderers = new Map<number, Renderer>();
-  const unheard = { onCommitFiberRoot() {}, onCommitFiberUnmount() {}, onScheduleFiberRoot() {} };
+
   const inject = (renderer: Renderer) => renderers.set(renderers.size + 1, renderer).size;
-  return { renderers, inject, ...unheard, ...{ supportsFiber: true } };
+  return {
+    renderers,
+    inject,
+    supportsFiber: true,
+    onCommitFiberRoot() {},
+    onCommitFiberUnmount() {},
+    onScheduleFiberRoot() {},
+  };
 }
 
 export function install(): void {

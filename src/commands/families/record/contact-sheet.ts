@@ -15,7 +15,7 @@ interface Tile {
 export class ContactSheet {
   readonly #tiles: Tile[] = [];
 
-  /** When it is full, the tile with the nearest neighbours goes. The first and the last stay. */
+  /** When the sheet is full, the tile with the nearest neighbours is dropped. The first and the last stay. */
   offer(tile: Tile): void {
     const tiles = this.#tiles;
     if (tiles.at(-1)?.jpeg === tile.jpeg || tiles.push(tile) <= MOST_TILES) return;

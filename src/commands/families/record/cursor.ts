@@ -5,7 +5,13 @@ import type { Point } from '../../../inpage/protocol.ts';
 /** 1 is the outline and 2 the fill. */
 const ARROW = [
   ...Array.from({ length: 13 }, (_, row) => (row ? `1${'2'.repeat(row - 1)}1` : '1')),
-  ...['12222222111111', '12221221', '122101221', '121001221', '1100001221', '1000001221', '000000011'],
+  '12222222111111',
+  '12221221',
+  '122101221',
+  '121001221',
+  '1100001221',
+  '1000001221',
+  '000000011',
 ];
 
 function chunk(type: string, content: Buffer | number[]): Buffer {

@@ -3,7 +3,7 @@ import type { ScreencastFrame } from '../../../engines/capabilities.ts';
 import { need } from '../../../engines/capabilities.ts';
 import type { Page } from '../../../page/page.ts';
 
-/** Knows what a tab looks like, and moves on to another when `choose` does. */
+/** Holds the latest frame of the tab that `choose` gives. `follow` switches to another tab when that changes. */
 export class FrameSource implements Disposable {
   /** The last frame stays while the next tab has sent none, and after a tab has closed. */
   frame: ScreencastFrame | undefined;
@@ -27,13 +27,13 @@ export class FrameSource implements Disposable {
     )((frame) => {
       if (this.page !== page) return;
       this.capturedFrames++;
-      // The same object stands for the same picture.
+      // An unchanged picture keeps its object, so that callers can compare frames by identity.
       if (!this.frame?.jpeg.equals(frame.jpeg)) this.frame = frame;
     });
     try {
       await this.#watching;
     } catch (error) {
-      // A tab refuses while it moves to another process, so the next look tries again.
+      // A tab refuses while it moves to another process, so the next call tries again.
       if (this.page === page) this[Symbol.dispose]();
       throw error;
     }

@@ -8,24 +8,24 @@ import { FrameSource } from './frame-source.ts';
 import { Video, type VideoOptions } from './video.ts';
 
 const RING_SIZE = 30;
-/** What was drawn just before the end may still be on its way. */
+/** `stop` waits this long, since the last frame may still be on its way. */
 const LAST_FRAME_MS = 150;
 
 export type Stopped = Awaited<ReturnType<Video['finish']>> & { path?: string; capturedFrames: number; fps: number };
 
-/** Looks at a tab at a steady rate, and feeds a video or, without one, a ring of frames. */
+/** Samples a tab's picture at a steady rate, and feeds a video or, without one, a ring of frames. */
 export class Recording {
   readonly fps: number;
   readonly path: string | undefined;
   /** The last frames that differed from the one before, oldest first. */
   readonly ring: ScreencastFrame[] = [];
-  readonly #camera: FrameSource;
+  readonly #source: FrameSource;
   readonly #video: Video | undefined;
   readonly #timer: NodeJS.Timeout;
 
-  private constructor(camera: FrameSource, first: ScreencastFrame, options: VideoOptions | { fps: number }) {
+  private constructor(source: FrameSource, first: ScreencastFrame, options: VideoOptions | { fps: number }) {
     this.fps = options.fps;
-    this.#camera = camera;
+    this.#source = source;
     if ('path' in options) {
       this.path = options.path;
       this.#video = new Video(options, first);
@@ -35,40 +35,40 @@ export class Recording {
   }
 
   static async start(op: Operation, choose: () => Page | undefined, options: VideoOptions | { fps: number }) {
-    const camera = new FrameSource(choose);
+    const source = new FrameSource(choose);
     try {
       op.waitingFor = "the tab's first frame";
-      await op.race(camera.follow());
-      const first = await op.poll(async () => camera.frame);
+      await op.race(source.follow());
+      const first = await op.poll(async () => source.frame);
       op.waitingFor = '';
       if (!first) throw new ReinsError('failed', 'The tab sent no frame.');
       // ffmpeg would make the file readable by all.
       if ('path' in options) await writePrivate(options.path, '');
-      return new Recording(camera, first, options);
+      return new Recording(source, first, options);
     } catch (error) {
-      camera[Symbol.dispose]();
+      source[Symbol.dispose]();
       throw error;
     }
   }
 
-  /** Calls `tell` if the video breaks off by itself. */
-  onFailure(tell: (error: unknown) => void): void {
+  /** Calls `listener` if the video breaks off by itself. */
+  onFailure(listener: (error: unknown) => void): void {
     this.#video?.finished.catch((error: unknown) => {
       this.#halt();
-      tell(error);
+      listener(error);
     });
   }
 
   #tick(atLeast = 0): void {
-    const { frame, page } = this.#camera;
+    const { frame, page } = this.#source;
     if (frame && this.#video) this.#video.add(frame, page, atLeast);
     else if (frame && frame !== this.ring.at(-1) && this.ring.push(frame) > RING_SIZE) this.ring.shift();
-    this.#camera.follow().catch(ignore);
+    this.#source.follow().catch(ignore);
   }
 
   #halt(): void {
     clearInterval(this.#timer);
-    this.#camera[Symbol.dispose]();
+    this.#source[Symbol.dispose]();
   }
 
   /** Takes no deadline, since a caller who leaves must not cut the file short. */
@@ -77,6 +77,6 @@ export class Recording {
     this.#tick(1);
     this.#halt();
     const written = (await this.#video?.finish()) ?? { frames: this.ring.length };
-    return { path: this.path, capturedFrames: this.#camera.capturedFrames, fps: this.fps, ...written };
+    return { path: this.path, capturedFrames: this.#source.capturedFrames, fps: this.fps, ...written };
   }
 }

@@ -22,7 +22,7 @@ export interface VideoOptions {
   env: Environment;
 }
 
-interface Shot {
+interface QueuedFrame {
   jpeg: Buffer;
   layer: Buffer | undefined;
   /** For how many more frames it is shown. */
@@ -35,7 +35,7 @@ export class Video {
   readonly #size: { width: number; height: number };
   readonly #ffmpeg: Ffmpeg;
   readonly #sheet: ContactSheet | undefined;
-  readonly #waiting: Shot[] = [];
+  readonly #waiting: QueuedFrame[] = [];
   #writing: Promise<void> | undefined;
   #cursor: { key: string; layer: Buffer } | undefined;
   #started = performance.now();
@@ -95,11 +95,11 @@ export class Video {
     const [pictures, layers] = this.#ffmpeg.inputs;
     // Lets the caller store this promise before it can end.
     await Promise.resolve();
-    for (let shot = this.#waiting[0]; shot; shot = this.#waiting[0]) {
-      if (--shot.repeats === 0) this.#waiting.shift();
+    for (let queued = this.#waiting[0]; queued; queued = this.#waiting[0]) {
+      if (--queued.repeats === 0) this.#waiting.shift();
       // ffmpeg reads its inputs in an order of its own, so waiting on both could stall it.
-      if (shot.layer) layers.write(shot.layer);
-      if (!pictures.write(shot.jpeg) && pictures.writableLength > BUFFERED_BYTES) await once(pictures, 'drain');
+      if (queued.layer) layers.write(queued.layer);
+      if (!pictures.write(queued.jpeg) && pictures.writableLength > BUFFERED_BYTES) await once(pictures, 'drain');
     }
     this.#writing = undefined;
   }

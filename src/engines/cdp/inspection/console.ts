@@ -56,7 +56,7 @@ function positionOf(stack: Protocol.Runtime.StackTrace | undefined): SourcePosit
 
 type Messages = Emitter<{ message: ConsoleMessage }>;
 
-function relayCalls(
+function relayConsoleCalls(
   session: CdpSession,
   events: Messages,
   source: 'page' | 'worker',
@@ -80,7 +80,7 @@ function relayCalls(
 export function followConsole(targets: PageTargets): Messages {
   const events: Messages = new Emitter();
   void targets.setUpEach((session, kind) => {
-    relayCalls(session, events, kind === 'worker' ? 'worker' : 'page');
+    relayConsoleCalls(session, events, kind === 'worker' ? 'worker' : 'page');
     session.on('Log.entryAdded', ({ entry: { source, level, text, url, lineNumber, stackTrace } }) => {
       // A worker's messages come from its own session.
       if (source === 'worker' || level === 'verbose') return;
@@ -91,8 +91,9 @@ export function followConsole(targets: PageTargets): Messages {
     session.send('Log.enable').catch(ignore);
   });
   followOriginWorkers(targets, (session, isNew) => {
-    relayCalls(session, events, 'worker', isNew);
-    // Not among the page's errors: another tab may have caused it, and an action's report would blame the action.
+    relayConsoleCalls(session, events, 'worker', isNew);
+    // This is logged as a message, not a page error: another tab may have caused it, and a report would blame
+    // the action.
     session.on('Runtime.exceptionThrown', ({ timestamp, exceptionDetails: details }) => {
       if (!isNew(timestamp)) return;
       const text = `Uncaught ${describeException(details)}`;

@@ -1,8 +1,9 @@
-// Shared and service workers belong to an origin, not to a page. A page hears them while it has a frame of that origin.
+// Shared and service workers belong to an origin, not to a page.
+// A page follows them while it has a frame of that origin.
 import type { Protocol } from 'devtools-protocol';
 import { ignore } from '../../../base/errors.ts';
 import { originOf } from '../../../base/urls.ts';
-import type { CdpSession } from '../connection.ts';
+import { type CdpSession, logUnlessGone } from '../connection.ts';
 import type { PageTargets } from '../targets.ts';
 
 const KINDS = [{ type: 'shared_worker' }, { type: 'service_worker' }];
@@ -13,7 +14,7 @@ type Listen = (session: CdpSession, isNew: (timestamp: number) => boolean) => vo
 interface Worker {
   info: Protocol.Target.TargetInfo;
   attached?: Promise<CdpSession | undefined>;
-  heardUntil: number;
+  lastEntryAt: number;
 }
 
 export function followOriginWorkers(targets: PageTargets, listen: Listen): void {
@@ -30,43 +31,44 @@ export function followOriginWorkers(targets: PageTargets, listen: Listen): void 
     if ((await own).targetInfo.browserContextId !== browserContextId) return undefined;
     const { sessionId } = await root.send('Target.attachToTarget', { targetId, flatten: true });
     const session = connection.adopt(sessionId, root);
-    const since = worker.heardUntil;
+    const since = worker.lastEntryAt;
     listen(session, (timestamp) => {
-      worker.heardUntil = Math.max(worker.heardUntil, timestamp);
+      worker.lastEntryAt = Math.max(worker.lastEntryAt, timestamp);
       return timestamp > since;
     });
     // A worker that has stopped waits for its debuggers when it starts again.
     session.on('Inspector.targetReloadedAfterCrash', () =>
-      session.send('Runtime.runIfWaitingForDebugger').catch(ignore),
+      session.send('Runtime.runIfWaitingForDebugger').catch(logUnlessGone('resuming a worker')),
     );
     session.send('Runtime.enable').catch(ignore);
     return session;
   }
 
-  /** Staying attached would keep the worker alive. */
-  function leave(worker: Worker): void {
+  /** Staying attached would keep alive a worker that the page no longer uses. */
+  function detach(worker: Worker): void {
     worker.attached
       ?.then((session) => session && root.send('Target.detachFromTarget', { sessionId: session.id }))
       .catch(ignore);
     worker.attached = undefined;
   }
 
-  function review(): void {
+  function updateAttachments(): void {
     if (!workers.size) return;
     const origins = main.isLive ? tree.all().flatMap(({ url }) => originOf(url) ?? []) : [];
     for (const worker of workers.values()) {
-      if (origins.includes(originOf(worker.info.url) ?? '')) worker.attached ??= attach(worker).catch(ignore);
-      else leave(worker);
+      if (origins.includes(originOf(worker.info.url) ?? ''))
+        worker.attached ??= attach(worker).catch(logUnlessGone("following a worker's console"));
+      else detach(worker);
     }
   }
 
   main.on('Target.targetCreated', ({ targetInfo: info }) => {
     if (!KINDS.some(({ type }) => type === info.type)) return;
-    workers.set(info.targetId, { info, heardUntil: 0 });
-    review();
+    workers.set(info.targetId, { info, lastEntryAt: 0 });
+    updateAttachments();
   });
   main.on('Target.targetDestroyed', ({ targetId }) => workers.delete(targetId));
-  main.on('Page.frameStoppedLoading', review);
-  main.on('ended', review);
+  main.on('Page.frameStoppedLoading', updateAttachments);
+  main.on('ended', updateAttachments);
   if (!connection.isPage) main.send('Target.setDiscoverTargets', { discover: true, filter: KINDS }).catch(ignore);
 }

@@ -27,7 +27,7 @@ export function sharedScreencast(session: CdpSession): PageCapabilities['screenc
       session.send('Page.stopScreencast').catch(ignore);
     };
     watchers.add(watcher);
-    // A still page sends no frame, so one who joins late gets the last.
+    // A still page sends no frame, so a watcher that joins late is given the last one.
     if (latest) onFrame(latest);
     started ??= session.send('Page.startScreencast', { format: 'jpeg', quality: QUALITY, ...options });
     try {

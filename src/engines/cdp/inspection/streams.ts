@@ -7,15 +7,23 @@ import { type CdpSession, ProtocolError } from '../connection.ts';
 const PIECE_BYTES = 1 << 20;
 
 const SCRIPT_CATEGORIES = [
-  ...['devtools.timeline', 'disabled-by-default-devtools.timeline', 'blink.user_timing', 'blink.console'],
-  ...['v8', 'v8.execute', 'disabled-by-default-v8.cpu_profiler'],
+  'devtools.timeline',
+  'disabled-by-default-devtools.timeline',
+  'blink.user_timing',
+  'blink.console',
+  'v8',
+  'v8.execute',
+  'disabled-by-default-v8.cpu_profiler',
 ];
 const CATEGORIES = {
   profile: SCRIPT_CATEGORIES,
   timeline: [
     ...SCRIPT_CATEGORIES,
-    ...['loading', 'latencyInfo', 'disabled-by-default-devtools.screenshot'],
-    ...['disabled-by-default-devtools.timeline.frame', 'disabled-by-default-devtools.timeline.stack'],
+    'loading',
+    'latencyInfo',
+    'disabled-by-default-devtools.screenshot',
+    'disabled-by-default-devtools.timeline.frame',
+    'disabled-by-default-devtools.timeline.stack',
   ],
 };
 
