@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished } from 'vitest';
 import { findOnPath } from '../../src/hosts/find-browser.ts';
 import { test } from '../support/reins.js';
 
-const APPIUM = fileURLToPath(new URL('support/appium.js', import.meta.url));
+const APPIUM = fileURLToPath(new URL('../support/appium.js', import.meta.url));
 const simulator = (name, udid, state = 'Shutdown', isAvailable = true) => ({ name, udid, state, isAvailable });
 const SIMULATORS = {
   devices: {
