@@ -15,8 +15,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 3,
-    // A real browser on a busy machine can fail to start in time. The report names each test that needed the retry.
-    retry: process.env.CI ? 1 : 0,
+    // A poll ends as soon as it holds, so a long limit costs only a test that fails.
+    expect: { poll: { timeout: 30_000 } },
     globalSetup: ['test/support/launcher.js'],
     setupFiles: ['test/support/seed.js'],
   },

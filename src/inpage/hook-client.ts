@@ -1,4 +1,6 @@
 // The agent's line to the hook. The two worlds share only the DOM, so they talk through synchronous events.
+// On an engine without isolated worlds this runs in the page's, which is why it keeps to the rules in builtins.ts.
+import { detailOf, listen, send, textOf } from './builtins.ts';
 
 export type HookQuestion = 'watch' | 'unwatch' | 'tasks' | 'cause' | 'closedRoots';
 
@@ -11,11 +13,10 @@ export function connectToHook(name: string): void {
 /** Undefined where the document has no hook. */
 export function askHook(question: HookQuestion): string | undefined {
   let answer: string | undefined;
-  const listen = (event: Event) => {
-    answer = String((event as CustomEvent<unknown>).detail);
-  };
-  addEventListener(`${channel}:answer`, listen);
-  dispatchEvent(new CustomEvent(channel, { detail: question }));
-  removeEventListener(`${channel}:answer`, listen);
+  const stopListening = listen(window, `${channel}:answer`, (event) => {
+    answer = textOf(detailOf(event));
+  });
+  send(window, channel, question);
+  stopListening();
   return answer;
 }
