@@ -33,12 +33,17 @@ function applyEmulation(session: CdpSession, kind: TargetKind, emulated: Emulati
       session.send('Emulation.setEmulatedMedia', { media: media.type ?? '', features: featuresOf(media) }),
     headers && session.send('Network.setExtraHTTPHeaders', { headers }),
     offline !== undefined &&
-      session.send('Network.emulateNetworkConditions', {
-        offline,
-        latency: 0,
-        downloadThroughput: -1,
-        uploadThroughput: -1,
-      }),
+      session
+        .send('Network.emulateNetworkConditions', {
+          offline,
+          latency: 0,
+          downloadThroughput: -1,
+          uploadThroughput: -1,
+        })
+        .catch((error: unknown) => {
+          // Chromium refuses this for a dedicated worker, which takes its frame's network conditions.
+          if (hasDocument) throw error;
+        }),
   ]);
 }
 
