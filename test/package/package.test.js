@@ -1,10 +1,15 @@
 // The package as its users get it. npm fetches its dependencies, from its cache where it can.
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { KEY, startModel } from '../support/model.js';
 import { mayUse, ROOT, run } from '../support/programs.js';
 import { test } from '../support/reins.js';
 import { serveShop } from '../support/shop.js';
+import { breaches, readTypes, releasedList } from './surface.js';
+
+const MOST_PACKAGES = 50;
+const MOST_BYTES = 40e6;
 
 const PROGRAM = `import { type ErrorCode, launch, ReinsError, type Result } from 'reins-browser';
 
@@ -30,6 +35,37 @@ async function ok(program, args, options) {
   return stdout;
 }
 
+const bytesIn = (folder) =>
+  readdirSync(folder, { recursive: true }).reduce((sum, path) => sum + statSync(join(folder, path)).size, 0);
+
+/** Uses each package that is bundled, here where no node_modules can stand in for a piece that the bundle lacks. */
+async function useBundledPackages(reins, env, site) {
+  expect(await reins('read', site.route('/article', '<h1>Anvils</h1><p>They are <b>heavy</b>.'))).toContain(
+    '**heavy**',
+  );
+
+  const model = await startModel();
+  onTestFinished(model.close);
+  model.script = [{ text: 'Hello from the model.' }];
+  Object.assign(env, { AI_GATEWAY_URL: model.origin, AI_GATEWAY_API_KEY: KEY });
+  expect(await reins('chat', 'hello')).toContain('Hello from the model.');
+
+  // A container's credentials come over HTTP, from a part of the SDK that it loads on demand.
+  const credentials = {
+    AccessKeyId: 'AKIDBUNDLED',
+    SecretAccessKey: 'x',
+    Token: 'x',
+    Expiration: '2100-01-01T00:00:00Z',
+  };
+  Object.assign(env, {
+    AWS_CONTAINER_CREDENTIALS_FULL_URI: site.route('/aws', (_, response) => response.end(JSON.stringify(credentials))),
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_ENDPOINT_URL: site.origin,
+  });
+  await expect(reins('--session', 'aws', '-p', 'agentcore', 'open')).rejects.toThrow('404');
+  expect(site.requests.at(-1).headers.authorization).toContain('Credential=AKIDBUNDLED/');
+}
+
 // It starts npm and the command's link without a shell, which Windows cannot do.
 const onUnix = test.skipIf(process.platform === 'win32');
 
@@ -43,7 +79,7 @@ onUnix(
     const [source, project] = [join(alone.home, 'source'), join(alone.home, 'project')];
     cpSync(ROOT, source, {
       recursive: true,
-      filter: (path) => !/^(node_modules|dist|\.git)$/.test(relative(ROOT, path)),
+      filter: (path) => !/^(node_modules|dist|coverage|\.git)$/.test(relative(ROOT, path)),
     });
     symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
     mkdirSync(project);
@@ -53,6 +89,9 @@ onUnix(
       .at(-1);
     alone.file('project/package.json', '{"type": "module"}');
     await ok('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', `./${tarball}`], { cwd: project });
+    const { packages } = JSON.parse(readFileSync(join(project, 'node_modules/.package-lock.json'), 'utf8'));
+    expect(Object.keys(packages).length).toBeLessThanOrEqual(MOST_PACKAGES);
+    expect(bytesIn(join(project, 'node_modules'))).toBeLessThanOrEqual(MOST_BYTES);
 
     const options = { cwd: project, env: alone.env };
     const reins = (...args) => ok(join(project, 'node_modules/.bin/reins'), args, options);
@@ -67,8 +106,17 @@ onUnix(
       const launcher = (await reins('install', '--launcher')).trim();
       expect(await ok(launcher, ['get', 'title'], options)).toBe('Orders\n');
     }
-    const shipped = (path) => readFileSync(join(project, 'node_modules/reins-browser', path), 'utf8');
-    expect(shipped('dist/THIRD-PARTY-LICENSES.txt')).toMatch(/== zod .*Permission is hereby granted/s);
+    await useBundledPackages(reins, alone.env, site);
+    const installed = join(project, 'node_modules/reins-browser');
+    for (const file of ['puppeteer-browsers', 'modelcontextprotocol-node', 'modelcontextprotocol-server-stdio'])
+      await ok(process.execPath, [join(installed, `dist/vendor/${file}.js`)], options);
+
+    const shipped = (path) => readFileSync(join(installed, path), 'utf8');
+    const licences = shipped('dist/THIRD-PARTY-LICENSES.txt');
+    expect(licences).toMatch(/== zod [^=]*==[^=]*Permission is hereby granted/);
+    for (const name of ['ai', '@aws-sdk/credential-provider-node', '@puppeteer/browsers', 'linkedom', 'preact'])
+      expect(licences).toContain(`== ${name} `);
+    expect(breaches(releasedList('types'), await readTypes(installed))).toEqual([]);
     expect(JSON.parse(shipped('reins.schema.json')).properties).toHaveProperty('headed');
 
     alone.file('project/program.ts', PROGRAM);
