@@ -16,7 +16,7 @@ export type ArgumentKind =
   | 'path'
   /** Completed, then checked against the session's limits. */
   | 'url'
-  /** Never logged or shown to onlookers. */
+  /** Never logged or shown to viewers. */
   | 'secret';
 
 interface Traits {
@@ -34,6 +34,14 @@ interface Traits {
   bare?: string;
   placeholder?: string;
   fallback?: unknown;
+  /** A path that the command reads. It is taken to write any other. */
+  isRead?: boolean;
+  /** In place of `kind`, where that depends on the rest of the input. */
+  kindFor?(input: Record<string, unknown>): ArgumentKind;
+  /** The setting that this is another way to give, so that the same limits hold for it. */
+  setting?: string;
+  /** The setting whose value a model's tool call gets if it gives none. */
+  defaultForModels?: string;
 }
 
 /** `Value` is what `run` receives, and `Given` what a caller may pass. */
@@ -71,6 +79,10 @@ export class Argument<Value = unknown, Given = Value> {
 
   bare(text: string): Argument<Value, Given> {
     return new Argument(() => this.schema, { ...this.traits, bare: text });
+  }
+
+  with(traits: Pick<Traits, 'isRead' | 'kindFor' | 'setting' | 'defaultForModels'>): Argument<Value, Given> {
+    return new Argument(() => this.schema, { ...this.traits, ...traits });
   }
 
   /** The word that stands for the value in help. */

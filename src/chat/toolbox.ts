@@ -6,7 +6,7 @@ import { nearest, oneLine, quote, shorten } from '../base/text.ts';
 import type { ProgramCaller } from '../client/daemon-client.ts';
 import { resultOf } from '../mcp/result.ts';
 import { callOf, describeTool, type Tool, toolFor } from '../mcp/tools.ts';
-import { confine } from '../pipeline/checks/tool-settings.ts';
+import { checkToolSettings } from '../pipeline/checks/tool-settings.ts';
 import {
   type BaseContext,
   type Command,
@@ -19,7 +19,7 @@ import {
   readsStdin,
 } from '../pipeline/command.ts';
 import type { Call } from '../pipeline/execute.ts';
-import { lineOf } from '../pipeline/format-call.ts';
+import { formatCall } from '../pipeline/format-call.ts';
 import { type Answer, answerOf, failure } from '../pipeline/reply.ts';
 import { CHAT } from '../settings/groups/chat.ts';
 import { isRecord } from '../store/reading.ts';
@@ -53,9 +53,9 @@ export interface PreparedCall {
 const isInReach = (reach: Reach) => reach === 'session' || reach === 'logins';
 
 function isOffered(command: Command, { settings: { chatTools, tab } }: Surroundings): boolean {
-  const { scope, effect, profiles, terminalOnly, runsSteps, forPeople } = command;
+  const { scope, effect, profiles, role } = command;
   // Leaving out what is for people also keeps `all` within the 128 tools that model APIs take.
-  if (terminalOnly || runsSteps || forPeople || !isInReach(reachOf(command))) return false;
+  if ((role && role !== 'step') || !isInReach(reachOf(command))) return false;
   if (!chatTools.some((profile) => profile === 'all' || profiles.includes(profile))) return false;
   // A chat that is given one tab neither sees the others nor changes what they share.
   return tab === undefined || scope === 'tab' || (effect === 'read' && !profiles.includes('tabs'));
@@ -63,7 +63,7 @@ function isOffered(command: Command, { settings: { chatTools, tab } }: Surroundi
 
 function describe({ command, input }: Call): string {
   const secrets = keysOfKind(command, input, 'secret');
-  return lineOf(command, input, (text, key) =>
+  return formatCall(command, input, (text, key) =>
     secrets.includes(key) ? '<hidden>' : /^[^\s"']+$/.test(text) ? oneLine(text) : quote(text),
   );
 }
@@ -112,7 +112,7 @@ export class Toolbox {
   prepare(name: string, given: unknown): PreparedCall {
     try {
       const call = this.#callFor(name, given);
-      const confined = confine(call, this.#around);
+      const confined = checkToolSettings(call, this.#around);
       return { line: shorten(describe(call), 200), run: (signal) => this.#run(confined, signal) };
     } catch (error) {
       const refusal = answerOf(failure(toReinsError(error), false));

@@ -1,8 +1,10 @@
 // Gets a parsed command to where it belongs: this process, another machine, or a daemon, which is started if need be.
+
 import { readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReinsError } from '../base/errors.ts';
 import { type DaemonAddress, daemonAddress } from '../base/home.ts';
+import { COMMAND } from '../commands/registry.ts';
 import { killTree } from '../hosts/process/browser-process.ts';
 import { sweepScratch } from '../hosts/scratch.ts';
 import type { Caller } from '../pipeline/command.ts';
@@ -68,7 +70,8 @@ export async function deliver(runtime: Runtime, { call, caller, request, earlier
   }
   if (relayed.outcome === 'replied') return { daemon: relayed };
   if (relayed.outcome === 'elsewhere') throw anotherVersion();
-  if (relayed.outcome === 'silent' && caller.way === 'cli' && ['close', 'daemon stop'].includes(call.command.words)) {
+  const endsDaemon = call.command === COMMAND.close || call.command === COMMAND.daemonStop;
+  if (relayed.outcome === 'silent' && caller.way === 'cli' && endsDaemon) {
     await finishFrozenDaemon(address);
     const message = 'The daemon was not answering, so it was ended by force, with all its sessions.';
     throw new ReinsError('outcome_unknown', message);

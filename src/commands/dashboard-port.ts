@@ -1,7 +1,8 @@
 // What commands need from the dashboard, whose code sits in a higher folder.
+
 import { ReinsError } from '../base/errors.ts';
 import type { BaseContext } from '../pipeline/command.ts';
-import type { Handoff } from './shared/handoffs.ts';
+import type { Handoff } from '../pipeline/runtime.ts';
 import { waysIn } from './ways-in.ts';
 
 export interface Dashboard {

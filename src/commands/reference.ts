@@ -106,7 +106,7 @@ export function libraryHelp() {
     fields: Object.fromEntries(Object.entries(parameters).map(([key, { traits }]) => [key, { help: traits.help }])),
   });
   const methods = FAMILIES.flatMap(({ commands }) => Object.entries(commands))
-    .filter(([, { terminalOnly }]) => !terminalOnly)
+    .filter(([, { role }]) => role !== 'terminal')
     .map(([name, command]) => [
       name,
       {

@@ -67,7 +67,13 @@ export const FAMILIES: Family[] = Object.entries(GROUPS).map(([title, commands])
 
 export const COMMANDS: Command[] = FAMILIES.flatMap(({ commands }) => Object.values(commands));
 
+type Groups = typeof GROUPS;
+type Name = { [Title in keyof Groups]: keyof Groups[Title] }[keyof Groups];
+
+/** Each command by its method's name, for a way in that must treat one of them specially. */
+export const COMMAND = Object.assign({}, ...Object.values(GROUPS)) as Record<Name, Command>;
+
 /** For a daemon to call before its first command. */
-export function prepareForOnlookers(runtime: Runtime): void {
+export function prepareForViewers(runtime: Runtime): void {
   streamOnFixedPorts(runtime);
 }

@@ -2,11 +2,12 @@ import { rmSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
 import { ignore } from '../base/errors.ts';
 import type { DaemonAddress } from '../base/home.ts';
-import { sendLogTo } from '../base/log.ts';
+import { logFailure, sendLogTo } from '../base/log.ts';
 import { Operation } from '../base/operation.ts';
-import { FAMILIES, prepareForOnlookers } from '../commands/registry.ts';
+import { FAMILIES, prepareForViewers } from '../commands/registry.ts';
 import { waysIn } from '../commands/ways-in.ts';
 import { listScratchAt, sweepScratch } from '../hosts/scratch.ts';
+import { maskForLog } from '../pipeline/redact.ts';
 import { Runtime } from '../pipeline/runtime.ts';
 import { openLog } from './log.ts';
 import { serveClient } from './serve-client.ts';
@@ -26,13 +27,13 @@ interface Identity {
 /** Serves until no session, client or other hold is left. `early` are the clients that came while it was loading. */
 export function runDaemon(server: Server, early: Socket[], { namespace, address, token }: Identity): void {
   const log = openLog(namespace);
-  sendLogTo(log.write);
-  const runtime = new Runtime(FAMILIES, log.write);
+  const runtime = new Runtime(FAMILIES);
+  sendLogTo((line) => log.write(maskForLog(runtime, line)));
   waysIn.loadDashboard = async () => (await import('../dashboard/main.ts')).dashboard;
-  prepareForOnlookers(runtime);
+  prepareForViewers(runtime);
   let isStopping = false;
   listScratchAt(address.stem);
-  const swept = sweepScratch(address.stem).catch(ignore);
+  const swept = sweepScratch(address.stem).catch(logFailure('removing what an earlier daemon left'));
 
   let lingering: Disposable[] = [];
   const stopLingering = () => {
@@ -66,7 +67,7 @@ export function runDaemon(server: Server, early: Socket[], { namespace, address,
   }
 
   // The daemon holds every session, so no one command's fault may end it.
-  process.on('uncaughtException', (error) => log.write(`uncaught: ${error.stack}`));
+  process.on('uncaughtException', (error) => logFailure('work outside any command')(error));
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => void stop(signal));
   process.stderr.on('error', () => {});
 

@@ -4,6 +4,7 @@ import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
 import { type DaemonMessage, HEARTBEAT_MS, PROTOCOL, type Request, readLines } from '../client/protocol.ts';
 import type { Caller } from '../pipeline/command.ts';
+import { isExempt } from '../pipeline/command.ts';
 import { parseOrFail, wantsJson } from '../pipeline/command-line/run.ts';
 import { type Call, execute, settingsOf } from '../pipeline/execute.ts';
 import { answerOf, failure, type Printed, print, type Reply } from '../pipeline/reply.ts';
@@ -11,8 +12,6 @@ import type { Runtime } from '../pipeline/runtime.ts';
 
 const LONGEST_MESSAGE = 64 * 2 ** 20;
 const FIRST_MESSAGE_LIMIT_MS = 10_000;
-/** What a client of another version needs in order to replace this daemon. */
-const FOR_ANY_VERSION = ['close', 'status', 'daemon status', 'daemon stop'];
 
 const GREETING = z.object({
   protocol: z.literal(PROTOCOL),
@@ -73,7 +72,7 @@ async function answer(
   const resolved = settingsOf(call, caller);
   const { namespace, remote } = resolved.settings;
   if (remote || namespace !== daemon.namespace) return undefined;
-  if (request.version !== REINS_VERSION && !FOR_ANY_VERSION.includes(call.command.words)) {
+  if (request.version !== REINS_VERSION && !isExempt(call.command, 'version')) {
     const message = `The running daemon is Reins ${REINS_VERSION}, and this client is ${request.version}. Nothing was done.`;
     throw new ReinsError('settings_mismatch', message, {
       hint: 'Run `reins close --all`; the next command starts the new version.',

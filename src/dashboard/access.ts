@@ -1,9 +1,9 @@
 // Who may ask the dashboard for what.
+
 import type { IncomingHttpHeaders } from 'node:http';
 import { ReinsError } from '../base/errors.ts';
-import type { Handoff } from '../commands/shared/handoffs.ts';
 import type { Caller } from '../pipeline/command.ts';
-import type { Runtime } from '../pipeline/runtime.ts';
+import type { Handoff, Runtime } from '../pipeline/runtime.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
 import type { TabLocation } from './protocol.ts';

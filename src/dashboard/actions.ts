@@ -1,9 +1,10 @@
 // What the page's buttons do.
+
 import * as z from 'zod';
 import { ReinsError } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
-import { handoffsOf } from '../commands/shared/handoffs.ts';
-import { commandNamed } from '../pipeline/command.ts';
+import { COMMAND } from '../commands/registry.ts';
+import type { Command } from '../pipeline/command.ts';
 import { execute } from '../pipeline/execute.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
 import { asOwner, findTab, type Grant } from './access.ts';
@@ -24,14 +25,19 @@ const ACTION = z.discriminatedUnion('do', [
 ]) satisfies z.ZodType<Action>;
 
 /** Through the pipeline, so that a session's limits hold here too. */
-async function run(runtime: Runtime, grant: Grant, words: string, input: object, given: object = {}): Promise<Outcome> {
+async function run(
+  runtime: Runtime,
+  grant: Grant,
+  command: Command,
+  input: object,
+  given: object = {},
+): Promise<Outcome> {
   const { caller, options } = asOwner(grant);
-  const command = commandNamed(runtime, words);
   const chosen = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   const call = { command, input: { ...input }, options: { ...options, ...chosen } };
   const { error, data } = await execute(runtime, call, caller);
   if (error) throw error;
-  return words === 'tab new' && data && 'tabId' in data ? { tab: String(data.tabId) } : {};
+  return command === COMMAND.tabNew && data && 'tabId' in data ? { tab: String(data.tabId) } : {};
 }
 
 /** Like the mouse and the keyboard, a browser's own buttons work while the tab is handed over. */
@@ -46,7 +52,7 @@ async function pressButton(runtime: Runtime, grant: Grant, action: Action & TabL
 }
 
 function endHandoff(runtime: Runtime, grant: Grant, id: string, isDone: boolean): Outcome {
-  const handoff = [...handoffsOf(runtime)].find((each) => each.id === id);
+  const handoff = [...runtime.handoffs].find((each) => each.id === id);
   if (!handoff || (grant.role === 'guest' && grant.handoff !== handoff))
     throw new ReinsError('not_found', 'This hand-off has already ended.');
   handoff.end(isDone ? undefined : new ReinsError('denied', 'The person declined. The tab is yours again.'));
@@ -61,19 +67,19 @@ export async function perform(runtime: Runtime, grant: Grant, given: unknown): P
       const { session, url, engine, provider } = action;
       asOwner(grant);
       if (runtime.sessions.peek(session)) throw new ReinsError('usage', 'A session with this name is already running.');
-      return run(runtime, grant, 'open', { url }, { session, engine, provider });
+      return run(runtime, grant, COMMAND.open, { url }, { session, engine, provider });
     }
     case 'close':
-      return run(runtime, grant, 'close', {}, { session: action.session });
+      return run(runtime, grant, COMMAND.close, {}, { session: action.session });
     case 'newTab':
-      return run(runtime, grant, 'tab new', {}, { session: action.session });
+      return run(runtime, grant, COMMAND.tabNew, {}, { session: action.session });
     case 'closeTab':
-      return run(runtime, grant, 'tab close', {}, { session: action.session, tab: action.tab });
+      return run(runtime, grant, COMMAND.tabClose, {}, { session: action.session, tab: action.tab });
     case 'open':
-      return run(runtime, grant, 'open', { url: action.url }, { session: action.session, tab: action.tab });
+      return run(runtime, grant, COMMAND.open, { url: action.url }, { session: action.session, tab: action.tab });
     case 'confirm':
     case 'deny':
-      return run(runtime, grant, action.do, { id: action.id });
+      return run(runtime, grant, COMMAND[action.do], { id: action.id });
     case 'done':
     case 'decline':
       return endHandoff(runtime, grant, action.id, action.do === 'done');

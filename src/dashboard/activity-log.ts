@@ -1,5 +1,5 @@
 // The latest commands of each session.
-import { activityOf, type Started } from '../live/command-feed.ts';
+import { commandFeedOf, type Started } from '../live/command-feed.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
 import type { ActivityView } from './protocol.ts';
 
@@ -11,7 +11,7 @@ export class ActivityLog implements Disposable {
   readonly #subscriptions: Disposable[];
 
   constructor(runtime: Runtime) {
-    const activity = activityOf(runtime);
+    const activity = commandFeedOf(runtime);
     this.#subscriptions = [
       activity.on('started', (started) => this.#add(started)),
       activity.on('ended', ({ id, success, ms, output }) => {

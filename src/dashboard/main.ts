@@ -5,7 +5,6 @@ import { webAddress } from '../base/http-server.ts';
 import { Queue } from '../base/queue.ts';
 import { stateOf } from '../base/state.ts';
 import type { Dashboard } from '../commands/dashboard-port.ts';
-import { handoffsOf } from '../commands/shared/handoffs.ts';
 import { WHO_VARIABLES } from '../pipeline/caller-identity.ts';
 import type { BaseContext } from '../pipeline/command.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
@@ -98,7 +97,7 @@ export const dashboard: Dashboard = {
     const state = dashboardOf(runtime);
     using _turn = await state.queue.enter(op);
     const wasRunning = state.server !== undefined;
-    for (const handoff of handoffsOf(runtime)) handoff.end(new ReinsError('cancelled', 'The dashboard was stopped.'));
+    for (const handoff of runtime.handoffs) handoff.end(new ReinsError('cancelled', 'The dashboard was stopped.'));
     state.owner?.[Symbol.dispose]();
     state.owner = undefined;
     return wasRunning;

@@ -9,7 +9,7 @@ import { listen, MOST_MESSAGE_BYTES, refuseUpgrade } from '../base/http-server.t
 import { isToken, newToken } from '../base/tokens.ts';
 import { bearerOf } from '../guard/bearer.ts';
 import { Viewer } from '../live/viewer.ts';
-import { onlookerOf } from '../live/viewer-options.ts';
+import { viewerOptionsOf } from '../live/viewer-options.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
 import { asOwner, findTab, type Grant, refusalOf } from './access.ts';
 import { perform } from './actions.ts';
@@ -145,7 +145,7 @@ export class DashboardServer {
           sockets.delete(client);
         });
         const choose = () => findTab(runtime, grant, place)?.tab;
-        if (session) new Viewer(client, { ...onlookerOf(runtime, session), query, choose, framesOnly: true });
+        if (session) new Viewer(client, { ...viewerOptionsOf(runtime, session), query, choose, framesOnly: true });
         else serveState(client, runtime, this.#activity, grant);
       });
   }

@@ -1,17 +1,14 @@
 // Keeps an open page up to date with the daemon. Nothing here waits for a browser.
+
 import type { WebSocket } from 'ws';
 import * as z from 'zod';
 import { ignore } from '../base/errors.ts';
 import { stateOf } from '../base/state.ts';
 import { shorten } from '../base/text.ts';
-import { handoffsOf } from '../commands/shared/handoffs.ts';
 import { BUILT_IN_PROVIDERS } from '../hosts/providers/index.ts';
 import type { Page } from '../page/page.ts';
-import { pendingIn } from '../pipeline/checks/confirmation.ts';
+import { maskForViewers } from '../pipeline/redact.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
-import { maskForOnlookers } from '../pipeline/typed-secrets.ts';
-import { requestLogOf } from '../session/network/log.ts';
-import { logsOf } from '../session/page-log.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
 import { SETTINGS } from '../settings/table.ts';
@@ -62,8 +59,7 @@ function viewTab(session: Session, { id, label, page, claim }: Tab, mask: Mask):
   };
 }
 
-function viewConsole({ page }: Tab, mask: Mask): ConsoleView[] {
-  const { messages, errors } = logsOf(page);
+function viewConsole({ logs: { messages, errors } }: Tab, mask: Mask): ConsoleView[] {
   return [...messages.entries(), ...errors.entries().map((error) => ({ ...error, type: 'error' }))]
     .sort((a, b) => a.timestamp - b.timestamp)
     .slice(-MOST_ROWS)
@@ -71,11 +67,16 @@ function viewConsole({ page }: Tab, mask: Mask): ConsoleView[] {
 }
 
 function viewRequests(session: Session, tab: Tab, mask: Mask): RequestView[] {
-  const entries = requestLogOf(session).entries.filter(({ lineage }) => lineage.includes(tab.id));
+  const entries = session.requests.entries.filter(({ lineage }) => lineage.includes(tab.id));
   return entries
     .slice(-MOST_ROWS)
     .map(({ id, request: { method, url, resourceType, status, failure, durationMs } }) => ({
-      ...{ id, method, url: mask(url), type: resourceType, status: status ?? null, failure: failure ?? null },
+      id,
+      method,
+      url: mask(url),
+      type: resourceType,
+      status: status ?? null,
+      failure: failure ?? null,
       ms: durationMs === undefined ? null : Math.round(durationMs),
     }));
 }
@@ -86,8 +87,7 @@ function stateFor(
   grant: Grant,
   interest: ViewSelection | undefined,
 ): Omit<State, 'choices'> {
-  const maskOf = (session: Session) => (text: string) =>
-    shorten(maskForOnlookers(runtime, session, text), LONGEST_TEXT);
+  const maskOf = (session: Session) => (text: string) => shorten(maskForViewers(runtime, session, text), LONGEST_TEXT);
   const isOwner = grant.role === 'owner';
   const sessions = runtime.sessions.summarize().flatMap(({ session, state }): SessionView[] => {
     if (!isOwner && session !== grant.handoff.session) return [];
@@ -96,19 +96,25 @@ function stateFor(
     const browser = provider ?? (session.host?.kind === 'attached' ? 'attached' : engine);
     return [{ name: session.name, state, browser, tabs: tabs.map((tab) => viewTab(session, tab, maskOf(session))) }];
   });
-  const handoffs = [...handoffsOf(runtime)].filter((handoff) => isOwner || handoff === grant.handoff);
+  const handoffs = [...runtime.handoffs].filter((handoff) => isOwner || handoff === grant.handoff);
   const panel = isOwner ? interest?.panel : undefined;
   const shown = interest && findTab(runtime, grant, interest);
   return {
     role: grant.role,
     sessions,
     handoffs: handoffs.map(({ id, session, tab, message, expiresAt }) => ({
-      ...{ id, message, expiresAt },
-      ...{ session: session.name, tab: tab.id },
+      id,
+      message,
+      expiresAt,
+      session: session.name,
+      tab: tab.id,
     })),
-    confirmations: (isOwner ? pendingIn(runtime).list() : []).map(({ id, expiresAt, action }) => ({
-      ...{ id, expiresAt },
-      ...{ session: action.session, action: action.action, description: action.description },
+    confirmations: (isOwner ? runtime.confirmations.list() : []).map(({ id, expiresAt, action }) => ({
+      id,
+      expiresAt,
+      session: action.session,
+      action: action.action,
+      description: action.description,
     })),
     activity: interest && panel === 'Activity' ? feed.of(interest.session) : [],
     console: shown && panel === 'Console' ? viewConsole(shown.tab, maskOf(shown.session)) : [],

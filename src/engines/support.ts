@@ -1,24 +1,38 @@
 // What each engine can do, known without starting it. Refusals and the docs' table both come from here.
 import type { Capability } from './capabilities.ts';
 
+/** What some engines lack although no capability stands for it, or although they have the capability in part. */
+const FEATURES = [
+  'errorLog',
+  'requestLog',
+  'storageOfClosedOrigins',
+  'deviceEmulation',
+  'mediaEmulation',
+  'networkEmulation',
+  'uploads',
+  'downloads',
+  'mouse',
+  'rendering',
+  'windows',
+] as const;
+
+type Feature = (typeof FEATURES)[number];
+
+/** What a command may need of an engine. */
+export type Need = Capability | Feature;
+
+export const isFeature = (need: Need): need is Feature => FEATURES.some((feature) => feature === need);
+
 export interface EngineSupport {
   title: string;
   /** What chooses it, if not `--engine`. */
   option?: string;
   capabilities: 'all' | Capability[];
-  /** Commands, by their words, that ask for a part of a capability that the engine lacks. */
-  refuses?: string[];
+  lacks?: Feature[];
 }
 
 /** Classic WebDriver sees too little of a page to keep these logs, and has no hidden page for storage. */
-const BEYOND_WEBDRIVER = [
-  'errors',
-  'network requests',
-  'network request',
-  'network har start',
-  'network har stop',
-  'state load',
-];
+const BEYOND_WEBDRIVER: Feature[] = ['errorLog', 'requestLog', 'storageOfClosedOrigins'];
 
 /** By the value of `--engine`. */
 export const ENGINES: Record<string, EngineSupport> = {
@@ -40,38 +54,30 @@ export const ENGINES: Record<string, EngineSupport> = {
       'scratchPage',
       'webStorage',
     ],
-    refuses: ['set device', 'set media'],
+    lacks: ['deviceEmulation', 'mediaEmulation'],
   },
   webkit: {
     title: 'WebKit',
     capabilities: ['agentScript', 'cookies', 'discovery', 'emulation', 'webStorage'],
-    refuses: [...BEYOND_WEBDRIVER, 'set device', 'set geo', 'set offline', 'set media', 'set headers'],
+    lacks: [...BEYOND_WEBDRIVER, 'deviceEmulation', 'mediaEmulation', 'networkEmulation'],
   },
   ios: {
     title: 'iOS',
     option: '-p ios',
     capabilities: ['agentScript', 'cookies', 'discovery', 'touch', 'webStorage'],
-    refuses: [
-      ...BEYOND_WEBDRIVER,
-      'upload',
-      'download',
-      'hover',
-      'drag',
-      'mouse move',
-      'mouse down',
-      'mouse up',
-      'mouse wheel',
-    ],
+    lacks: [...BEYOND_WEBDRIVER, 'uploads', 'downloads', 'mouse'],
   },
   lightpanda: {
     title: 'Lightpanda',
     capabilities: ['agentScript', 'console', 'cookies', 'initScripts', 'interception', 'rawProtocol'],
-    refuses: ['screenshot', 'diff screenshot', 'download', 'inspect', 'window new'],
+    lacks: ['rendering', 'downloads', 'windows'],
   },
 };
 
 /** An engine without a row, such as the headless shell, is asked for its capabilities once it runs. */
-export function canRun(engine: string, { words, needs = [] }: { words: string; needs?: Capability[] }): boolean {
-  const { capabilities = 'all', refuses = [] } = ENGINES[engine] ?? {};
-  return !refuses.includes(words) && (capabilities === 'all' || needs.every((name) => capabilities.includes(name)));
+export function canRun(engine: string, { needs = [] }: { needs?: readonly Need[] }): boolean {
+  const { capabilities = 'all', lacks = [] } = ENGINES[engine] ?? {};
+  return needs.every((need) =>
+    isFeature(need) ? !lacks.includes(need) : capabilities === 'all' || capabilities.includes(need),
+  );
 }

@@ -1,5 +1,3 @@
-// The limits that hold for a call. They come from the call, from what it is a step of, and from its session, and add up.
-import { stateOf } from '../base/state.ts';
 import type { Settings } from '../settings/table.ts';
 
 export interface Limits {
@@ -19,7 +17,9 @@ export function limitsIn(settings: Settings): Limits {
     allowlists: allowedDomains ? [allowedDomains] : [],
     policyFiles: actionPolicy ? [actionPolicy] : [],
     maxOutput: settings.maxOutput ?? Number.POSITIVE_INFINITY,
-    ...{ confirmActions, confirmInteractive, contentBoundaries },
+    confirmActions,
+    confirmInteractive,
+    contentBoundaries,
   };
 }
 
@@ -33,19 +33,4 @@ export function combine(outer: Limits | undefined, inner: Limits): Limits {
     contentBoundaries: outer.contentBoundaries || inner.contentBoundaries,
     maxOutput: Math.min(outer.maxOutput, inner.maxOutput),
   };
-}
-
-/** As much of a Session as this folder knows. */
-interface Limited {
-  settings: Settings;
-}
-
-const keptBy = stateOf(({ settings }: Limited) => ({ limits: limitsIn(settings) }));
-
-export const limitsOfSession = (session: Limited): Limits => keptBy(session).limits;
-
-/** A policy or a confirmation that a later command brings stays too. How one reply is printed does not. */
-export function stick(session: Limited, { policyFiles, confirmActions, confirmInteractive }: Limits): void {
-  const kept = keptBy(session);
-  kept.limits = combine(kept.limits, { ...kept.limits, policyFiles, confirmActions, confirmInteractive });
 }

@@ -1,10 +1,11 @@
-// The secrets that a session has been given, such as a password from the vault, to keep out of its later output.
-import { stateOf } from '../base/state.ts';
+// What a session must keep out of its output. This file knows and finds secrets; pipeline/redact.ts masks them.
 import { escapeRegExp } from '../base/text.ts';
 
-const MASK = '<secret>';
 /** Masking a shorter one would shred ordinary text, and so give it away. */
 const SHORTEST = 4;
+/** Typed text that is longer is a document rather than a password, and would be slow to look for. */
+const LONGEST_TYPED = 500;
+const MOST_TYPED = 50;
 const ESCAPE_LETTERS: Record<string, string> = { '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f' };
 const ENTITIES: Record<string, string> = {
   '&': 'amp',
@@ -14,8 +15,6 @@ const ENTITIES: Record<string, string> = {
   "'": 'apos',
   '\u00a0': 'nbsp',
 };
-
-const knownOf = stateOf<object, { values: Set<string>; pattern?: RegExp }>(() => ({ values: new Set() }));
 
 const hex = (number: number, digits: number) =>
   number
@@ -52,18 +51,60 @@ function patternOf(secret: string): string {
   return /^[a-z]{1,7}$/.test(secret) ? `(?<![a-z]{2})${spelt}(?![a-z])` : spelt;
 }
 
-/** `session` is the Session, which this folder does not know. */
-export function rememberSecret(session: object, value: string): void {
-  const known = knownOf(session);
-  if (value.length < SHORTEST || known.values.has(value)) return;
-  known.values.add(value);
-  // The longest first, in case one begins with another.
-  const values = [...known.values].sort((a, b) => b.length - a.length);
-  known.pattern = new RegExp(values.map(patternOf).join('|'), 'g');
+/** Text that has been shortened may end or begin in the middle of a secret. */
+function cutPatternsOf(secret: string): string[] {
+  const characters = [...secret].slice(0, LONGEST_TYPED).map(escapeRegExp);
+  const endings = [...secret].slice(-LONGEST_TYPED).map(escapeRegExp);
+  const start = characters.slice(SHORTEST).reduceRight((inner, character) => `(?:${character}${inner})?`, '');
+  const end = endings.slice(0, -SHORTEST).reduce((inner, character) => `(?:${inner}${character})?`, '');
+  return [`${characters.slice(0, SHORTEST).join('')}${start}(?=…)`, `(?<=…)${end}${endings.slice(-SHORTEST).join('')}`];
 }
 
-/** Replaces the session's secrets, also where they are escaped for JSON, a URL, HTML, CSV or Markdown. */
-export function maskSecrets(session: object, text: string): string {
-  const { pattern } = knownOf(session);
-  return pattern ? text.replace(pattern, MASK) : text;
+export class SecretSet {
+  readonly #values = new Set<string>();
+  readonly #most: number;
+  readonly #longest: number;
+  #pattern: RegExp | undefined;
+
+  /** Past `most` the oldest is forgotten. One that is longer than `longest` is known, but not looked for. */
+  constructor(most = Number.POSITIVE_INFINITY, longest = Number.POSITIVE_INFINITY) {
+    this.#most = most;
+    this.#longest = longest;
+  }
+
+  add(value: string): this {
+    this.#values.delete(value);
+    this.#values.add(value);
+    for (const oldest of this.#values) if (this.#values.size > this.#most) this.#values.delete(oldest);
+    this.#pattern = undefined;
+    return this;
+  }
+
+  has(value: string): boolean {
+    return this.#values.has(value);
+  }
+
+  /** Matches each secret, also where it is escaped for JSON, a URL, HTML, CSV or Markdown, or cut at an ellipsis. */
+  get pattern(): RegExp | undefined {
+    if (this.#pattern || !this.#values.size) return this.#pattern;
+    // The longest comes first, in case one begins with another.
+    const values = [...this.#values]
+      .filter(({ length }) => length >= SHORTEST && length <= this.#longest)
+      .sort((a, b) => b.length - a.length);
+    if (values.length)
+      this.#pattern = new RegExp([...values.map(patternOf), ...values.flatMap(cutPatternsOf)].join('|'), 'g');
+    return this.#pattern;
+  }
+}
+
+export const typedSecrets = () => new SecretSet(MOST_TYPED, LONGEST_TYPED);
+
+export class Secrets {
+  /** Passwords from the vault or a plugin. The caller never knew them, so they are masked in all output. */
+  readonly stored = new SecretSet();
+  /**
+   * What the caller entered into secret fields. It is masked in notices and for viewers. In a snapshot it is not,
+   * since a password such as `admin` would take the page's ordinary words with it.
+   */
+  readonly typed = typedSecrets();
 }

@@ -22,3 +22,7 @@ export function shapeOfPairs(value: string): string {
   const pairs = value.split(/[;\n]/).filter((part) => part.includes('='));
   return `<${count(pairs.length, 'pair')}, ${count(Buffer.byteLength(value), 'byte')}>`;
 }
+
+/** Cookies or storage items, with a shape in place of each value. */
+export const shaped = <Item extends { value: string }>(items: Item[]) =>
+  items.map((item) => ({ ...item, value: shapeOf(item.value) }));

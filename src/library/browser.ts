@@ -64,7 +64,7 @@ export function createBrowser(
   }
 
   const methods = FAMILIES.flatMap(({ commands }) => Object.entries(commands))
-    .filter(([, { terminalOnly }]) => !terminalOnly)
+    .filter(([, { role }]) => role !== 'terminal')
     .map(([name, command]) => [name, (input: unknown = {}, options: CallOptions = {}) => run(command, input, options)]);
   return { ...Object.fromEntries(methods), dispose, [Symbol.asyncDispose]: dispose };
 }

@@ -1,8 +1,9 @@
 // The library's types that derive from the declarations. scripts/types.js ships them spelt out, with their help,
 // so a project that uses Reins needs none of its dependencies' types.
+
 import type { GivensOf } from '../base/argument.ts';
 import type { GROUPS } from '../commands/registry.ts';
-import type { Notice as PageNotice } from '../page/page.ts';
+import type { WordedNotice } from '../page/notices.ts';
 import type { Report as PageReport } from '../page/report/report.ts';
 import type { Command } from '../pipeline/command.ts';
 import type { Options } from '../settings/table.ts';
@@ -18,5 +19,5 @@ export type Commands = {
 };
 
 export type Settings = Options;
-export type Report = PageReport;
-export type Notice = PageNotice;
+export type Report = PageReport<WordedNotice>;
+export type Notice = WordedNotice;

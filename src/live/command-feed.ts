@@ -1,20 +1,23 @@
-// Commands as an onlooker may see them: without what was typed, and without output that may hold logins.
+// Commands as a viewer may see them: without what was typed, and without output that may hold logins.
+
 import { Emitter } from '../base/emitter.ts';
 import { stateOf } from '../base/state.ts';
 import { shorten } from '../base/text.ts';
 import type { PolicyCategory } from '../guard/categories.ts';
 import { formatReport } from '../page/report/report.ts';
 import { type Command, keysOfKind, parametersOf, powersOf, reachOf } from '../pipeline/command.ts';
-import { lineOf } from '../pipeline/format-call.ts';
+import { formatCall } from '../pipeline/format-call.ts';
+import { maskForViewers } from '../pipeline/redact.ts';
 import type { Reply } from '../pipeline/reply.ts';
-import type { Activity, Runtime } from '../pipeline/runtime.ts';
-import { maskForOnlookers, Typed } from '../pipeline/typed-secrets.ts';
+import type { CommandRun, Runtime } from '../pipeline/runtime.ts';
 
 const HIDDEN = '<hidden>';
 const LONGEST_VALUE = 500;
 const LONGEST_OUTPUT = 6000;
 const LARGEST_DATA = 100_000;
 const SENSITIVE_POWERS: PolicyCategory[] = ['state', 'network', 'eval'];
+
+type Mask = <T>(value: T) => T;
 
 export interface Started {
   id: string;
@@ -34,7 +37,7 @@ export interface Ended extends Started {
   output: string;
 }
 
-function paramsOf(command: Command, input: Record<string, unknown>, mask: (text: string) => string) {
+function paramsOf(command: Command, input: Record<string, unknown>, mask: Mask) {
   const entries = Object.entries(parametersOf(command)).flatMap(([key, { traits }]) => {
     const value = input[key];
     if (value === undefined || value === traits.fallback) return [];
@@ -60,33 +63,32 @@ function mayShowOutput(command: Command, input: Record<string, unknown>): boolea
   return isOfSession && !hasSecret && !isSensitive;
 }
 
-function outcomeOf({ data, text, error, report }: Reply, isShown: boolean, mask: (text: string) => string) {
+function outcomeOf({ data, text, error, report }: Reply, isShown: boolean, mask: Mask) {
   const json = isShown && data ? JSON.stringify(data) : '';
-  const masked = (_: string, value: unknown) => (typeof value === 'string' ? mask(value) : value);
   const failure = error && `✗ ${isShown ? error.message : `Failed: ${error.code}`}`;
   const lines = [failure ?? (isShown && text), report && formatReport(report)].filter(Boolean);
   return {
-    data: json && json.length <= LARGEST_DATA ? (JSON.parse(json, masked) as object) : null,
-    output: shorten(mask(lines.join('\n').slice(0, 2 * LONGEST_OUTPUT)), LONGEST_OUTPUT),
+    data: json && json.length <= LARGEST_DATA ? mask(JSON.parse(json) as object) : null,
+    output: shorten(mask(shorten(lines.join('\n'), 2 * LONGEST_OUTPUT)), LONGEST_OUTPUT),
   };
 }
 
 /** Follows the runtime's commands from the first time that it is asked for. */
-export const activityOf = stateOf((runtime: Runtime) => {
-  const activity = new Emitter<{ started: Started; ended: Ended }>();
-  const describe = ({ id, command, input, session, tab }: Activity) => {
-    const typed = new Typed(command, input);
-    const mask = (text: string) => typed.mask(maskForOnlookers(runtime, runtime.sessions.peek(session), text));
+export const commandFeedOf = stateOf((runtime: Runtime) => {
+  const feed = new Emitter<{ started: Started; ended: Ended }>();
+  const describe = (run: CommandRun) => {
+    const { id, command, input, session, tab } = run;
+    const mask: Mask = (value) => maskForViewers(runtime, runtime.sessions.peek(session), value, run);
     const params = paramsOf(command, input, mask);
-    const line = lineOf(command, params, (text) => text);
+    const line = formatCall(command, params, (text) => text);
     return { mask, started: { id: String(id), session, tab, action: command.words, params, line } };
   };
-  runtime.events.on('commandStarted', (event) => activity.emit('started', describe(event).started));
+  runtime.events.on('commandStarted', (event) => feed.emit('started', describe(event).started));
   runtime.events.on('commandEnded', (event) => {
     const { command, input, reply, ms } = event;
     const { mask, started } = describe(event);
     const outcome = outcomeOf(reply, mayShowOutput(command, input), mask);
-    activity.emit('ended', { ...started, ...outcome, success: !reply.error, ms: Math.round(ms) });
+    feed.emit('ended', { ...started, ...outcome, success: !reply.error, ms: Math.round(ms) });
   });
-  return activity;
+  return feed;
 });

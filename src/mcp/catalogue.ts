@@ -57,10 +57,7 @@ export class Catalogue {
           'The user chooses them when the server starts, as in `reins mcp --tools core,network`.',
         ].join('\n'),
     });
-    const own = [
-      ...commands.filter(([, { terminalOnly }]) => !terminalOnly),
-      ['toolsProfiles', toolsProfiles] as const,
-    ];
+    const own = [...commands.filter(([, { role }]) => role !== 'terminal'), ['toolsProfiles', toolsProfiles] as const];
     const tools = own.map(([method, declared]) => toolFor(method, declared));
     this.#prefix = toolPrefix;
     this.#everything = toolPrefix === AGENT_BROWSER_PREFIX ? asAgentBrowserTools(tools) : tools;

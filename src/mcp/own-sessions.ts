@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { ReinsError } from '../base/errors.ts';
+import { COMMAND } from '../commands/registry.ts';
 import type { Call } from '../pipeline/execute.ts';
 
 /** Keeps one of several clients to browser sessions of its own, whatever names it asks for. */
@@ -15,7 +16,7 @@ export class OwnSessions {
   translate({ command, input, options }: Call): Call[] {
     if (options.namespace !== undefined)
       throw new ReinsError('denied', 'A client over HTTP cannot choose a namespace. Nothing was done.');
-    if (command.words === 'close' && input.all)
+    if (command === COMMAND.close && input.all)
       return this.names.reverse().map((session) => ({ command, input: {}, options: { ...options, session } }));
     const asked = options.session ?? 'default';
     const session = asked === 'default' ? this.#main : `${this.#main}-${asked}`;

@@ -12,7 +12,7 @@ import {
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
 import type { DaemonClient } from '../client/daemon-client.ts';
 import type { McpOptions } from '../commands/ways-in.ts';
-import { confine } from '../pipeline/checks/tool-settings.ts';
+import { checkToolSettings } from '../pipeline/checks/tool-settings.ts';
 import { type BaseContext, readsStdin } from '../pipeline/command.ts';
 import type { Call } from '../pipeline/execute.ts';
 import { type Answer, answerOf, failure } from '../pipeline/reply.ts';
@@ -59,7 +59,7 @@ export async function callTool(
   sessions?: OwnSessions,
 ): Promise<CallToolResult> {
   try {
-    const call = confine(callOf(tool, given), service.started);
+    const call = checkToolSettings(callOf(tool, given), service.started);
     if (readsStdin(call.input)) await readStdin();
     const answers = await Promise.all(
       (sessions?.translate(call) ?? [call]).map((each) => send(service, each, controls)),

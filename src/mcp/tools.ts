@@ -1,8 +1,10 @@
 // The tools that a server offers, derived from the command declarations.
+
 import type { Tool as ListedTool } from '@modelcontextprotocol/server';
 import { type Argument, arg } from '../base/argument.ts';
 import { ReinsError } from '../base/errors.ts';
 import { kebabCase, nearest, quote } from '../base/text.ts';
+import { COMMAND } from '../commands/registry.ts';
 import { mayBeSetByTool } from '../pipeline/checks/tool-settings.ts';
 import { allPowersOf, type Command, isStdinFlag, parametersOf } from '../pipeline/command.ts';
 import { parse } from '../pipeline/command-line/parse.ts';
@@ -43,14 +45,17 @@ export function settingField(key: string, isUnlisted = false): Field | undefined
 }
 
 /** Settings that belong with one command. All the others that a tool may set are accepted without being listed. */
-const LISTED_SETTINGS: Record<string, string[]> = { open: ['session', 'headed'], screenshot: ['annotate'] };
+const LISTED_SETTINGS = new Map([
+  [COMMAND.open, ['session', 'headed']],
+  [COMMAND.screenshot, ['annotate']],
+]);
 
 /** A script comes in pieces only because a shell splits it. */
-const SHOWN_AS: Record<string, Argument> = { 'eval script': arg.text('The script').optional() };
+const SHOWN_AS = new Map([[COMMAND.eval.args?.script, arg.text('The script').optional()]]);
 
 export function toolFor(method: string, command: Command): Tool {
   const settings = [...SETTING_ARGUMENTS.keys()].flatMap((key) => {
-    const field = settingField(key, !LISTED_SETTINGS[command.words]?.includes(key));
+    const field = settingField(key, !LISTED_SETTINGS.get(command)?.includes(key));
     return field ? [[key, field] as const] : [];
   });
   // A tool call has no standard input.
@@ -59,7 +64,7 @@ export function toolFor(method: string, command: Command): Tool {
     name: kebabCase(method).replaceAll('-', '_'),
     command,
     fields: Object.fromEntries([
-      ...own.map(([key, argument]) => [key, { argument: SHOWN_AS[`${command.words} ${key}`] ?? argument, key }]),
+      ...own.map(([key, argument]) => [key, { argument: SHOWN_AS.get(argument) ?? argument, key }]),
       ...settings.filter(([key]) => !own.some(([name]) => name === key)),
     ]),
   };

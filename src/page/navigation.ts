@@ -46,7 +46,7 @@ async function stoppingOnTimeout<T>(op: Operation, page: Page, url: string, work
 }
 
 /** Waits for a navigation that is under way to commit, and for its document to reach `state`. */
-export async function reach(op: Operation, page: Page, state: LoadState): Promise<void> {
+export async function waitForLoadState(op: Operation, page: Page, state: LoadState): Promise<void> {
   const { navigation } = page.driver;
   const isReached = () => !navigation.pendingUrl && ORDER.indexOf(navigation.loadState) >= ORDER.indexOf(state);
   if (!isReached())
@@ -57,8 +57,8 @@ export function isNetworkBusy(page: Page): boolean {
   return [...page.inFlight].some(({ resourceType }) => resourceType !== 'eventsource' && resourceType !== 'media');
 }
 
-export async function reachNetworkIdle(op: Operation, page: Page): Promise<void> {
-  await reach(op, page, 'load');
+export async function waitForNetworkIdle(op: Operation, page: Page): Promise<void> {
+  await waitForLoadState(op, page, 'load');
   let quietSince = performance.now();
   using _subscription = page.driver.events.on('requestEnded', () => {
     quietSince = performance.now();
@@ -74,7 +74,7 @@ export async function navigate(op: Operation, page: Page, url: string): Promise<
   } catch (error) {
     if (!hasCode(error, 'navigation_failed')) throw error;
     // The browser's error page commits a moment later, and would otherwise be told as news.
-    await op.within(1000, reach(op, page, 'commit'));
+    await op.within(1000, waitForLoadState(op, page, 'commit'));
     page.takeNotices();
     const hint = HINTS.find(([symptom]) => symptom.test(error.message))?.[1];
     throw new ReinsError('navigation_failed', `${error.message} at ${oneLine(shorten(url, 200))}`, { hint });

@@ -1,10 +1,12 @@
 import { Emitter } from '../base/emitter.ts';
-import { ignore, ReinsError } from '../base/errors.ts';
+import { except, ignore, ReinsError } from '../base/errors.ts';
+import { logFailure } from '../base/log.ts';
 import type { Operation } from '../base/operation.ts';
-import { oneLine, quote, shorten } from '../base/text.ts';
-import type { Dialog, FrameInfo, Modifier, MouseButton, PageDriver } from '../engines/driver.ts';
+import type { Dialog, FrameInfo, Modifier, MouseButton, PageDriver, PageEvents } from '../engines/driver.ts';
 import type { NetworkRequest } from '../engines/request.ts';
 import type { Agent, ElementId, Point } from '../inpage/protocol.ts';
+import type { Notice } from './notices.ts';
+import { DIALOG_HINT, describeDialog, kindOf } from './notices.ts';
 import type { RefTable } from './refs.ts';
 
 /** One document, and the way to it from the top of the page. */
@@ -19,39 +21,16 @@ export interface Handle {
   id: ElementId;
 }
 
-/** Something that happened, to be told once. */
-export interface Notice {
-  kind:
-    | 'navigation'
-    | 'dialog'
-    | 'tab'
-    | 'download'
-    | 'request'
-    | 'error'
-    | 'form'
-    | 'message'
-    | 'pending'
-    | 'ref'
-    | 'session';
-  text: string;
-}
-
 export interface PageOwner {
   refs: RefTable;
   /** True or false answers the dialog at once; undefined leaves it to the caller. */
   autoAnswer(dialog: Dialog): boolean | undefined;
 }
 
+/** The agent's functions that change the page as a person's input would. */
+const INPUT_METHODS = new Set<keyof Agent>(['setValue', 'offerPaste', 'selectNative', 'scroll']);
 const NOTICES_KEPT = 30;
 const POPUP_LIMIT_MS = 1000;
-
-export function describeDialog({ type, message }: Dialog): string {
-  return type === 'beforeunload'
-    ? 'a leave-page prompt'
-    : `${type === 'alert' ? 'an' : 'a'} ${type} dialog ${quote(shorten(message, 500))}`;
-}
-
-export const DIALOG_HINT = 'Answer it with `reins dialog accept [TEXT]` or `reins dialog dismiss`.';
 
 /** A page and what we know of it. Calls made through it never hang behind a dialog. */
 export class Page {
@@ -65,42 +44,35 @@ export class Page {
   dialog: Dialog | undefined;
   /** Why the page can no longer be used. */
   ended: ReinsError | undefined;
-  /** Counts what has been sent to the page, to tell a failure before an action from one after it. */
-  inputs = 0;
   isActing = false;
   /** A popup that the session has moved on to during the current action. */
-  successor: Page | undefined;
+  followedPopup: Page | undefined;
   readonly #changes = new Emitter<{ change: undefined }>();
   #notices: Notice[] = [];
+  #inputs = 0;
   #chosenFrame: Doc | undefined;
 
   constructor(driver: PageDriver, { refs, autoAnswer }: PageOwner) {
     this.driver = driver;
     this.refs = refs;
     const { events } = driver;
-    const changing =
-      <Payload>(update: (payload: Payload) => unknown) =>
-      (payload: Payload) => {
+    /** Subscribes to an event that `until`, `ask` and `send` may be waiting for. */
+    const follow = <Name extends keyof PageEvents>(name: Name, update: (payload: PageEvents[Name]) => void) =>
+      events.on(name, (payload) => {
         update(payload);
         this.#changes.emit('change', undefined);
-      };
-    events.on('progress', changing(ignore));
-    events.on(
-      'dialog',
-      changing((dialog) => this.#onDialog(dialog, autoAnswer(dialog))),
-    );
-    events.on(
-      'dialogClosed',
-      changing(() => Object.assign(this, { dialog: undefined })),
-    );
-    events.on(
-      'closed',
-      changing(() => Object.assign(this, { ended: new ReinsError('tab_gone', 'The tab has closed.') })),
-    );
-    events.on(
-      'crashed',
-      changing(() => Object.assign(this, { ended: new ReinsError('crashed', 'The page crashed.') })),
-    );
+      });
+    follow('progress', ignore);
+    follow('dialog', (dialog) => this.#onDialog(dialog, autoAnswer(dialog)));
+    follow('dialogClosed', () => {
+      this.dialog = undefined;
+    });
+    follow('closed', () => {
+      this.ended = new ReinsError('tab_gone', 'The tab has closed.');
+    });
+    follow('crashed', () => {
+      this.ended = new ReinsError('crashed', 'The page crashed.');
+    });
     events.on('request', (request) => this.inFlight.add(request));
     events.on('requestEnded', (request) => this.inFlight.delete(request));
     events.on('navigated', ({ sameDocument }) => this.#onNavigated(sameDocument));
@@ -115,18 +87,31 @@ export class Page {
       this.dialog = dialog;
       return;
     }
-    this.tell('dialog', `${answer ? 'Accepted' : 'Dismissed'} ${describeDialog(dialog)}`);
-    this.driver.answerDialog(answer, dialog.defaultPrompt).catch(ignore);
+    this.notify({ type: 'dialogAnswered', dialog, accepted: answer });
+    this.driver
+      .answerDialog(answer, dialog.defaultPrompt)
+      .catch(except('tab_gone'))
+      .catch(logFailure('answering a dialog'));
   }
 
   #onNavigated(sameDocument: boolean): void {
     if (!sameDocument) this.#chosenFrame = undefined;
     const { status, error } = this.driver.navigation;
     // A new document that tidies its address has still been loaded.
-    const isUntoldLoad = this.#notices.some(({ kind, text }) => kind === 'navigation' && text.endsWith(')'));
-    const outcome = sameDocument && !isUntoldLoad ? '' : error ? ` (${error})` : status ? ` (${status})` : '';
-    this.#notices = this.#notices.filter(({ kind }) => kind !== 'navigation');
-    this.tell('navigation', `Navigated to ${oneLine(shorten(this.url, 300))}${outcome}`);
+    const isNewDocument =
+      !sameDocument || this.#notices.some((each) => each.type === 'navigated' && each.isNewDocument);
+    this.#notices = this.#notices.filter((each) => kindOf(each) !== 'navigation');
+    this.notify({ type: 'navigated', url: this.url, isNewDocument, status, error });
+  }
+
+  /** Counts the input that has been sent. A command may be run again only while this stays the same. */
+  get inputs(): number {
+    return this.#inputs;
+  }
+
+  /** Those that no reply has told yet. */
+  get notices(): readonly Notice[] {
+    return this.#notices;
   }
 
   get url(): string {
@@ -152,9 +137,9 @@ export class Page {
     this.#chosenFrame = doc;
   }
 
-  tell(kind: Notice['kind'], text: string): void {
-    if (this.#notices.length < NOTICES_KEPT) this.#notices.push({ kind, text });
-    else this.#notices[NOTICES_KEPT] = { kind, text: 'More happened than is listed here.' };
+  notify(notice: Notice): void {
+    if (this.#notices.length < NOTICES_KEPT) this.#notices.push(notice);
+    else this.#notices[NOTICES_KEPT] = { type: 'tooMany' };
   }
 
   takeNotices(): Notice[] {
@@ -199,19 +184,29 @@ export class Page {
     );
   }
 
-  /** Sends input. It has been delivered, too, if it opens a dialog or closes the tab. */
-  async send(op: Operation, start: () => Promise<unknown>): Promise<void> {
-    await this.ask(op, async () => {});
-    this.inputs++;
-    await this.#raceUntil(op, start(), () => this.dialog ?? this.ended).catch((error: unknown) => {
-      if (!(error instanceof ReinsError && error.code === 'tab_gone')) throw error;
-    });
+  /**
+   * Runs work that may change the page. All input goes through here, because whatever has passed through here is never
+   * repeated, and its failure gets a report.
+   */
+  mutate<T>(op: Operation, work: () => Promise<T>): Promise<T> {
+    op.signal.throwIfAborted();
+    this.#inputs++;
+    return op.race(work());
   }
 
+  /** Sends a mouse, key or navigation event. It has been delivered, too, if it opens a dialog or closes the tab. */
+  async send(op: Operation, start: () => Promise<unknown>): Promise<void> {
+    await this.ask(op, async () => {});
+    await this.mutate(op, () => this.#raceUntil(op, start(), () => this.dialog ?? this.ended)).catch(
+      except('tab_gone'),
+    );
+  }
+
+  /** Calls a function of the document's agent. */
   call<Method extends keyof Agent>(op: Operation, doc: Doc, method: Method, ...args: Parameters<Agent[Method]>) {
-    return this.ask(op, () => this.driver.callAgent(doc.frame, method, args)) as Promise<
-      Awaited<ReturnType<Agent[Method]>>
-    >;
+    const start = () => this.driver.callAgent(doc.frame, method, args);
+    const answer = this.ask(op, INPUT_METHODS.has(method) ? () => this.mutate(op, start) : start);
+    return answer as Promise<Awaited<ReturnType<Agent[Method]>>>;
   }
 
   /** The document inside a frame element. */

@@ -14,6 +14,8 @@ export interface PageCall {
   patienceMs: number;
   strict: boolean;
   inputMode: 'instant' | 'smooth' | 'human';
+  /** To be called with text for a secret field, before it is sent. */
+  keepSecret(text: string): void;
 }
 
 export interface Target extends Handle, ElementSummary {}
@@ -76,7 +78,7 @@ async function resolveRef({ op, page }: PageCall, ref: string): Promise<Target> 
     );
   const target = { doc: was.doc, ...recalled.element };
   if (recalled.outcome === 'replaced')
-    page.tell('ref', `${ref} was drawn again by the page; used the same ${listing(page, was.doc, target)}`);
+    page.notify({ type: 'refRedrawn', ref, element: listing(page, was.doc, target) });
   return target;
 }
 

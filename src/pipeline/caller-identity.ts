@@ -1,5 +1,5 @@
 import type { Environment } from '../base/home.ts';
-import type { Visitor } from '../session/claim.ts';
+import type { CallerIdentity } from '../session/claim.ts';
 import type { Tab } from '../session/tab.ts';
 import type { BaseContext, Command } from './command.ts';
 
@@ -16,11 +16,11 @@ function agentIn(env: Environment): string | undefined {
 }
 
 /** The caller, as a tab's claim sees them. */
-export function visitorOf(
+export function identifyCaller(
   { words, effect }: Pick<Command, 'words' | 'effect'>,
   { settings, caller: { env } }: BaseContext,
   tab: Tab,
-): Visitor {
+): CallerIdentity {
   const usually = env.REINS_WHO || env.AGENT_BROWSER_WHO || agentIn(env);
   return {
     who: settings.who || usually,

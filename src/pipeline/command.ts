@@ -5,16 +5,18 @@ import { ReinsError } from '../base/errors.ts';
 import { type Environment, resolvePath } from '../base/home.ts';
 import type { Operation } from '../base/operation.ts';
 import { quote } from '../base/text.ts';
-import type { Capability } from '../engines/capabilities.ts';
+import type { Need } from '../engines/support.ts';
 import type { PolicyCategory } from '../guard/categories.ts';
 import type { Limits } from '../guard/limits.ts';
-import type { ObserveOptions } from '../page/report/observe.ts';
-import type { Report } from '../page/report/report.ts';
+import type { SecretSet } from '../guard/secrets.ts';
+import { typedSecrets } from '../guard/secrets.ts';
+import type { ActOptions } from '../page/report/observe.ts';
 import type { PageCall } from '../page/targets.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
 import type { ResolvedSettings } from '../settings/resolve.ts';
 import type { Settings } from '../settings/table.ts';
+import type { JournalStep } from './journal.ts';
 import type { Runtime } from './runtime.ts';
 
 export type McpProfile = 'core' | 'network' | 'state' | 'debug' | 'tabs' | 'react' | 'mobile';
@@ -50,16 +52,19 @@ export interface BaseContext {
   warn(text: string): void;
 }
 
+/** As much of a context as there is before a command starts. */
+export type CallContext = Pick<BaseContext, 'runtime' | 'caller' | 'settings'>;
+
 export interface SessionContext extends BaseContext {
   session: Session;
 }
 
 export interface TabContext extends SessionContext, PageCall {
   tab: Tab;
-  /** Runs an action, lets the page settle, and adds the change report to the reply. */
-  act<T>(action: () => Promise<T>, kind?: ObserveOptions['kind'], settle?: ObserveOptions['settle']): Promise<T>;
-  /** The report of the last `act`, unless reports are off. */
-  report(): Report | undefined;
+  /** Runs an action, lets the page settle, verifies it, and adds the change report to the reply. */
+  act<Value, Result = Value>(action: () => Promise<Value>, options?: ActOptions<Value, Result>): Promise<Result>;
+  /** Has a flow repeat these inputs, in place of the one that the command was given. */
+  recordAs(steps: JournalStep[]): void;
   /** Runs `work` in its turn on another tab of the session. */
   onTab<T>(tab: Tab, work: (context: TabContext) => Promise<T>): Promise<T>;
 }
@@ -86,6 +91,28 @@ export type Reach =
   /** Other sessions. */
   | 'daemon';
 
+/** What a command is for, where that makes it more or less than an ordinary one. */
+export type Role =
+  /** A part of a task, as looking around and setting up are not. A flow records and runs it. */
+  | 'step'
+  /** Runs other commands, each of which meets the checks by itself. It is no step of another. */
+  | 'runner'
+  /** Gives a person's answer, or makes a file for one to study. A chat's model is not offered it. */
+  | 'forPeople'
+  /** Takes over the process or talks to a person. It is no MCP tool, library method or batch step. */
+  | 'terminal';
+
+/** What stops other commands, but not one that is needed to find the trouble or to end it. */
+export type Exemption =
+  /** The commands that came before it on its tab. */
+  | 'queue'
+  /** A daemon that is running as many commands as it may. */
+  | 'capacity'
+  /** A client of another version than the daemon's. */
+  | 'version'
+  | 'badConfig'
+  | 'badPolicy';
+
 type Input<Args, Flags> = ValuesOf<Args> & ValuesOf<Flags>;
 
 export interface Command<
@@ -106,10 +133,6 @@ export interface Command<
   flags?: Flags;
   /** Says which word is which argument, where the order alone does not. */
   arrange?(words: string[]): Partial<Record<keyof Args, string>>;
-  /** Says what kind of value an argument is, where that depends on the others. */
-  kinds?(input: Partial<Input<Args, Flags>>): Partial<Record<string, ArgumentKind>>;
-  /** The keys of the paths that it reads. It is taken to write all others. */
-  readsFiles?: string[];
 
   scope: In;
   effect: 'read' | 'write';
@@ -117,36 +140,25 @@ export interface Command<
   reach: Reach | { of(input: Partial<Input<Args, Flags>>): Reach };
   /** Every power that the command has, or has with this input. */
   policy: PolicyCategory[] | { of(input: Input<Args, Flags>): PolicyCategory[]; all: PolicyCategory[] };
+  /** The other names that a policy may call it by, which are those that agent-browser uses inside. */
+  policyNames?: string[] | { of(input: Input<Args, Flags>): string[]; all: string[] };
   duringDialog: 'refuse' | 'run';
   /** Empty keeps it out of every profile but `all`. */
   profiles: McpProfile[];
   /**
    * What it prints. `page`, the default, may hold a page's text, so it gets boundaries and a limit on its length.
-   * `private` is the same, but kept from onlookers. `unmasked` keeps the session's secrets, since a script could
+   * `private` is the same, but kept from viewers. `unmasked` keeps the session's secrets, since a script could
    * encode them anyway. `own` is only Reins's words, which a script may take as they are.
    */
   output?: 'page' | 'private' | 'unmasked' | 'own';
-  needs?: Capability[];
-  /** It is a part of a task, as looking around and setting up are not, so a flow records and runs it. */
-  isReplayable?: boolean;
-  /** Runs other commands, each of which meets the limits by itself. */
-  runsSteps?: boolean;
-  /** Gives a person's answer, or makes a file for one to study, so a chat's model is not offered it. */
-  forPeople?: boolean;
+  /** It is refused, before anything starts, on an engine without these. */
+  needs?: readonly Need[];
+  role?: Role;
   /** Starts the daemon, the session and a tab where there is none. */
   starts?: boolean;
   /** With this input, a command of the daemon's scope goes on to use a session. */
   usesSession?(input: Record<string, unknown>): boolean;
-  /** Runs at once, whatever else the tab is doing. */
-  skipsQueue?: boolean;
-  /** Answers even when the daemon is at capacity, since it is how one finds out why, or makes room. */
-  alwaysAnswers?: boolean;
-  /** Takes over the process or talks to a person, so it is no MCP tool, library method or batch step. */
-  terminalOnly?: boolean;
-  /** A broken config file is a warning, not an error: for the commands that help to mend it. */
-  toleratesBadConfig?: boolean;
-  /** Runs though the policy's file is broken, so that there is a way out. */
-  toleratesBadPolicy?: boolean;
+  exemptFrom?: readonly Exemption[];
   /** In place of the `timeout` setting. */
   deadlineMs?(input: Input<Args, Flags>, settings: Settings): number;
 
@@ -167,6 +179,22 @@ export function command<
   return declaration;
 }
 
+/** The safety fields of a command that reads a tab and changes nothing, to spread into its declaration. */
+export const READS_TAB = { scope: 'tab', reach: 'session', effect: 'read', duringDialog: 'refuse' } as const;
+
+export const ACTS_ON_TAB = { ...READS_TAB, effect: 'write' } as const;
+
+/** Those of a command that runs in the caller's process, and needs no browser. */
+export const LOCAL = {
+  scope: 'local' as const,
+  reach: 'machine' as const,
+  output: 'own' as const,
+  effect: 'read' as const,
+  policy: [],
+  duringDialog: 'run' as const,
+  profiles: [],
+};
+
 export interface Family {
   title: string;
   /** By the name of each command's method in the library. */
@@ -186,16 +214,35 @@ export const powersOf = ({ policy }: Command, input: Given) => (Array.isArray(po
 /** The powers that it has with any input. */
 export const allPowersOf = ({ policy }: Command) => (Array.isArray(policy) ? policy : policy.all);
 
+export const isExempt = ({ exemptFrom = [] }: Command, obstacle: Exemption) => exemptFrom.includes(obstacle);
+
+export function usesSession(command: Command, input: Given): boolean {
+  return command.scope === 'session' || command.scope === 'tab' || (command.usesSession?.(input) ?? false);
+}
+
 /** The keys that this input gives a value of that kind. */
 export function keysOfKind(command: Command, input: Given, kind: ArgumentKind): string[] {
-  const kinds = command.kinds?.(input);
   return Object.entries(parametersOf(command)).flatMap(([key, { traits }]) =>
-    input[key] !== undefined && (kinds?.[key] ?? traits.kind) === kind ? key : [],
+    input[key] !== undefined && (traits.kindFor?.(input) ?? traits.kind) === kind ? key : [],
   );
 }
 
 export function valuesOfKind(command: Command, input: Given, kind: ArgumentKind): string[] {
   return keysOfKind(command, input, kind).flatMap((key) => [input[key]].flat().map(String));
+}
+
+/** What the input's secret arguments would enter. */
+export function secretInputOf(command: Command, input: Given): SecretSet {
+  const secrets = typedSecrets();
+  for (const key of keysOfKind(command, input, 'secret')) {
+    const value = input[key];
+    // A list is of NAME=VALUE, where the name may hold an equals sign too.
+    const texts = Array.isArray(value)
+      ? value.flatMap((pair) => [String(pair).replace(/^.*?=/s, ''), String(pair).replace(/^.*?]=/s, '')])
+      : [String(value)];
+    for (const text of texts) secrets.add(text);
+  }
+  return secrets;
 }
 
 export function pathsIn(command: Command, input: Given, { cwd, env }: Caller): string[] {

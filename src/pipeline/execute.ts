@@ -1,55 +1,79 @@
-// Every command, from every way in, runs through here: validate, guard, queue, run, settle, render, log.
+// The life of a command, from whichever way in:
+//
+// 1. Resolve its settings, add the limits that it inherits, and validate its input.
+// 2. Start its deadline. Every wait from here on goes through that `Operation`.
+// 3. Run the checks (checks/). One may throw `NeedsConfirmation`, which ends in a question, not in the command.
+// 4. Find its session and tab, starting or recovering them if need be (find-session.ts).
+// 5. Wait for its turn on the tab and call `run` (on-tab.ts). An action in it settles and builds the report.
+// 6. Render the data, and gather what else has happened, into a `Draft`.
+// 7. Mask the draft's secrets and word its notices (redact.ts). That `Reply` is all that leaves the pipeline.
 
 import { disposable } from '../base/emitter.ts';
-import { ReinsError, toReinsError } from '../base/errors.ts';
+import { hasCode, ReinsError, toReinsError } from '../base/errors.ts';
+import { log, logFailure } from '../base/log.ts';
 import { Operation } from '../base/operation.ts';
-import { count } from '../base/text.ts';
+import { count, printable } from '../base/text.ts';
+import { notAllowed } from '../guard/allowlist.ts';
+import { enclose, truncate } from '../guard/page-text.ts';
 import { wantsToAttach } from '../hosts/host.ts';
+import type { Session } from '../session/session.ts';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import type { Settings } from '../settings/table.ts';
 import { seekConfirmation } from './checks/confirmation.ts';
-import { checkEngineSupport } from './checks/engine.ts';
-import { guard } from './checks/index.ts';
-import { bindSession, mayHaveToWait, NeedsConfirmation, underLimits } from './checks/policy.ts';
+import { checkCapabilities } from './checks/engine.ts';
+import { runChecks } from './checks/index.ts';
+import { mayDownload, mayHaveToWait, mayShowPage, NeedsConfirmation } from './checks/policy.ts';
 import {
   type BaseContext,
+  type CallContext,
   type Caller,
   type Command,
-  powersOf,
+  isExempt,
   type SessionContext,
-  type TabContext,
+  secretInputOf,
+  usesSession,
 } from './command.ts';
-import { reachSession, reachTab } from './find-session.ts';
-import { recordStep } from './journal.ts';
+import { findSession, findTab } from './find-session.ts';
+import { recordSteps } from './journal.ts';
+import { framingOf, inheritLimits, persistLimits } from './limits.ts';
 import { onTab } from './on-tab.ts';
 import { scopeHeaders } from './page-setup.ts';
-import { explainBlocked, Screen, tellBlocked, withoutSecrets } from './redact.ts';
-import { innerReplyOf, type Reply } from './reply.ts';
-import type { Activity, Runtime } from './runtime.ts';
-import { maskEchoes } from './typed-secrets.ts';
+import { Redactor } from './redact.ts';
+import { type Draft, innerReplyOf, isEncoded, type Reply } from './reply.ts';
+import type { CommandRun, Runtime } from './runtime.ts';
 import { validate } from './validate.ts';
+
+/** A first start on iOS builds WebDriverAgent. */
+const IOS_START_MS = 240_000;
+
+type Input = Record<string, unknown>;
 
 export interface Call {
   command: Command;
-  input: Record<string, unknown>;
+  input: Input;
   /** Settings for this call alone. */
   options: Record<string, unknown>;
 }
 
 export function settingsOf({ command, options }: Call, { cwd, env }: Caller): ResolvedSettings {
-  return resolveSettings(options, cwd, env, command.toleratesBadConfig);
+  return resolveSettings(options, cwd, env, isExempt(command, 'badConfig'));
 }
 
 /** Whether a call that finds no daemon must start one. Any other is answered by there being no session. */
 export function needsDaemon({ command, input }: Call, settings: Settings): boolean {
-  if (command.starts || mayHaveToWait(command, settings)) return true;
-  const usesSession = command.scope === 'session' || command.scope === 'tab' || command.usesSession?.(input);
-  return usesSession === true && wantsToAttach(settings);
+  return command.starts || mayHaveToWait(command, settings) || (usesSession(command, input) && wantsToAttach(settings));
+}
+
+function deadlineOf(command: Command, input: Input, context: CallContext & Pick<BaseContext, 'sources'>): number {
+  const { runtime, settings, sources } = context;
+  const usual = command.deadlineMs?.(input, settings) ?? settings.timeout;
+  const startsIos = settings.provider === 'ios' && !runtime.sessions.peek(settings.session);
+  return startsIos && !sources.timeout ? Math.max(usual, IOS_START_MS) : usual;
 }
 
 /** Counts the command against the daemon's capacity until disposed of. */
 function admit(command: Command, { runtime, settings: { maxCommands } }: BaseContext): Disposable | undefined {
-  if (command.alwaysAnswers || command.skipsQueue) return undefined;
+  if (isExempt(command, 'capacity')) return undefined;
   if (maxCommands && runtime.load >= maxCommands) {
     const message = `The daemon is at its capacity of ${count(maxCommands, 'command')}. This one was not started.`;
     throw new ReinsError('limit_reached', message, {
@@ -60,80 +84,69 @@ function admit(command: Command, { runtime, settings: { maxCommands } }: BaseCon
   return disposable(() => runtime.load--);
 }
 
-function checkCapabilities({ needs = [], words }: Command, { session, page }: TabContext): void {
-  const missing = needs.find((name) => !(name in page.driver.capabilities || name in session.context.capabilities));
-  if (missing) throw new ReinsError('unsupported', `This browser cannot run \`${words}\`. Nothing was done.`);
+/** Of a navigation that the allowlist stopped, the browser only knows that its proxy hung up. */
+function explainBlocked(error: unknown, session: Session, { report, news }: Draft): unknown {
+  if (!hasCode(error, 'navigation_failed')) return error;
+  const shown = [...session.tabs.values()].map(({ page }) => URL.parse(page.url)?.hostname);
+  const host = [...(report?.notices ?? []), ...news]
+    .flatMap((notice) => (notice.type === 'hostsBlocked' ? notice.hosts : []))
+    .find((each) => shown.includes(each));
+  return host ? notAllowed(session.settings.allowedDomains ?? [], host) : error;
 }
 
-async function runInSession(
-  command: Command,
-  input: Record<string, unknown>,
-  context: SessionContext,
-  reply: Reply,
-): Promise<object> {
+async function runInSession(command: Command, input: Input, context: SessionContext, draft: Draft): Promise<object> {
   if (command.scope === 'session') {
     return command.run(input, {
       ...context,
       onTab: (tab, work) =>
-        onTab(command, context, reply, tab, async (onItsTab) => {
+        onTab(command, context, draft, tab, async (onItsTab) => {
           await scopeHeaders(command, input, onItsTab);
           return work(onItsTab);
         }),
     });
   }
-  const powers = powersOf(command, input);
-  const tab = await reachTab(command, command.effect === 'write' && powers.includes('navigate'), context);
-  return onTab(command, context, reply, tab, async (onItsTab) => {
+  return onTab(command, context, draft, await findTab(command, input, context), async (onItsTab) => {
     checkCapabilities(command, onItsTab);
     await scopeHeaders(command, input, onItsTab);
     return context.op.race(command.run(input, onItsTab));
   });
 }
 
-async function run(
-  command: Command,
-  input: Record<string, unknown>,
-  context: BaseContext,
-  reply: Reply,
-): Promise<object> {
-  guard(command, input, context);
-  checkEngineSupport(command, context);
+async function run(command: Command, input: Input, context: BaseContext, draft: Draft): Promise<object> {
+  runChecks(command, input, context);
   using _admitted = admit(command, context);
   if (command.scope === 'local' || command.scope === 'daemon') return context.op.race(command.run(input, context));
-  const session = await reachSession(command.starts ?? false, context);
-  using _attended = context.runtime.sessions.attend(context.op, session.name, context.settings.idleTimeout);
-  bindSession(session, context);
-  reply.news.push(...session.takeNews());
-  tellBlocked(session, reply);
+  const session = await findSession(command.starts ?? false, context);
+  using _inUse = context.runtime.sessions.markInUse(context.op, session.name, context.settings.idleTimeout);
+  persistLimits(session, context);
+  session.downloads.isRefusing = !mayDownload(context);
+  draft.news.push(...session.takeNews());
   try {
-    const data = await runInSession(command, input, { ...context, session }, reply);
-    recordStep(session, command, input, data, withoutSecrets(session, reply.report));
+    const data = await runInSession(command, input, { ...context, session }, draft);
+    recordSteps(session, command, input, draft);
     return data;
   } catch (error) {
-    throw explainBlocked(error, session, tellBlocked(session, reply));
+    draft.news.push(...session.takeBlocked());
+    throw explainBlocked(error, session, draft);
   } finally {
-    tellBlocked(session, reply);
     session.events.emit('commandEnded', { effect: command.effect });
-    await Promise.all([...session.beforeReply].map((hook) => hook()));
-    reply.news = [...reply.news, ...session.takeNews()].map((notice) => maskEchoes(session, notice));
-    if (reply.report) reply.report.notices = reply.report.notices.map((notice) => maskEchoes(session, notice));
+    await Promise.all([...session.beforeReply].map((hook) => hook().catch(logFailure('a check before the reply'))));
+    draft.news.push(...session.takeNews());
   }
 }
 
-/** A first start on iOS builds WebDriverAgent. */
-const IOS_START_MS = 240_000;
-
-function deadlineOf(
-  command: Command,
-  input: Record<string, unknown>,
-  { runtime, settings, sources }: Pick<BaseContext, 'runtime' | 'settings' | 'sources'>,
-): number {
-  const usual = command.deadlineMs?.(input, settings) ?? settings.timeout;
-  const startsIos = settings.provider === 'ios' && !runtime.sessions.peek(settings.session);
-  return startsIos && !sources.timeout ? Math.max(usual, IOS_START_MS) : usual;
+/** Lines that are shown while the command runs are masked and framed as its reply will be. */
+function safeProgress(command: Command, context: CallContext, redactor: Redactor): Caller['progress'] {
+  const { progress } = context.caller;
+  if (!progress) return undefined;
+  return (text) => {
+    const line = printable(redactor.mask(text));
+    const framing = command.scope === 'daemon' ? undefined : framingOf(command, context, redactor);
+    progress(framing ? enclose(truncate(line, framing), framing.boundary) : line);
+  };
 }
 
-let lastCallId = 0;
+let lastRunId = 0;
 
 /** Never rejects: a failure is a reply too. */
 export async function execute(
@@ -143,45 +156,62 @@ export async function execute(
   resolved?: ResolvedSettings,
 ): Promise<Reply> {
   const { command, options } = call;
+  const { sessions } = runtime;
   using _hold = runtime.hold();
-  const draft: Reply = { news: [], warnings: [], steps: [], json: options.json === true };
+  const draft: Draft = { news: [], warnings: [], steps: [], json: options.json === true };
   const started = performance.now();
-  let activity: Activity | undefined;
-  let screen: Screen | undefined;
-  /** Of the action that was confirmed, which has been through here by itself. */
+  let redactor = Redactor.of(undefined);
+  let context: CallContext | undefined;
+  let running: CommandRun | undefined;
+  /** The reply of an action that was confirmed, which has been through here by itself. */
   let inner: Reply | undefined;
   try {
-    const { sources, warnings, ...asked } = resolved ?? settingsOf(call, outer);
-    const { settings, caller } = underLimits({ runtime, caller: outer, settings: asked.settings });
-    Object.assign(draft, { warnings, json: settings.json });
-    screen = new Screen(command, { runtime, caller, settings });
-    caller.progress &&= screen.screening(caller.progress);
+    const { sources, warnings, settings: asked } = resolved ?? settingsOf(call, outer);
+    const { settings, caller } = inheritLimits({ runtime, caller: outer, settings: asked });
+    context = { runtime, caller, settings };
+    settings.report &&= mayShowPage(context);
+    draft.warnings = [...warnings];
+    draft.json = settings.json;
+    const names = () => (command.scope === 'daemon' ? sessions.names : [settings.session]);
+    redactor = new Redactor(() => names().map((name) => sessions.peek(name)));
+    caller.progress = safeProgress(command, context, redactor);
     const input = validate(command, call.input, caller);
-    activity = { id: ++lastCallId, command, input, session: settings.session, tab: settings.tab };
-    runtime.events.emit('commandStarted', activity);
+    const secretInput = secretInputOf(command, input);
+    running = { id: ++lastRunId, command, input, secretInput, session: settings.session, tab: settings.tab };
+    runtime.running.add(running);
+    runtime.events.emit('commandStarted', running);
     try {
-      using op = new Operation(deadlineOf(command, input, { runtime, settings, sources }), caller.signal);
+      using op = new Operation(deadlineOf(command, input, { ...context, sources }), caller.signal);
       if (settings.debug) draft.steps = op.steps;
       const warn = (text: string) => void draft.warnings.push(text);
-      draft.data = await run(command, input, { op, runtime, caller, settings, sources, options, warn }, draft);
+      draft.data = await run(command, input, { ...context, op, sources, options, warn }, draft);
       draft.text = command.render(draft.data, input);
       inner = innerReplyOf(draft.data);
       op.step('done');
     } catch (error) {
       if (!(error instanceof NeedsConfirmation)) throw error;
-      const waiting = { runtime, caller, settings, call: { ...call, input } };
+      const waiting = { ...context, call: { ...call, input } };
       inner = await seekConfirmation(error, waiting, draft, (confirmed) => execute(runtime, call, confirmed));
     }
   } catch (error) {
     draft.error = toReinsError(error);
-    const trace = draft.error.code === 'internal' && error instanceof Error && (error.stack ?? error.message);
-    if (trace) runtime.log(screen?.mask(trace) ?? trace);
+    if (draft.error.code === 'internal' && error instanceof Error) log(redactor.maskAll(error.stack ?? error.message));
   }
-  const reply = inner ? { ...inner, json: draft.json } : (screen?.apply(draft) ?? draft);
+  const reply: Reply = inner
+    ? { ...inner, json: draft.json }
+    : {
+        ...redactor.reply(command, draft),
+        framing: context && framingOf(command, context, redactor, draft.data),
+        isOwnText: isEncoded(draft.data) || draft.error?.exitCode === 2,
+      };
   const ms = Math.round(performance.now() - started);
-  if (activity) runtime.events.emit('commandEnded', { ...activity, reply, ms });
+  if (running) {
+    runtime.running.delete(running);
+    runtime.events.emit('commandEnded', { ...running, reply, ms });
+  }
   // Only the command's name is logged: its arguments may be secret.
-  const outcome = reply.error?.code ?? (reply.isPending ? 'pending' : 'ok');
-  runtime.log(`${activity?.session ?? '-'} ${command.words} ${outcome} ${ms}ms`);
+  log(
+    `${running?.session ?? '-'} ${command.words} ${reply.error?.code ?? (reply.isPending ? 'pending' : 'ok')} ${ms}ms`,
+  );
   return reply;
 }

@@ -1,29 +1,26 @@
 // The part of the pipeline that finds a command's session and tab, starting or restoring them if need be.
+
 import { isDeepStrictEqual } from 'node:util';
 import { ReinsError } from '../base/errors.ts';
-import { stateOf } from '../base/state.ts';
 import { wantsToAttach } from '../hosts/host.ts';
 import { watchFrontTab } from '../session/attached-tabs.ts';
-import { isFirstLook, restoreTab } from '../session/recovery/restore-tabs.ts';
+import { restoreTab, takeIsUnseen } from '../session/recovery/restore-tabs.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
 import { resolveSettings } from '../settings/resolve.ts';
-import { optionOf, SETTING_ENTRIES, type SettingKey, type Settings } from '../settings/table.ts';
+import { optionOf, SETTING_ENTRIES, type SettingKey } from '../settings/table.ts';
 import type { BaseContext, Command, SessionContext } from './command.ts';
+import { powersOf } from './command.ts';
 
 const FIXED = SETTING_ENTRIES.filter(([, { fixed }]) => fixed);
 /** Of the settings of a launch, those that can be applied to a browser that is already running. */
 const WHEN_ATTACHED: SettingKey[] = ['userAgent', 'ignoreHttpsErrors', 'allowFileAccess'];
 
-/** What variables and files said when a session started, though an option may have overruled them. */
-const backgroundOf = stateOf<Session, { settings?: Partial<Settings> }>(() => ({}));
-
 function noteStart(session: Session, { settings, sources, caller, warn }: BaseContext): void {
-  const background = backgroundOf(session);
-  if (background.settings) return;
-  background.settings = {};
+  if (session.settingsWithoutOptions) return;
+  session.settingsWithoutOptions = {};
   try {
-    background.settings = resolveSettings({ config: settings.config }, caller.cwd, caller.env).settings;
+    session.settingsWithoutOptions = resolveSettings({ config: settings.config }, caller.cwd, caller.env).settings;
   } catch {
     // Only a value that an option overruled can be at fault.
   }
@@ -42,7 +39,7 @@ function checkSettings(session: Session, { settings, sources, warn }: BaseContex
     const source = sources[key];
     if (!source || isDeepStrictEqual(settings[key], session.settings[key])) return [];
     const wasOverruled =
-      !source.startsWith('-') && isDeepStrictEqual(settings[key], backgroundOf(session).settings?.[key]);
+      !source.startsWith('-') && isDeepStrictEqual(settings[key], session.settingsWithoutOptions?.[key]);
     if (wasOverruled) return [];
     if (!/[\\/]/.test(source)) return source;
     // A file applies to whatever is run in its folder, so it is no reason to refuse.
@@ -58,7 +55,7 @@ function checkSettings(session: Session, { settings, sources, warn }: BaseContex
   );
 }
 
-export async function reachSession(starts: boolean, context: BaseContext): Promise<Session> {
+export async function findSession(starts: boolean, context: BaseContext): Promise<Session> {
   const { op, runtime, settings, sources, caller } = context;
   const { sessions } = runtime;
   const running = sessions.peek(settings.session);
@@ -78,26 +75,27 @@ export async function reachSession(starts: boolean, context: BaseContext): Promi
   return session;
 }
 
-/** The tab itself, or its successor if its page has crashed. */
-export async function living({ op, session }: SessionContext, tab: Tab): Promise<Tab> {
+/** The tab itself, or its replacement if its page has crashed. */
+export async function restoreIfCrashed({ op, session }: SessionContext, tab: Tab): Promise<Tab> {
   const alive = tab.hasCrashed ? await restoreTab(op, session, tab) : tab;
   if (!alive)
     throw new ReinsError('crashed', 'The page crashed.', { hint: 'Reload it in the browser, and attach again.' });
   return alive;
 }
 
-export async function reachTab(command: Command, navigates: boolean, context: SessionContext): Promise<Tab> {
+export async function findTab(command: Command, input: Record<string, unknown>, context: SessionContext): Promise<Tab> {
   const { op, session, settings } = context;
   const { starts = false, effect } = command;
+  const navigates = effect === 'write' && powersOf(command, input).includes('navigate');
   if (!starts && settings.tab === undefined) await watchFrontTab(op, session);
-  const tab = await living(context, await session.tabFor(op, settings.tab, starts));
+  const tab = await restoreIfCrashed(context, await session.tabFor(op, settings.tab, starts));
   if (tab.standing === 'watched' && navigates) {
     throw new ReinsError('denied', `Tab ${tab.id} is the person's own, so Reins does not navigate it.`, {
       hint: `Take it over with \`reins attach ${tab.id}\`, or open another with \`reins tab new URL\`.`,
     });
   }
   // What was typed into the old page is gone, so an action could submit an empty form.
-  if (isFirstLook(tab) && effect === 'write' && !navigates && !starts) {
+  if (takeIsUnseen(tab) && effect === 'write' && !navigates && !starts) {
     throw new ReinsError('crashed', `Tab ${tab.id} was loaded again after a crash. Nothing was done.`, {
       hint: 'Look at it with `reins snapshot -i`, then carry on.',
     });

@@ -2,7 +2,7 @@ import { kebabCase } from '../base/text.ts';
 import { type Command, parametersOf } from './command.ts';
 
 /** The call as a person would type it, without its defaults. `show` gives the word for each value, and hides secrets. */
-export function lineOf(
+export function formatCall(
   command: Command,
   input: Record<string, unknown>,
   show: (text: string, key: string) => string,

@@ -1,18 +1,19 @@
 // The part of the pipeline that concerns one tab: its queue, its dialog, settling and the report.
+
 import { hasCode, ReinsError } from '../base/errors.ts';
-import { reach } from '../page/navigation.ts';
-import { DIALOG_HINT, describeDialog } from '../page/page.ts';
+import { waitForLoadState } from '../page/navigation.ts';
+import { DIALOG_HINT, describeDialog } from '../page/notices.ts';
 import { observe } from '../page/report/observe.ts';
 import type { Tab } from '../session/tab.ts';
-import { visitorOf } from './caller-identity.ts';
-import { allPowersOf, type Command, type SessionContext, type TabContext } from './command.ts';
-import type { Reply } from './reply.ts';
+import { identifyCaller } from './caller-identity.ts';
+import { allPowersOf, type Command, isExempt, type SessionContext, type TabContext } from './command.ts';
+import type { Draft } from './reply.ts';
 
 /** Since every action settles, an element that is missing for this long is not about to appear. */
 const PATIENCE_MS = 3000;
 
-function tabContext(command: Command, context: SessionContext, reply: Reply, tab: Tab): TabContext {
-  const { op, settings, sources } = context;
+function tabContext(command: Command, context: SessionContext, draft: Draft, tab: Tab): TabContext {
+  const { op, session, settings, sources } = context;
   const { page } = tab;
   return {
     ...context,
@@ -21,12 +22,18 @@ function tabContext(command: Command, context: SessionContext, reply: Reply, tab
     strict: settings.strict,
     inputMode: settings.inputMode,
     patienceMs: sources.timeout === '--timeout' ? settings.timeout : PATIENCE_MS,
-    report: () => reply.report,
-    onTab: (other, work) => onTab(command, context, reply, other, work),
-    async act(action, kind = 'action', settle = settings.settle) {
-      const { settleMs, report, reportTokens: maxTokens } = settings;
-      const outcome = await observe(op, page, { settle, settleMs, report, maxTokens, kind }, action);
-      reply.report = outcome.report;
+    keepSecret: (text) => session.secrets.typed.add(text),
+    recordAs(steps) {
+      draft.journalSteps = steps;
+    },
+    onTab: (other, work) => onTab(command, context, draft, other, work),
+    async act(action, options) {
+      const { settle, settleMs, report, reportTokens: maxTokens } = settings;
+      // A report that shows nothing of its page is not outdated by the next, so its notices are kept.
+      const earlier = options?.kind === 'quietNavigation' ? (draft.report?.notices ?? []) : [];
+      const observing = { settle, settleMs, report, maxTokens, earlier, takeOtherNotices: () => session.takeBlocked() };
+      const outcome = await observe(op, page, observing, action, options);
+      draft.report = outcome.report;
       if ('error' in outcome) throw outcome.error;
       return outcome.value;
     },
@@ -41,7 +48,7 @@ async function retryingOnNavigation<T>({ op, page }: TabContext, work: () => Pro
     } catch (error) {
       if (!hasCode(error, 'document_gone') || page.inputs !== inputs) throw error;
       await op.sleep(20);
-      await reach(op, page, 'domcontentloaded');
+      await waitForLoadState(op, page, 'domcontentloaded');
     }
   }
 }
@@ -49,15 +56,15 @@ async function retryingOnNavigation<T>({ op, page }: TabContext, work: () => Pro
 export async function onTab<T>(
   command: Command,
   context: SessionContext,
-  reply: Reply,
+  draft: Draft,
   tab: Tab,
   work: (context: TabContext) => Promise<T>,
 ): Promise<T> {
   const { op } = context;
   const { page } = tab;
-  using _use = tab.claim.use(visitorOf(command, context, tab));
-  using _turn = command.skipsQueue ? undefined : await tab.takeTurn(op);
-  const takeNews = () => page.isActing || reply.news.push(...page.takeNotices());
+  using _use = tab.claim.use(identifyCaller(command, context, tab));
+  using _turn = isExempt(command, 'queue') ? undefined : await tab.takeTurn(op);
+  const takeNews = () => page.isActing || draft.news.push(...page.takeNotices());
   takeNews();
   const dialogBefore = page.dialog;
   try {
@@ -66,7 +73,7 @@ export async function onTab<T>(
       throw new ReinsError('dialog_open', `The page is blocked by ${describeDialog(page.dialog)}.`, {
         hint: DIALOG_HINT,
       });
-    const own = tabContext(command, context, reply, tab);
+    const own = tabContext(command, context, draft, tab);
     return await retryingOnNavigation(own, () => work(own));
   } catch (error) {
     if (hasCode(error, 'crashed') && !error.hint)
@@ -90,8 +97,8 @@ export async function onTab<T>(
   } finally {
     takeNews();
     const isUntold =
-      page.dialog === dialogBefore ? command.duringDialog === 'run' && !command.skipsQueue : !reply.report;
+      page.dialog === dialogBefore ? command.duringDialog === 'run' && !isExempt(command, 'queue') : !draft.report;
     if (page.dialog && isUntold)
-      reply.warnings.push(`The page has opened ${describeDialog(page.dialog)}. ${DIALOG_HINT}`);
+      draft.warnings.push(`The page has opened ${describeDialog(page.dialog)}. ${DIALOG_HINT}`);
   }
 }

@@ -2,7 +2,7 @@
 import { ReinsError } from '../base/errors.ts';
 import { lowerCased } from '../base/headers.ts';
 import { originOf } from '../base/urls.ts';
-import { pageSetupOf, type SetupChange } from '../session/network/page-setup.ts';
+import type { SetupChange } from '../session/network/page-setup.ts';
 import { type Command, powersOf, type TabContext, valuesOfKind } from './command.ts';
 
 /** Changes the whole session, or with `--tab` only that tab and its popups. */
@@ -12,7 +12,7 @@ export function changeSetup({ op, session, tab, settings }: TabContext, change: 
       hint: `Take it over with \`reins attach ${tab.id}\`, or open another with \`reins tab new\`.`,
     });
   }
-  return pageSetupOf(session).change(op, tab, settings.tab !== undefined, change);
+  return session.pageSetup.change(op, tab, settings.tab !== undefined, change);
 }
 
 /** Ties the `headers` setting to the origin of each URL that a command is about to open. `{}` unties it. */

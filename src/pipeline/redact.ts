@@ -1,116 +1,111 @@
-// The last step of the pipeline: a reply loses the session's secrets, and learns how its page text is to be printed.
-import { hasCode, ReinsError } from '../base/errors.ts';
-import { printable } from '../base/text.ts';
-import { notAllowed } from '../guard/allowlist.ts';
-import { describeBlocked, takeBlocked } from '../guard/blocked.ts';
-import { limitsOfSession } from '../guard/limits.ts';
-import { enclose, type Framing, newBoundary, truncate } from '../guard/page-text.ts';
-import { maskSecrets } from '../guard/secrets.ts';
+// The one place where secrets are masked: in replies, in files that hold page text, in the log and for viewers.
+import { ReinsError } from '../base/errors.ts';
+import type { SecretSet } from '../guard/secrets.ts';
+import { type Notice, type WordedNotice, wordNotice } from '../page/notices.ts';
 import type { Session } from '../session/session.ts';
-import { type Circumstances, limitsOf } from './checks/policy.ts';
 import type { Command } from './command.ts';
-import { PartialFailure, type Reply } from './reply.ts';
+import { type Draft, isEncoded, PartialFailure, type Reply } from './reply.ts';
+import type { CommandRun, Runtime } from './runtime.ts';
 
-const isEncoded = (value: object | undefined) => value && 'encoding' in value && value.encoding === 'base64';
+const MASK = '<secret>';
+/** A key like this is a field name of ours, which programs rely on even if someone's password is `title`. */
+const FIELD_NAME = /^[a-z]{1,8}$/;
+/** The facts of a notice that hold addresses. */
+const ADDRESS_KEY = /url$|^(work|hosts|origins|path|newPath)$/i;
 
-/** Copies only what changes, since the data may be the session's own. */
-function mapTexts<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === 'string') return change(value) as T;
-  if (typeof value !== 'object' || !value || isEncoded(value)) return value;
-  const entries = Object.entries(value);
-  const changed = entries.map(([key, each]) => [key, mapTexts(each, change)] as const);
-  if (changed.every(([, each], index) => each === entries[index]?.[1])) return value;
-  return (Array.isArray(value) ? changed.map(([, each]) => each) : Object.fromEntries(changed)) as T;
+type Mask = (text: string, key?: string) => string;
+
+function maskWith(sets: SecretSet[], text: string): string {
+  return sets.reduce((masked, { pattern }) => (pattern ? masked.replace(pattern, MASK) : masked), text);
 }
 
-export const withoutSecrets = <T>(session: Session, value: T): T =>
-  mapTexts(value, (text) => maskSecrets(session, text));
+/** Copies only what changes, since the data may be the session's own. */
+function maskDeep<T>(value: T, mask: Mask, key?: string): T {
+  if (typeof value === 'string') return mask(value, key) as T;
+  if (typeof value !== 'object' || !value || isEncoded(value)) return value;
+  if (Array.isArray(value)) {
+    const items = value.map((item) => maskDeep(item, mask, key));
+    return items.every((item, index) => item === value[index]) ? value : (items as T);
+  }
+  const entries = Object.entries(value);
+  const masked = entries.map(([name, each]) => [FIELD_NAME.test(name) ? name : mask(name), maskDeep(each, mask, name)]);
+  const isSame = masked.every(([name, each], index) => name === entries[index]?.[0] && each === entries[index]?.[1]);
+  return isSame ? value : Object.fromEntries(masked);
+}
 
-function maskError(error: ReinsError, mask: (text: string) => string): ReinsError {
+function maskError(error: ReinsError, mask: Mask): ReinsError {
   const text = error instanceof PartialFailure ? error.text : undefined;
   const told = { message: error.message, hint: error.hint, data: error.data, text };
-  const masked = mapTexts(told, mask);
+  const masked = maskDeep(told, mask);
   if (masked === told) return error;
   if (masked.text === undefined) return new ReinsError(error.code, masked.message, masked);
   return new PartialFailure(error.code, masked.message, masked.data ?? {}, masked.text);
 }
 
-/** Made before a command runs, since a session that it closes still has its secrets and limits. */
-export class Screen {
-  readonly #command: Command;
-  readonly #context: Circumstances;
+export class Redactor {
   readonly #sessions = new Set<Session>();
+  readonly #current: () => (Session | undefined)[];
 
-  constructor(command: Command, context: Circumstances) {
-    this.#command = command;
-    this.#context = context;
-    this.#noteSessions();
+  /** A session that `current` has given once is remembered, since one that a command closes still has its secrets. */
+  constructor(current: () => (Session | undefined)[]) {
+    this.#current = current;
+    this.#secrets('stored');
   }
 
-  get #session(): Session | undefined {
-    return this.#context.runtime.sessions.peek(this.#context.settings.session);
+  static of(session: Session | undefined): Redactor {
+    return new Redactor(() => [session]);
   }
 
-  #noteSessions(): void {
-    const { runtime, settings } = this.#context;
-    const names = this.#command.scope === 'daemon' ? runtime.sessions.names : [settings.session];
-    for (const session of names.flatMap((name) => runtime.sessions.peek(name) ?? [])) this.#sessions.add(session);
+  #secrets(kind: 'stored' | 'typed'): SecretSet[] {
+    for (const session of this.#current()) if (session) this.#sessions.add(session);
+    return [...this.#sessions].map(({ secrets }) => secrets[kind]);
   }
 
-  readonly mask = (text: string) => [...this.#sessions].reduce((each, session) => maskSecrets(session, each), text);
+  /** Masks stored secrets in text, or in all the keys and texts of plain data. */
+  readonly mask = <T>(value: T): T => {
+    const stored = this.#secrets('stored').filter(({ pattern }) => pattern);
+    return stored.length ? maskDeep(value, (text) => maskWith(stored, text)) : value;
+  };
 
-  #framing(data?: object): Framing | undefined {
-    const { contentBoundaries, maxOutput } = limitsOf(this.#context);
-    if (this.#command.output === 'own' || (!contentBoundaries && !Number.isFinite(maxOutput))) return undefined;
-    const session = this.#session;
-    const { tab } = this.#context.settings;
-    const fetched = data && 'finalUrl' in data ? String(data.finalUrl) : undefined;
-    const url = fetched ?? (tab === undefined ? session?.active : session?.lookUpTab(tab))?.page.url;
-    return {
-      boundary: contentBoundaries ? newBoundary(url && this.mask(url)) : undefined,
-      maxOutput,
-      isSessionsMost: session !== undefined && limitsOfSession(session).maxOutput === maxOutput,
+  /** Masks typed secrets too. */
+  readonly maskAll = (text: string): string => maskWith([...this.#secrets('stored'), ...this.#secrets('typed')], text);
+
+  /** Masks the notice's facts, and only then words it, which may shorten them. */
+  readonly word = (notice: Notice): WordedNotice => {
+    const [stored, typed] = [this.#secrets('stored'), this.#secrets('typed')];
+    const mask: Mask = (text, key) => {
+      if (key === undefined || key === 'type') return text;
+      // A form puts a password in the query. In a path, masking `admin` would hide the way and give the password away.
+      const part = ADDRESS_KEY.test(key) ? /[?#].*|(?<=:\/\/)[^/]*@/gs : /.+/s;
+      return maskWith(stored, text).replace(part, (each) => maskWith(typed, each));
     };
-  }
+    return wordNotice(maskDeep(notice, mask));
+  };
 
-  /** Screens the lines that are shown while the command runs. */
-  screening(show: (text: string) => void): (text: string) => void {
-    return (text) => {
-      this.#noteSessions();
-      const line = printable(this.mask(text));
-      const framing = this.#command.scope === 'daemon' ? undefined : this.#framing();
-      show(framing ? enclose(truncate(line, framing), framing.boundary) : line);
-    };
-  }
-
-  apply(reply: Reply): Reply {
-    this.#noteSessions();
-    const { error, data, text, ...rest } = reply;
-    const isRaw = this.#command.output === 'unmasked';
-    const isOwnText = isEncoded(data) || error?.exitCode === 2;
+  /** The last step of a command. */
+  reply({ output }: Command, { error, data, text, report, news, warnings, steps, json, isPending }: Draft): Reply {
+    const isRaw = output === 'unmasked';
     return {
-      ...mapTexts(rest, this.mask),
-      ...(isRaw || isEncoded(data) ? { data, text } : mapTexts({ data, text }, this.mask)),
+      ...(isRaw || isEncoded(data) ? { data, text } : this.mask({ data, text })),
       error: error && (isRaw && error instanceof PartialFailure ? error : maskError(error, this.mask)),
-      framing: this.#framing(data),
-      isOwnText,
+      report: report && { ...this.mask({ ...report, notices: [] }), notices: report.notices.map(this.word) },
+      news: news.map(this.word),
+      warnings: this.mask(warnings),
+      steps: this.mask(steps),
+      json,
+      isPending,
     };
   }
 }
 
-/** Adds what the allowlist has turned away to the change report, or to the news where there is none. */
-export function tellBlocked(session: Session, reply: Reply): string[] {
-  const hosts = takeBlocked(session);
-  if (!hosts.length) return hosts;
-  (reply.report?.notices ?? reply.news).push({ kind: 'request', text: describeBlocked(hosts) });
-  if (reply.report) reply.report.changed = true;
-  return hosts;
+/** A viewer of the dashboard or the stream also loses what commands are typing, which may yet prove to be a password. */
+export function maskForViewers<T>(runtime: Runtime, session: Session | undefined, value: T, own?: CommandRun): T {
+  const typing = [...runtime.running, ...(own ? [own] : [])].map(({ secretInput }) => secretInput);
+  const sets = session ? [session.secrets.stored, ...typing, session.secrets.typed] : typing;
+  return maskDeep(value, (text) => maskWith(sets, text));
 }
 
-/** The browser only knows that its proxy hung up. */
-export function explainBlocked(error: unknown, session: Session, hosts: string[]): unknown {
-  if (!hasCode(error, 'navigation_failed') || !hosts.length) return error;
-  const shown = [...session.tabs.values()].map(({ page }) => URL.parse(page.url)?.hostname);
-  const host = hosts.find((each) => shown.includes(each));
-  return host ? notAllowed(session.settings.allowedDomains ?? [], host) : error;
+/** The log holds the failures of all sessions. */
+export function maskForLog({ sessions }: Runtime, line: string): string {
+  return new Redactor(() => sessions.names.map((name) => sessions.peek(name))).maskAll(line);
 }

@@ -3,27 +3,37 @@
 import { type ErrorCode, ReinsError } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
 import { type Boundary, enclose, type Framing, truncate } from '../guard/page-text.ts';
-import type { Notice } from '../page/page.ts';
+import type { Notice, WordedNotice } from '../page/notices.ts';
 import { formatReport, type Report } from '../page/report/report.ts';
+import type { JournalStep } from './journal.ts';
 
-export interface Reply {
+/** A command's outcome while the pipeline gathers it. It holds secrets, and its notices are still data. */
+export interface Draft extends Outcome<Notice> {
+  /** What a flow should repeat, where that is not the call as it was made. */
+  journalSteps?: JournalStep[];
+}
+
+export interface Reply extends Readonly<Outcome<WordedNotice>> {
+  /** Set where text from a page is to be marked or cut. */
+  readonly framing?: Framing;
+  /** The text, or the error, is not a page's prose, and so is printed as it is. */
+  readonly isOwnText?: boolean;
+}
+
+interface Outcome<Told> {
   data?: object;
   /** What the command's own `render` gave. */
   text?: string;
   error?: ReinsError;
-  report?: Report;
+  report?: Report<Told>;
   /** What happened since the last command, or beside this one. */
-  news: Notice[];
+  news: Told[];
   warnings: string[];
   /** Only with `--debug`. */
   steps: string[];
   json: boolean;
   /** The command has not run, and waits for a confirmation. */
   isPending?: boolean;
-  /** Set where text from a page is to be marked or cut. */
-  framing?: Framing;
-  /** The text, or the error, is not a page's prose, and so is printed as it is. */
-  isOwnText?: boolean;
 }
 
 export interface Envelope {
@@ -34,8 +44,8 @@ export interface Envelope {
   /** agent-browser's name for the kind of a usage error. */
   type?: string;
   hint?: string;
-  report?: Report;
-  news?: Notice[];
+  report?: Report<WordedNotice>;
+  news?: WordedNotice[];
   warning?: string;
   _boundary?: Boundary;
   /** In an answer, --max-output has cut the text. */
@@ -58,6 +68,10 @@ export class PartialFailure extends ReinsError {
   }
 }
 
+/** Bytes as base64 are no text to mask or to cut. */
+export const isEncoded = (data: object | undefined) =>
+  Boolean(data && 'encoding' in data && data.encoding === 'base64');
+
 const bareForms = new WeakMap<object, unknown>();
 
 /** Makes `--json` print `form` in place of the envelope of `data`, where scripts expect another shape. */
@@ -69,7 +83,7 @@ export function printedBare<Data extends object>(data: Data, form: unknown): Dat
 const innerReplies = new WeakMap<object, Reply>();
 
 /** Makes the reply of the command that gives `data` be `inner`, with `data` as its own only if that has succeeded. */
-export function standingFor<Data extends object>(inner: Reply, data: Data): Data {
+export function replyingWith<Data extends object>(inner: Reply, data: Data): Data {
   innerReplies.set(data, inner.error || inner.isPending ? inner : { ...inner, data });
   return data;
 }

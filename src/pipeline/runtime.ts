@@ -1,16 +1,34 @@
 import { disposable, Emitter } from '../base/emitter.ts';
+import type { ReinsError } from '../base/errors.ts';
+import { Confirmations } from '../guard/confirmations.ts';
+import type { SecretSet } from '../guard/secrets.ts';
+import type { Session } from '../session/session.ts';
 import { Sessions } from '../session/sessions.ts';
+import type { Tab } from '../session/tab.ts';
+import type { Pending } from './checks/confirmation.ts';
 import type { Command, Family } from './command.ts';
 import type { Reply } from './reply.ts';
-import { followTyping } from './typed-secrets.ts';
 
 /** One command, for those who watch. Its input may hold secrets. */
-export interface Activity {
+export interface CommandRun {
   id: number;
   command: Command;
   input: Record<string, unknown>;
+  /** The texts of its secret arguments. */
+  secretInput: SecretSet;
   session: string;
   tab: string | undefined;
+}
+
+/** A tab that an agent has handed to a person. */
+export interface Handoff {
+  id: string;
+  session: Session;
+  tab: Tab;
+  message: string;
+  expiresAt: number;
+  /** With an error, the agent's command fails. */
+  end(error?: ReinsError): void;
 }
 
 interface Daemon {
@@ -26,26 +44,27 @@ interface Daemon {
 export class Runtime {
   readonly events = new Emitter<{
     idle: undefined;
-    commandStarted: Activity;
-    commandEnded: Activity & { reply: Reply; ms: number };
+    commandStarted: CommandRun;
+    commandEnded: CommandRun & { reply: Reply; ms: number };
   }>();
-  readonly sessions = new Sessions((line) => this.log(line));
+  readonly sessions = new Sessions();
+  readonly running = new Set<CommandRun>();
+  /** Actions that wait for a person's yes. */
+  readonly confirmations = new Confirmations<Pending>();
+  readonly handoffs = new Set<Handoff>();
   readonly families: Family[];
   /** By the name of each one's method in the library. */
   readonly commands: Map<string, Command>;
-  readonly log: (line: string) => void;
   /** Set where the runtime is a daemon's. */
   daemon: Daemon | undefined;
   /** Commands under way that count against `maxCommands`. */
   load = 0;
   #holds = 0;
 
-  constructor(families: Family[], log: (line: string) => void = () => {}) {
+  constructor(families: Family[]) {
     this.families = families;
     this.commands = new Map(families.flatMap((family) => Object.entries(family.commands)));
-    this.log = log;
     this.sessions.events.on('ended', () => this.#checkIdle());
-    followTyping(this);
   }
 
   get isIdle(): boolean {

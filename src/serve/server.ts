@@ -12,6 +12,7 @@ import { isLoopback } from '../base/urls.ts';
 import { DaemonClient } from '../client/daemon-client.ts';
 import { checkCall } from '../client/remote/offer.ts';
 import { CALL, MOST_MESSAGE_BYTES, type RemoteAnswer, type RemoteCall, ROUTE } from '../client/remote/protocol.ts';
+import { COMMAND } from '../commands/registry.ts';
 import type { ServeOptions } from '../commands/ways-in.ts';
 import { bearerOf, SHORTEST_TOKEN } from '../guard/bearer.ts';
 import { type BaseContext, commandNamed } from '../pipeline/command.ts';
@@ -59,12 +60,12 @@ class Service {
     const staged = await workspace.stage(call, slots);
     const answer = await this.#send(staged.call, session, workspace, stdin, signal);
     const files = await workspace.collect(answer, staged.outputs, reinsHome(this.#started.caller.env), since);
-    if (words === 'close') await workspace.remove();
+    if (call.command === COMMAND.close) await workspace.remove();
     return { ...answer, files };
   }
 
   async stop(): Promise<void> {
-    const close = { command: commandNamed(this.#started.runtime, 'close'), input: {}, options: {} };
+    const close = { command: COMMAND.close, input: {}, options: {} };
     await Promise.all([...this.#workspaces].map(([session, workspace]) => this.#send(close, session, workspace)));
     await rm(this.#folder, { recursive: true, force: true });
   }

@@ -1,13 +1,12 @@
 // A session in a person's own browser: which of their tabs it may use, and which tabs are its own.
+
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { except, ignore } from '../base/errors.ts';
+import { except } from '../base/errors.ts';
 import { daemonAddress, type Environment } from '../base/home.ts';
+import { logFailure } from '../base/log.ts';
 import type { Operation } from '../base/operation.ts';
-import { Queue } from '../base/queue.ts';
-import { stateOf } from '../base/state.ts';
-import { count } from '../base/text.ts';
 import { isLocalUrl } from '../base/urls.ts';
 import type { OpenPage } from '../engines/capabilities.ts';
 import { need } from '../engines/capabilities.ts';
@@ -73,9 +72,13 @@ export async function rejoinTabs(op: Operation, session: Session, env: Environme
     session.lastTabNumber = record.lastTabNumber;
     // One that does not answer is the session's all the same.
     const limit = op.remainingMs / 4;
-    await Promise.all(kept.map((tab) => op.within(limit, session.joinTab(op, tab.pageId, tab).catch(ignore))));
+    await Promise.all(
+      kept.map((tab) =>
+        op.within(limit, session.joinTab(op, tab.pageId, tab).catch(logFailure(`taking back tab ${tab.id}`))),
+      ),
+    );
     session.active = session.tabs.get(record.activeId ?? '');
-    session.tell('session', `Took back ${count(session.tabs.size, 'tab')} that this session had before.`);
+    session.notify({ type: 'tabsRejoined', tabs: session.tabs.size });
   }
   keepRecord(session, path);
 }
@@ -83,13 +86,11 @@ export async function rejoinTabs(op: Operation, session: Session, env: Environme
 export const isOffLimits = ({ settings }: Session, { url }: OpenPage) =>
   !settings.allowFileAccess && URL.canParse(url) && isLocalUrl(url);
 
-const turnsOf = stateOf<Session, Queue>(() => new Queue());
-
 /** A session that has no tab yet looks at the one that the person has in front. */
 export async function watchFrontTab(op: Operation, session: Session): Promise<void> {
   const { openPages } = session.context.capabilities;
   if (!openPages || session.isPinned) return;
-  using _turn = await turnsOf(session).enter(op);
+  using _turn = await session.frontTabQueue.enter(op);
   if (session.active) return;
   const front = await op.race(openPages.list().then(openPages.front));
   if (!front || isOffLimits(session, front)) return;

@@ -6,10 +6,10 @@ import { oneLine, shorten } from '../base/text.ts';
 /** A claim lasts at least this long after its owner's last command. */
 export const CLAIM_MS = 120_000;
 
-export interface Visitor {
+export interface CallerIdentity {
   /** Undefined for a caller with no name, who claims nothing. */
   who: string | undefined;
-  /** Who the same caller is without `--who`. An agent may name itself once and then leave the option out. */
+  /** Who the same caller is without `--who`. An agent that has both names may leave the option out. */
   usually: string | undefined;
   /** Only the command's name, since its arguments may be secret. */
   command: string;
@@ -63,20 +63,20 @@ export class Claim {
   }
 
   #isOwner(who: string | undefined): boolean {
-    return this.owner !== undefined && (who === this.owner.who || who === this.owner.usually);
+    return who !== undefined && this.owner !== undefined && (who === this.owner.who || who === this.owner.usually);
   }
 
-  admits({ who, isDeliberate }: Visitor): boolean {
+  admits({ who, isDeliberate }: CallerIdentity): boolean {
     return !this.isHeld || this.#isOwner(who) || (who === undefined && isDeliberate);
   }
 
-  check(visitor: Visitor): void {
+  check(caller: CallerIdentity): void {
     if (this.handedOver) throw this.handedOver;
     const { owner, last } = this;
-    if (!owner || this.admits(visitor)) return;
+    if (!owner || this.admits(caller)) return;
     const purpose = owner.purpose ? ` for ${oneLine(shorten(owner.purpose, 100))}` : '';
     const latest = last ? ` (last: ${last.command}, ${timeSpan(this.#now() - last.at)} ago)` : '';
-    const message = `Tab ${visitor.tabName} is in use by ${oneLine(owner.who)}${purpose}${latest}. Nothing was done.`;
+    const message = `Tab ${caller.tabName} is in use by ${oneLine(owner.who)}${purpose}${latest}. Nothing was done.`;
     const hint = [
       'Work in a tab of your own:',
       '  1. reins tab open NAME --who YOU --for "what you are doing"',
@@ -87,10 +87,10 @@ export class Claim {
     throw new ReinsError('tab_busy', message, { hint, data: { who: owner.who, until: owner.until } });
   }
 
-  /** Refuses the visitor, or makes the tab theirs. */
-  take(visitor: Visitor, { purpose, needsMs = 0 }: { purpose?: string; needsMs?: number } = {}): void {
-    this.check(visitor);
-    const { who, usually } = visitor;
+  /** Refuses the caller, or makes the tab theirs. */
+  take(caller: CallerIdentity, { purpose, needsMs = 0 }: { purpose?: string; needsMs?: number } = {}): void {
+    this.check(caller);
+    const { who, usually } = caller;
     if (who !== undefined && !this.#isOwner(who)) this.owner = { who, usually, purpose: this.#purpose, until: 0 };
     this.#purpose = this.owner ? undefined : (purpose ?? this.#purpose);
     if (!this.owner || !this.#isOwner(who)) return;
@@ -99,15 +99,15 @@ export class Claim {
   }
 
   /** Takes the tab for a command, which is on the board until the result is disposed of. */
-  use(visitor: Visitor): Disposable {
-    this.take(visitor);
-    const use = { who: visitor.who, command: visitor.command, at: this.#now() };
+  use(caller: CallerIdentity): Disposable {
+    this.take(caller);
+    const use = { who: caller.who, command: caller.command, at: this.#now() };
     this.running.add(use);
     this.last = use;
     return disposable(() => {
       this.running.delete(use);
       this.last = { ...use, at: this.#now() };
-      if (this.#isOwner(use.who) && !this.handedOver) this.take(visitor);
+      if (this.#isOwner(use.who) && !this.handedOver) this.take(caller);
     });
   }
 }

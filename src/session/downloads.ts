@@ -2,7 +2,7 @@ import { copyFile, mkdir, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { disposable } from '../base/emitter.ts';
 import { ignore, messageOf } from '../base/errors.ts';
-import { count, oneLine, quote } from '../base/text.ts';
+import { quote } from '../base/text.ts';
 import type { Download } from '../engines/driver.ts';
 import type { Page } from '../page/page.ts';
 import { copyBeside, safeFileName } from '../store/files.ts';
@@ -39,7 +39,7 @@ export class Downloads {
   add({ url, suggestedName, finished }: Download, page: Page): void {
     const name = safeFileName(suggestedName);
     if (this.isRefusing) {
-      page.tell('download', `The download of ${quote(name)} was dropped: the action policy denies it`);
+      page.notify({ type: 'downloadDenied', name });
       finished.then((source) => rm(source, { force: true })).catch(ignore);
       return;
     }
@@ -56,9 +56,8 @@ export class Downloads {
     page.expected.set(saved, `the download of ${quote(name)}`);
     saved
       .then(
-        ({ path, bytes }) =>
-          destination || page.tell('download', `Downloaded ${oneLine(path)} (${count(bytes, 'byte')})`),
-        (error: unknown) => page.tell('download', `The download of ${quote(name)} failed: ${messageOf(error)}`),
+        ({ path, bytes }) => destination || page.notify({ type: 'downloaded', path, bytes }),
+        (error: unknown) => page.notify({ type: 'downloadFailed', name, reason: messageOf(error) }),
       )
       .finally(() => page.expected.delete(saved));
     this.#unclaimed.push({ page, saved, destination });

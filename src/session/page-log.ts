@@ -1,5 +1,3 @@
-// What each tab has logged and thrown.
-import { stateOf } from '../base/state.ts';
 import { shorten } from '../base/text.ts';
 import type { ConsoleMessage } from '../engines/capabilities.ts';
 import type { PageError } from '../engines/driver.ts';
@@ -47,11 +45,6 @@ export class BoundedLog<Entry> {
 
 type Stamped<Entry> = Entry & { timestamp: number };
 
-export const logsOf = stateOf((_: Page) => ({
-  messages: new BoundedLog<Stamped<ConsoleMessage>>(),
-  errors: new BoundedLog<Stamped<PageError>>(),
-}));
-
 const stamped = <Entry extends { text: string; url?: string }>(entry: Entry): Stamped<Entry> => ({
   ...entry,
   text: shorten(entry.text, LONGEST_TEXT),
@@ -59,11 +52,15 @@ const stamped = <Entry extends { text: string; url?: string }>(entry: Entry): St
   timestamp: Date.now(),
 });
 
-export function keepLogs(page: Page): void {
-  const { messages, errors } = logsOf(page);
-  page.driver.events.on('error', (error) => errors.add(stamped(error)));
-  page.driver.capabilities.console?.on('message', (message) => {
-    const isSmall = message.text.length <= LONGEST_TEXT && JSON.stringify(message.args).length <= 2 * LONGEST_TEXT;
-    messages.add(stamped({ ...message, args: isSmall ? message.args : [] }));
-  });
+export class PageLogs {
+  readonly messages = new BoundedLog<Stamped<ConsoleMessage>>();
+  readonly errors = new BoundedLog<Stamped<PageError>>();
+
+  constructor({ driver }: Page) {
+    driver.events.on('error', (error) => this.errors.add(stamped(error)));
+    driver.capabilities.console?.on('message', (message) => {
+      const isSmall = message.text.length <= LONGEST_TEXT && JSON.stringify(message.args).length <= 2 * LONGEST_TEXT;
+      this.messages.add(stamped({ ...message, args: isSmall ? message.args : [] }));
+    });
+  }
 }

@@ -1,6 +1,5 @@
 import { ignore } from '../base/errors.ts';
 import { Operation } from '../base/operation.ts';
-import { oneLine, shorten } from '../base/text.ts';
 import { originOf } from '../base/urls.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
@@ -16,7 +15,7 @@ export async function announcePopup(session: Session, tab: Tab, opener: Tab): Pr
   try {
     using op = new Operation(2 * POPUP_LIMIT_MS);
     if (session.maxTabs && session.tabs.size > session.maxTabs) {
-      opener.page.tell('tab', `A new tab was turned away, since the session has its limit of ${session.maxTabs}`);
+      opener.page.notify({ type: 'tabRefused', maxTabs: session.maxTabs });
       // It is still paused, and cannot be closed until it runs.
       await op.sleep(0);
       await session.closeTab(op, tab);
@@ -26,19 +25,16 @@ export async function announcePopup(session: Session, tab: Tab, opener: Tab): Pr
     if (page.ended) return;
     const url = page.driver.navigation.pendingUrl ?? page.url;
     const isFollowed =
-      tab.opener?.page.isActing &&
+      tab.opener?.page.isActing === true &&
       session.active === opener &&
       !session.isPinned &&
       originOf(url) !== undefined &&
       originOf(url) === originOf(opener.page.url);
-    const place = isFollowed
-      ? 'and it is now the active tab'
-      : `in the background (\`reins tab ${tab.id}\` switches to it)`;
     page.takeNotices();
-    opener.page.tell('tab', `New tab ${tab.id} opened at ${oneLine(shorten(url, 300))}, ${place}`);
+    opener.page.notify({ type: 'tabOpened', tabId: tab.id, url, isFollowed });
     if (!isFollowed) return;
     session.active = tab;
-    opener.page.successor = page;
+    opener.page.followedPopup = page;
   } finally {
     opener.page.expected.delete(tab);
   }

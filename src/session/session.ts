@@ -2,34 +2,56 @@ import { join } from 'node:path';
 import { disposable, Emitter } from '../base/emitter.ts';
 import { ignore, ReinsError } from '../base/errors.ts';
 import { reinsHome } from '../base/home.ts';
+import { logFailure } from '../base/log.ts';
 import type { Operation } from '../base/operation.ts';
 import { Queue } from '../base/queue.ts';
 import { count, quote } from '../base/text.ts';
 import { need } from '../engines/capabilities.ts';
 import type { BrowserDriver, ContextDriver, Dialog, Download, PageDriver } from '../engines/driver.ts';
+import type { Limits } from '../guard/limits.ts';
+import { limitsIn } from '../guard/limits.ts';
+import { Secrets } from '../guard/secrets.ts';
 import type { Host, LaunchRequest } from '../hosts/host.ts';
-import { type Notice, Page } from '../page/page.ts';
+import type { Notice } from '../page/notices.ts';
+import { Page } from '../page/page.ts';
 import { RefTable } from '../page/refs.ts';
 import type { Settings } from '../settings/table.ts';
 import { Downloads } from './downloads.ts';
+import { Journal } from './journal.ts';
+import { Logins } from './logins/logins.ts';
+import { RequestLog } from './network/log.ts';
+import { SessionSetup } from './network/page-setup.ts';
 import { announcePopup } from './popups.ts';
 import { Tab, type TabTraits } from './tab.ts';
 
 const NEWS_KEPT = 30;
+const MOST_BLOCKED_HOSTS = 1000;
 
 export type DialogPolicy = 'manual' | 'accept' | 'dismiss';
 
 /** Runs for each tab before anything in it does. It must not wait for the page's scripts. */
-export type TabSetup = (tab: Tab) => unknown;
+type TabPreparation = (tab: Tab) => unknown;
 
 /** A set of tabs with their cookies, storage and refs. It outlasts a browser that dies. */
 export class Session {
   readonly name: string;
   /** As they were when the session started. */
   readonly settings: Settings;
+  /** What variables and files said then, though an option may have overruled them. */
+  settingsWithoutOptions: Partial<Settings> | undefined;
+  /** Those that it started with, and the policies that later commands brought. */
+  limits: Limits;
+  readonly secrets = new Secrets();
   readonly refs = new RefTable();
+  readonly requests = new RequestLog();
+  /** Emulation, routes, headers and init scripts. */
+  readonly pageSetup = new SessionSetup(this);
+  readonly logins = new Logins();
+  readonly journal = new Journal();
+  /** Held while a command looks for the tab that a person has in front. */
+  readonly frontTabQueue = new Queue();
   readonly events = new Emitter<{ commandEnded: { effect: 'read' | 'write' }; tabsChanged: undefined }>();
-  /** Awaited after each command, so that what they tell is in its reply. They must be brief, and never reject. */
+  /** Awaited after each command, so that what they tell is in its reply. They must be brief. */
   readonly beforeReply = new Set<() => Promise<void>>();
   readonly downloads: Downloads;
   readonly tabs = new Map<string, Tab>();
@@ -43,19 +65,23 @@ export class Session {
   maxTabs: number;
   /** The active tab changes only when a command says so. */
   isPinned = false;
+  /** A video of one of its tabs is being made, which viewers are told. */
+  isRecording = false;
   lastTabNumber = 0;
   readonly #opening = new Queue();
   readonly #firstTab = new Queue();
-  readonly #setups = new Set<TabSetup>();
+  readonly #setups = new Set<TabPreparation>();
   readonly #cleanUps = new Set<() => unknown>();
   /** For the page that is being opened, or by id for those that are being joined. */
   readonly #traits = new Map<string, TabTraits>();
+  readonly #blockedHosts = new Set<string>();
   #news: Notice[] = [];
   #lostPinnedTab: Tab | undefined;
 
   constructor({ settings, env }: LaunchRequest) {
     this.name = settings.session;
     this.settings = settings;
+    this.limits = limitsIn(settings);
     this.maxTabs = settings.maxTabs;
     this.downloads = new Downloads(settings.downloadPath ?? join(reinsHome(env), 'downloads'));
   }
@@ -66,7 +92,7 @@ export class Session {
   }
 
   /** Runs `setup` for every tab, now and until the result is disposed of. */
-  async setUpEachTab(setup: TabSetup): Promise<Disposable> {
+  async setUpEachTab(setup: TabPreparation): Promise<Disposable> {
     this.#setups.add(setup);
     await Promise.all([...this.tabs.values()].filter(({ page }) => !page.ended).map(setup));
     return disposable(() => this.#setups.delete(setup));
@@ -91,12 +117,24 @@ export class Session {
   }
 
   /** Keeps something that concerns no one tab for the next reply. */
-  tell(kind: Notice['kind'], text: string): void {
-    this.#news = [...this.#news.slice(1 - NEWS_KEPT), { kind, text }];
+  notify(notice: Notice): void {
+    this.#news = [...this.#news.slice(1 - NEWS_KEPT), notice];
+  }
+
+  /** The allowlist has turned this host away. */
+  noteBlocked(hostname: string): void {
+    if (this.#blockedHosts.size < MOST_BLOCKED_HOSTS) this.#blockedHosts.add(hostname);
+  }
+
+  /** One notice for all the hosts that have been blocked since the last. */
+  takeBlocked(): Notice[] {
+    const hosts = [...this.#blockedHosts];
+    this.#blockedHosts.clear();
+    return hosts.length ? [{ type: 'hostsBlocked', hosts }] : [];
   }
 
   takeNews(): Notice[] {
-    return this.#news.splice(0);
+    return [...this.#news.splice(0), ...this.takeBlocked()];
   }
 
   /** Opens a tab, and makes it the active one. */
@@ -198,10 +236,11 @@ export class Session {
 
   async #cleanUp(cleanUps: (() => unknown)[]): Promise<void> {
     for (const cleanUp of cleanUps.toReversed())
-      if (this.#cleanUps.delete(cleanUp)) await Promise.resolve().then(cleanUp).catch(ignore);
+      if (this.#cleanUps.delete(cleanUp))
+        await Promise.resolve().then(cleanUp).catch(logFailure('a clean-up of the session'));
   }
 
-  async #release({ isBorrowed, page: { driver } }: Tab): Promise<void> {
+  async #release({ belongsToPerson: isBorrowed, page: { driver } }: Tab): Promise<void> {
     await (isBorrowed ? this.context.capabilities.openPages?.leave(driver) : driver.close());
   }
 
@@ -237,7 +276,7 @@ export class Session {
     driver.events.on('closed', () => this.#onClosedByPage(tab));
     // A middle click opens a tab that has no opener.
     const opener = parent ?? [...this.tabs.values()].find((other) => other.page.expected.has('popup'));
-    if (opener && !given) announcePopup(this, tab, opener).catch(ignore);
+    if (opener && !given) announcePopup(this, tab, opener).catch(logFailure('announcing a popup'));
     await Promise.all([...this.#setups].map((setup) => setup(tab)));
   }
 
@@ -246,21 +285,20 @@ export class Session {
     const wasActive = this.active === tab;
     this.#remove(tab);
     if (!wasActive && tab.page.url === 'about:blank') return;
-    const text = `Tab ${tab.id} closed${wasActive && this.active ? `; the active tab is now ${this.active.id}` : ''}`;
-    if (tab.page.isActing) tab.page.tell('tab', text);
-    else this.tell('tab', text);
+    const notice: Notice = { type: 'tabClosed', tabId: tab.id, newActiveId: wasActive ? this.active?.id : undefined };
+    (tab.page.isActing ? tab.page : this).notify(notice);
   }
 
   #remove(tab: Tab): void {
     this.tabs.delete(tab.id);
     if (this.active === tab) {
       this.#lostPinnedTab = this.isPinned ? tab : undefined;
-      const heir = this.tabs.get(tab.opener?.id ?? '') ?? [...this.tabs.values()].at(-1);
-      this.active = this.isPinned ? undefined : heir;
+      const next = this.tabs.get(tab.opener?.id ?? '') ?? [...this.tabs.values()].at(-1);
+      this.active = this.isPinned ? undefined : next;
     }
     this.events.emit('tabsChanged', undefined);
   }
 }
 
 /** What happens in a person's tab while no command is under way is the person's doing, and is left to them. */
-const isOurDoing = (tab: Tab) => !tab.isBorrowed || tab.claim.running.size > 0;
+const isOurDoing = (tab: Tab) => !tab.belongsToPerson || tab.claim.running.size > 0;

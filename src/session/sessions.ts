@@ -1,16 +1,17 @@
 import { disposable, Emitter } from '../base/emitter.ts';
 import { hasCode, ignore, ReinsError } from '../base/errors.ts';
+import { logFailure } from '../base/log.ts';
 import { Operation } from '../base/operation.ts';
 import { count } from '../base/text.ts';
 import type { LaunchRequest } from '../hosts/host.ts';
 import { BrowserPool } from './browser-pool.ts';
-import { Link } from './recovery/browser-connection.ts';
+import { BrowserConnection } from './recovery/browser-connection.ts';
 import type { Session } from './session.ts';
 
 export const DEFAULT_IDLE_MS = 3_600_000;
 
 interface Entry {
-  link: Link;
+  connection: BrowserConnection;
   started: Promise<void>;
   isStarting: boolean;
   commands: Set<Operation>;
@@ -30,8 +31,8 @@ export interface SessionSummary extends Pick<Entry, 'startedAt' | 'usedAt'> {
   idleTimeoutMs: number;
 }
 
-const idleTimeoutOf = ({ idleTimeout, link, isStarting }: Entry) =>
-  idleTimeout ?? (!isStarting && link.session.host.isAttended ? 0 : DEFAULT_IDLE_MS);
+const idleTimeoutOf = ({ idleTimeout, connection, isStarting }: Entry) =>
+  idleTimeout ?? (!isStarting && connection.session.host.isAttended ? 0 : DEFAULT_IDLE_MS);
 
 /** The sessions of one daemon. */
 export class Sessions {
@@ -39,11 +40,6 @@ export class Sessions {
   readonly #pool = new BrowserPool();
   readonly #entries = new Map<string, Entry>();
   readonly #closing = new Map<string, Promise<void>>();
-  readonly #log: (line: string) => void;
-
-  constructor(log: (line: string) => void) {
-    this.#log = log;
-  }
 
   get names(): string[] {
     return [...this.#entries.keys()];
@@ -56,8 +52,8 @@ export class Sessions {
   /** Waits for nothing, and asks no browser. */
   summarize(): SessionSummary[] {
     return [...this.#entries.values()].map((entry) => ({
-      session: entry.link.session,
-      state: entry.isStarting ? 'starting' : entry.link.isUp ? 'running' : 'lost',
+      session: entry.connection.session,
+      state: entry.isStarting ? 'starting' : entry.connection.isUp ? 'running' : 'lost',
       commands: entry.commands.size,
       idleTimeoutMs: idleTimeoutOf(entry),
       startedAt: entry.startedAt,
@@ -67,7 +63,7 @@ export class Sessions {
 
   /** It may still be starting, and then has only its name and settings. */
   peek(name: string): Session | undefined {
-    return this.#entries.get(name)?.link.session;
+    return this.#entries.get(name)?.connection.session;
   }
 
   /** Waits for a session that is still starting, and replaces its browser if that has died. */
@@ -89,7 +85,7 @@ export class Sessions {
   }
 
   /** Until disposed of, the session is not idle, and closing it cancels `op`. */
-  attend(op: Operation, name: string, idleTimeout: number | undefined): Disposable {
+  markInUse(op: Operation, name: string, idleTimeout: number | undefined): Disposable {
     const entry = this.#entries.get(name);
     if (!entry) return disposable(ignore);
     entry.idleTimeout = idleTimeout ?? entry.idleTimeout;
@@ -97,7 +93,7 @@ export class Sessions {
     entry.commands.add(op);
     return disposable(() => {
       entry.commands.delete(op);
-      this.#rest(entry);
+      this.#startIdleTimer(entry);
     });
   }
 
@@ -109,8 +105,8 @@ export class Sessions {
     entry.idleTimer?.[Symbol.dispose]();
     for (const op of entry.commands) op.abort(new ReinsError('cancelled', 'The session was closed.'));
     const closed = entry.started
-      .then(() => entry.link.close())
-      .catch(ignore)
+      .then(() => entry.connection.close(), ignore)
+      .catch(logFailure(`closing the session ${name}`))
       .finally(() => {
         this.#closing.delete(name);
         this.events.emit('ended', undefined);
@@ -133,13 +129,17 @@ export class Sessions {
         hint: 'Close one of those in `reins session list`, or raise --max-sessions.',
       });
     }
-    const link = new Link(this.#pool, request, this.#log);
+    const connection = new BrowserConnection(this.#pool, request);
     // A deadline of its own, since other commands may be waiting for it when the first is cancelled.
     const op = new Operation(Math.max(1, Math.round(first.remainingMs) - 200));
     const entry: Entry = {
-      ...{ link, idleTimeout, isStarting: true, commands: new Set([op]) },
-      ...{ startedAt: Date.now(), usedAt: Date.now() },
-      started: link.start(op).finally(() => op[Symbol.dispose]()),
+      connection,
+      idleTimeout,
+      isStarting: true,
+      commands: new Set([op]),
+      startedAt: Date.now(),
+      usedAt: Date.now(),
+      started: connection.start(op).finally(() => op[Symbol.dispose]()),
     };
     this.#entries.set(name, entry);
     entry.started.then(
@@ -147,8 +147,8 @@ export class Sessions {
         entry.isStarting = false;
         entry.commands.delete(op);
         first.step('the session has started');
-        this.#rest(entry);
-        this.events.emit('started', link.session);
+        this.#startIdleTimer(entry);
+        this.events.emit('started', connection.session);
       },
       () => {
         if (this.#entries.get(name) === entry) this.#entries.delete(name);
@@ -158,12 +158,12 @@ export class Sessions {
     return entry;
   }
 
-  async #recovered(op: Operation, { link }: Entry): Promise<Session> {
-    const { session } = link;
+  async #recovered(op: Operation, { connection }: Entry): Promise<Session> {
+    const { session } = connection;
     if (this.peek(session.name) !== session) throw new ReinsError('cancelled', 'The session was closed.');
-    if (link.isUp) return session;
+    if (connection.isUp) return session;
     op.waitingFor = 'the browser to be restored';
-    await op.race(link.recover()).catch(async (error: unknown) => {
+    await op.race(connection.recover()).catch(async (error: unknown) => {
       // A browser that is someone else's cannot be brought back.
       if (!hasCode(error, 'no_browser')) throw error;
       await this.close(session.name);
@@ -174,8 +174,8 @@ export class Sessions {
     return session;
   }
 
-  #rest(entry: Entry): void {
-    const { session } = entry.link;
+  #startIdleTimer(entry: Entry): void {
+    const { session } = entry.connection;
     const ms = idleTimeoutOf(entry);
     entry.usedAt = Date.now();
     entry.idleTimer?.[Symbol.dispose]();

@@ -1,9 +1,12 @@
-import { hasCode, ignore, ReinsError } from '../base/errors.ts';
+import { hasCode, ReinsError } from '../base/errors.ts';
+import { logFailure } from '../base/log.ts';
 import { Operation } from '../base/operation.ts';
 import { Queue } from '../base/queue.ts';
 import type { NetworkRequest } from '../engines/request.ts';
 import type { Page } from '../page/page.ts';
 import { Claim } from './claim.ts';
+import { TabSetup } from './network/page-setup.ts';
+import { PageLogs } from './page-log.ts';
 
 const PROBE_MS = 1000;
 
@@ -18,6 +21,15 @@ export interface TabTraits {
   claim?: Claim;
 }
 
+interface TabRecovery {
+  /** How often in a row its page has died while loading. */
+  crashes: number;
+  /** No command has seen the new page yet. */
+  isUnseen?: boolean;
+  /** The tab that takes this one's place. */
+  replacement?: Promise<Tab | undefined>;
+}
+
 export class Tab {
   /** `t1`, `t2` and so on; never given to another tab of the session. */
   readonly id: string;
@@ -28,6 +40,11 @@ export class Tab {
   standing: Standing;
   /** Where its next page goes, if not to this one's address. */
   destination: string | undefined;
+  /** What the page has logged and thrown. */
+  readonly logs: PageLogs;
+  readonly setup = new TabSetup(this);
+  /** How it has fared since its page last crashed. */
+  readonly recovery: TabRecovery = { crashes: 0 };
   /** The main frame's latest request for a document. */
   #document: NetworkRequest | undefined;
   readonly #queue = new Queue();
@@ -36,6 +53,7 @@ export class Tab {
     this.id = traits.id;
     this.page = page;
     this.opener = opener;
+    this.logs = new PageLogs(page);
     this.claim = traits.claim ?? new Claim();
     this.label = traits.label;
     this.standing = traits.standing ?? 'own';
@@ -48,8 +66,13 @@ export class Tab {
     return this.label ?? this.id;
   }
 
+  /** Its id, followed by those of the tabs that opened it. */
+  get lineage(): string[] {
+    return [this.id, ...(this.opener?.lineage ?? [])];
+  }
+
   /** It is a person's, so Reins never closes it. */
-  get isBorrowed(): boolean {
+  get belongsToPerson(): boolean {
     return this.standing !== 'own';
   }
 
@@ -85,11 +108,16 @@ export class Tab {
         page.call(op, page.top, 'about').then(Boolean, () => true),
       );
     if (await answers(PROBE_MS)) return undefined;
-    await op.within(PROBE_MS, capabilities.interrupt().catch(ignore));
-    if (!pendingUrl || this.isBorrowed || (await answers(2 * PROBE_MS))) return 'stopped';
+    await op.within(PROBE_MS, capabilities.interrupt().catch(logFailure('interrupting a script')));
+    if (!pendingUrl || this.belongsToPerson || (await answers(2 * PROBE_MS))) return 'stopped';
     // While a document waits to take over from one that is blocked, nothing reaches either, not even an interruption.
     this.destination = pendingUrl;
     page.ended = new ReinsError('crashed', 'The page stopped answering.');
     return 'abandoned';
   }
+}
+
+/** A scope is one tab with the popups that it opened, or without a tab the whole session. */
+export function isInScope(lineage: string[], scope: Tab | undefined): boolean {
+  return !scope || lineage.includes(scope.id);
 }

@@ -1,6 +1,7 @@
 // What `--remote` posts to `reins serve`, and what it gets back. No path and no variable of the caller's is in it.
+
 import * as z from 'zod';
-import { keysOfKind } from '../../pipeline/command.ts';
+import { keysOfKind, parametersOf } from '../../pipeline/command.ts';
 import type { Call } from '../../pipeline/execute.ts';
 import type { Answer } from '../../pipeline/reply.ts';
 
@@ -51,7 +52,7 @@ export function filesOf({ command, input }: Call): NamedFile[] {
   return keysOfKind(command, input, 'path').flatMap((key) =>
     [input[key]]
       .flat()
-      .map((path) => ({ path: String(path), key, isRead: command.readsFiles?.includes(key) ?? false })),
+      .map((path) => ({ path: String(path), key, isRead: parametersOf(command)[key]?.traits.isRead ?? false })),
   );
 }
 

@@ -1,13 +1,14 @@
 // A batch travels as words, so each side parses its steps to find what they ask for.
+
 import { isDeepStrictEqual } from 'node:util';
 import { ReinsError } from '../../base/errors.ts';
 import { wordsOfSteps } from '../../commands/families/program/batch-input.ts';
-import { COMMANDS } from '../../commands/registry.ts';
+import { COMMAND, COMMANDS } from '../../commands/registry.ts';
 import { parse } from '../../pipeline/command-line/parse.ts';
 import type { Call } from '../../pipeline/execute.ts';
 import { filesOf, withPaths } from './protocol.ts';
 
-export const isBatch = ({ command }: Call) => command.words === 'batch';
+export const isBatch = ({ command }: Call) => command === COMMAND.batch;
 
 const wordsIn = ({ command, input }: Call) =>
   wordsOfSteps(command.args?.commands?.check(input.commands ?? [], 'COMMAND') as (string | string[])[]);

@@ -7,9 +7,8 @@ import type { AuditNode, AuditRule, AuditTool, AxeSelector } from '../../inpage/
 import type { Doc } from '../../page/page.ts';
 import { resolve } from '../../page/targets.ts';
 import { pageTool } from '../../page/tools.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
-import { visitOrStay } from '../shared/visit.ts';
+import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
+import { openOrUseCurrent } from '../shared/navigate.ts';
 
 const AUDIT_LIMIT_MS = 90_000;
 /** A frame that is busy must not hold up the page's audit. */
@@ -110,7 +109,7 @@ const audit = command({
   deadlineMs: (_, { timeout }) => Math.max(timeout, AUDIT_LIMIT_MS),
   async run({ url, tags = [], selector }, context) {
     const { op, page } = context;
-    await visitOrStay(context, url);
+    await openOrUseCurrent(context, url);
     const root = selector === undefined ? undefined : await resolve(context, selector, 'read');
     const top = root?.doc ?? page.scope;
     await checkTags(context, top, tags);

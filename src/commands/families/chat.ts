@@ -31,7 +31,7 @@ export const chat = command({
   deadlineMs: () => Number.POSITIVE_INFINITY,
   duringDialog: 'run',
   profiles: [],
-  terminalOnly: true,
+  role: 'terminal',
   async run(input, context) {
     const quiet = input.quiet || context.settings.quiet;
     const verbose = input.verbose || context.settings.verbose;

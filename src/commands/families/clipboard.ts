@@ -4,8 +4,7 @@ import { count } from '../../base/text.ts';
 import { originOf } from '../../base/urls.ts';
 import { need } from '../../engines/capabilities.ts';
 import { press } from '../../page/input/keyboard.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';
+import { ACTS_ON_TAB, command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 
 const CLIPBOARD = { output: 'private' as const, needs: ['clipboard' as const], profiles: ['debug' as const] };
 
@@ -26,6 +25,7 @@ const clipboardRead = command({
   ...READS_TAB,
   ...CLIPBOARD,
   policy: ['get'],
+  policyNames: ['clipboard'],
   run: async (_, context) => ({
     text: await withPermission(context, () => context.page.call(context.op, context.page.top, 'readClipboard')),
   }),
@@ -40,6 +40,7 @@ const clipboardWrite = command({
   ...ACTS_ON_TAB,
   ...CLIPBOARD,
   policy: ['interact'],
+  policyNames: ['clipboard'],
   async run({ text }, context) {
     await withPermission(context, () => context.page.call(context.op, context.page.top, 'writeClipboard', text));
     return { written: true, length: text.length };
@@ -54,6 +55,7 @@ const clipboardCopy = command({
   ...ACTS_ON_TAB,
   policy: ['interact'],
   profiles: ['debug'],
+  policyNames: ['clipboard'],
   async run(_, context) {
     await press(context, 'ControlOrMeta+c');
     return { copied: true };
@@ -68,6 +70,7 @@ const clipboardPaste = command({
   ...ACTS_ON_TAB,
   policy: ['interact', 'fill'],
   profiles: ['debug'],
+  policyNames: ['clipboard'],
   async run(_, context) {
     await context.act(() => press(context, 'ControlOrMeta+v'));
     return { pasted: true };

@@ -1,14 +1,14 @@
 import { arg } from '../../base/argument.ts';
-import { askPerson, pendingIn } from '../../pipeline/checks/confirmation.ts';
+import { askPerson } from '../../pipeline/checks/confirmation.ts';
 import { command } from '../../pipeline/command.ts';
-import { standingFor } from '../../pipeline/reply.ts';
+import { replyingWith } from '../../pipeline/reply.ts';
 
 const ANSWERS = {
   args: { id: arg.text('The id that the waiting command printed') },
   scope: 'daemon',
   reach: 'session',
   output: 'own',
-  forPeople: true,
+  role: 'forPeople' as const,
   effect: 'write',
   duringDialog: 'run',
 } as const;
@@ -24,12 +24,12 @@ const confirm = command({
   deadlineMs: () => Number.POSITIVE_INFINITY,
   profiles: [],
   async run({ id }, { runtime, caller }) {
-    const pending = pendingIn(runtime).take(id);
+    const pending = runtime.confirmations.take(id);
     // Where there is a person to ask, a model's word is not enough.
     if (caller.way === 'mcp' && caller.ask) await askPerson(caller, pending);
     const reply = await pending.run(caller);
     const result = { id, success: !reply.error, data: reply.data ?? null };
-    return standingFor(reply, { confirmed: true, action: pending.action, result });
+    return replyingWith(reply, { confirmed: true, action: pending.action, result });
   },
   render: ({ action }) => `✓ Confirmed ${action}`,
 });
@@ -41,8 +41,8 @@ const deny = command({
   ...ANSWERS,
   policy: [],
   profiles: [],
-  toleratesBadPolicy: true,
-  run: async ({ id }, { runtime }) => ({ denied: true, action: pendingIn(runtime).take(id).action }),
+  exemptFrom: ['badPolicy'],
+  run: async ({ id }, { runtime }) => ({ denied: true, action: runtime.confirmations.take(id).action }),
   render: ({ action }) => `✓ Denied ${action}. Nothing was done.`,
 });
 

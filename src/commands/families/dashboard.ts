@@ -8,7 +8,7 @@ const OF_DAEMON = {
   output: 'own',
   effect: 'write',
   duringDialog: 'run',
-  alwaysAnswers: true,
+  exemptFrom: ['capacity'] as const,
 } as const;
 
 const dashboardStart = command({
@@ -21,7 +21,7 @@ const dashboardStart = command({
   ...OF_DAEMON,
   starts: true,
   // Its link can approve what a policy holds back, so it is not for a model to ask for.
-  terminalOnly: true,
+  role: 'terminal',
   policy: ['navigate', 'snapshot', 'interact', 'click', 'fill', 'scroll', 'network'],
   profiles: [],
   run: async ({ port }, context) => (await loadDashboard()).start(port, context),
@@ -33,7 +33,7 @@ const dashboardStop = command({
   summary: 'Stop the dashboard',
   examples: ['dashboard stop'],
   ...OF_DAEMON,
-  terminalOnly: true,
+  role: 'terminal',
   policy: [],
   profiles: [],
   run: async (_, context) => ({

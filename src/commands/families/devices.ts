@@ -2,8 +2,7 @@ import { arg } from '../../base/argument.ts';
 import { columns, oneLine } from '../../base/text.ts';
 import { swipe as swipeOn, tap as tapOn } from '../../page/input/touch.ts';
 import { resolve } from '../../page/targets.ts';
-import { command } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
+import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
 import { actOn } from '../shared/element-actions.ts';
 
 const TOUCHES = { ...ACTS_ON_TAB, needs: ['touch' as const], profiles: ['mobile' as const] };
@@ -37,10 +36,13 @@ const swipe = command({
   // It also works sliders, and rows that a swipe deletes.
   policy: ['scroll', 'interact'],
   async run({ direction, distance, selector }, context) {
-    const moved = await context.act(async () => {
-      const target = selector === undefined ? undefined : await resolve(context, selector, 'act');
-      return swipeOn(context, direction, distance, target);
-    }, 'scroll');
+    const moved = await context.act(
+      async () => {
+        const target = selector === undefined ? undefined : await resolve(context, selector, 'act');
+        return swipeOn(context, direction, distance, target);
+      },
+      { kind: 'scroll' },
+    );
     return { swiped: direction, distance: moved };
   },
   render: ({ swiped, distance }) => `✓ Swiped ${swiped} by ${distance} px`,

@@ -1,9 +1,14 @@
 import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
-import { describeDialog } from '../../page/page.ts';
+import { describeDialog } from '../../page/notices.ts';
 import { command, type TabContext } from '../../pipeline/command.ts';
 
-const DIALOG = { scope: 'tab', reach: 'session', duringDialog: 'run', skipsQueue: true } as const;
+const DIALOG = {
+  scope: 'tab',
+  reach: 'session',
+  duringDialog: 'run',
+  exemptFrom: ['queue', 'capacity'] as const,
+} as const;
 
 async function answer({ op, page, act }: TabContext, accepted: boolean, text?: string) {
   const { dialog } = page;
@@ -11,8 +16,7 @@ async function answer({ op, page, act }: TabContext, accepted: boolean, text?: s
   if (text !== undefined && dialog.type !== 'prompt')
     throw new ReinsError('usage', `Only a prompt takes text, and this is ${describeDialog(dialog)}.`);
   await act(async () => {
-    page.inputs++;
-    await op.race(page.driver.answerDialog(accepted, text ?? dialog.defaultPrompt));
+    await page.mutate(op, () => page.driver.answerDialog(accepted, text ?? dialog.defaultPrompt));
     await op.poll(async () => page.dialog !== dialog || undefined);
   });
   return { handled: true, accepted, dialog: describeDialog(dialog) };
@@ -32,7 +36,8 @@ const dialogAccept = command({
   summary: 'Accept the open dialog',
   examples: ['dialog accept', 'dialog accept "my answer"'],
   args: { text: arg.secret("A prompt's answer").optional() },
-  isReplayable: true,
+  role: 'step',
+  policyNames: ['dialog'],
   run: ({ text }, context) => answer(context, true, text),
   ...ANSWERS,
 });
@@ -41,7 +46,8 @@ const dialogDismiss = command({
   words: 'dialog dismiss',
   summary: 'Dismiss the open dialog',
   examples: ['dialog dismiss'],
-  isReplayable: true,
+  role: 'step',
+  policyNames: ['dialog'],
   run: (_, context) => answer(context, false),
   ...ANSWERS,
 });

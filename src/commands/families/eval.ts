@@ -3,9 +3,8 @@ import { appendFile } from 'node:fs/promises';
 import { arg } from '../../base/argument.ts';
 import { hasCode, ReinsError, systemCodeOf } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
-import { reach } from '../../page/navigation.ts';
-import { command } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
+import { waitForLoadState } from '../../page/navigation.ts';
+import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
 import { readBytes } from '../../store/reading.ts';
 
 /** A symbolic link could send a page's text somewhere that the caller never named. */
@@ -39,14 +38,14 @@ const evaluate = command({
   flags: {
     base64: arg.flag('The script is in base64').short('b'),
     stdin: arg.flag('Read the script from standard input'),
-    file: arg.path('Read the script from this file').optional(),
+    file: arg.path('Read the script from this file').with({ isRead: true }).optional(),
     appendTo: arg.path('Add the result, which must be a string, to this file and print only its size').optional(),
   },
   ...ACTS_ON_TAB,
   policy: ['eval'],
   profiles: ['core'],
   output: 'unmasked',
-  readsFiles: ['file'],
+  policyNames: ['evaluate', 'evalhandle'],
   async run({ script, base64, stdin, file, appendTo }, { op, page, caller }) {
     if ([script, stdin, file].filter(Boolean).length !== 1)
       throw new ReinsError(
@@ -57,10 +56,9 @@ const evaluate = command({
       script?.join(' ') ?? (file ? new TextDecoder().decode(await readBytes(file)) : await op.race(caller.readStdin()));
     const source = base64 ? Buffer.from(given, 'base64').toString() : given;
     const { frame } = page.scope;
-    page.inputs++;
     op.waitingFor = 'the script to finish';
     const { value, unserializable } = await page
-      .ask(op, () => page.driver.evaluate(frame, source))
+      .ask(op, () => page.mutate(op, () => page.driver.evaluate(frame, source)))
       .catch((error: unknown) => {
         throw hasCode(error, 'document_gone')
           ? new ReinsError('evaluation_failed', 'Evaluation error: the page navigated before the script finished.')
@@ -68,7 +66,10 @@ const evaluate = command({
       });
     // The next command should not find the page that the script has just left.
     if (page.driver.navigation.pendingUrl)
-      await op.within(Math.min(NAVIGATION_LIMIT_MS, op.remainingMs / 2), reach(op, page, 'domcontentloaded'));
+      await op.within(
+        Math.min(NAVIGATION_LIMIT_MS, op.remainingMs / 2),
+        waitForLoadState(op, page, 'domcontentloaded'),
+      );
     if (!appendTo) return { result: value, unserializable, origin: page.url };
     if (typeof value !== 'string')
       throw new ReinsError('failed', 'The result is not a string, so nothing was added.', {

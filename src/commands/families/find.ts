@@ -3,8 +3,7 @@ import { ReinsError } from '../../base/errors.ts';
 import { quote } from '../../base/text.ts';
 import type { PolicyCategory } from '../../guard/categories.ts';
 import { parseQuery, resolve, type Selector } from '../../page/targets.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
+import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
 import {
   checkOn,
   clickOn,
@@ -98,6 +97,19 @@ const ACTIONS = {
   },
 } satisfies Record<string, Action>;
 
+const POLICY_NAMES = {
+  role: 'getbyrole',
+  text: 'getbytext',
+  label: 'getbylabel',
+  placeholder: 'getbyplaceholder',
+  alt: 'getbyalttext',
+  title: 'getbytitle',
+  testid: 'getbytestid',
+  first: 'nth',
+  last: 'nth',
+  nth: 'nth',
+};
+
 const find = command({
   words: 'find',
   summary: 'Find an element by role, text, label or position, and act on it',
@@ -127,8 +139,9 @@ const find = command({
   },
   ...ACTS_ON_TAB,
   policy: { all: ['get', 'click', 'fill', 'interact'], of: ({ action }) => [ACTIONS[action].power] },
+  policyNames: { all: Object.values(POLICY_NAMES), of: ({ by }) => [POLICY_NAMES[by]] },
   profiles: [],
-  isReplayable: true,
+  role: 'step',
   run({ by, query, action, value, index, name, exact }, context): Promise<Done> {
     const { run, takesValue = false }: Action = ACTIONS[action];
     if (takesValue !== (value !== undefined))

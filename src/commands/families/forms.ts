@@ -3,20 +3,20 @@ import { ReinsError } from '../../base/errors.ts';
 import { oneLine, quote } from '../../base/text.ts';
 import { listChoices, select as selectIn, verifySelected } from '../../page/input/choose.ts';
 import { describe, resolve } from '../../page/targets.ts';
-import { command } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
-import {
-  actOn,
-  checkOn,
-  fillAll,
-  renderCheck,
-  renderFill,
-  splitAssignment,
-  typeInto,
-} from '../shared/element-actions.ts';
+import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
+import { actOn, checkOn, fillAll, renderCheck, renderFill, typeInto } from '../shared/element-actions.ts';
 
 const selector = arg.selector();
 const FILLS = { ...ACTS_ON_TAB, policy: ['fill' as const], profiles: ['core' as const] };
+
+/** Splits at the first `=` that is not part of the selector, as those in `[name=q]` and `text=Name` are. */
+function splitAssignment(assignment: string): [string, string] {
+  const [, target, text] =
+    /^((?:(?:ref|text|css|xpath)=)?(?:\[[^\]]*\]|"[^"]*"|[^=["])+)=(.*)$/s.exec(assignment) ?? [];
+  if (target === undefined || text === undefined)
+    throw new ReinsError('usage', '--set takes SEL=TEXT, as in --set @e2=hello.');
+  return [target, text];
+}
 
 const fill = command({
   words: 'fill',
@@ -28,7 +28,7 @@ const fill = command({
     set: arg.secret('A field and its text; repeat it to fill a whole form').many().optional().named('SEL=TEXT'),
   },
   ...FILLS,
-  isReplayable: true,
+  role: 'step',
   async run({ selector: single, text, stdin, set = [] }, context) {
     const entries = set.map(splitAssignment);
     if (single === undefined ? stdin || !entries.length : (text !== undefined) === stdin) {
@@ -39,7 +39,13 @@ const fill = command({
       // `echo` ends one line with a break that was never meant for the field.
       entries.unshift([single, text ?? piped.replace(/^([^\r\n]*)\r?\n$/, '$1')]);
     }
-    const fields = await fillAll(context, entries, stdin);
+    const fields = await fillAll(
+      context,
+      entries.map(([target, text], index) => [target, text, stdin && !index]),
+    );
+    context.recordAs(
+      entries.map(([selector, text], index) => ({ input: { selector, text }, isSecret: stdin && !index })),
+    );
     return { filled: single ?? entries.map(([target]) => target).join(', '), fields };
   },
   render: ({ fields }) => fields.map(renderFill).join('\n'),
@@ -52,7 +58,7 @@ const type = command({
   args: { selector, text: arg.secret('What to type') },
   flags: { clear: arg.flag('Empty the field first'), delay: arg.duration('The pause between keys').optional() },
   ...FILLS,
-  isReplayable: true,
+  role: 'step',
   run: ({ selector: target, text, ...options }, context) => typeInto(context, target, text, options),
   render: ({ element }) => `✓ Typed into ${element}`,
 });
@@ -64,7 +70,7 @@ const checker = <Key extends string>(words: string, key: Key, wanted: boolean, s
     examples: [`${words} @e4`],
     args: { selector },
     ...FILLS,
-    isReplayable: true,
+    role: 'step',
     run: async (input, context) => ({
       ...({ [key]: input.selector } as Record<Key, string>),
       ...(await checkOn(context, input.selector, wanted)),
@@ -78,14 +84,20 @@ const select = command({
   examples: ['select @e5 Large', 'select @e6 red green'],
   args: { selector, values: arg.text('The options to choose').many().named('OPTION') },
   ...FILLS,
-  isReplayable: true,
+  role: 'step',
   async run(input, context) {
-    const {
-      target,
-      element,
-      result: chosen,
-    } = await actOn(context, input.selector, (found) => selectIn(context, found, input.values));
-    const verified = await verifySelected(context, target, chosen);
+    const { element, chosen, verified } = await actOn(
+      context,
+      input.selector,
+      (found) => selectIn(context, found, input.values),
+      {
+        verify: async ({ target, element, result: chosen }) => ({
+          element,
+          chosen,
+          verified: await verifySelected(context, target, chosen),
+        }),
+      },
+    );
     return { selected: chosen.map(({ value }) => value), labels: chosen.map(({ label }) => label), element, verified };
   },
   render: ({ labels, element, verified }) =>

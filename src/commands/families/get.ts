@@ -3,8 +3,7 @@ import { except, ReinsError } from '../../base/errors.ts';
 import { oneLine, quote } from '../../base/text.ts';
 import { toPageBoxes } from '../../page/snapshot/capture.ts';
 import { describe, findNow, matchesOf, parseRef, resolve, type Target } from '../../page/targets.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { READS_TAB } from '../../pipeline/traits.ts';
+import { command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 
 const GETTER = { ...READS_TAB, policy: ['get' as const], profiles: [] };
 const selector = arg.selector();
@@ -14,7 +13,7 @@ function elementGetter<Output extends object>(
   summary: string,
   read: (target: Target, context: TabContext) => Promise<Output>,
   render: (data: Output) => string,
-  output?: 'private',
+  traits: { policyNames: string[]; output?: 'private' },
 ) {
   return command({
     words,
@@ -22,7 +21,7 @@ function elementGetter<Output extends object>(
     examples: [`${words} @e3`],
     args: { selector },
     ...GETTER,
-    output,
+    ...traits,
     run: async (input, context) => ({
       ...(await read(await resolve(context, input.selector, 'read'), context)),
       origin: context.page.url,
@@ -37,6 +36,7 @@ const getText = {
     "Print an element's visible text",
     async ({ doc, id }, { op, page }) => ({ text: await page.call(op, doc, 'text', id) }),
     ({ text }) => text,
+    { policyNames: ['gettext', 'innertext'] },
   ),
   profiles: ['core' as const],
 };
@@ -46,7 +46,7 @@ const getHtml = elementGetter(
   "Print an element's inner HTML",
   async ({ doc, id }, { op, page }) => ({ html: await page.call(op, doc, 'html', id) }),
   ({ html }) => html,
-  'private',
+  { output: 'private', policyNames: ['innerhtml', 'content'] },
 );
 
 const getValue = elementGetter(
@@ -61,7 +61,7 @@ const getValue = elementGetter(
     return { value };
   },
   ({ value }) => value,
-  'private',
+  { output: 'private', policyNames: ['inputvalue'] },
 );
 
 const getBox = elementGetter(
@@ -75,6 +75,7 @@ const getBox = elementGetter(
     (['x', 'y', 'width', 'height'] as const)
       .map((key) => `${`${key}:`.padEnd(8)}${Number(box[key].toFixed(2))}`)
       .join('\n'),
+  { policyNames: ['boundingbox'] },
 );
 
 const getStyles = elementGetter(
@@ -85,6 +86,7 @@ const getStyles = elementGetter(
     Object.entries(styles)
       .map(([name, value]) => `${name}: ${value}`)
       .join('\n'),
+  { policyNames: ['styles'] },
 );
 
 const getAttr = command({
@@ -95,6 +97,7 @@ const getAttr = command({
   args: { selector, name: arg.text("The attribute's name") },
   ...GETTER,
   output: 'private',
+  policyNames: ['getattribute'],
   async run(input, context) {
     const { op, page } = context;
     const target = await resolve(context, input.selector, 'read');
@@ -112,6 +115,7 @@ const getTitle = command({
   summary: "Print the page's title",
   examples: ['get title'],
   ...ofPage,
+  policyNames: ['title'],
   run: async (_, { op, page }) => ({ title: await page.title(op) }),
   render: ({ title }) => title,
 });
@@ -121,6 +125,7 @@ const getUrl = command({
   summary: "Print the page's URL",
   examples: ['get url'],
   ...ofPage,
+  policyNames: ['url'],
   run: async (_, { page }) => ({ url: page.url }),
   render: ({ url }) => url,
 });
@@ -131,6 +136,7 @@ const getCount = command({
   examples: ['get count "tbody tr"'],
   args: { selector },
   ...GETTER,
+  policyNames: ['count'],
   async run({ selector: given }, context) {
     const count = parseRef(given)
       ? Number(Boolean(await findNow(context, given).catch(except('stale_ref'))))
@@ -169,6 +175,7 @@ const isVisible = command({
   examples: ['is visible "#banner"'],
   args: { selector },
   ...GETTER,
+  policyNames: ['isvisible'],
   async run(input, context) {
     const { op, page } = context;
     const target = await findNow(context, input.selector).catch(except('stale_ref'));
@@ -185,6 +192,7 @@ const isEnabled = elementGetter(
   'Print whether an element is enabled',
   async ({ doc, id }, { op, page }) => ({ enabled: (await page.call(op, doc, 'state', id)).enabled }),
   ({ enabled }) => String(enabled),
+  { policyNames: ['isenabled'] },
 );
 
 const isChecked = elementGetter(
@@ -197,6 +205,7 @@ const isChecked = elementGetter(
     return { checked: checked === true };
   },
   ({ checked }) => String(checked),
+  { policyNames: ['ischecked'] },
 );
 
 export const getters = {

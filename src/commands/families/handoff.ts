@@ -4,9 +4,9 @@ import { disposable } from '../../base/emitter.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { quote, shorten } from '../../base/text.ts';
 import { command, type TabContext } from '../../pipeline/command.ts';
+import type { Handoff } from '../../pipeline/runtime.ts';
 import { timeSpan } from '../../session/claim.ts';
 import { loadDashboard } from '../dashboard-port.ts';
-import { type Handoff, handoffsOf } from '../shared/handoffs.ts';
 
 const LONGEST_MESSAGE = 500;
 
@@ -23,10 +23,10 @@ async function handOver(context: TabContext, message: string, waitMs: number): P
   tab.claim.handedOver = new ReinsError('tab_busy', refusal, {
     hint: 'Wait until they press Done, or work in another tab with `reins tab open NAME`.',
   });
-  handoffsOf(runtime).add(entry);
+  runtime.handoffs.add(entry);
   using _takenBack = disposable(() => {
     tab.claim.handedOver = undefined;
-    handoffsOf(runtime).delete(entry);
+    runtime.handoffs.delete(entry);
   });
   using _closed = page.driver.events.on('closed', () => end(new ReinsError('tab_gone', 'The tab has closed.')));
   using _crashed = page.driver.events.on('crashed', () => end(new ReinsError('crashed', 'The page crashed.')));
@@ -61,11 +61,8 @@ export const handoff = command({
   async run({ message, wait }, context) {
     if (message.length > LONGEST_MESSAGE)
       throw new ReinsError('usage', `The message is longer than ${LONGEST_MESSAGE} characters.`);
-    const waitedMs = await context.act(() => {
-      // So that the command is not run again if the person navigates, and a failure has a report too.
-      context.page.inputs++;
-      return handOver(context, message, wait);
-    });
+    // What the person does is input too: the command must not run again if they navigate.
+    const waitedMs = await context.act(() => context.page.mutate(context.op, () => handOver(context, message, wait)));
     return { done: true, waitedMs };
   },
   render: ({ waitedMs }) => `✓ The person handed the tab back after ${timeSpan(waitedMs)}`,

@@ -3,10 +3,8 @@ import { arg } from '../../base/argument.ts';
 import { messageOf, ReinsError } from '../../base/errors.ts';
 import { stateOf } from '../../base/state.ts';
 import { oneLine, quote } from '../../base/text.ts';
-import { command } from '../../pipeline/command.ts';
+import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
 import { changeSetup } from '../../pipeline/page-setup.ts';
-import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
-import { pageSetupOf } from '../../session/network/page-setup.ts';
 import type { Session } from '../../session/session.ts';
 
 const counterOf = stateOf((_: Session) => ({ last: 0 }));
@@ -32,6 +30,7 @@ const addInitScript = command({
   needs: ['initScripts'],
   policy: ['eval'],
   profiles: ['debug'],
+  policyNames: ['addscript', 'addstyle', 'expose', 'setcontent'],
   async run({ script: source }, context) {
     const problem = syntaxErrorIn(source);
     if (problem) context.warn(`The script seems to have a syntax error: ${oneLine(problem)}`);
@@ -52,9 +51,7 @@ const removeInitScript = command({
   policy: ['eval'],
   profiles: ['debug'],
   async run({ identifier }, context) {
-    const known = pageSetupOf(context.session)
-      .of(context.tab)
-      .initScripts.map(({ id }) => id);
+    const known = context.session.pageSetup.of(context.tab).initScripts.map(({ id }) => id);
     if (!known.includes(identifier)) {
       throw new ReinsError('not_found', `There is no init script ${quote(identifier)}.`, {
         hint: known.length ? `This tab has: ${known.join(', ')}.` : 'This tab has none from `addinitscript`.',

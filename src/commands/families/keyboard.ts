@@ -4,8 +4,7 @@ import { oneLine } from '../../base/text.ts';
 import { holdKeys, insertText, pressKeys, typeText } from '../../page/input/keyboard.ts';
 import { parseChord } from '../../page/input/keys.ts';
 import { describe } from '../../page/targets.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
+import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
 
 const press = command({
   words: 'press',
@@ -16,7 +15,7 @@ const press = command({
   ...ACTS_ON_TAB,
   policy: ['interact'],
   profiles: ['core'],
-  isReplayable: true,
+  role: 'step',
   output: 'private',
   async run({ keys }, context) {
     const chords = keys.map(parseChord);
@@ -24,7 +23,7 @@ const press = command({
       async () => {
         for (const chord of chords) await pressKeys(context, chord);
       },
-      keys.some((key) => /^page(up|down)$/i.test(key)) ? 'scroll' : 'action',
+      { kind: keys.some((key) => /^page(up|down)$/i.test(key)) ? 'scroll' : 'action' },
     );
     return { pressed: keys.join(' ') };
   },
@@ -40,7 +39,7 @@ const holder = <Words extends 'keydown' | 'keyup'>(words: Words, type: 'down' | 
     ...ACTS_ON_TAB,
     policy: ['interact'],
     profiles: ['mobile'],
-    isReplayable: true,
+    role: 'step',
     output: 'private',
     async run({ key }, context) {
       const keys = parseChord(key);
@@ -64,9 +63,11 @@ const keyboardType = command({
   args: { text: arg.secret('What to type') },
   flags: { delay: arg.duration('The pause between keys').optional() },
   ...TYPES,
-  isReplayable: true,
+  role: 'step',
+  policyNames: ['keyboard'],
   async run({ text, delay }, context) {
     const { element = 'the page, where nothing has the focus', isSecret } = (await focusedElement(context)) ?? {};
+    if (isSecret) context.keepSecret(text);
     await context.act(() => typeText(context, text, delay));
     return { typed: isSecret ? `<${text.length} characters>` : text, element, secret: isSecret || undefined };
   },
@@ -80,13 +81,15 @@ const keyboardInsertText = command({
   examples: ['keyboard inserttext "hello"'],
   args: { text: arg.secret('What to insert') },
   ...TYPES,
-  isReplayable: true,
+  role: 'step',
+  policyNames: ['keyboard', 'inserttext'],
   async run({ text }, context) {
     const focused = await focusedElement(context);
     if (!focused)
       throw new ReinsError('not_actionable', 'Nothing has the focus. Nothing was inserted.', {
         hint: 'Use `reins focus SEL` first, or `reins fill`.',
       });
+    if (focused.isSecret) context.keepSecret(text);
     await context.act(() => insertText(context, text));
     return { inserted: true, element: focused.element, secret: focused.isSecret || undefined };
   },

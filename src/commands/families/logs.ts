@@ -2,10 +2,16 @@ import { arg } from '../../base/argument.ts';
 import { count, oneLine, shorten } from '../../base/text.ts';
 import type { SourcePosition } from '../../engines/capabilities.ts';
 import { command } from '../../pipeline/command.ts';
-import { type BoundedLog, logsOf } from '../../session/page-log.ts';
+import type { BoundedLog } from '../../session/page-log.ts';
 
 /** The logs are in the daemon, so they can be read while the page is blocked or busy. */
-const READS_LOG = { scope: 'tab', reach: 'session', effect: 'read', duringDialog: 'run', skipsQueue: true } as const;
+const READS_LOG = {
+  scope: 'tab',
+  reach: 'session',
+  effect: 'read',
+  duringDialog: 'run',
+  exemptFrom: ['queue', 'capacity'] as const,
+} as const;
 
 const FLAGS = {
   clear: arg.flag('Empty the log in place of showing it'),
@@ -45,8 +51,8 @@ const consoleLog = command({
   policy: ['get'],
   profiles: ['debug'],
   needs: ['console'],
-  async run(input, { page }) {
-    const { entries, ...rest } = read(logsOf(page).messages, input);
+  async run(input, { tab }) {
+    const { entries, ...rest } = read(tab.logs.messages, input);
     return { messages: entries, ...rest };
   },
   render: (data) =>
@@ -65,8 +71,9 @@ const errors = command({
   ...READS_LOG,
   policy: ['get'],
   profiles: ['debug'],
-  async run(input, { page }) {
-    const { entries, ...rest } = read(logsOf(page).errors, input);
+  needs: ['errorLog'],
+  async run(input, { tab }) {
+    const { entries, ...rest } = read(tab.logs.errors, input);
     return { errors: entries, ...rest };
   },
   render: (data) =>

@@ -4,9 +4,8 @@ import { oneLine } from '../../base/text.ts';
 import { navigate, reload, traverse } from '../../page/navigation.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
 import { describe, resolve } from '../../page/targets.ts';
-import { command } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';
-import { arrive, WAIT_UNTIL } from '../shared/navigate.ts';
+import { ACTS_ON_TAB, command, READS_TAB } from '../../pipeline/command.ts';
+import { navigateWith, WAIT_UNTIL } from '../shared/navigate.ts';
 
 const renderPage = (page: { url: string; title: string }) => `✓ ${formatPageHeader(page)}`;
 
@@ -22,11 +21,12 @@ const open = command({
   starts: true,
   policy: ['navigate'],
   profiles: ['core'],
-  isReplayable: true,
+  role: 'step',
+  policyNames: ['goto'],
   async run({ url, waitUntil }, context) {
     const { op, page } = context;
     const shown = url
-      ? await arrive(context, () => navigate(op, page, url), waitUntil)
+      ? await navigateWith(context, () => navigate(op, page, url), waitUntil)
       : { url: page.url, title: await page.title(op) };
     return { ...shown, targetId: page.driver.id };
   },
@@ -42,9 +42,9 @@ const history = (words: string, summary: string, delta: 1 | -1 | 0) =>
     ...ACTS_ON_TAB,
     policy: ['navigate'],
     profiles: ['core', 'tabs'],
-    isReplayable: true,
+    role: 'step',
     run: ({ waitUntil }, context) =>
-      arrive(
+      navigateWith(
         context,
         () => (delta ? traverse(context.op, context.page, delta) : reload(context.op, context.page)),
         waitUntil,
@@ -68,7 +68,7 @@ const pushstate = command({
   ...ACTS_ON_TAB,
   policy: ['navigate'],
   profiles: ['react'],
-  isReplayable: true,
+  role: 'step',
   async run({ url }, { op, page, act }) {
     const whole = URL.parse(url, page.url);
     if (whole?.origin !== new URL(page.url).origin || !whole.protocol.startsWith('http')) {
@@ -98,7 +98,8 @@ const frame = command({
   ...READS_TAB,
   policy: ['get'],
   profiles: ['tabs'],
-  isReplayable: true,
+  role: 'step',
+  policyNames: ['mainframe'],
   async run({ selector }, context) {
     const { op, page } = context;
     if (selector === 'main') {

@@ -8,10 +8,9 @@ import { navigate } from '../../page/navigation.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
 import { describe, resolve } from '../../page/targets.ts';
 import { checkScheme } from '../../pipeline/checks/index.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';
+import { ACTS_ON_TAB, command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 import { actOn, clickOn, focusOn, hoverOn } from '../shared/element-actions.ts';
-import { arrive } from '../shared/navigate.ts';
+import { navigateWith } from '../shared/navigate.ts';
 
 const selector = arg.selector();
 const BUTTONS = ['left', 'right', 'middle'] as const;
@@ -85,7 +84,7 @@ async function openInNewTab(context: TabContext, clicked: string): Promise<Click
     throw new ReinsError('denied', `A web page may not link to ${new URL(url).protocol} addresses.`);
   checkScheme(url, context);
   const tab = await session.newTab(op);
-  const arrived = await context.onTab(tab, (onNew) => arrive(onNew, () => navigate(op, onNew.page, url)));
+  const arrived = await context.onTab(tab, (onNew) => navigateWith(onNew, () => navigate(op, onNew.page, url)));
   return { clicked, element: describe(target), newTab: true, tabId: tab.id, ...arrived };
 }
 
@@ -109,7 +108,7 @@ const click = command({
   ...ACTS_ON_TAB,
   policy: { all: ['click', 'navigate'], of: ({ newTab }) => (newTab ? ['click', 'navigate'] : ['click']) },
   profiles: ['core'],
-  isReplayable: true,
+  role: 'step',
   async run({ button, newTab, human: isHuman, ...where }, context) {
     if (!newTab) return clickWhere(withHand(context, isHuman), where, { button });
     if (where.selector !== undefined && (where.x ?? where.y) === undefined)
@@ -131,7 +130,7 @@ const dblclick = command({
   ...ACTS_ON_TAB,
   policy: ['click'],
   profiles: [],
-  isReplayable: true,
+  role: 'step',
   run: (where, context) => clickWhere(context, where, { clicks: 2 }),
   render: ({ element }) => `✓ Double-clicked ${element}`,
 });
@@ -144,7 +143,8 @@ const hover = command({
   examples: ['hover @e3'],
   args: { selector },
   ...INTERACTS,
-  isReplayable: true,
+  role: 'step',
+  needs: ['mouse'],
   run: async (input, context) => ({ hovered: input.selector, ...(await hoverOn(context, input.selector)) }),
   render: ({ element }) => `✓ Hovering over ${element}`,
 });
@@ -155,7 +155,7 @@ const focus = command({
   examples: ['focus @e3'],
   args: { selector },
   ...INTERACTS,
-  isReplayable: true,
+  role: 'step',
   run: async (input, context) => ({ focused: input.selector, ...(await focusOn(context, input.selector)) }),
   render: ({ element }) => `✓ Focused ${element}`,
 });
@@ -167,7 +167,8 @@ const drag = command({
   args: { source: arg.selector('What to drag'), target: arg.selector('Where to drop it') },
   flags: { human },
   ...INTERACTS,
-  isReplayable: true,
+  role: 'step',
+  needs: ['mouse'],
   async run({ source, target, human: isHuman }, given) {
     const context = withHand(given, isHuman);
     const { element, result } = await actOn(context, source, async (from) => {
@@ -211,7 +212,9 @@ const mouseMove = command({
   },
   ...MOUSE,
   policy: ['interact'],
-  isReplayable: true,
+  role: 'step',
+  policyNames: ['mousemove'],
+  needs: ['mouse'],
   async run({ x, y, duration, steps, seed, human: isHuman }, context) {
     await context.act(() => moveMouse(withHand(context, isHuman), { x, y }, { durationMs: duration, steps, seed }));
     return { moved: true, x, y };
@@ -227,7 +230,9 @@ const mouseButton = <Key extends string>(type: 'down' | 'up', key: Key, summary:
     args: { button: arg.choice(BUTTONS, 'The button').default('left') },
     ...MOUSE,
     policy: ['interact', 'click'],
-    isReplayable: true,
+    policyNames: [`mouse${type}`],
+    needs: ['mouse'],
+    role: 'step',
     async run({ button }, { op, page, act }) {
       await act(() => page.send(op, () => dispatchMouse(page, type, { button, clickCount: 1 })));
       return { [key]: true } as Record<Key, true>;
@@ -242,12 +247,17 @@ const mouseWheel = command({
   args: { dy: arg.number('Pixels down; negative for up'), dx: arg.number('Pixels to the right').default(0) },
   ...MOUSE,
   policy: ['scroll'],
-  isReplayable: true,
+  role: 'step',
+  policyNames: ['wheel'],
+  needs: ['mouse'],
   async run({ dx, dy }, { op, page, act }) {
-    await act(async () => {
-      await page.send(op, () => dispatchMouse(page, 'wheel', { delta: { x: dx, y: dy } }));
-      for (let frame = 0; frame < 2 && !page.dialog; frame++) await page.call(op, page.top, 'nextFrame');
-    }, 'scroll');
+    await act(
+      async () => {
+        await page.send(op, () => dispatchMouse(page, 'wheel', { delta: { x: dx, y: dy } }));
+        for (let frame = 0; frame < 2 && !page.dialog; frame++) await page.call(op, page.top, 'nextFrame');
+      },
+      { kind: 'scroll' },
+    );
     return { scrolled: true, deltaX: dx, deltaY: dy };
   },
   render: () => '✓ Turned the wheel',

@@ -3,8 +3,7 @@ import { ReinsError } from '../../base/errors.ts';
 import { columns, count, oneLine, quote, shorten } from '../../base/text.ts';
 import type { ReactDetails, ReactTool, RenderCounts, SuspenseBoundary } from '../../inpage/tools/protocol.ts';
 import { askReact } from '../../page/react.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { READS_TAB } from '../../pipeline/traits.ts';
+import { command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 
 const READS_REACT = { ...READS_TAB, policy: ['get' as const], profiles: ['react' as const] };
 const DEEPEST_INDENT = 40;
@@ -93,7 +92,7 @@ const startRenders = command({
   summary: 'Start to count the renders of each component',
   examples: ['react renders start'],
   ...READS_REACT,
-  forPeople: true,
+  role: 'forPeople',
   async run(_, context) {
     if (await ask(context, 'startRenders')) return { started: true };
     throw new ReinsError('failed', 'Renders are already being counted.', { hint: 'Run `reins react renders stop`.' });
@@ -113,7 +112,7 @@ const stopRenders = command({
   summary: 'Show which components rendered, how often and why',
   examples: ['react renders stop'],
   ...READS_REACT,
-  forPeople: true,
+  role: 'forPeople',
   async run(_, context) {
     const profile = await ask(context, 'stopRenders');
     if (profile) return profile;

@@ -10,13 +10,12 @@ import type { ImageFormat } from '../../inpage/tools/protocol.ts';
 import type { Doc, Page } from '../../page/page.ts';
 import { settleBeforeReading } from '../../page/report/observe.ts';
 import { capture, type Entry } from '../../page/snapshot/capture.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { READS_TAB } from '../../pipeline/traits.ts';
+import { command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 import { stampedName, writePrivate } from '../../store/files.ts';
 import { streamPrivate } from '../../store/stream-file.ts';
 import { newOutputPath } from '../shared/output-path.ts';
-import { notePageSeen } from '../shared/page-seen.ts';
-import { type Framing, frameShot, pictureTool } from '../shared/screenshot.ts';
+import { pictureTool, planShot, type ShotPlan } from '../shared/screenshot.ts';
+import { notePageSeen } from '../shared/snapshot-history.ts';
 
 const PAINT_LIMIT_MS = 100;
 const LOOKS_LIKE_PATH = /\.(png|jpe?g|webp)$|^(\.{1,2}|~)?[\\/](?!\/)|^[a-z]:[\\/]/i;
@@ -50,7 +49,7 @@ function refusePathWithBase64(path: string | undefined, base64: boolean): void {
   if (path !== undefined && base64) throw new ReinsError('usage', 'Give either a path or --base64, not both.');
 }
 
-async function annotationsIn(context: TabContext, { area, density }: Framing): Promise<Annotation[]> {
+async function annotationsIn(context: TabContext, { area, density }: ShotPlan): Promise<Annotation[]> {
   const { op, page } = context;
   const { entries } = await capture(op, page, { boxes: true });
   const overlaps = (a: Box, b: Box) =>
@@ -118,13 +117,14 @@ const screenshot = command({
   ...READS_TAB,
   policy: ['snapshot'],
   profiles: ['core'],
+  needs: ['rendering'],
   async run({ path: given, awaitPaint, ifChanged, threshold, base64, ...subject }, context) {
     const { op, page, settings, session } = context;
     refusePathWithBase64(given, base64);
     const format = FORMATS[extname(given ?? '').toLowerCase()] ?? settings.screenshotFormat;
     await settleBeforeReading(op, page, settings.settle, settings.settleMs);
     const painted = awaitPaint ? await page.call(op, page.top, 'painted', PAINT_LIMIT_MS) : undefined;
-    const framing = await frameShot(context, subject);
+    const framing = await planShot(context, subject);
     const about = { painted, viewport: framing.viewport, url: page.url, pageChanged: notePageSeen(session, page) };
 
     async function deliver(png?: Buffer): Promise<Delivered & { annotations?: Annotation[] }> {

@@ -2,14 +2,12 @@ import { arg } from '../../base/argument.ts';
 import { whenReady } from '../../page/input/obstacles.ts';
 import type { Doc } from '../../page/page.ts';
 import { describe, resolve, unlessInterrupted } from '../../page/targets.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
+import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
 
 const SCROLLS = { ...ACTS_ON_TAB, policy: ['scroll' as const] };
 
 /** The page hears of a scroll with the next frame, and its observers just after that. */
 async function letPageFollow({ op, page }: TabContext, doc: Doc): Promise<void> {
-  page.inputs++;
   for (let frame = 0; frame < 2; frame++) await page.call(op, doc, 'nextFrame').catch(unlessInterrupted);
 }
 
@@ -24,17 +22,20 @@ const scroll = command({
   flags: { selector: arg.selector('Scroll this element, or the pane in or around it').optional().short('s') },
   ...SCROLLS,
   profiles: ['core'],
-  isReplayable: true,
+  role: 'step',
   async run({ direction, amount, selector }, context) {
     const { op, page } = context;
-    const { moved, position, range, pane } = await context.act(async () => {
-      const within = selector === undefined ? undefined : await resolve(context, selector, 'act');
-      const inner = within?.role === 'iframe' ? await page.contentOf(op, within) : undefined;
-      const doc = inner ?? within?.doc ?? page.scope;
-      const result = await page.call(op, doc, 'scroll', direction, amount, inner ? undefined : within?.id);
-      await letPageFollow(context, doc);
-      return result;
-    }, 'scroll');
+    const { moved, position, range, pane } = await context.act(
+      async () => {
+        const within = selector === undefined ? undefined : await resolve(context, selector, 'act');
+        const inner = within?.role === 'iframe' ? await page.contentOf(op, within) : undefined;
+        const doc = inner ?? within?.doc ?? page.scope;
+        const result = await page.call(op, doc, 'scroll', direction, amount, inner ? undefined : within?.id);
+        await letPageFollow(context, doc);
+        return result;
+      },
+      { kind: 'scroll' },
+    );
     return {
       scrolled: moved > 0,
       moved,
@@ -62,18 +63,21 @@ const scrollIntoView = command({
   args: { selector: arg.selector() },
   ...SCROLLS,
   profiles: [],
-  isReplayable: true,
+  role: 'step',
   async run({ selector }, context) {
     const { op, page } = context;
-    const element = await context.act(async () => {
-      const target = await resolve(context, selector, 'act');
-      await whenReady<{ outcome: 'ready' }>(context, target, async () => ({
-        outcome: (await page.call(op, target.doc, 'state', target.id)).visible ? 'ready' : 'hidden',
-      }));
-      await page.call(op, target.doc, 'scrollIntoView', target.id);
-      await letPageFollow(context, target.doc);
-      return describe(target);
-    }, 'scroll');
+    const element = await context.act(
+      async () => {
+        const target = await resolve(context, selector, 'act');
+        await whenReady<{ outcome: 'ready' }>(context, target, async () => ({
+          outcome: (await page.call(op, target.doc, 'state', target.id)).visible ? 'ready' : 'hidden',
+        }));
+        await page.mutate(op, () => page.call(op, target.doc, 'scrollIntoView', target.id));
+        await letPageFollow(context, target.doc);
+        return describe(target);
+      },
+      { kind: 'scroll' },
+    );
     return { scrolled: selector, element };
   },
   render: ({ element }) => `✓ Scrolled to ${element}`,

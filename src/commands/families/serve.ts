@@ -21,7 +21,7 @@ const serve = command({
   policy: [],
   duringDialog: 'run',
   profiles: [],
-  terminalOnly: true,
+  role: 'terminal',
   deadlineMs: () => Number.POSITIVE_INFINITY,
   async run(options, context) {
     if (!waysIn.serve) throw new ReinsError('unsupported', 'Only the `reins` command starts a server.');

@@ -3,8 +3,7 @@ import { hasCode, ReinsError } from '../../base/errors.ts';
 import { count, oneLine, quote } from '../../base/text.ts';
 import type { StorageArea, StorageAreaName } from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';
+import { ACTS_ON_TAB, command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 
 const STORAGE = { needs: ['webStorage' as const], profiles: ['state' as const] };
 const KEY = arg.text("The item's key");
@@ -37,6 +36,7 @@ const get = (name: StorageAreaName) =>
     ...READS_TAB,
     ...STORAGE,
     policy: ['get', 'state'],
+    policyNames: ['storage_get'],
     run: ({ key }, context) =>
       withArea<{ key?: string; value?: string | null; data?: Record<string, string> }>(context, name, async (area) => {
         if (key !== undefined) return { key, value: await valueIn(area, key) };
@@ -60,9 +60,10 @@ const set = (name: StorageAreaName) =>
     ...ACTS_ON_TAB,
     ...STORAGE,
     policy: ['state'],
+    policyNames: ['storage_set'],
     run: ({ key, value }, context) =>
       withArea(context, name, async (area) => {
-        await area.set({ name: key, value });
+        await context.page.mutate(context.op, () => area.set({ name: key, value }));
         if ((await valueIn(area, key)) === value) return { set: true };
         throw new ReinsError('not_verified', `${name}Storage did not keep ${quote(key)}.`, {
           hint: "The site's quota may be used up, or its own script may have changed the item.",
@@ -80,10 +81,11 @@ const clear = (name: StorageAreaName) =>
     ...ACTS_ON_TAB,
     ...STORAGE,
     policy: ['state'],
+    policyNames: ['storage_clear'],
     run: ({ key }, context) =>
       withArea(context, name, async (area) => {
         const items = (await area.items()).filter((item) => key === undefined || item.name === key);
-        await (key === undefined ? area.clear() : area.remove(key));
+        await context.page.mutate(context.op, () => (key === undefined ? area.clear() : area.remove(key)));
         return { cleared: true, count: items.length };
       }),
     render: (data) => `✓ Removed ${count(data.count, 'item')} from ${name}Storage`,

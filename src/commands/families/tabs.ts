@@ -6,15 +6,14 @@ import { stateOf } from '../../base/state.ts';
 import { oneLine, shorten } from '../../base/text.ts';
 import { navigate } from '../../page/navigation.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
-import { visitorOf } from '../../pipeline/caller-identity.ts';
+import { identifyCaller } from '../../pipeline/caller-identity.ts';
 import { command } from '../../pipeline/command.ts';
-import { living } from '../../pipeline/find-session.ts';
-import { isFirstLook } from '../../session/recovery/restore-tabs.ts';
+import { restoreIfCrashed } from '../../pipeline/find-session.ts';
+import { takeIsUnseen } from '../../session/recovery/restore-tabs.ts';
 import type { Session } from '../../session/session.ts';
 import type { Tab } from '../../session/tab.ts';
-import { switchIfFree, tabToGiveUp } from '../shared/claimed-tabs.ts';
-import { arrive } from '../shared/navigate.ts';
-import { boardOf, formatBoard } from '../shared/tab-list.ts';
+import { navigateWith } from '../shared/navigate.ts';
+import { formatTabStatus, switchIfFree, tabStatusOf, tabToGiveUp } from '../shared/tab-claims.ts';
 
 const TABS = {
   scope: 'session' as const,
@@ -41,7 +40,7 @@ const tabList = command({
   ...TABS,
   effect: 'read',
   policy: [],
-  alwaysAnswers: true,
+  exemptFrom: ['capacity'] as const,
   async run(_, { op, session }) {
     const describeTab = async (tab: Tab) => ({
       ...identify(tab),
@@ -73,13 +72,14 @@ const opener = (place: 'tab' | 'window') =>
     effect: 'write',
     starts: true,
     policy: ['navigate'],
-    isReplayable: place === 'tab',
+    role: place === 'tab' ? 'step' : undefined,
+    needs: place === 'window' ? ['windows'] : [],
     async run({ url, label }, context) {
       const { op, session, onTab } = context;
       const tab = await session.openTab(op, { label }, place);
       switchIfFree(context, tab);
       const shown = await onTab(tab, async (onIt) =>
-        url ? arrive(onIt, () => navigate(op, tab.page, url)) : { url: tab.page.url, title: '' },
+        url ? navigateWith(onIt, () => navigate(op, tab.page, url)) : { url: tab.page.url, title: '' },
       );
       return { ...identify(tab), ...shown, total: session.tabs.size };
     },
@@ -106,7 +106,7 @@ const tabOpen = command({
     const { op, session } = context;
     using _turn = await openingOf(session).enter(op);
     const tab = session.lookUpTab(name ?? '') ?? (await session.openTab(op, { label: name }));
-    tab.claim.take(visitorOf({ words: 'tab open', effect: 'write' }, context, tab), { purpose, needsMs });
+    tab.claim.take(identifyCaller({ words: 'tab open', effect: 'write' }, context, tab), { purpose, needsMs });
     if (!tab.claim.owner && needsMs) context.warn('Without --who or REINS_WHO the tab is not kept for you.');
     return { ...identify(tab), name: tab.name };
   },
@@ -121,9 +121,9 @@ const tabLs = command({
   profiles: ['tabs'],
   effect: 'read',
   policy: [],
-  alwaysAnswers: true,
-  run: async (_, { session }) => ({ tabs: boardOf(session) }),
-  render: ({ tabs: board }) => formatBoard(board),
+  exemptFrom: ['capacity'] as const,
+  run: async (_, { session }) => ({ tabs: tabStatusOf(session) }),
+  render: ({ tabs: board }) => formatTabStatus(board),
 });
 
 const tabSwitch = command({
@@ -135,20 +135,22 @@ const tabSwitch = command({
   ...TABS,
   effect: 'write',
   policy: [],
-  isReplayable: true,
+  role: 'step',
   async run(input, context) {
     const { op, session, onTab } = context;
-    const tab = await living(context, session.findTab(input.tab));
+    const tab = await restoreIfCrashed(context, session.findTab(input.tab));
     for (const each of [tab, session.active ?? tab])
-      each.claim.check(visitorOf({ words: 'tab switch', effect: 'write' }, context, each));
+      each.claim.check(identifyCaller({ words: 'tab switch', effect: 'write' }, context, each));
     session.active = tab;
     // A person keeps the tab that they are looking at.
     if (!session.isShared) await op.race(tab.page.driver.bringToFront());
-    isFirstLook(tab);
+    takeIsUnseen(tab);
     const dialogBlocked = tab.page.dialog && true;
-    const shown = await onTab(tab, async ({ act, report }) => {
-      if (!dialogBlocked) await act(async () => {}, 'navigation');
-      return { url: tab.page.url, title: report()?.page?.title ?? (await titleOf(op, tab)) };
+    const shown = await onTab(tab, async ({ act, page, settings }) => {
+      if (!dialogBlocked) await act(async () => {}, { kind: 'view' });
+      // A page that has just been read is not busy, and knows its title better than the browser does.
+      const title = settings.report && !page.dialog ? await page.title(op) : await titleOf(op, tab);
+      return { url: page.url, title };
     });
     return { ...identify(tab), ...shown, dialogBlocked };
   },
@@ -163,13 +165,13 @@ const tabClose = command({
   ...TABS,
   effect: 'write',
   policy: [],
-  alwaysAnswers: true,
-  isReplayable: true,
+  exemptFrom: ['capacity'] as const,
+  role: 'step',
   async run(input, context) {
     const { op, session } = context;
     const tab = await tabToGiveUp('tab close', context, input.tab);
     await session.closeTab(op, tab);
-    return { ...identify(tab), closed: !tab.isBorrowed, activeTabId: session.active?.id ?? null };
+    return { ...identify(tab), closed: !tab.belongsToPerson, activeTabId: session.active?.id ?? null };
   },
   render: ({ tabId, closed, activeTabId }) =>
     `✓ ${closed ? `Closed tab ${tabId}` : `Let go of the person's tab ${tabId}, which stays open`}; ${activeTabId ? `the active tab is ${activeTabId}` : 'none is left'}`,

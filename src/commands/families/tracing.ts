@@ -4,8 +4,7 @@ import { stateOf } from '../../base/state.ts';
 import { count } from '../../base/text.ts';
 import type { Trace } from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
-import { command } from '../../pipeline/command.ts';
-import { READS_TAB } from '../../pipeline/traits.ts';
+import { command, READS_TAB } from '../../pipeline/command.ts';
 import type { Session } from '../../session/session.ts';
 import type { Tab } from '../../session/tab.ts';
 import { streamPrivate } from '../../store/stream-file.ts';
@@ -39,7 +38,7 @@ const start = (word: Word) =>
     policy: ['snapshot', 'network'],
     profiles: ['debug'],
     needs: ['tracing'],
-    forPeople: true,
+    role: 'forPeople',
     async run({ categories }, { session, tab, page }) {
       const state = tracingOf(session);
       const { running } = state;
@@ -62,7 +61,7 @@ const stop = (word: Word) =>
     args: { path: arg.path('Where to save it; by default a new file in ~/.reins/traces').optional() },
     scope: 'session',
     reach: 'session',
-    forPeople: true,
+    role: 'forPeople',
     effect: 'read',
     duringDialog: 'run',
     policy: ['snapshot', 'network'],

@@ -3,9 +3,8 @@ import { columns, oneLine, shorten } from '../../base/text.ts';
 import type { Hydration, Vitals, VitalsTool } from '../../inpage/tools/protocol.ts';
 import { askReact } from '../../page/react.ts';
 import { pageTool } from '../../page/tools.ts';
-import { command } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB } from '../../pipeline/traits.ts';
-import { visitOrStay } from '../shared/visit.ts';
+import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
+import { openOrUseCurrent } from '../shared/navigate.ts';
 
 const vitalsTool = pageTool<VitalsTool>('vitals', async () => (await import('inpage:tools/vitals')).default);
 
@@ -52,7 +51,7 @@ const measure = command({
   needs: ['agentScript'],
   async run({ url }, context) {
     const { page } = context;
-    await visitOrStay(context, url);
+    await openOrUseCurrent(context, url);
     const measured = await vitalsTool(context, page.top, 'measure');
     const none: Hydration = { hydration: null, phases: [], hydratedComponents: [] };
     const { hydration, phases, hydratedComponents } = (await askReact(context, page.top, 'hydration')) ?? none;

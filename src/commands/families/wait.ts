@@ -4,12 +4,11 @@ import { resolvePath } from '../../base/home.ts';
 import { Operation } from '../../base/operation.ts';
 import { count, oneLine, quote, shorten } from '../../base/text.ts';
 import { briefUrl, urlMatcher } from '../../base/urls.ts';
-import { reach, reachNetworkIdle } from '../../page/navigation.ts';
-import { describeChanges } from '../../page/report/report.ts';
+import { waitForLoadState, waitForNetworkIdle } from '../../page/navigation.ts';
+import { describeChanges } from '../../page/report/changes.ts';
 import { type Capture, capture } from '../../page/snapshot/capture.ts';
 import { findNow } from '../../page/targets.ts';
-import { command, type TabContext } from '../../pipeline/command.ts';
-import { READS_TAB } from '../../pipeline/traits.ts';
+import { command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 import { copyTo } from '../../session/downloads.ts';
 
 /** Time past the wait's own limit, in which to see what the page did instead. */
@@ -68,7 +67,7 @@ const forUrl = (pattern: string): Condition => ({
   description: `a URL like ${oneLine(pattern)}`,
   async check({ op, page }) {
     if (!urlMatcher(pattern)(page.url)) return false;
-    await reach(op, page, 'domcontentloaded');
+    await waitForLoadState(op, page, 'domcontentloaded');
     return { waited: 'url', url: page.url };
   },
 });
@@ -76,7 +75,7 @@ const forUrl = (pattern: string): Condition => ({
 const forLoad = (state: 'load' | 'domcontentloaded' | 'networkidle'): Condition => ({
   description: state,
   async check({ op, page }) {
-    await (state === 'networkidle' ? reachNetworkIdle(op, page) : reach(op, page, state));
+    await (state === 'networkidle' ? waitForNetworkIdle(op, page) : waitForLoadState(op, page, state));
     return { waited: 'load', state };
   },
 });
@@ -154,6 +153,13 @@ async function waitFor(context: TabContext, condition: Condition): Promise<WaitR
 const pauseOf = (target: string | undefined) =>
   target !== undefined && /^\d+$/.test(target) ? Number(target) : undefined;
 
+const POLICY_NAMES = {
+  url: 'waitforurl',
+  load: 'waitforloadstate',
+  fn: 'waitforfunction',
+  download: 'waitfordownload',
+};
+
 const wait = command({
   words: 'wait',
   summary: 'Wait for an element, a text, a URL, a load state, a script, a download or a time',
@@ -166,7 +172,11 @@ const wait = command({
     'wait 500',
   ],
   args: {
-    target: arg.text('A selector, or milliseconds; with --download, where to save the file').optional().named('SEL|MS'),
+    target: arg
+      .text('A selector, or milliseconds; with --download, where to save the file')
+      .optional()
+      .named('SEL|MS')
+      .with({ kindFor: ({ download }) => (download ? 'path' : 'selector') }),
   },
   flags: {
     state: arg.choice(STATES, 'What the element should be').default('visible'),
@@ -189,9 +199,15 @@ const wait = command({
       ...(download ? (['download'] as const) : []),
     ],
   },
+  policyNames: {
+    all: Object.values(POLICY_NAMES),
+    of: (input) =>
+      Object.entries(POLICY_NAMES).flatMap(([key, name]) =>
+        (input[key as keyof typeof POLICY_NAMES] ?? false) === false ? [] : name,
+      ),
+  },
   profiles: ['core'],
-  isReplayable: true,
-  kinds: ({ download }) => ({ target: download ? 'path' : 'selector' }),
+  role: 'step',
   deadlineMs: ({ target }, { timeout }) => (pauseOf(target) ?? 0) + timeout + EXPLAINING_MS,
   async run({ target, state, text, textGone, url, load, fn, download }, context): Promise<WaitResult> {
     const { cwd, env } = context.caller;

@@ -6,8 +6,7 @@ import { nearest, oneLine, quote, shorten } from '../../base/text.ts';
 import type { WebToolCall, WebToolOutcome } from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
 import type { Page } from '../../page/page.ts';
-import { command, type SessionContext, type TabContext } from '../../pipeline/command.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../../pipeline/traits.ts';
+import { ACTS_ON_TAB, command, READS_TAB, type SessionContext, type TabContext } from '../../pipeline/command.ts';
 import type { Session } from '../../session/session.ts';
 
 const INVOCATIONS_KEPT = 100;
@@ -155,8 +154,7 @@ const invoke = command({
     const tool = chooseTool(context, name, frame);
     async function start(): Promise<Invocation> {
       const started = performance.now();
-      page.inputs++;
-      const call = await op.race(need(page.driver, 'webTools').invoke(tool, params));
+      const call = await page.mutate(op, () => need(page.driver, 'webTools').invoke(tool, params));
       const invocationId = `w${++invocationsOf(session).last}`;
       const about = { invocationId, toolName: name, origin: tool.origin, frameId: tool.frameId };
       return remember(session, { call, page, about, started });

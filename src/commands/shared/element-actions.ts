@@ -1,4 +1,5 @@
 // Actions that both a command of their own and `find` can run, each with the way it is told.
+
 import { ReinsError } from '../../base/errors.ts';
 import { quote, shorten } from '../../base/text.ts';
 import { select, setChecked, verifyChecked } from '../../page/input/choose.ts';
@@ -7,20 +8,28 @@ import { press, typeText } from '../../page/input/keyboard.ts';
 import type { ClickOptions } from '../../page/input/mouse.ts';
 import { whenReady } from '../../page/input/obstacles.ts';
 import { click, hover } from '../../page/input/pointer.ts';
-import { describe, resolve, type Selector, type Target } from '../../page/targets.ts';
+import type { ActOptions } from '../../page/report/observe.ts';
+import { hasAny } from '../../page/report/observe.ts';
+import { describe, resolve, type Selector, type Target, unlessInterrupted } from '../../page/targets.ts';
 import type { TabContext } from '../../pipeline/command.ts';
 
+interface Acted<T> {
+  target: Target;
+  element: string;
+  result: T;
+}
+
 /** Resolves the selector and acts on its element, within one report. */
-export function actOn<T>(
+export function actOn<T, Result = Acted<T>>(
   context: TabContext,
   selector: Selector,
   action: (target: Target) => Promise<T>,
-  kind?: 'scroll',
-) {
+  options?: ActOptions<Acted<T>, Result>,
+): Promise<Result> {
   return context.act(async () => {
     const target = await resolve(context, selector, 'act');
     return { target, element: describe(target), result: await action(target) };
-  }, kind);
+  }, options);
 }
 
 export async function clickOn(context: TabContext, selector: Selector, options?: ClickOptions) {
@@ -44,29 +53,18 @@ export async function focusOn(context: TabContext, selector: Selector) {
   return { element: (await actOn(context, selector, focus)).element };
 }
 
-export async function checkOn(context: TabContext, selector: Selector, wanted: boolean) {
-  const { target, element, result } = await actOn(context, selector, (found) => setChecked(context, found, wanted));
-  await verifyChecked(context, target, wanted);
-  return { element, already: !result };
+export function checkOn(context: TabContext, selector: Selector, wanted: boolean) {
+  return actOn(context, selector, (found) => setChecked(context, found, wanted), {
+    async verify({ target, element, result: wasClicked }) {
+      await verifyChecked(context, target, wanted);
+      return { element, already: !wasClicked };
+    },
+  });
 }
 
 export function renderCheck({ element, already }: { element: string; already: boolean }, wanted: boolean): string {
   const state = wanted ? 'checked' : 'unchecked';
   return already ? `✓ ${element} was already ${state}` : `✓ ${wanted ? 'Checked' : 'Unchecked'} ${element}`;
-}
-
-/** For an effect that the reply's first line tells and the page need not show, such as a new password. */
-export function countAsChange({ report }: TabContext): void {
-  Object.assign(report() ?? {}, { changed: true });
-}
-
-/** Splits at the first `=` that is not part of the selector, as those in `[name=q]` and `text=Name` are. */
-export function splitAssignment(assignment: string): [string, string] {
-  const [, target, text] =
-    /^((?:(?:ref|text|css|xpath)=)?(?:\[[^\]]*\]|"[^"]*"|[^=["])+)=(.*)$/s.exec(assignment) ?? [];
-  if (target === undefined || text === undefined)
-    throw new ReinsError('usage', '--set takes SEL=TEXT, as in --set @e2=hello.');
-  return [target, text];
 }
 
 export interface Filled {
@@ -77,50 +75,68 @@ export interface Filled {
 }
 
 /** Every selector is resolved before any field is touched. */
-export async function fillAll(context: TabContext, entries: [Selector, string][], isSecret = false): Promise<Filled[]> {
-  const filled = await context.act(async () => {
-    const targets: [Target, string][] = [];
-    for (const [selector, text] of entries) targets.push([await resolve(context, selector, 'act'), text]);
+export function fillAll(
+  context: TabContext,
+  entries: [Selector, text: string, isSecret?: boolean][],
+): Promise<Filled[]> {
+  const fillEach = async () => {
+    const fields = [];
+    for (const [selector, text, isSecret = false] of entries)
+      fields.push({ target: await resolve(context, selector, 'act'), text, isSecret });
     const done = [];
-    for (const [target, text] of targets)
+    for (const { target, text, isSecret } of fields)
       done.push({ target, text, field: await fill(context, target, text, isSecret) });
     return done;
+  };
+  return context.act(fillEach, {
+    isChange: () => true,
+    async verify(filled) {
+      const results: Filled[] = [];
+      for (const { target, text, field } of filled) {
+        const kept = await readBack(context, target, field, text);
+        results.push({
+          element: describe(target),
+          secret: field.secret || undefined,
+          kept: kept !== undefined && field.secret ? `<${kept.length} of ${text.length} characters>` : kept,
+        });
+      }
+      return results;
+    },
   });
-  countAsChange(context);
-  const results: Filled[] = [];
-  for (const { target, text, field } of filled) {
-    const kept = await readBack(context, target, field, text);
-    results.push({
-      element: describe(target),
-      secret: field.secret || undefined,
-      kept: kept !== undefined && field.secret ? `<${kept.length} of ${text.length} characters>` : kept,
-    });
-  }
-  return results;
 }
 
 export function renderFill({ element, kept }: Filled): string {
   return `✓ Filled ${element}${kept === undefined ? '' : `, which kept ${quote(shorten(kept, 200))}`}`;
 }
 
-export async function typeInto(
+export function typeInto(
   context: TabContext,
   selector: Selector,
   text: string,
   { clear = false, delay }: { clear?: boolean; delay?: number } = {},
 ) {
-  const { target, element, result } = await actOn(context, selector, async (target) => {
+  const { op, page } = context;
+  const read = async (target: Target, id: number) =>
+    (await page.call(op, target.doc, 'readField', id).catch(unlessInterrupted))?.[0];
+  const type = async (target: Target) => {
     const field = await enterField(context, target, clear ? 'all' : 'end');
+    if (field.secret) context.keepSecret(text);
     if (clear && field.kind === 'editor') await press(context, 'ControlOrMeta+a');
     if (clear) await press(context, 'Backspace');
+    const before = field.kind === 'editor' ? undefined : await read(target, field.id);
     await typeText(context, text, delay);
-    return field;
+    return { ...field, before };
+  };
+  return actOn(context, selector, type, {
+    compares: true,
+    isChange: ({ result }) => result.secret,
+    async verify({ target, element, result: { id, secret, before } }, { effects }) {
+      // An editor may draw what it was given where it cannot be read, as on a canvas.
+      const held = before === undefined || !text.trim() ? undefined : await read(target, id);
+      // A field that stays as it was may have handed the keys on, as one for tags does.
+      if (held !== undefined && held === before && !held.includes(text.trim()) && !hasAny(await effects()))
+        throw new ReinsError('not_verified', `${element} took none of the keys.`);
+      return { typed: secret ? `<${text.length} characters>` : text, element, secret: secret || undefined };
+    },
   });
-  if (result.secret) countAsChange(context);
-  // An editor may draw what it was given where no report can see it, as on a canvas.
-  if (context.report()?.changed === false && text.trim() && result.kind !== 'editor') {
-    const [held = ''] = await context.page.call(context.op, target.doc, 'readField', result.id);
-    if (!held.includes(text.trim())) throw new ReinsError('not_verified', `${element} took none of the keys.`);
-  }
-  return { typed: result.secret ? `<${text.length} characters>` : text, element, secret: result.secret || undefined };
 }

@@ -1,36 +1,60 @@
 import { arg } from '../../base/argument.ts';
-import { ReinsError } from '../../base/errors.ts';
+import { except, ReinsError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
-import { reach, reachNetworkIdle } from '../../page/navigation.ts';
+import { navigate, waitForLoadState, waitForNetworkIdle } from '../../page/navigation.ts';
+import { kindOf } from '../../page/notices.ts';
+import { capture } from '../../page/snapshot/capture.ts';
 import type { TabContext } from '../../pipeline/command.ts';
 
 export const WAIT_UNTIL = arg
   .choice(['commit', 'domcontentloaded', 'load', 'networkidle'], 'Wait for this state too, up to the deadline')
   .optional();
 
-/** Runs a navigation and says where it led. The reply's first lines name the page, so its report need not. */
-export async function arrive(
+type WaitUntil = 'commit' | 'domcontentloaded' | 'load' | 'networkidle';
+
+/** Runs the navigation that `start` begins, and says where it led. */
+export async function navigateWith(
   context: TabContext,
   start: () => Promise<unknown>,
-  waitUntil?: 'commit' | 'domcontentloaded' | 'load' | 'networkidle',
+  waitUntil?: WaitUntil,
+  kind: 'navigation' | 'quietNavigation' = 'navigation',
 ) {
   const { op, page } = context;
-  await context.act(
-    async () => {
-      await start();
-      await (waitUntil === 'networkidle' ? reachNetworkIdle(op, page) : reach(op, page, waitUntil ?? 'commit'));
+  const load = async () => {
+    await start();
+    await (waitUntil === 'networkidle'
+      ? waitForNetworkIdle(op, page)
+      : waitForLoadState(op, page, waitUntil ?? 'commit'));
+  };
+  await context.act(load, {
+    kind,
+    settle: waitUntil === 'commit' ? 'none' : undefined,
+    async verify() {
+      const { error } = page.driver.navigation;
+      // To the browser, an address that gives a file is a navigation that failed.
+      if (error && !page.notices.some((notice) => kindOf(notice) === 'download'))
+        throw new ReinsError('navigation_failed', `Navigation failed: ${error} at ${oneLine(page.url)}`);
     },
-    'navigation',
-    waitUntil === 'commit' ? 'none' : undefined,
-  );
-  const { status, error } = page.driver.navigation;
-  const report = context.report();
-  const notices = report?.notices ?? page.takeNotices();
-  const kept = notices.filter(({ kind }) => kind !== 'navigation');
-  if (status && status >= 400) kept.unshift({ kind: 'request', text: `The server answered with HTTP ${status}` });
-  if (report) report.notices = kept;
-  else for (const { kind, text } of kept) page.tell(kind, text);
-  if (error && !kept.some(({ kind }) => kind === 'download'))
-    throw new ReinsError('navigation_failed', `Navigation failed: ${error} at ${oneLine(page.url)}`);
-  return { url: page.url, title: report?.page?.title ?? (await page.title(op)), status };
+  });
+  return { url: page.url, title: await titleOf(context), status: page.driver.navigation.status };
+}
+
+/** A page that is already moving on again cannot answer, but the browser can. */
+async function titleOf({ op, page }: TabContext): Promise<string> {
+  const asked = page.title(op).catch(except('document_gone', 'dialog_open'));
+  return (await page.unlessNavigating(op, asked)) ?? op.race(page.driver.title());
+}
+
+/** Opens a page for a command whose reply is about something else. */
+export async function openWithoutView(context: TabContext, url: string, waitUntil?: WaitUntil): Promise<void> {
+  await navigateWith(context, () => navigate(context.op, context.page, url), waitUntil, 'quietNavigation');
+}
+
+/** For a command that examines the page at `url`, or without one the page that is open. */
+export async function openOrUseCurrent(context: TabContext, url: string | undefined): Promise<void> {
+  if (url) return openWithoutView(context, url, 'load');
+  const { op, page } = context;
+  const isEmpty = page.url === 'about:blank' && !(await capture(op, page)).entries.length;
+  if (isEmpty)
+    throw new ReinsError('no_browser', 'No page is open.', { hint: 'Give a URL, or run `reins open URL` first.' });
 }

@@ -1,13 +1,12 @@
 import type { PolicyCategory } from '../../guard/categories.ts';
-import { type BaseContext, command, type TabContext } from '../../pipeline/command.ts';
+import { type BaseContext, command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 import { execute } from '../../pipeline/execute.ts';
-import { READS_TAB } from '../../pipeline/traits.ts';
 
 /**
  * Reads the tab for a command that may also run without one, and so is given none.
  * It goes through the pipeline under that command's `words`, so that it waits its turn and meets the limits.
  */
-export async function lookAtTab<T>(
+export async function readTab<T>(
   { op, runtime, caller, options, warn }: BaseContext,
   { words, power }: { words: string; power: PolicyCategory },
   read: (context: TabContext) => Promise<T>,

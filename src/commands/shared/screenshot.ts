@@ -20,7 +20,7 @@ export interface Subject {
   scale?: 'css' | 'device';
 }
 
-export interface Framing {
+export interface ShotPlan {
   /** What the picture shows, in the viewport's coordinates. */
   area: Box;
   /** The picture's pixels for each CSS pixel. */
@@ -42,7 +42,7 @@ async function boxOfElement(context: TabContext, selector: string): Promise<Box>
   return (await toPageBoxes(op, page, target.doc, [own]))[0] ?? own;
 }
 
-export async function frameShot(context: TabContext, { selector, full, scale = 'css' }: Subject): Promise<Framing> {
+export async function planShot(context: TabContext, { selector, full, scale = 'css' }: Subject): Promise<ShotPlan> {
   const { op, page, settings } = context;
   if (selector !== undefined && full) throw new ReinsError('usage', 'Give either a selector or --full, not both.');
   const element = selector === undefined ? undefined : await boxOfElement(context, selector);

@@ -185,7 +185,6 @@ export async function select(call: PageCall, target: Target, values: string[]): 
     if (!choice) throw noSuchChoice(target, dropdown.choices, value);
     return usable(target, choice);
   });
-  page.inputs++;
   await page
     .call(
       op,

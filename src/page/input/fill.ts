@@ -10,8 +10,14 @@ type ReadyField = Extract<Field, { outcome: 'ready' }>;
 
 const OTHER_COMMANDS: Record<string, string> = { select: 'select', checkbox: 'check', radio: 'check', file: 'upload' };
 const FORMATS: Record<string, string> = {
-  ...{ date: '2031-03-09', time: '17:45', 'datetime-local': '2031-03-09T17:45', month: '2031-03', week: '2031-W10' },
-  ...{ color: '#ff8800', range: '50', number: '12.5' },
+  date: '2031-03-09',
+  time: '17:45',
+  'datetime-local': '2031-03-09T17:45',
+  month: '2031-03',
+  week: '2031-W10',
+  color: '#ff8800',
+  range: '50',
+  number: '12.5',
 };
 const EDITOR_WORK_MS = 600;
 const EDITOR_CATCH_UP_MS = 300;
@@ -47,7 +53,6 @@ async function fillEditor(call: PageCall, target: Target, { id, secret }: ReadyF
     await page.call(op, target.doc, 'nextFrame');
   };
   const paste = async () => {
-    page.inputs++;
     if (!(await page.call(op, target.doc, 'offerPaste', id, text))) await insertText(call, text);
   };
   const lineByLine = async () => {
@@ -92,9 +97,9 @@ export async function fill(call: PageCall, target: Target, text: string, isSecre
     await page.call(op, target.doc, 'keepSecret', field.id);
     field.secret = true;
   }
+  if (field.secret) call.keepSecret(text);
   if (field.kind === 'editor') await fillEditor(call, target, field, text);
   else if (field.kind === 'picker') {
-    page.inputs++;
     const taken = await page.call(op, target.doc, 'setValue', field.id, text.trim()).catch(unlessInterrupted);
     if (taken === '' && text) throw refusal(target, field, text);
   } else {

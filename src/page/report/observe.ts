@@ -1,34 +1,74 @@
-// Runs an action, lets the page settle, and tells what happened.
+// The course of an action:
+//
+// 1. Read the page, if anyone will compare it with what comes after.
+// 2. Tell each frame to watch. From now on the hook puts the work that starts down to the action.
+// 3. Act, and wait for that work to end (settle.ts).
+// 4. Let the command verify its effect. That never depends on whether there is to be a report.
+// 5. Read the page again, and build the report. Nothing changes a report afterwards.
+// 6. Tell each frame to stop watching, however the action has ended.
+
 import { except, hasCode, type ReinsError, toReinsError } from '../../base/errors.ts';
-import type { Operation } from '../../base/operation.ts';
-import { oneLine, quote, shorten } from '../../base/text.ts';
-import { reach } from '../navigation.ts';
-import { DIALOG_HINT, describeDialog, type Notice, type Page } from '../page.ts';
+import { logFailure } from '../../base/log.ts';
+import { Operation } from '../../base/operation.ts';
+import type { Sightings } from '../../inpage/protocol.ts';
+import { waitForLoadState } from '../navigation.ts';
+import type { Notice } from '../notices.ts';
+import type { Page } from '../page.ts';
 import { type Capture, capture, recallCapture } from '../snapshot/capture.ts';
-import { view } from '../snapshot/view.ts';
 import { describe } from '../targets.ts';
-import { describeChanges, type Report } from './report.ts';
+import { diff } from './diff.ts';
+import { type ActionKind, buildReport, isNavigation, noticesOfNavigation, type Report } from './report.ts';
 import { askFrames, type Settled, type SettleRule, settle } from './settle.ts';
 import { Traffic } from './traffic.ts';
 
-export interface ObserveOptions {
+const FRAME_CALL_LIMIT_MS = 1000;
+/** A navigation must get away even from a page that answers nothing. */
+const LEAVING_LIMIT_MS = 250;
+
+/** What followed an action. */
+export interface Effects {
+  notices: readonly Notice[];
+  /** Absent after a navigation, behind a dialog, and where nobody asked for a comparison. */
+  before: Capture | undefined;
+  after: Capture | undefined;
+}
+
+/** Whether anything at all is seen to have followed. */
+export function hasAny({ notices, before, after }: Effects): boolean {
+  if (!before || !after || notices.some(({ type }) => type !== 'refRedrawn')) return true;
+  const { added, changed, moved, removed } = diff(before.entries, after.entries);
+  return added.size + changed.size + moved.size + removed.length > 0;
+}
+
+export interface ActOptions<Value, Result = Value> {
+  kind?: ActionKind;
+  /** In place of the `settle` setting. */
+  settle?: SettleRule;
+  /** Runs once the page has settled. It throws if the action did not take, and else gives the result of `act`. */
+  verify?(value: Value, settled: Settled & { effects(): Promise<Effects> }): Promise<Result>;
+  /** `verify` compares the page before and after, so it is read first even without a report. */
+  compares?: boolean;
+  /** The reply's first line tells of an effect that the page need not show, such as a new password. */
+  isChange?(value: Value): boolean;
+}
+
+export interface ObserveSettings {
   settle: SettleRule;
   settleMs: number;
   report: boolean;
   maxTokens: number;
-  /** A `navigation` is answered with a view of the page, and a `scroll` with what came into view. */
-  kind: 'action' | 'navigation' | 'scroll';
+  /** Notices to carry over from a report that this one replaces. */
+  earlier: readonly Notice[];
+  /** Notices from outside the page that belong in the report. */
+  takeOtherNotices(): Notice[];
 }
 
 export type Observed<T> = ({ value: T } | { error: ReinsError }) & { report: Report | undefined };
 
-const FRAME_CALL_LIMIT_MS = 1000;
-const MOST_PENDING_TOLD = 4;
-
 /** Reads the page even if it navigates meanwhile. Undefined behind a dialog, or once the tab has closed. */
-async function look(op: Operation, page: Page): Promise<Capture | undefined> {
+async function readPage(op: Operation, page: Page): Promise<Capture | undefined> {
   for (;;) {
-    await reach(op, page, 'commit');
+    await waitForLoadState(op, page, 'commit');
     try {
       return await capture(op, page).catch(except('dialog_open', 'tab_gone'));
     } catch (error) {
@@ -38,129 +78,146 @@ async function look(op: Operation, page: Page): Promise<Capture | undefined> {
   }
 }
 
-async function sightingsOf(op: Operation, page: Page, shown: (Capture | undefined)[]): Promise<Notice[]> {
-  const sightings = (await askFrames(op, page, 'unwatch', FRAME_CALL_LIMIT_MS)).flatMap(({ answer }) => answer ?? []);
+/** While frames watch, a press that misses its target is swallowed, so they must stop even after a timeout. */
+class Watch implements Disposable {
+  readonly #page: Page;
+  #isOver = false;
+
+  constructor(page: Page) {
+    this.#page = page;
+  }
+
+  async start(op: Operation, limitMs: number): Promise<void> {
+    await askFrames(op, this.#page, 'watch', limitMs);
+  }
+
+  async end(op: Operation): Promise<Sightings[]> {
+    const answers = await askFrames(op, this.#page, 'unwatch', FRAME_CALL_LIMIT_MS);
+    this.#isOver = true;
+    return answers.flatMap(({ answer }) => answer ?? []);
+  }
+
+  [Symbol.dispose](): void {
+    if (this.#isOver || this.#page.ended) return;
+    const op = new Operation(2 * FRAME_CALL_LIMIT_MS);
+    // The messages leave now, ahead of the next command's. Nobody need wait for the answers.
+    this.end(op)
+      .catch(except('crashed'))
+      .catch(logFailure('ending the watch of an action'))
+      .finally(() => op[Symbol.dispose]());
+  }
+}
+
+/** Refused forms, and messages that neither capture holds. */
+function noticesOf(sightings: Sightings[], captures: (Capture | undefined)[]): Notice[] {
   const messages = sightings.flatMap((sighting) => sighting.messages);
   const bare = (text: string) => text.replace(/[^\p{L}\p{N}]+/gu, '');
-  const onPage = messages.length
-    ? bare(
-        shown
-          .flatMap((each) => each?.entries ?? [])
-          .map(({ name = '', value = '' }) => name + value)
-          .join(''),
-      )
-    : '';
+  const entries = messages.length ? captures.flatMap((each) => each?.entries ?? []) : [];
+  const onPage = bare(entries.map(({ name = '', value = '' }) => name + value).join(''));
   const isOnPage = (message: string) => message.split(' ').every((word) => onPage.includes(bare(word)));
   return [
     ...sightings
       .flatMap(({ invalid }) => invalid)
       .slice(0, 5)
-      .map(({ element, message }): Notice => {
-        return {
-          kind: 'form',
-          text: `The form was not submitted: ${describe(element)} says ${quote(shorten(message, 200))}`,
-        };
-      }),
+      .map(({ element, message }): Notice => ({ type: 'formInvalid', element: describe(element), message })),
     ...messages
       .filter((message) => !isOnPage(message))
       .slice(-3)
-      .map((message): Notice => ({ kind: 'message', text: `Shown and gone: ${oneLine(shorten(message, 200))}` })),
+      .map((message): Notice => ({ type: 'shownAndGone', message })),
   ];
 }
 
-function pendingNotices({ pending }: Settled): Notice[] {
-  const more = pending.length > MOST_PENDING_TOLD ? ` and ${pending.length - MOST_PENDING_TOLD} more` : '';
-  return pending.length
-    ? [{ kind: 'pending', text: `Still under way: ${pending.slice(0, MOST_PENDING_TOLD).join(', ')}${more}` }]
-    : [];
+/** Gives the page that the caller is now on: a popup, if the session has followed one. */
+async function settleAfter(op: Operation, page: Page, traffic: Traffic, rule: SettleRule) {
+  const settled = await settle(op, page, traffic, rule);
+  const { followedPopup } = page;
+  if (!followedPopup) return { settled, shownPage: page };
+  using loading = new Traffic(followedPopup, true);
+  const ofPopup = await settle(op, followedPopup, loading, rule);
+  followedPopup.takeNotices();
+  return { settled: ofPopup, shownPage: followedPopup };
 }
 
-async function account(
-  op: Operation,
-  page: Page,
-  traffic: Traffic,
-  before: Capture | undefined,
-  options: ObserveOptions,
-): Promise<Report | undefined> {
-  let settled = await settle(op, page, traffic, options.settle);
-  const shownPage = page.successor ?? page;
-  if (shownPage !== page) {
-    using loading = new Traffic(shownPage, true);
-    settled = await settle(op, shownPage, loading, options.settle);
-    shownPage.takeNotices();
-  }
-  if (options.settleMs) await op.sleep(options.settleMs);
-  if (!options.report) {
-    await askFrames(op, page, 'unwatch', FRAME_CALL_LIMIT_MS);
-    return undefined;
-  }
-
-  const isLoading = options.settle === 'none' && shownPage.driver.navigation.pendingUrl;
-  const after = isLoading ? undefined : await look(op, shownPage);
-  const [sightings, failures] = await Promise.all([
-    isLoading ? [] : sightingsOf(op, page, [before, after]),
-    traffic.notices(op),
-  ]);
-  const notices = [
-    ...page.takeNotices(),
-    ...failures,
-    ...sightings,
-    ...pendingNotices(isLoading ? { pending: ['a navigation'] } : settled),
-  ];
-  if (shownPage.dialog)
-    notices.push({ kind: 'dialog', text: `Opened ${describeDialog(shownPage.dialog)}. ${DIALOG_HINT}` });
-  if (page.ended?.code === 'crashed') throw page.ended;
-
-  const { maxTokens } = options;
-  if (after && after.documentId !== before?.documentId) {
-    return {
-      notices,
-      changes: [],
-      changed: true,
-      page: { url: after.url, title: after.title, view: view(after, page.refs, { maxTokens }).lines.join('\n') },
-    };
-  }
-  const isJump = before?.url !== after?.url && after?.url.includes('#');
-  const movement = options.kind === 'scroll' ? 'scroll' : isJump ? 'jump' : undefined;
-  const { changes = [], removed } =
-    before && after ? describeChanges(before, after, page.refs, { maxTokens, movement }) : {};
-  if (before && after && before.title !== after.title)
-    notices.push({ kind: 'message', text: `The title is now ${quote(shorten(after.title, 100))}` });
-  const changed = notices.some(({ kind }) => kind !== 'ref') || changes.length > 0 || removed !== undefined;
-  if (!changed && settled.longTimerMs)
-    notices.push({ kind: 'pending', text: `Still under way: a timer of ${settled.longTimerMs} ms` });
-  return { notices, changes, removed, changed };
-}
-
-/** The last capture before a dialog opened, which the answer's report is measured from. */
+/** The last capture before a dialog opened, which the report of its answer is measured from. */
 const beforeDialog = new WeakMap<Page, Capture | undefined>();
 
-export async function observe<T>(
+const outcomeOf = <T>(work: Promise<T>) =>
+  work.then(
+    (value) => ({ value }),
+    (error: unknown) => ({ error: toReinsError(error) }),
+  );
+
+export async function observe<Value, Result = Value>(
   op: Operation,
   page: Page,
-  options: ObserveOptions,
-  action: () => Promise<T>,
-): Promise<Observed<T>> {
-  const wantsBefore = options.report && options.kind !== 'navigation';
-  const lookBefore = async () => (await recallCapture(op, page)) ?? look(op, page);
-  const before = page.dialog ? beforeDialog.get(page) : wantsBefore ? await lookBefore() : undefined;
-  // A navigation must get away even from a page that answers nothing.
-  if (!page.driver.navigation.pendingUrl && page.url !== 'about:blank')
-    await askFrames(op, page, 'watch', options.kind === 'navigation' ? 250 : op.remainingMs);
-  else if (options.kind !== 'navigation') await askFrames(op, page, 'watch', FRAME_CALL_LIMIT_MS);
+  settings: ObserveSettings,
+  action: () => Promise<Value>,
+  { kind = 'action', settle: rule = settings.settle, verify, compares, isChange }: ActOptions<Value, Result> = {},
+): Promise<Observed<Result>> {
+  const staysOnPage = kind === 'action' || kind === 'scroll';
+  const readsFirst = staysOnPage && (settings.report || compares);
+  const readBefore = async () => (await recallCapture(op, page)) ?? readPage(op, page);
+  const before = page.dialog ? beforeDialog.get(page) : readsFirst ? await readBefore() : undefined;
+
+  using watch = new Watch(page);
+  const isAtRest = !page.driver.navigation.pendingUrl && page.url !== 'about:blank';
+  if (isAtRest) await watch.start(op, staysOnPage ? op.remainingMs : LEAVING_LIMIT_MS);
+  else if (staysOnPage) await watch.start(op, FRAME_CALL_LIMIT_MS);
   using traffic = new Traffic(page);
-  const inputs = page.inputs;
-  Object.assign(page, { isActing: true, successor: undefined });
+  const { inputs } = page;
+  page.isActing = true;
+  page.followedPopup = undefined;
   try {
-    const outcome = await action().then(
-      (value) => ({ value }),
-      (error: unknown) => ({ error: toReinsError(error) }),
-    );
-    if ('error' in outcome && (page.inputs === inputs || op.signal.aborted || options.kind === 'navigation'))
-      throw outcome.error;
+    const acted = await outcomeOf(action());
+    if ('error' in acted && (page.inputs === inputs || op.signal.aborted || !staysOnPage)) throw acted.error;
     op.step('acted');
-    if (options.kind !== 'navigation') op.achieved = 'The action was carried out, but the page did not follow.';
-    const report = await account(op, page, traffic, before, options);
+    if (staysOnPage) op.achieved = 'The action was carried out, but the page did not follow.';
+    let { settled, shownPage } = await settleAfter(op, page, traffic, rule);
+    if (settings.settleMs) await op.sleep(settings.settleMs);
+
+    const isLoading = rule === 'none' && shownPage.driver.navigation.pendingUrl;
+    const readEffects = async (): Promise<Effects> => {
+      const after = isLoading ? undefined : await readPage(op, shownPage);
+      const [sightings, failures] = await Promise.all([isLoading ? [] : watch.end(op), traffic.notices(op)]);
+      return { before, after, notices: [...failures, ...noticesOf(sightings, [before, after])] };
+    };
+    let effects: Promise<Effects> | undefined;
+    const effectsOnce = () => {
+      effects ??= readEffects();
+      return effects;
+    };
+
+    const withPageNotices = async () => {
+      const read = await effectsOnce();
+      return { ...read, notices: [...page.notices, ...read.notices] };
+    };
+
+    let outcome = acted as { value: Result } | { error: ReinsError };
+    if (verify && 'value' in acted) {
+      outcome = await outcomeOf(verify(acted.value, { ...settled, effects: withPageNotices }));
+      if ('error' in outcome && (op.signal.aborted || page.ended?.code === 'crashed')) throw outcome.error;
+      // Verifying may have seen the work to its end, as `download` does.
+      if (settled.pending.length && !effects && shownPage === page) settled = await settle(op, page, traffic, rule, 0);
+    }
+    if (!settings.report) {
+      if (isNavigation(kind)) for (const notice of noticesOfNavigation(page, page.takeNotices())) page.notify(notice);
+      await watch.end(op);
+      return { ...outcome, report: undefined };
+    }
+
+    const { after, notices } = await effectsOnce();
+    if (page.ended?.code === 'crashed') throw page.ended;
+    const report = buildReport({
+      kind,
+      page: shownPage,
+      before,
+      after,
+      notices: [...settings.earlier, ...page.takeNotices(), ...notices],
+      lastNotices: settings.takeOtherNotices(),
+      settled: isLoading ? { pending: ['a navigation'] } : settled,
+      isChange: 'value' in acted && (isChange?.(acted.value) ?? false),
+      maxTokens: settings.maxTokens,
+    });
     return { ...outcome, report };
   } finally {
     page.isActing = false;
@@ -171,10 +228,11 @@ export async function observe<T>(
 /** Settles before a read, by a rule that the caller chose. */
 export async function settleBeforeReading(op: Operation, page: Page, rule: SettleRule, pauseMs: number): Promise<void> {
   if (rule === 'dom-stable' || rule === 'networkidle') {
-    await askFrames(op, page, 'watch', FRAME_CALL_LIMIT_MS);
+    using watch = new Watch(page);
+    await watch.start(op, FRAME_CALL_LIMIT_MS);
     using traffic = new Traffic(page, true);
-    for (const { kind, text } of pendingNotices(await settle(op, page, traffic, rule))) page.tell(kind, text);
-    await askFrames(op, page, 'unwatch', FRAME_CALL_LIMIT_MS);
+    const { pending } = await settle(op, page, traffic, rule);
+    if (pending.length) page.notify({ type: 'pending', work: pending });
   }
   if (pauseMs) await op.sleep(pauseMs);
 }

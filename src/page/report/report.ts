@@ -1,97 +1,94 @@
-// The account of an action, as data and as text.
-import { count, oneLine, quote, shorten } from '../../base/text.ts';
-import type { Notice } from '../page.ts';
-import type { RefTable } from '../refs.ts';
-import { BYTES_PER_TOKEN, fit } from '../snapshot/budget.ts';
-import type { Capture, Entry } from '../snapshot/capture.ts';
-import { keep, parentsOf } from '../snapshot/outline.ts';
-import { diff } from './diff.ts';
+// What an action changed, as data and as text.
 
-export interface Report {
-  notices: Notice[];
+import { oneLine, shorten } from '../../base/text.ts';
+import type { Notice, WordedNotice } from '../notices.ts';
+import { kindOf } from '../notices.ts';
+import type { Page } from '../page.ts';
+import type { Capture } from '../snapshot/capture.ts';
+import { view } from '../snapshot/view.ts';
+import { describeChanges } from './changes.ts';
+import type { Settled } from './settle.ts';
+
+/** Its notices are data until the reply is made. */
+export interface Report<Told = Notice> {
+  readonly notices: readonly Told[];
   /** Snapshot lines, each with its mark: `+` appeared, `~` changed or moved, `>` came into view. */
-  changes: string[];
+  readonly changes: readonly string[];
   /** What went, summed up. */
-  removed?: string;
+  readonly removed?: string;
   /** In place of the changes, where there is a new page. */
-  page?: { url: string; title: string; view: string };
+  readonly page?: Readonly<{ url: string; title: string; view: string }>;
   /** False if nothing happened that Reins can see. */
-  changed: boolean;
+  readonly changed: boolean;
 }
 
-const NAMED_REMOVALS = 3;
+export type ActionKind =
+  | 'action'
+  /** Answered with what came into view. */
+  | 'scroll'
+  /** Answered with a view of the page. The reply's first lines name it, so no notice need. */
+  | 'navigation'
+  /** A navigation for a command whose reply is about something else, so only its notices are told. */
+  | 'quietNavigation'
+  /** Answered with a view of a page that was there already. */
+  | 'view';
 
-function summariseRemoved(removed: Entry[]): string | undefined {
-  const telling = keep(removed, ({ name, value, role }) => name || value || /dialog|menu|listbox/.test(role));
-  const outermost = telling.filter(({ depth }) => depth === 0).slice(0, NAMED_REMOVALS);
-  if (!outermost.length) return removed.length ? count(removed.length, 'line') : undefined;
-  const names = outermost.map(
-    ({ role, name, value }) => `${role}${name || value ? ` ${quote(shorten(name ?? value ?? '', 40))}` : ''}`,
-  );
-  return (
-    names.join(', ') +
-    (telling.length > names.length ? ` and ${count(telling.length - names.length, 'more line')}` : '')
-  );
-}
+export const isNavigation = (kind: ActionKind) => kind === 'navigation' || kind === 'quietNavigation';
 
-/** `wanted`, with the unbroken runs of prose in the viewport that hold any of it. A menu beside them is no such run. */
-function runsInView(entries: Entry[], wanted: Set<Entry>): Entry[] {
-  const runs: Entry[][] = [[]];
-  for (const entry of entries) {
-    if (entry.inView && !entry.covered) runs.at(-1)?.push(entry);
-    else if (runs.at(-1)?.length) runs.push([]);
-  }
-  const isProse = (run: Entry[]) => run.some(({ kind }) => kind === 'text');
-  return [...wanted, ...runs.filter((run) => isProse(run) && run.some((entry) => wanted.has(entry))).flat()];
-}
-
-export interface ChangeOptions {
+export interface Observations {
+  kind: ActionKind;
+  page: Page;
+  before: Capture | undefined;
+  after: Capture | undefined;
+  notices: Notice[];
+  /** These follow the page's own. */
+  lastNotices: Notice[];
+  settled: Settled;
+  /** The action had an effect that the page need not show. */
+  isChange: boolean;
   maxTokens: number;
-  /** After a scroll, what came into view is the point; after a jump to an anchor, all of the place that it led to. */
-  movement?: 'scroll' | 'jump';
 }
 
-export function describeChanges(
-  before: Capture,
-  after: Capture,
-  refs: RefTable,
-  { maxTokens, movement }: ChangeOptions,
-) {
-  const { added, changed, moved, revealed, removed } = diff(before.entries, after.entries);
-  const marks = new Map<Entry, string>();
-  if (movement)
-    for (const entry of movement === 'jump' ? runsInView(after.entries, revealed) : revealed) marks.set(entry, '>');
-  for (const entry of [...moved, ...changed]) marks.set(entry, '~');
-  for (const entry of added) marks.set(entry, '+');
+/** A navigation command tells where it led by itself, but not that the server refused. */
+export function noticesOfNavigation({ driver }: Page, notices: Notice[]): Notice[] {
+  const { status = 0 } = driver.navigation;
+  const others = notices.filter((notice) => kindOf(notice) !== 'navigation');
+  return status >= 400 ? [{ type: 'httpError', status }, ...others] : others;
+}
 
-  // A wrapper is worth a line only for what it holds.
-  const parents = parentsOf(after.entries);
-  const holders = new Set(
-    after.entries.flatMap((entry, index) => (marks.has(entry) ? [after.entries[parents[index] ?? -1]] : [])),
-  );
-  const marked = after.entries.map((entry) => {
-    const mark = marks.get(entry);
-    const isEmptyWrapper =
-      entry.kind === 'region' &&
-      !entry.name &&
-      !entry.value &&
-      !entry.extent &&
-      !holders.has(entry) &&
-      entry.role !== 'progressbar';
-    return mark && !isEmptyWrapper ? { ...entry, mark } : entry;
-  });
-  const entries = keep(marked, (entry) => 'mark' in entry);
-  const { lines } = fit(entries, refs, maxTokens * BYTES_PER_TOKEN, {
-    mark: (entry) => ('mark' in entry ? String(entry.mark) : ''),
-  });
-  return { changes: lines, removed: summariseRemoved(removed) };
+export function buildReport(observed: Observations): Report {
+  const { kind, page, before, after, settled, lastNotices, maxTokens } = observed;
+  const notices = isNavigation(kind) ? noticesOfNavigation(page, observed.notices) : [...observed.notices];
+  if (settled.pending.length) notices.push({ type: 'pending', work: settled.pending });
+  if (page.dialog) notices.push({ type: 'dialogOpened', dialog: page.dialog });
+
+  if (after && after.documentId !== before?.documentId) {
+    const { url, title } = after;
+    const shown = kind === 'quietNavigation' ? undefined : view(after, page.refs, { maxTokens }).lines.join('\n');
+    return {
+      notices: [...notices, ...lastNotices],
+      changes: [],
+      changed: true,
+      page: shown === undefined ? undefined : { url, title, view: shown },
+    };
+  }
+  const isJump = before?.url !== after?.url && after?.url.includes('#');
+  const movement = kind === 'scroll' ? 'scroll' : isJump ? 'jump' : undefined;
+  const { changes = [], removed } =
+    before && after ? describeChanges(before, after, page.refs, { maxTokens, movement }) : {};
+  if (before && after && before.title !== after.title) notices.push({ type: 'titleChanged', title: after.title });
+  const hasNews = [...observed.notices, ...notices, ...lastNotices].some(({ type }) => type !== 'refRedrawn');
+  const isSeenToChange = hasNews || changes.length > 0 || removed !== undefined;
+  if (!isSeenToChange && settled.longTimerMs)
+    notices.push({ type: 'pending', work: [`a timer of ${settled.longTimerMs} ms`] });
+  return { notices: [...notices, ...lastNotices], changes, removed, changed: isSeenToChange || observed.isChange };
 }
 
 export function formatPageHeader({ url, title }: { url: string; title: string }): string {
   return `${oneLine(shorten(title, 200)) || '(untitled)'}\n  ${oneLine(shorten(url, 300))}`;
 }
 
-export function formatReport({ notices, changes, removed, page, changed }: Report): string {
+export function formatReport({ notices, changes, removed, page, changed }: Report<WordedNotice>): string {
   const lines = [...notices.map(({ text }) => `! ${text}`), ...changes];
   if (removed) lines.push(`Gone: ${removed}`);
   if (page?.view) lines.push(page.view);

@@ -1,9 +1,18 @@
-// Waits for what an action set off, and for nothing that was going on before.
+// Waits for what an action set off, and for nothing that was going on before:
+//
+// 1. If a navigation is under way, wait for its document, and start the time limit again.
+// 2. Ask each frame for its activity. The hook (inpage/hook.ts) knows which timers and requests go back to the action.
+// 3. Add what only the browser sees: documents, scripts, styles, popups and downloads.
+// 4. Stop once nothing is pending and the DOM has not changed since the last round, or at the limit.
+//
+// Without the hook, or under another rule, a quiet period stands in for step 2.
+
 import { except } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import type { Activity, Agent } from '../../inpage/protocol.ts';
-import { isNetworkBusy, NETWORK_IDLE_MS, reach } from '../navigation.ts';
+import { isNetworkBusy, NETWORK_IDLE_MS, waitForLoadState } from '../navigation.ts';
 import type { Doc, Page } from '../page.ts';
+import { MOST_FRAMES } from '../snapshot/capture.ts';
 import type { Traffic } from './traffic.ts';
 
 export type SettleRule = 'auto' | 'dom-stable' | 'networkidle' | 'none';
@@ -12,7 +21,6 @@ const LIMIT_MS = 3000;
 const POLL_MS = 10;
 /** How long a page must be quiet where causes can't be followed, or where that was asked for. */
 const QUIET_MS = { auto: 150, 'dom-stable': 300, networkidle: NETWORK_IDLE_MS };
-const MOST_FRAMES = 30;
 const CHILD_FRAME_LIMIT_MS = 500;
 /** A page that keeps redirecting is not waited for without end. */
 const MOST_NAVIGATIONS = 8;
@@ -46,11 +54,17 @@ export interface Settled {
   longTimerMs?: number;
 }
 
-export async function settle(op: Operation, page: Page, traffic: Traffic, rule: SettleRule): Promise<Settled> {
+export async function settle(
+  op: Operation,
+  page: Page,
+  traffic: Traffic,
+  rule: SettleRule,
+  limitMs = LIMIT_MS,
+): Promise<Settled> {
   if (rule === 'none') return { pending: [] };
   const { navigation } = page.driver;
   // Leaves time to read the page before the deadline.
-  const nextEnd = () => performance.now() + Math.min(LIMIT_MS, 0.7 * op.remainingMs);
+  const nextEnd = () => performance.now() + Math.min(limitMs, 0.7 * op.remainingMs);
   let end = nextEnd();
   let [mutations, lastMutationAt] = [0, performance.now()];
 
@@ -58,7 +72,7 @@ export async function settle(op: Operation, page: Page, traffic: Traffic, rule: 
     const isNavigating = () => navigation.pendingUrl || (traffic.hasNewDocument && navigation.loadState === 'commit');
     if (isNavigating()) {
       if (++navigations > MOST_NAVIGATIONS) return { pending: ['one navigation after another'] };
-      await reach(op, page, 'domcontentloaded');
+      await waitForLoadState(op, page, 'domcontentloaded');
       end = nextEnd();
     }
     const answers = await askFrames(op, page, 'activity', Math.max(end - performance.now(), 250));
@@ -88,7 +102,7 @@ export async function settle(op: Operation, page: Page, traffic: Traffic, rule: 
       if (rule !== 'dom-stable') for (const request of traffic.underWay(false)) pending.add(request);
       const isQuiet =
         rule === 'networkidle'
-          ? !isNetworkBusy(page) && quietSince(Math.max(traffic.lastRequestAt, end - LIMIT_MS))
+          ? !isNetworkBusy(page) && quietSince(Math.max(traffic.lastRequestAt, end - limitMs))
           : true;
       if (!isQuiet && !pending.size) pending.add('network requests');
     }

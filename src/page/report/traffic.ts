@@ -1,20 +1,16 @@
 import { ignore } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
-import { count, oneLine, shorten } from '../../base/text.ts';
-import { briefUrl } from '../../base/urls.ts';
 import type { NetworkRequest } from '../../engines/request.ts';
-import type { Notice, Page } from '../page.ts';
+import type { Notice } from '../notices.ts';
+import { describeRequest } from '../notices.ts';
+import type { Page } from '../page.ts';
 
 const MOST_TOLD = 3;
+const LONGEST_BODY = 4000;
 const MOST_KEPT = 5000;
 const SCRIPTED = /^(xhr|fetch)$/;
 /** The page is not drawn, or not working, until these have come. */
 const BLOCKING = /^(document|script|stylesheet)$/;
-
-function atMost<T>(items: T[], noun: string, tell: (item: T) => Promise<string> | string): Promise<string[]> {
-  const more = items.length > MOST_TOLD ? [`and ${count(items.length - MOST_TOLD, `more ${noun}`)}`] : [];
-  return Promise.all([...items.slice(0, MOST_TOLD).map(tell), ...more]);
-}
 
 /** The requests, errors and navigations of a page during one action. */
 export class Traffic implements Disposable {
@@ -35,14 +31,16 @@ export class Traffic implements Disposable {
     this.#requests = isLoading ? [...page.inFlight] : [];
     this.#subscriptions = [
       events.on('request', (request) => this.#requests.length < MOST_KEPT && this.#requests.push(request)),
-      events.on('requestEnded', () => Object.assign(this, { lastRequestAt: performance.now() })),
+      events.on('requestEnded', () => {
+        this.lastRequestAt = performance.now();
+      }),
       events.on(
         'error',
         ({ text }) => this.#errors.size < MOST_KEPT && this.#errors.add(text.split('\n    at ', 1)[0] ?? ''),
       ),
-      events.on('navigated', ({ sameDocument }) =>
-        Object.assign(this, { hasNewDocument: this.hasNewDocument || !sameDocument }),
-      ),
+      events.on('navigated', ({ sameDocument }) => {
+        this.hasNewDocument ||= !sameDocument;
+      }),
     ];
   }
 
@@ -50,9 +48,8 @@ export class Traffic implements Disposable {
     return this.#requests.filter(({ url }) => !this.backgroundUrls.has(url) && !/\/favicon\.ico$/.test(url));
   }
 
-  describe({ method, url }: Pick<NetworkRequest, 'method' | 'url'>): string {
-    if (/^chrome(-extension)?:/.test(url)) return "a part of the browser's own page";
-    return `${oneLine(method)} ${briefUrl(url, this.#page.url)}`;
+  describe(request: Pick<NetworkRequest, 'method' | 'url'>): string {
+    return describeRequest(request, this.#page.url);
   }
 
   /** The action's requests that the page is still waiting for. The hook, where there is one, follows response bodies. */
@@ -76,17 +73,26 @@ export class Traffic implements Disposable {
         (BLOCKING.test(resourceType) && !(resourceType === 'document' && frameId === mainFrameId));
       return matters && (status >= 400 || (failure && !cancelled));
     });
-    const requests = await atMost(failed, 'failed request', async (request) => {
-      const hasReason = SCRIPTED.test(request.resourceType) && /json|text\/plain/.test(request.mimeType ?? '');
+    const pageUrl = this.#page.url;
+    const requests = failed.slice(0, MOST_TOLD).map(async (request): Promise<Notice> => {
+      const { method, url, status, failure, resourceType, mimeType = '' } = request;
+      const hasReason = SCRIPTED.test(resourceType) && /json|text\/plain/.test(mimeType);
       const body = hasReason ? await op.within(200, request.body().catch(ignore)) : undefined;
-      const reason = body ? ` ${oneLine(shorten(body.subarray(0, 1000).toString().replace(/\s+/g, ' '), 160))}` : '';
-      return `${this.describe(request)} → ${request.status ?? request.failure}${reason}`.trimEnd();
+      return {
+        type: 'requestFailed',
+        method,
+        url,
+        pageUrl,
+        status,
+        failure,
+        body: body?.subarray(0, LONGEST_BODY).toString(),
+      };
     });
-    const errors = await atMost([...this.#errors], 'error', (text) => `Uncaught ${oneLine(shorten(text, 200))}`);
-    return [
-      ...requests.map((text) => ({ kind: 'request' as const, text })),
-      ...errors.map((text) => ({ kind: 'error' as const, text })),
-    ];
+    const notices = await Promise.all(requests);
+    if (failed.length > MOST_TOLD) notices.push({ type: 'moreRequestsFailed', amount: failed.length - MOST_TOLD });
+    for (const message of [...this.#errors].slice(0, MOST_TOLD)) notices.push({ type: 'uncaught', message });
+    if (this.#errors.size > MOST_TOLD) notices.push({ type: 'moreUncaught', amount: this.#errors.size - MOST_TOLD });
+    return notices;
   }
 
   [Symbol.dispose](): void {

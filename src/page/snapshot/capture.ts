@@ -5,7 +5,8 @@ import type { Box, FrameSnapshot, Line } from '../../inpage/protocol.ts';
 import type { Doc, Handle, Page } from '../page.ts';
 import { markLookAlikes } from './look-alikes.ts';
 
-const MOST_FRAMES = 100;
+/** As many are read, and watched during an action. */
+export const MOST_FRAMES = 100;
 const DEEPEST_FRAME = 10;
 /** A frame that is busy or between documents must not hold up the page. */
 const FRAME_LIMIT_MS = 3000;

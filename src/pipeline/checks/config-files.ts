@@ -1,10 +1,12 @@
 // A command that writes a file, such as `download`, could otherwise replace the limits that it runs under.
+
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ReinsError } from '../../base/errors.ts';
 import { reinsHome, userHome } from '../../base/home.ts';
 import { oneLine } from '../../base/text.ts';
-import { type Circumstances, limitsOf } from './policy.ts';
+import type { CallContext } from '../command.ts';
+import { limitsOf } from '../limits.ts';
 
 /** The same for every link to a file, and every spelling of its path. */
 function identityOf(path: string): string {
@@ -16,7 +18,7 @@ function identityOf(path: string): string {
   }
 }
 
-export function spareOwnFiles(paths: string[], context: Circumstances): void {
+export function checkNotConfigFile(paths: string[], context: CallContext): void {
   const { allowlists, policyFiles, confirmActions } = limitsOf(context);
   if (!paths.length || !(allowlists.length || policyFiles.length || confirmActions.length)) return;
   const { cwd, env } = context.caller;

@@ -3,20 +3,19 @@
 import { statSync } from 'node:fs';
 import { ReinsError } from '../../base/errors.ts';
 import { Operation } from '../../base/operation.ts';
-import { stateOf } from '../../base/state.ts';
 import { count, oneLine, quote, shorten } from '../../base/text.ts';
 import { briefUrl } from '../../base/urls.ts';
-import { CONFIRMATION_MS, Confirmations } from '../../guard/confirmations.ts';
-import { stick } from '../../guard/limits.ts';
-import { maskSecrets } from '../../guard/secrets.ts';
+import { CONFIRMATION_MS } from '../../guard/confirmations.ts';
 import { shapeOf } from '../../guard/shapes.ts';
 import { parseRef } from '../../page/targets.ts';
+import type { CallContext } from '../command.ts';
 import { type Caller, keysOfKind, pathsIn, readsStdin } from '../command.ts';
 import type { Call } from '../execute.ts';
-import { lineOf } from '../format-call.ts';
-import type { Reply } from '../reply.ts';
-import type { Runtime } from '../runtime.ts';
-import { type Circumstances, limitsOf, type NeedsConfirmation } from './policy.ts';
+import { formatCall } from '../format-call.ts';
+import { limitsOf, persistLimits } from '../limits.ts';
+import { Redactor } from '../redact.ts';
+import type { Draft, Reply } from '../reply.ts';
+import type { NeedsConfirmation } from './policy.ts';
 
 const LONGEST_VALUE = 2000;
 
@@ -29,10 +28,8 @@ export interface Pending {
   run(confirmer: Caller): Promise<Reply>;
 }
 
-export const pendingIn = stateOf((_: Runtime) => new Confirmations<Pending>());
-
 /** Its `input` has been validated. */
-interface Asked extends Circumstances {
+interface Asked extends CallContext {
   call: Call;
 }
 
@@ -45,13 +42,13 @@ function tabOf({ runtime, settings, call }: Asked) {
 function describe(asked: Asked, stdin: string | undefined): string {
   const { command, input } = asked.call;
   const session = asked.runtime.sessions.peek(asked.settings.session);
-  const mask = (text: string) => (session ? maskSecrets(session, text) : text);
+  const { mask } = Redactor.of(session);
   const asWord = (text: string) => {
     const whole = mask(text);
     const rest = whole.length > LONGEST_VALUE ? ` (and ${count(whole.length - LONGEST_VALUE, 'more character')})` : '';
     return (/^[\w@#.:/-]{1,200}$/.test(whole) ? whole : quote(shorten(whole, LONGEST_VALUE))) + rest;
   };
-  const line = lineOf(command, input, (text, key) => {
+  const line = formatCall(command, input, (text, key) => {
     if (keysOfKind(command, input, 'secret').includes(key)) return shapeOf(text);
     const element = keysOfKind(command, input, 'selector').includes(key) && session?.refs.lookUp(parseRef(text) || '');
     if (!element) return asWord(text);
@@ -102,17 +99,17 @@ export async function askPerson({ ask, signal }: Caller, { action, description }
   throw new ReinsError('denied', `Action '${action}' denied: ${reason}. Nothing was done.`);
 }
 
-/** Gives the action's reply if a person confirms it at once. Otherwise it waits, and `reply` gets its id. */
+/** Gives the action's reply if a person confirms it at once. Otherwise it waits, and `draft` gets its id. */
 export async function seekConfirmation(
   { entries, keys }: NeedsConfirmation,
   asked: Asked,
-  reply: Reply,
+  draft: Draft,
   runAgain: (caller: Caller) => Promise<Reply>,
 ): Promise<Reply | undefined> {
   const { runtime, caller, settings, call } = asked;
   const limits = limitsOf(asked);
   const session = runtime.sessions.peek(settings.session);
-  if (session) stick(session, limits);
+  if (session) persistLimits(session, asked);
   // What is confirmed must not depend on what is sent later.
   using reading = new Operation(settings.timeout, caller.signal);
   const stdin = readsStdin(call.input) ? await reading.race(caller.readStdin()) : undefined;
@@ -136,7 +133,7 @@ export async function seekConfirmation(
     const message = `Action '${action}' needs a confirmation, which \`${call.command.words}\` cannot wait for. Nothing was done.`;
     throw new ReinsError('denied', message, { hint: 'Run it on a terminal, with --confirm-interactive.' });
   }
-  const id = pendingIn(runtime).add(pending, () => runtime.hold());
+  const id = runtime.confirmations.add(pending, () => runtime.hold());
   const data = { confirmation_required: true, confirmation_id: id, action, description };
   const reins = settings.namespace === 'default' ? 'reins' : `reins --namespace ${settings.namespace}`;
   // A program would take a result for the action's own.
@@ -152,6 +149,6 @@ export async function seekConfirmation(
     `  ${reins} confirm ${id}`,
     `  ${reins} deny ${id}`,
   ].join('\n');
-  Object.assign(reply, { data, text, isPending: true });
+  Object.assign(draft, { data, text, isPending: true });
   return undefined;
 }

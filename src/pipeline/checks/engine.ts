@@ -1,8 +1,9 @@
 // Which engine can run which command.
+
 import { ReinsError } from '../../base/errors.ts';
-import { canRun, ENGINES } from '../../engines/support.ts';
+import { canRun, ENGINES, isFeature } from '../../engines/support.ts';
 import type { Settings } from '../../settings/table.ts';
-import type { BaseContext, Command } from '../command.ts';
+import type { BaseContext, Command, TabContext } from '../command.ts';
 
 function engineOf({ engine, provider }: Settings): string {
   return provider === 'ios' ? provider : engine;
@@ -17,6 +18,13 @@ export function checkEngineSupport(command: Command, { runtime, settings }: Base
     hint: `Use a session with ${able.map((name) => ENGINES[name]?.option ?? `--engine ${name}`).join(' or ')}.`,
     data: { engine, engines: able },
   });
+}
+
+/** What a running browser offers may be less than its engine's row says, as when it is on another machine. */
+export function checkCapabilities({ needs = [], words }: Command, { session, page }: TabContext): void {
+  const has = (name: string) => name in page.driver.capabilities || name in session.context.capabilities;
+  if (!needs.every((name) => isFeature(name) || has(name)))
+    throw new ReinsError('unsupported', `This browser cannot run \`${words}\`. Nothing was done.`);
 }
 
 /** The docs' table, of the commands that some engine refuses. */

@@ -1,12 +1,14 @@
-// What a command must pass before anything starts. Every rule on what a caller may do belongs in `guard`.
+// What a command must pass before anything starts. Every rule on what a caller may do belongs in this folder.
 
 import { ReinsError } from '../../base/errors.ts';
 import { isLocalUrl } from '../../base/urls.ts';
 import { checkHost } from '../../guard/allowlist.ts';
 import { wantsToAttach } from '../../hosts/host.ts';
 import { type BaseContext, type Command, pathsIn, powersOf, valuesOfKind } from '../command.ts';
-import { spareOwnFiles } from './config-files.ts';
-import { limitsOf, permit } from './policy.ts';
+import { limitsOf } from '../limits.ts';
+import { checkNotConfigFile } from './config-files.ts';
+import { checkEngineSupport } from './engine.ts';
+import { checkPolicy } from './policy.ts';
 
 /** Refuses an address on this machine's disk, or of the browser's own pages, where that needs --allow-file-access. */
 export function checkScheme(url: string, context: BaseContext): void {
@@ -25,13 +27,14 @@ export function checkScheme(url: string, context: BaseContext): void {
   throw new ReinsError('denied', `${new URL(url).protocol} addresses are not allowed ${where}.`, { hint });
 }
 
-export function guard(command: Command, input: Record<string, unknown>, context: BaseContext): void {
+export function runChecks(command: Command, input: Record<string, unknown>, context: BaseContext): void {
   // Another command's address, such as a cookie's, is not visited.
   const visits = powersOf(command, input).some((power) => power === 'navigate' || power === 'read');
   for (const url of valuesOfKind(command, input, 'url')) {
     checkScheme(url, context);
     if (visits) checkHost(limitsOf(context).allowlists, url);
   }
-  spareOwnFiles(pathsIn(command, input, context.caller), context);
-  permit(command, input, context);
+  checkNotConfigFile(pathsIn(command, input, context.caller), context);
+  checkPolicy(command, input, context);
+  checkEngineSupport(command, context);
 }

@@ -1,22 +1,30 @@
-// Holds a call against the limits of its caller and its session, before anything starts.
+// Holds a call against the policies of its caller and its session, before anything starts.
+
 import { ReinsError } from '../../base/errors.ts';
-import { stateOf } from '../../base/state.ts';
-import { actionNamesOf, allActionNames, LAUNCH } from '../../guard/action-names.ts';
-import { combine, type Limits, limitsIn, limitsOfSession, stick } from '../../guard/limits.ts';
 import { type Action, confirmingPolicy, judge, type Policy, readPolicy, type Verdict } from '../../guard/policy.ts';
 import { wantsToAttach } from '../../hosts/host.ts';
-import type { Session } from '../../session/session.ts';
+import type { PluginCaller } from '../../hosts/plugins/call.ts';
 import type { Settings } from '../../settings/table.ts';
-import { allPowersOf, type BaseContext, type Command, powersOf, reachOf } from '../command.ts';
-import type { Runtime } from '../runtime.ts';
+import type { CallContext } from '../command.ts';
+import { allPowersOf, type Command, isExempt, powersOf, reachOf, usesSession } from '../command.ts';
+import { limitsOf } from '../limits.ts';
 
 type Input = Record<string, unknown>;
-export type Circumstances = Pick<BaseContext, 'runtime' | 'caller' | 'settings'>;
 
 /** Arguments of the browser that let a script or another program into its pages. */
 const SCRIPTING_ARGUMENT = /^-+(load-extension|disable-extensions-except|remote-debugging-(port|address))/;
 
-const namesKnownTo = stateOf((runtime: Runtime) => allActionNames(runtime.commands.values()));
+/** Starting a session, whichever command does it. */
+const LAUNCH = 'launch';
+
+/** Besides its categories, a policy may name a command by its words joined with _, or by its `policyNames`. */
+export function policyNamesOf({ words, policyNames = [] }: Command, input?: Input): string[] {
+  const others = Array.isArray(policyNames) ? policyNames : input ? policyNames.of(input) : policyNames.all;
+  return [words.replace(/[ -]/g, '_'), ...others];
+}
+
+export const allPolicyNames = (commands: Command[]) =>
+  new Set([LAUNCH, ...commands.flatMap((each) => policyNamesOf(each))]);
 
 /** Thrown before the action has had any effect. The pipeline turns it into a question. */
 export class NeedsConfirmation extends ReinsError {
@@ -31,21 +39,16 @@ export class NeedsConfirmation extends ReinsError {
   }
 }
 
-export function limitsOf({ runtime, caller, settings }: Circumstances): Limits {
-  const session = runtime.sessions.peek(settings.session);
-  return combine(session && limitsOfSession(session), combine(caller.limits, limitsIn(settings)));
-}
-
 /** Files are read each time, so an edit holds from the next command. */
-function policiesOf(context: Circumstances): Policy[] {
+function policiesOf(context: CallContext): Policy[] {
   const { policyFiles, confirmActions } = limitsOf(context);
   if (!policyFiles.length && !confirmActions.length) return [];
-  const known = namesKnownTo(context.runtime);
+  const known = allPolicyNames([...context.runtime.commands.values()]);
   return [...policyFiles.map((path) => readPolicy(path, known)), confirmingPolicy(confirmActions, known)];
 }
 
 /** `subject` keeps a yes for one command from covering the commands that it runs. */
-function enforce(policies: Policy[], actions: Action[], subject: string, { caller }: Circumstances): void {
+function enforce(policies: Policy[], actions: Action[], subject: string, { caller }: CallContext): void {
   const waiting = new Set<string>();
   for (const verdict of actions.flatMap((action) => policies.map((policy) => judge(policy, action)))) {
     if (verdict.outcome === 'deny')
@@ -76,14 +79,14 @@ function actionsOfLaunch(settings: Settings): Action[] {
 }
 
 /** An allowlist cannot be added to a running browser, and a file that asks for one is not overruled in silence. */
-function checkFence({ runtime, settings }: Circumstances): void {
+function checkAllowlistIsInForce({ runtime, settings }: CallContext): void {
   const session = runtime.sessions.peek(settings.session);
   if (!session || !settings.allowedDomains || session.settings.allowedDomains) return;
   const message = `Session "${session.name}" was started without --allowed-domains. Nothing was done.`;
   throw new ReinsError('settings_mismatch', message, { hint: 'Close it first, or start another with --session NAME.' });
 }
 
-export function permit(command: Command, input: Input, context: Circumstances): void {
+export function checkPolicy(command: Command, input: Input, context: CallContext): void {
   const { runtime, settings } = context;
   const powers = powersOf(command, input);
   if (command.scope === 'local' && !powers.length && command.effect === 'read') return;
@@ -91,14 +94,14 @@ export function permit(command: Command, input: Input, context: Circumstances): 
   try {
     policies = policiesOf(context);
   } catch (error) {
-    if (command.toleratesBadPolicy || command.toleratesBadConfig) return;
+    if (isExempt(command, 'badPolicy') || isExempt(command, 'badConfig')) return;
     throw error;
   }
-  const usesSession = command.scope === 'session' || command.scope === 'tab' || command.usesSession?.(input);
-  if (usesSession) checkFence(context);
+  const needsSession = usesSession(command, input);
+  if (needsSession) checkAllowlistIsInForce(context);
   if (!policies.length) return;
-  const actions: Action[] = [{ powers, names: actionNamesOf(command.words, input) }];
-  const lacksSession = usesSession && !runtime.sessions.peek(settings.session);
+  const actions: Action[] = [{ powers, names: policyNamesOf(command, input) }];
+  const lacksSession = needsSession && !runtime.sessions.peek(settings.session);
   const starts = command.starts || wantsToAttach(settings);
   if (lacksSession && starts) actions.push(...actionsOfLaunch(settings));
   if (settings.headers && (powers.includes('navigate') || powers.includes('read')))
@@ -114,45 +117,32 @@ export function permit(command: Command, input: Input, context: Circumstances): 
 /** Whether a command that uses no session could have to wait for a confirmation, which only a daemon can keep. */
 export function mayHaveToWait(command: Command, { actionPolicy, confirmActions }: Settings): boolean {
   // A plugin's powers are not among the declared ones.
-  const hasPowers = allPowersOf(command).length > 0 || (reachOf(command) !== 'session' && !command.alwaysAnswers);
+  const hasPowers =
+    allPowersOf(command).length > 0 || (reachOf(command) !== 'session' && !isExempt(command, 'capacity'));
   return command.scope === 'daemon' && hasPowers && (actionPolicy ?? confirmActions) !== undefined;
 }
 
-/** `action` is `plugin:NAME:CAPABILITY`. */
-export function permitPlugin(action: string, context: Circumstances): void {
-  enforce(policiesOf(context), [{ powers: [action], names: [] }], 'plugin', context);
+/** On whose behalf a command calls a plugin. Each call meets the policy as `plugin:NAME:CAPABILITY`. */
+export function pluginCallerOf(context: CallContext): PluginCaller {
+  const { settings, caller } = context;
+  const authorize = (action: string) =>
+    enforce(policiesOf(context), [{ powers: [action], names: [] }], 'plugin', context);
+  return { settings, cwd: caller.cwd, env: caller.env, authorize };
 }
 
-function outcomesFor(action: Action, context: Circumstances): Verdict['outcome'][] {
+function outcomesFor(action: Action, context: CallContext): Verdict['outcome'][] {
   try {
     return policiesOf(context).map((policy) => judge(policy, action).outcome);
   } catch {
-    // `permit` tells of the fault.
+    // `checkPolicy` tells of the fault.
     return ['deny'];
   }
 }
 
 /** A change report shows the page as a snapshot does, so it needs the same leave. */
-const mayShowPage = (context: Circumstances) =>
+export const mayShowPage = (context: CallContext) =>
   outcomesFor({ powers: ['snapshot'], names: [] }, context).every((outcome) => outcome === 'allow');
 
-/** Leaves the call's limits with the session, for later commands and for what its pages do by themselves. */
-export function bindSession(session: Session, context: Circumstances): void {
-  stick(session, limitsOf(context));
-  session.downloads.isRefusing = outcomesFor({ powers: ['download'], names: [] }, context).includes('deny');
-}
-
-/** The caller and settings that a command runs with. A step inherits the limits of its batch, whatever it says. */
-export function underLimits(context: Circumstances): Pick<BaseContext, 'caller' | 'settings'> {
-  const { caller, settings } = context;
-  const limits = combine(caller.limits, limitsIn(settings));
-  return {
-    caller: { ...caller, limits },
-    settings: {
-      ...settings,
-      allowedDomains: limits.allowlists[0],
-      actionPolicy: limits.policyFiles[0],
-      report: settings.report && mayShowPage(context),
-    },
-  };
-}
+/** A denial also holds for downloads that a click or the page itself starts. */
+export const mayDownload = (context: CallContext) =>
+  !outcomesFor({ powers: ['download'], names: [] }, context).includes('deny');

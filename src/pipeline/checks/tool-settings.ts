@@ -1,13 +1,16 @@
 // What a model's tool call may ask for. It can tighten the limits that its server was started with, never loosen them.
+
 import { isDeepStrictEqual } from 'node:util';
 import { ReinsError } from '../../base/errors.ts';
 import { isLoopback } from '../../base/urls.ts';
 import { isAllowedHost } from '../../guard/allowlist.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
+import type { SettingKey } from '../../settings/table.ts';
 import { optionOf, SETTING_ENTRIES } from '../../settings/table.ts';
+import { parametersOf } from '../command.ts';
 import type { Call } from '../execute.ts';
 
-export type Limits = Pick<ResolvedSettings, 'settings' | 'sources'>;
+export type ServerSettings = Pick<ResolvedSettings, 'settings' | 'sources'>;
 
 /** Gives the reason for a refusal. `limit` is undefined where the server's starter set nothing. */
 type Rule = (asked: unknown, limit: unknown) => string | false;
@@ -47,7 +50,7 @@ const RULES = new Map<string, Rule>([
 
 export const mayBeSetByTool = (key: string) => RULES.has(key);
 
-function checkOptions(options: Call['options'], { settings, sources }: Limits): void {
+function checkOptions(options: Call['options'], { settings, sources }: ServerSettings): void {
   for (const [key, { value }] of SETTING_ENTRIES) {
     if (options[key] === undefined) continue;
     const asked = value.check(options[key], optionOf(key));
@@ -58,12 +61,15 @@ function checkOptions(options: Call['options'], { settings, sources }: Limits): 
   }
 }
 
-/** Refuses a call that would loosen a limit, and gives a snapshot the budget of an automatic view. */
-export function confine(call: Call, limits: Limits): Call {
-  const { command, input, options } = call;
-  checkOptions(options, limits);
-  // `connect` is another way to give --cdp.
-  if (command.words === 'connect') checkOptions({ cdp: input.endpoint }, limits);
-  if (command.words !== 'snapshot' || input.maxTokens !== undefined) return call;
-  return { ...call, input: { ...input, maxTokens: options.reportTokens ?? limits.settings.reportTokens } };
+/** Refuses a call that would loosen a limit, and gives it the defaults that suit a model. */
+export function checkToolSettings(call: Call, server: ServerSettings): Call {
+  const { command, options } = call;
+  const input = { ...call.input };
+  checkOptions(options, server);
+  for (const [key, { traits }] of Object.entries(parametersOf(command))) {
+    const { setting, defaultForModels: fallback } = traits;
+    if (setting) checkOptions({ [setting]: input[key] }, server);
+    if (fallback) input[key] ??= options[fallback] ?? server.settings[fallback as SettingKey];
+  }
+  return { ...call, input };
 }

@@ -1,8 +1,10 @@
 // `--restore`: loads a session's logins when it starts, and saves them as it runs and when it closes.
+
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
+import { hasCode, messageOf, ReinsError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
+import { logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
 import { Queue } from '../../base/queue.ts';
 import { stampedName } from '../../store/files.ts';
@@ -20,8 +22,7 @@ import { readStateFile, writeStateFile } from '../../store/state-file.ts';
 import type { Session } from '../session.ts';
 import { failedCheck, hasChecks } from './checks.ts';
 import { loadState } from './load.ts';
-import { captureState, lastCaptured } from './state.ts';
-import { loginStatus } from './status.ts';
+import { captureState } from './state.ts';
 import { webOriginOf } from './tab-storage.ts';
 
 const AUTOSAVE_LIMIT_MS = 10_000;
@@ -51,13 +52,13 @@ export class Restorer {
   async load(op: Operation): Promise<void> {
     const session = this.#session;
     const { settings } = session;
-    const status = loginStatus(session);
+    const { status } = session.logins;
     status.saveStatus = settings.restoreSave === 'never' ? 'disabled' : 'not_attempted';
     status.restoreStatus = 'missing';
     const file = await this.#read(op);
     if (!file) return;
     // A person's browser has gone on since the file was saved, so what it holds is the newer.
-    await loadState(op, session, file, (text) => session.tell('session', text), !session.isShared);
+    await loadState(op, session, file, (message) => session.notify({ type: 'warning', message }), !session.isShared);
     this.#base = file.state;
     this.#awaitsChecks = hasChecks(settings);
     status.restoreStatus = 'loaded';
@@ -69,11 +70,11 @@ export class Restorer {
     using _turn = await fileTurns.enter(op);
     const expired = days ? await removeOlderThan(days, this.#folder) : [];
     if (expired.some(({ filename }) => nameOf(filename) === this.#name))
-      session.tell('session', `The saved login "${this.#name}" had gone unused for ${days} days, and was deleted.`);
+      session.notify({ type: 'loginExpired', name: this.#name, days: days ?? 0 });
     const [own] = await listStates(this.#folder, [this.#name]);
     const [file] = own ? [own] : await agentBrowserStates(this.#env, namespace, this.#name, session.name);
     if (!file || (!own && days && isOlderThan(days, file))) return undefined;
-    if (!own) session.tell('session', `Restored the login that agent-browser saved in ${file.path}.`);
+    if (!own) session.notify({ type: 'loginImported', path: file.path });
     return await readStateFile(file.path, encryptionKey).catch((error: unknown) => {
       if (!hasCode(error, 'file_error', 'no_credentials')) throw error;
       const aside = own
@@ -114,10 +115,10 @@ export class Restorer {
     using op = new Operation(CHECK_LIMIT_MS);
     const failure = await failedCheck(op, page, session.settings).catch(() => 'unanswered');
     if (failure === 'unanswered' || !this.#awaitsChecks) return;
-    const status = loginStatus(session);
+    const { status } = session.logins;
     if (failure && status.restoreStatus === 'loaded') {
-      const saving = session.settings.restoreSave === 'auto' ? ' Nothing is saved over it until the check passes.' : '';
-      session.tell('session', `The restored login "${this.#name}" failed its check: ${failure}.${saving}`);
+      const holdsSaving = session.settings.restoreSave === 'auto';
+      session.notify({ type: 'loginCheckFailed', name: this.#name, reason: failure, holdsSaving });
     }
     status.restoreStatus = failure ? 'loaded_but_invalid' : 'loaded';
     this.#awaitsChecks = Boolean(failure);
@@ -126,7 +127,7 @@ export class Restorer {
   /** Never rejects. */
   async #save(captureLimitMs: number): Promise<void> {
     const session = this.#session;
-    const status = loginStatus(session);
+    const { status } = session.logins;
     try {
       using op = new Operation(captureLimitMs);
       await op.within(captureLimitMs / 2, this.#check());
@@ -135,12 +136,14 @@ export class Restorer {
         return;
       }
       // With the browser gone, the last capture is all that there is.
-      const state = (await captureState(op, session).catch(ignore))?.state ?? lastCaptured(session);
+      const state =
+        (await captureState(op, session).catch(logFailure('reading the logins to save them')))?.state ??
+        session.logins.checkpoint;
       if (!state) throw new Error('The browser did not answer.');
       Object.assign(status, { statePath: await this.#write(state), saveStatus: 'saved', saveError: undefined });
     } catch (error) {
       if (status.saveStatus !== 'error')
-        session.tell('session', `Could not save the login "${this.#name}": ${messageOf(error)}`);
+        session.notify({ type: 'loginNotSaved', name: this.#name, reason: messageOf(error) });
       Object.assign(status, { saveStatus: 'error', saveError: messageOf(error) });
     }
   }
@@ -163,6 +166,6 @@ export class Restorer {
   async #setAside(path: string): Promise<undefined> {
     const aside = stampedName(path, 'unreadable');
     await rename(path, aside);
-    this.#session.tell('session', `${path} could no longer be read, and was moved to ${aside}.`);
+    this.#session.notify({ type: 'loginFileSetAside', path, newPath: aside });
   }
 }

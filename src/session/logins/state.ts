@@ -1,13 +1,14 @@
 // Takes a session's cookies and storage out of the browser, and puts them back.
-import { ignore, ReinsError } from '../../base/errors.ts';
+
+import { except, ignore, ReinsError } from '../../base/errors.ts';
+import { logFailure } from '../../base/log.ts';
 import type { Operation } from '../../base/operation.ts';
-import { Queue } from '../../base/queue.ts';
-import { stateOf } from '../../base/state.ts';
 import type { Cookie, StorageArea } from '../../engines/capabilities.ts';
 import { hasExpired, identityOf, type LoginState, type OriginState } from '../../store/login-state.ts';
 import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';
 import { allCookies, setCookies } from './cookies.ts';
+import type { Logins } from './logins.ts';
 import { type ItemsByOrigin, readTab, seedTab, type TabReading, webOriginOf } from './tab-storage.ts';
 
 /** A page that takes longer to answer is taken to be busy. */
@@ -16,41 +17,23 @@ const ORIGIN_LIMIT_MS = 5000;
 /** Kept back from the deadline, so that a capture gives what it has. */
 const RESERVE_MS = 150;
 
-interface Ledger {
-  /** What each origin held when it was last read or written. */
-  known: Map<string, OriginState>;
-  /** Origins that a page has been at since they were last read. */
-  stale: Set<string>;
-  /** Restored sessionStorage whose origin no tab has reached yet. */
-  waiting: ItemsByOrigin;
-  turns: Queue;
-  latest?: LoginState;
+function note({ known }: Logins, origin: string, update: Partial<OriginState>): void {
+  known.set(origin, { origin, localStorage: [], sessionStorage: [], ...known.get(origin), ...update });
 }
 
-const ledgerOf = stateOf<Session, Ledger>(() => ({
-  known: new Map(),
-  stale: new Set(),
-  waiting: new Map(),
-  turns: new Queue(),
-}));
-
-function note({ known }: Ledger, origin: string, news: Partial<OriginState>): void {
-  known.set(origin, { origin, localStorage: [], sessionStorage: [], ...known.get(origin), ...news });
-}
-
-const seedWaiting = (tab: Tab, { waiting }: Ledger, storage = waiting) =>
+const seedWaiting = (tab: Tab, { waiting }: Logins, storage = waiting) =>
   seedTab(tab, storage, (origin) => waiting.delete(origin));
 
 /** Notes the origins that the session's tabs go to, since a browser cannot list those that have storage. */
 export async function followOrigins(session: Session): Promise<void> {
-  const ledger = ledgerOf(session);
+  const { logins } = session;
   await session.setUpEachTab((tab) => {
     const { driver } = tab.page;
     driver.events.on('navigated', () => {
       const origin = webOriginOf(tab.page.url);
-      if (origin && !driver.navigation.error) ledger.stale.add(origin);
+      if (origin && !driver.navigation.error) logins.stale.add(origin);
     });
-    return seedWaiting(tab, ledger).catch(ignore);
+    return seedWaiting(tab, logins).catch(except('tab_gone')).catch(logFailure('restoring sessionStorage'));
   });
 }
 
@@ -71,7 +54,9 @@ async function visitEach(
       // On a busy machine a new page takes long to start, which is no origin's fault.
       await op.within(op.remainingMs / 2, opening.catch(ignore));
       for (let origin = left.shift(); origin; origin = left.shift()) {
-        const visited = opening.then(async (page) => work(origin, await page.visit(origin))).then(() => true, ignore);
+        const visited = opening
+          .then(async (page) => work(origin, await page.visit(origin)))
+          .then(() => true, logFailure(`reaching the storage of ${origin}`));
         if (await op.within(Math.min(ORIGIN_LIMIT_MS, op.remainingMs - RESERVE_MS), visited)) continue;
         failed.push(origin);
         break;
@@ -91,22 +76,22 @@ async function readTabs(op: Operation, session: Session): Promise<TabReading[]> 
   return readings.filter((reading) => reading !== undefined);
 }
 
-export interface Capture {
+export interface CapturedState {
   state: LoginState;
   /** Origins that could not be read just now. The state has what they held before. */
   unread: string[];
 }
 
 /** A dialog or a busy page does not hold it up. */
-export async function captureState(op: Operation, session: Session): Promise<Capture> {
-  const ledger = ledgerOf(session);
-  const { known, stale, waiting } = ledger;
-  using _turn = await ledger.turns.enter(op);
+export async function captureState(op: Operation, session: Session): Promise<CapturedState> {
+  const { logins } = session;
+  const { known, stale, waiting } = logins;
+  using _turn = await logins.queue.enter(op);
   const { context } = session;
   const cookies = await allCookies(op, session);
   const due = new Set(stale);
   for (const { origin, localStorage, sessionStorage } of await readTabs(op, session)) {
-    note(ledger, origin, { localStorage, sessionStorage: waiting.get(origin) ?? sessionStorage });
+    note(logins, origin, { localStorage, sessionStorage: waiting.get(origin) ?? sessionStorage });
     // A page that is open may write again at any time.
     stale.add(origin);
     due.delete(origin);
@@ -114,23 +99,21 @@ export async function captureState(op: Operation, session: Session): Promise<Cap
   // The browser that replaces a dead one is still empty.
   if (session.context !== context) throw new ReinsError('crashed', 'The browser died as its storage was read.');
   const unread = await visitEach(op, session, [...due], async (origin, area) => {
-    note(ledger, origin, { localStorage: await area.items() });
+    note(logins, origin, { localStorage: await area.items() });
     if (![...session.tabs.values()].some(({ page }) => webOriginOf(page.url) === origin)) stale.delete(origin);
   });
   const origins = [...known.values()].filter((entry) => entry.localStorage.length || entry.sessionStorage.length);
-  ledger.latest = { cookies, origins };
-  return { state: ledger.latest, unread };
+  logins.checkpoint = { cookies, origins };
+  return { state: logins.checkpoint, unread };
 }
-
-export const lastCaptured = (session: Session) => ledgerOf(session).latest;
 
 /** A tab that is at the origin gets its sessionStorage now, and any other when it arrives. */
 async function applySessionStorage(op: Operation, session: Session, origins: OriginState[]): Promise<void> {
-  const ledger = ledgerOf(session);
+  const { logins } = session;
   const later: ItemsByOrigin = new Map();
   const tab = session.active;
   for (const { origin, sessionStorage } of origins.filter((entry) => entry.sessionStorage.length)) {
-    note(ledger, origin, { sessionStorage });
+    note(logins, origin, { sessionStorage });
     if (tab && webOriginOf(tab.page.url) === origin && !tab.page.dialog) {
       const { capabilities, mainFrame } = tab.page.driver;
       const written = capabilities.webStorage
@@ -139,9 +122,9 @@ async function applySessionStorage(op: Operation, session: Session, origins: Ori
       if (written && (await op.within(TAB_LIMIT_MS, written.catch(ignore)))) continue;
     }
     later.set(origin, sessionStorage);
-    ledger.waiting.set(origin, sessionStorage);
+    logins.waiting.set(origin, sessionStorage);
   }
-  if (tab) await op.within(TAB_LIMIT_MS, seedWaiting(tab, ledger, later).catch(ignore));
+  if (tab) await op.within(TAB_LIMIT_MS, seedWaiting(tab, logins, later).catch(logFailure('restoring sessionStorage')));
 }
 
 export interface Applied {
@@ -157,8 +140,8 @@ export async function applyState(
   { cookies, origins }: LoginState,
   { sessionStorage = true, overwrites = true } = {},
 ): Promise<Applied> {
-  const ledger = ledgerOf(session);
-  using _turn = await ledger.turns.enter(op);
+  const { logins } = session;
+  using _turn = await logins.queue.enter(op);
   const spared = new Set(overwrites ? [] : (await allCookies(op, session)).map(identityOf));
   const skippedCookies = await setCookies(
     op,
@@ -170,7 +153,7 @@ export async function applyState(
     onWeb.flatMap(({ origin, localStorage }) => (localStorage.length ? [[origin, localStorage]] : [])),
   );
   // Noted first, so that an origin that cannot be written is not dropped by the next save.
-  for (const [origin, localStorage] of wanted) note(ledger, origin, { localStorage });
+  for (const [origin, localStorage] of wanted) note(logins, origin, { localStorage });
   const failed = await visitEach(op, session, [...wanted.keys()], async (origin, area) => {
     const items = wanted.get(origin) ?? [];
     const held = new Set(overwrites ? [] : (await area.items()).map(({ name }) => name));
@@ -179,7 +162,7 @@ export async function applyState(
     // Past the quota, the browser drops an item without a word.
     const names = new Set(localStorage.map(({ name }) => name));
     if (items.some(({ name }) => !names.has(name))) throw new Error('The storage is full.');
-    note(ledger, origin, { localStorage });
+    note(logins, origin, { localStorage });
   });
   if (sessionStorage) await applySessionStorage(op, session, onWeb);
   const offWeb = origins.flatMap(({ origin }) => (webOriginOf(origin) ? [] : origin));

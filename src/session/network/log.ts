@@ -1,8 +1,6 @@
 import { Emitter } from '../../base/emitter.ts';
 import { ignore } from '../../base/errors.ts';
-import { stateOf } from '../../base/state.ts';
 import type { NetworkRequest } from '../../engines/request.ts';
-import type { Session } from '../session.ts';
 
 const LOG_LIMITS = { entries: 1000, bytes: 2_000_000 };
 /** A page's bodies go with it, so the short answers to its scripts are read at once. */
@@ -99,5 +97,3 @@ export class RequestLog {
     }
   }
 }
-
-export const requestLogOf = stateOf((_: Session) => new RequestLog());

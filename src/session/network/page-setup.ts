@@ -1,7 +1,6 @@
 // What `set`, `network route`, `--headers` and init scripts have asked of a session's tabs.
-import { ignore } from '../../base/errors.ts';
+import { logFailure } from '../../base/log.ts';
 import type { Operation } from '../../base/operation.ts';
-import { stateOf } from '../../base/state.ts';
 import { originOf } from '../../base/urls.ts';
 import type { Emulation, HttpCredentials, Interceptor } from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
@@ -9,7 +8,6 @@ import type { HeaderMap } from '../../engines/request.ts';
 import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';
 import { decide, type Route } from './routes.ts';
-import { isInScope, lineageOf } from './scope.ts';
 
 /** A tab behind a dialog or a busy script takes a change later, and holds up no command on another tab. */
 const OTHER_TABS_MS = 1000;
@@ -41,7 +39,7 @@ const intercepts = ({ routes, headersByOrigin, credentials }: PageSetup) =>
   Boolean(routes.length || Object.keys(headersByOrigin).length || credentials);
 
 /** Keeps one tab's page in step with its set-up. */
-class TabSetup implements Interceptor {
+export class TabSetup implements Interceptor {
   current = NOTHING;
   readonly #tab: Tab;
   readonly #scripts = new Map<InitScript, Promise<AsyncDisposable>>();
@@ -91,9 +89,7 @@ class TabSetup implements Interceptor {
   }
 }
 
-const setupOf = stateOf((tab: Tab) => new TabSetup(tab));
-
-class SessionSetup {
+export class SessionSetup {
   readonly #session: Session;
   /** By id, which a tab keeps when it is restored after a crash. */
   readonly #ofTabs = new Map<string, TabSetup>();
@@ -104,7 +100,7 @@ class SessionSetup {
   }
 
   of(tab: Tab): PageSetup {
-    return setupOf(tab).current;
+    return tab.setup.current;
   }
 
   get emulatesPosition(): boolean {
@@ -115,28 +111,29 @@ class SessionSetup {
 
   /** A popup takes after its opener, and a person's own tab is left as it is. */
   adopt(tab: Tab): Promise<void> {
-    const inherited = tab.isBorrowed ? NOTHING : tab.opener ? this.of(tab.opener) : this.#ofNewTabs;
+    const inherited = tab.belongsToPerson ? NOTHING : tab.opener ? this.of(tab.opener) : this.#ofNewTabs;
     const setup = this.#ofTabs.get(tab.id)?.current ?? inherited;
-    this.#ofTabs.set(tab.id, setupOf(tab));
+    this.#ofTabs.set(tab.id, tab.setup);
     tab.page.driver.events.on('closed', () => tab.hasCrashed || this.#forget(tab));
-    return setupOf(tab).apply(setup);
+    return tab.setup.apply(setup);
   }
 
   #forget(tab: Tab): void {
-    if (this.#ofTabs.get(tab.id) === setupOf(tab)) this.#ofTabs.delete(tab.id);
+    if (this.#ofTabs.get(tab.id) === tab.setup) this.#ofTabs.delete(tab.id);
   }
 
   /** Changes `tab` and its popups, and unless `isOnly` the other tabs that Reins opened and those still to come. */
   async change(op: Operation, tab: Tab, isOnly: boolean, change: SetupChange): Promise<void> {
     const changed = (setup: PageSetup) => ({ ...setup, ...change(setup) });
-    const apply = (target: Tab) => setupOf(target).apply(changed(this.of(target)));
+    const apply = (target: Tab) => target.setup.apply(changed(this.of(target)));
     await tab.page.ask(op, () => apply(tab));
     if (!isOnly) this.#ofNewTabs = changed(this.#ofNewTabs);
     const others = [...this.#session.tabs.values()].filter(
-      (other) => other !== tab && !other.isBorrowed && isInScope(lineageOf(other), isOnly ? tab : undefined),
+      (other) => other !== tab && !other.belongsToPerson && (!isOnly || other.lineage.includes(tab.id)),
     );
-    await op.within(OTHER_TABS_MS, Promise.all(others.map((other) => apply(other).catch(ignore))));
+    await op.within(
+      OTHER_TABS_MS,
+      Promise.all(others.map((other) => apply(other).catch(logFailure(`setting up tab ${other.id}`)))),
+    );
   }
 }
-
-export const pageSetupOf = stateOf((session: Session) => new SessionSetup(session));

@@ -1,7 +1,6 @@
-// A session's way out to the web: its proxy, behind the allowlist's filter if it has one.
+// How a session reaches the web: through its proxy, behind the allowlist's filter if it has one.
 import type { ProxyRoute } from '../../engines/driver.ts';
 import { isAllowedHost } from '../../guard/allowlist.ts';
-import { noteBlocked } from '../../guard/blocked.ts';
 import type { Host, LaunchRequest } from '../../hosts/host.ts';
 import { openProxyRoute } from '../../hosts/proxy/route.ts';
 import type { Session } from '../session.ts';
@@ -9,24 +8,24 @@ import type { Session } from '../session.ts';
 /** The browser calls on these by itself, and the proxy cannot tell that from a page's request. */
 const BROWSERS_OWN = /(^|\.)(google|googleapis|gstatic|gvt\d|microsoft|bing|msn|brave)\.com$/;
 
-interface WayOut {
+interface SessionProxy {
   proxy: (ProxyRoute & Disposable) | undefined;
   /** With the browser arguments that leave no other way. */
   request: LaunchRequest;
   initScripts: string[];
 }
 
-export async function openWayOut(session: Session, request: LaunchRequest): Promise<WayOut> {
+export async function openSessionProxy(session: Session, request: LaunchRequest): Promise<SessionProxy> {
   const { settings } = request;
-  const onTrouble = (text: string) => session.tell('request', text);
+  const onTrouble = (reason: string) => session.notify({ type: 'proxyFailed', reason });
   const { allowedDomains: patterns } = settings;
   if (!patterns) return { proxy: await openProxyRoute(settings, onTrouble), request, initScripts: [] };
   const { startAllowlistProxy: openFence } = await import('../../guard/allowlist-proxy.ts');
-  const onBlocked = (hostname: string) => BROWSERS_OWN.test(hostname) || noteBlocked(session, hostname);
+  const onBlocked = (hostname: string) => BROWSERS_OWN.test(hostname) || session.noteBlocked(hostname);
   await session.setUpEachTab(({ page }) =>
     page.driver.events.on('requestEnded', ({ url, failure }) => {
       const hostname = (failure && URL.parse(url)?.hostname) || '';
-      if (BROWSERS_OWN.test(hostname) && !isAllowedHost(patterns, hostname)) noteBlocked(session, hostname);
+      if (BROWSERS_OWN.test(hostname) && !isAllowedHost(patterns, hostname)) session.noteBlocked(hostname);
     }),
   );
   const fence = await openFence(patterns, request, { onBlocked, onTrouble });
@@ -35,7 +34,7 @@ export async function openWayOut(session: Session, request: LaunchRequest): Prom
 }
 
 /** A session with limits does not share a browser, where a session without them could reach its pages. */
-export function keptApart(host: Host, { settings }: Session): Host {
+export function unsharedIfLimited(host: Host, { settings }: Session): Host {
   const hasLimits = settings.allowedDomains || settings.actionPolicy || settings.confirmActions;
   return hasLimits && host.kind === 'launched' && !host.exclusive
     ? { ...host, key: `${host.key} ${settings.session}` }

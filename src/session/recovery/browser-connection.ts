@@ -1,9 +1,18 @@
-// Ties a session to a browser, and to another when that one dies.
+// Ties a session to a browser, and to another when that one dies. A recovery goes like this:
+//
+// 1. While the browser lives, checkpoint.ts keeps a recent copy of the cookies and storage in memory.
+// 2. The first command that finds the browser gone starts the recovery. Any others wait for the same one.
+// 3. What set-up.ts added is undone, and the dead browser is let go of.
+// 4. A new browser is started, or the old one reached again, and is set up as the first was.
+// 5. The checkpoint is put back, before any page can load without its login.
+// 6. Each tab gets a new page at its old address, under its old id (restore-tabs.ts).
+//
+// A recovery that fails keeps the checkpoint, and the next command tries again.
 
 import { readFile } from 'node:fs/promises';
 import { ignore, messageOf, ReinsError } from '../../base/errors.ts';
+import { log, logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
-import { count } from '../../base/text.ts';
 import type { ProxyRoute } from '../../engines/driver.ts';
 import { isProfileFolder } from '../../hosts/chromium/profiles.ts';
 import type { LaunchRequest } from '../../hosts/host.ts';
@@ -13,10 +22,10 @@ import { PAGE_SCRIPTS } from '../../page/scripts.ts';
 import type { LoginState } from '../../store/login-state.ts';
 import { rejoinTabs } from '../attached-tabs.ts';
 import type { BrowserPool, Lease } from '../browser-pool.ts';
-import { EXTENSIONS } from '../extensions/index.ts';
-import { applyState, lastCaptured } from '../logins/state.ts';
-import { keptApart, openWayOut } from '../network/proxy.ts';
+import { applyState } from '../logins/state.ts';
+import { openSessionProxy, unsharedIfLimited } from '../network/proxy.ts';
 import { Session } from '../session.ts';
+import { setUpSession } from '../set-up.ts';
 import { keepCheckpoint } from './checkpoint.ts';
 import { restoreTabs } from './restore-tabs.ts';
 
@@ -41,10 +50,9 @@ async function putBack(op: Operation, session: Session, checkpoint: LoginState):
   }
 }
 
-export class Link {
+export class BrowserConnection {
   readonly session: Session;
   readonly #pool: BrowserPool;
-  readonly #log: (line: string) => void;
   #request: LaunchRequest;
   /** What a recovery has yet to put back. It outlasts one that fails. */
   #checkpoint: LoginState | undefined;
@@ -52,14 +60,13 @@ export class Link {
   #proxy: (ProxyRoute & Disposable) | undefined;
   #downloads: Scratch | undefined;
   #lease: Lease | undefined;
-  #undoExtensions: (() => Promise<void>) | undefined;
+  #undoSetUp: (() => Promise<void>) | undefined;
   #recovery: Promise<void> | undefined;
   /** False from the start of a recovery until its end, so that one that fails is tried again. */
   #isWhole = false;
 
-  constructor(pool: BrowserPool, request: LaunchRequest, log: (line: string) => void) {
+  constructor(pool: BrowserPool, request: LaunchRequest) {
     this.#pool = pool;
-    this.#log = log;
     this.#request = request;
     this.session = new Session(request);
     keepCheckpoint(this.session, () => this.isUp);
@@ -75,10 +82,10 @@ export class Link {
     try {
       this.#initScripts = await Promise.all((settings.initScripts ?? []).map(readInitScript));
       if (settings.plugins?.length && !wantsToAttach(settings)) await this.#applyPlugins(op);
-      const wayOut = await openWayOut(session, this.#request);
-      this.#proxy = wayOut.proxy;
-      this.#request = wayOut.request;
-      this.#initScripts.unshift(...wayOut.initScripts);
+      const routed = await openSessionProxy(session, this.#request);
+      this.#proxy = routed.proxy;
+      this.#request = routed.request;
+      this.#initScripts.unshift(...routed.initScripts);
       await this.#connect(op);
       await (session.isShared ? rejoinTabs(op, session, env) : session.newTab(op));
       this.#isWhole = true;
@@ -98,11 +105,11 @@ export class Link {
   async #connect(op: Operation): Promise<void> {
     const request = this.#request;
     const { session } = this;
-    const warn = (text: string) => {
-      session.tell('session', text);
-      this.#log(text);
+    const warn = (message: string) => {
+      session.notify({ type: 'warning', message });
+      log(message);
     };
-    const host = keptApart(await chooseHost(op, request, this.#proxy, warn), session);
+    const host = unsharedIfLimited(await chooseHost(op, request, this.#proxy, warn), session);
     this.#lease = await this.#pool.lease(op, host);
     op.step('the browser is running');
     const { browser } = this.#lease;
@@ -119,12 +126,12 @@ export class Link {
     );
     Object.assign(session, { host, browser, context });
     context.events.on('download', (download) => session.receive(download));
-    const extend = async () => {
-      for (const extension of EXTENSIONS) await extension(op, session, request);
-    };
-    await session.undoably(extend, (undo) => {
-      this.#undoExtensions = undo;
-    });
+    await session.undoably(
+      () => setUpSession(op, session, request),
+      (undo) => {
+        this.#undoSetUp = undo;
+      },
+    );
   }
 
   async #disconnect(): Promise<void> {
@@ -147,39 +154,35 @@ export class Link {
     using op = new Operation(RECOVERY_LIMIT_MS);
     this.#isWhole = false;
     session.recoveries++;
-    this.#checkpoint ??= session.isShared ? undefined : lastCaptured(session);
+    this.#checkpoint ??= session.isShared ? undefined : session.logins.checkpoint;
     // A --state file would bring back what the session has since logged out of.
     this.#request = { ...this.#request, settings: { ...this.#request.settings, state: undefined } };
-    await op.race(Promise.resolve(this.#undoExtensions?.()));
+    await op.race(Promise.resolve(this.#undoSetUp?.()));
     await op.race(session.context.close());
     await this.#disconnect();
     await this.#connect(op);
     const checkpoint = this.#checkpoint;
     const lostOrigins = checkpoint ? await putBack(op, session, checkpoint) : [];
-    const tabs = count(await restoreTabs(op, session), 'tab');
+    const tabs = await restoreTabs(op, session);
     if (!session.browser.connected) throw new ReinsError('crashed', 'The browser died again as it was restored.');
     this.#isWhole = true;
     this.#checkpoint = undefined;
-    const what =
-      session.host.kind === 'attached'
-        ? 'The connection to the browser was lost, and has been restored'
-        : 'The browser died, and has been restarted';
-    const logins = checkpoint ? ' and the cookies and storage' : '';
-    session.tell('session', `${what} with ${tabs}${logins}. Earlier refs no longer work.`);
-    if (lostOrigins.length) session.tell('session', `The storage of ${lostOrigins.join(', ')} could not be put back.`);
+    const wasAttached = session.host.kind === 'attached';
+    session.notify({ type: 'browserRecovered', wasAttached, tabs, hasLogins: checkpoint !== undefined });
+    if (lostOrigins.length) session.notify({ type: 'storageLost', origins: lostOrigins });
   }
 
   async close(): Promise<void> {
     const { session } = this;
     await this.#recovery?.catch(ignore);
     // Only the checkpoint has the latest logins, and only a browser can write them to its profile.
-    if (!this.isUp && isProfileFolder(session.settings.profile ?? '') && lastCaptured(session)) {
+    if (!this.isUp && isProfileFolder(session.settings.profile ?? '') && session.logins.checkpoint) {
       session.tabs.clear();
-      await this.recover().catch(ignore);
+      await this.recover().catch(logFailure('writing the last logins to the profile'));
     }
     this.#isWhole = false;
     using op = new Operation(CLOSE_LIMIT_MS);
-    await op.race(session.close()).catch(ignore);
+    await op.race(session.close()).catch(logFailure('closing the session'));
     await this.#disconnect();
     this.#proxy?.[Symbol.dispose]();
     await this.#downloads?.remove();

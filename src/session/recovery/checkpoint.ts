@@ -1,4 +1,5 @@
 import { ignore } from '../../base/errors.ts';
+import { logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
 import { captureState } from '../logins/state.ts';
 import type { Session } from '../session.ts';
@@ -22,7 +23,9 @@ export function keepCheckpoint(session: Session, isUp: () => boolean): void {
     while (isDue && isUp() && !session.isShared && session.context.capabilities.scratchPage) {
       isDue = false;
       using op = new Operation(CAPTURE_LIMIT_MS);
-      await captureState(op, session).catch(ignore);
+      await captureState(op, session).catch(
+        (error: unknown) => isUp() && logFailure('the checkpoint of the logins')(error),
+      );
       await op.sleep(PAUSE_MS).catch(ignore);
     }
     isBusy = false;

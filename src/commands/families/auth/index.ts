@@ -2,17 +2,15 @@ import { arg } from '../../../base/argument.ts';
 import { messageOf, ReinsError } from '../../../base/errors.ts';
 import { columns, oneLine, quote, shorten } from '../../../base/text.ts';
 import { completeUrl, isLoopback } from '../../../base/urls.ts';
-import { maskSecrets, rememberSecret } from '../../../guard/secrets.ts';
 import { SHORT_LIMIT_MS } from '../../../hosts/plugins/call.ts';
 import { resolveCredential } from '../../../hosts/plugins/capabilities.ts';
 import { navigate } from '../../../page/navigation.ts';
-import { pluginCallerOf } from '../../../pipeline/checks/plugin-caller.ts';
-import { type BaseContext, command, type TabContext } from '../../../pipeline/command.ts';
-import { ACTS_ON_TAB } from '../../../pipeline/traits.ts';
+import { pluginCallerOf } from '../../../pipeline/checks/policy.ts';
+import { ACTS_ON_TAB, type BaseContext, command } from '../../../pipeline/command.ts';
 import { webOriginOf } from '../../../session/logins/tab-storage.ts';
 import { totpCode } from '../../../store/totp.ts';
 import { Vault, type VaultEntry } from '../../../store/vault.ts';
-import { arrive } from '../../shared/navigate.ts';
+import { navigateWith } from '../../shared/navigate.ts';
 
 const ON_VAULT = {
   scope: 'daemon' as const,
@@ -91,12 +89,6 @@ const authSave = command({
   render: ({ saved, replaced }) => `✓ ${replaced ? 'Replaced' : 'Saved'} the login "${saved}"`,
 });
 
-/** A form that is sent by GET puts the password in the address, which the report then tells. */
-function maskReport({ session, report }: TabContext): void {
-  const mask = (_: string, value: unknown) => (typeof value === 'string' ? maskSecrets(session, value) : value);
-  Object.assign(report() ?? {}, JSON.parse(JSON.stringify(report() ?? {}, mask)));
-}
-
 const authLogin = command({
   words: 'auth login',
   summary: 'Log in with a saved login or a credential plugin, and say whether it worked',
@@ -117,7 +109,7 @@ const authLogin = command({
   starts: true,
   policy: ['navigate', 'fill', 'click'],
   profiles: ['state'],
-  isReplayable: true,
+  role: 'step',
   reach: 'logins',
   deadlineMs: ({ credentialProvider }, { timeout }) => timeout + (credentialProvider ? SHORT_LIMIT_MS : 0),
   async run({ name, url, navigate: goesThere, credentialProvider, item, ...selectors }, context) {
@@ -129,7 +121,7 @@ const authLogin = command({
       ? await resolveCredential(op, pluginCallerOf(context), credentialProvider, request)
       : await vaultOf(context).read(name);
     const { password, totp, otp } = entry;
-    rememberSecret(session, password);
+    session.secrets.stored.add(password);
 
     const home = entry.url ?? asked;
     if (!home) throw new ReinsError('missing_arguments', 'The plugin named no login page. Give one with --url.');
@@ -140,14 +132,14 @@ const authLogin = command({
         'denied',
         `"${name}" is only for ${origins.join(', ')}, not for ${oneLine(webOriginOf(start) ?? shorten(start, 60))}. Nothing was filled in.`,
       );
-    if (goesThere) await arrive(context, () => navigate(op, page, start));
+    if (goesThere) await navigateWith(context, () => navigate(op, page, start));
 
     const { LoginAttempt } = await import('./login.ts');
     const chosen = Object.fromEntries(Object.entries(selectors).filter(([, selector]) => selector));
     const code = totp ? () => totpCode(totp) : otp ? () => otp : undefined;
     const attempt = new LoginAttempt(context, { ...entry, ...chosen, name, origins, code });
-    const outcome = await attempt.run().finally(() => maskReport(context));
-    return { ...outcome, name, username: entry.username, url: maskSecrets(session, page.url) };
+    const outcome = await attempt.run();
+    return { ...outcome, name, username: entry.username, url: page.url };
   },
   render: ({ loggedIn, username }) =>
     loggedIn

@@ -1,20 +1,28 @@
 // Takes a page through its login, a step at a time, and judges the outcome.
+
 import { except, ReinsError } from '../../../base/errors.ts';
 import { oneLine, shorten } from '../../../base/text.ts';
 import { originOf } from '../../../base/urls.ts';
-import { maskSecrets } from '../../../guard/secrets.ts';
 import { enterField, fill, readBack } from '../../../page/input/fill.ts';
 import { press, typeText } from '../../../page/input/keyboard.ts';
 import { click } from '../../../page/input/pointer.ts';
-import { reach } from '../../../page/navigation.ts';
-import type { Doc, Notice } from '../../../page/page.ts';
+import { waitForLoadState } from '../../../page/navigation.ts';
+import type { Notice } from '../../../page/notices.ts';
+import { kindOf } from '../../../page/notices.ts';
+import type { Doc } from '../../../page/page.ts';
+import { diff } from '../../../page/report/diff.ts';
+import type { Entry } from '../../../page/snapshot/capture.ts';
+import { formatEntry } from '../../../page/snapshot/format.ts';
 import { describe, matchesOf, patienceOf, unlessInterrupted } from '../../../page/targets.ts';
 import type { TabContext } from '../../../pipeline/command.ts';
+import { Redactor } from '../../../pipeline/redact.ts';
 import { documentsOf, type Field, type Form, type FormSelectors, findForm, findSubmit } from './form.ts';
 
 const FORM_WAIT_MS = 10_000;
 /** The page has settled by then, so this is only for what settling cannot see. */
 const GRACE_MS = 1000;
+/** A page with more text than this that mentions a wrong password may well be the account's own. */
+const SHORT_PAGE = 300;
 const REFUSAL =
   /\b(wrong|invalid|incorrect|unknown|bad) (user|e-?mail|password|credential|login|code|account)|\b(is|was|are) (wrong|invalid|incorrect|locked)|(login|sign.in|authentication) failed|try again|n[o']t (match|find|recogni[sz]e)/i;
 const WELCOME = /success|welcome|(signed|logged|signing|logging) (you )?in|redirect/i;
@@ -32,13 +40,33 @@ type Step = keyof Form;
 
 const STEP_NAMES: Record<Step, string> = { username: 'username', password: 'password', code: 'one-time code' };
 
-const isSlow = (notices: Notice[]) => notices.some(({ kind }) => kind === 'pending');
+/** What followed the last thing that was sent. */
+interface Response {
+  notices: readonly Notice[];
+  isPending: boolean;
+  /** The lines that are new or changed. On a new document, that is all of them. */
+  lines: Entry[];
+  isNewDocument: boolean;
+}
+
+const wordsOf = ({ name, value }: Entry) => [name, value].filter(Boolean).join(' ');
+
+/** The words in a notice that came from the page or its server. */
+function pageWordsOf(notice: Notice): string | undefined {
+  if (notice.type === 'requestFailed') return notice.body;
+  return 'dialog' in notice ? notice.dialog.message : 'message' in notice ? notice.message : undefined;
+}
+
+const isRefusal = (notice: Notice) =>
+  notice.type === 'formInvalid' ||
+  (notice.type === 'requestFailed' && notice.method === 'POST' && notice.status !== undefined);
 
 export class LoginAttempt {
   readonly #context: TabContext;
   readonly #login: Login;
   /** Nothing is sent twice, since a second wrong try could lock the account. */
   readonly #sent = new Set<Step>();
+  #response: Response = { notices: [], isPending: false, lines: [], isNewDocument: false };
 
   constructor(context: TabContext, login: Login) {
     this.#context = context;
@@ -55,7 +83,7 @@ export class LoginAttempt {
     for (;;) {
       const last = await this.#send(form);
       const { documentId } = last.field.doc.frame;
-      const isWorking = isSlow(this.#context.report()?.notices ?? []);
+      const isWorking = this.#response.isPending;
       const needsMore = last.step === 'username';
       const outcome = await op.poll(
         async () => {
@@ -89,7 +117,7 @@ export class LoginAttempt {
   async #look(): Promise<Form | undefined> {
     const context = this.#context;
     const look = async () => {
-      await reach(context.op, context.page, 'domcontentloaded');
+      await waitForLoadState(context.op, context.page, 'domcontentloaded');
       let best: Form = {};
       for (const doc of await documentsOf(context)) {
         if (doc.host && this.#strangeOrigin(doc)) continue;
@@ -136,11 +164,14 @@ export class LoginAttempt {
   }
 
   #masked(text: string): string {
-    return oneLine(shorten(maskSecrets(this.#context.session, text), 300));
+    return oneLine(shorten(Redactor.of(this.#context.session).mask(text), 300));
   }
 
-  /** Each call names the field's own document, so it fails if the page has moved on since the check. */
-  async #enter(step: Step, field: Field, text: string): Promise<void> {
+  /**
+   * Gives a check that the field still holds the text. Each call names the field's own document, so it fails if the
+   * page has moved on since its origin was checked.
+   */
+  async #enter(step: Step, field: Field, text: string): Promise<(() => Promise<void>) | undefined> {
     const context = this.#context;
     const { op, page } = context;
     const stranger = this.#strangeOrigin(field.doc);
@@ -149,40 +180,68 @@ export class LoginAttempt {
     if (step === 'code' && (await page.call(op, field.doc, 'attribute', field.id, 'maxlength')) === '1') {
       // A box for each digit; the page moves the focus along.
       await enterField(context, field, 'all');
-      return typeText(context, text);
+      await typeText(context, text);
+      return undefined;
     }
     const filled = await fill(context, field, text, step !== 'username');
-    const kept = await readBack(context, field, filled, text);
-    if (kept !== undefined && step === 'password')
-      throw new ReinsError('not_verified', `${describe(field)} did not keep the whole password. It was not sent.`);
+    const check = async () => {
+      const kept = await readBack(context, field, filled, text);
+      if (kept !== undefined && step === 'password')
+        throw new ReinsError('not_verified', `${describe(field)} did not keep the whole password. It was not sent.`);
+    };
+    await check();
+    return check;
+  }
+
+  async #act(action: () => Promise<void>): Promise<void> {
+    this.#response = await this.#context.act(action, {
+      compares: true,
+      async verify(_, { pending, effects }) {
+        const { notices, before, after } = await effects();
+        const isNewDocument = after !== undefined && after.documentId !== before?.documentId;
+        const { added, changed } = diff(isNewDocument ? [] : (before?.entries ?? []), after?.entries ?? []);
+        return { notices, isPending: pending.length > 0, lines: [...added, ...changed], isNewDocument };
+      },
+    });
   }
 
   async #send(form: Form): Promise<{ step: Step; field: Field }> {
-    const context = this.#context;
     const { name, username, password, code } = this.#login;
     const texts = { username: () => username, password: () => password, code };
     const entries = (['username', 'password', 'code'] as const).flatMap((step) => {
       const [field, text] = [form[step], texts[step]];
       return field && text ? [{ step, field, text }] : [];
     });
-    const last = entries.at(-1);
-    if (!last)
+    const final = entries.at(-1);
+    if (!final)
       throw new ReinsError('no_credentials', `The site asks for a one-time code, and "${name}" has no TOTP secret.`, {
         hint: 'The page is waiting: enter the code with `reins fill`. To automate it, save the login with --totp.',
       });
-    await context.act(async () => {
-      for (const { step, field, text } of entries) await this.#enter(step, field, text());
-      if (last.step !== 'code' || entries.length > 1) await this.#submit(last.field);
+    let last: { step: Step; field: Field } = final;
+    const isCodeAlone = final.step === 'code' && entries.length === 1;
+    await this.#act(async () => {
+      const checks = [];
+      for (const { step, field, text } of entries) checks.push(await this.#enter(step, field, text()));
+      // The password's field may have come since the form was read, and the form must not go without it.
+      const late = final.step === 'username' ? (await this.#look())?.password : undefined;
+      if (late) {
+        last = { step: 'password', field: late };
+        checks.push(await this.#enter('password', late, password));
+      }
+      if (isCodeAlone) return;
+      // Entering one field may have made the page draw the others again, empty.
+      for (const check of checks) await check?.();
+      await this.#submit(last.field);
     });
-    if (last.step === 'code' && entries.length === 1 && (await this.#awaitsSubmit(last.field)))
-      await context.act(() => this.#submit(last.field));
+    if (isCodeAlone && (await this.#awaitsSubmit(last.field))) await this.#act(() => this.#submit(last.field));
     return last;
   }
 
   /** Many pages send a code by themselves, as soon as it is complete. */
   async #awaitsSubmit({ doc, id }: Field): Promise<boolean> {
-    const { op, page, report } = this.#context;
-    if (report()?.notices.some(({ kind }) => kind === 'request' || kind === 'pending')) return false;
+    const { op, page } = this.#context;
+    const { notices, isPending } = this.#response;
+    if (isPending || notices.some((notice) => kindOf(notice) === 'request')) return false;
     const recalled = await page.call(op, doc, 'recall', id).catch(unlessInterrupted);
     return recalled?.outcome === 'present' && (await page.call(op, doc, 'state', id)).visible && !this.#complaint();
   }
@@ -192,31 +251,31 @@ export class LoginAttempt {
     await (button ? click(this.#context, button) : press(this.#context, 'Enter'));
   }
 
-  /** A line of the change report that reads like a refusal. */
+  /** What in the response reads like a refusal. */
   #complaint(): string | undefined {
-    const { notices = [], changes = [], page } = this.#context.report() ?? {};
-    const refused = notices.find(
-      ({ kind, text }) => kind === 'form' || (kind === 'request' && /^POST .*→ [45]\d\d/.test(text)),
-    );
-    const lines = [...changes, ...notices.map(({ text }) => text), ...(page?.view.split('\n') ?? [])];
-    const alert = changes.find((line) => /^\W*alert\b.*[:"]/.test(line) && !WELCOME.test(line));
-    const line = lines.find((each) => REFUSAL.test(each)) ?? refused?.text ?? (isSlow(notices) ? undefined : alert);
-    return line?.replace(/^\W+/, '');
+    const { notices, lines, isPending, isNewDocument } = this.#response;
+    const { word } = Redactor.of(this.#context.session);
+    const line = lines.find((entry) => REFUSAL.test(wordsOf(entry)));
+    const notice = notices.find((each) => REFUSAL.test(pageWordsOf(each) ?? '')) ?? notices.find(isRefusal);
+    const isAlarming = (entry: Entry) => entry.role === 'alert' && wordsOf(entry) && !WELCOME.test(wordsOf(entry));
+    const alert = isPending || isNewDocument ? undefined : lines.find(isAlarming);
+    if (line) return formatEntry(line, undefined);
+    return notice ? word(notice).text : alert && formatEntry(alert, undefined);
   }
 
   /** `again` is the field, if the page still asks for what was sent. */
   async #throwIfRefused(step: Step, again: Field | undefined, isNewDocument: boolean | undefined): Promise<void> {
     const context = this.#context;
     const { status = 0, error } = context.page.driver.navigation;
-    const view = context.report()?.page?.view;
-    // A long page that mentions a wrong password may well be the account's own.
-    const complaint = again || (view && view.length < 400) ? this.#complaint() : undefined;
+    const { lines, isNewDocument: hasNavigated } = this.#response;
+    const isShortPage = hasNavigated && lines.map(wordsOf).join('').length < SHORT_PAGE;
+    const complaint = again || isShortPage ? this.#complaint() : undefined;
     const isMarked = async ({ doc }: Field) =>
       (await matchesOf(context, 'input[aria-invalid=true]', doc).catch(unlessInterrupted))?.visibleCount;
     const reason =
       complaint ??
       error ??
-      (status >= 400 && view !== undefined ? `the server answered with HTTP ${status}` : undefined) ??
+      (status >= 400 && hasNavigated ? `the server answered with HTTP ${status}` : undefined) ??
       (again && step !== 'username' && isNewDocument ? 'the form came back' : undefined) ??
       (again && (await isMarked(again)) ? 'the form marks a field as invalid' : undefined);
     if (!reason) return;

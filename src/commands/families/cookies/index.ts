@@ -4,10 +4,10 @@ import { ReinsError } from '../../../base/errors.ts';
 import { reinsHome } from '../../../base/home.ts';
 import { count, quote } from '../../../base/text.ts';
 import type { Cookie } from '../../../engines/capabilities.ts';
+import { shaped } from '../../../guard/shapes.ts';
 import { command, type SessionContext } from '../../../pipeline/command.ts';
 import { removeCookies, setCookies } from '../../../session/logins/cookies.ts';
 import { listCookies, listSome } from '../../../session/logins/load.ts';
-import { shaped } from '../../../session/logins/shaped.ts';
 import { type CookieScope, toCookie } from '../../../store/cookie-record.ts';
 import { distinct, hasExpired, withDerivedFields } from '../../../store/login-state.ts';
 import { parsing, Unreadable } from '../../../store/reading.ts';
@@ -98,7 +98,7 @@ const cookiesSet = command({
     sameSite: arg.text('Strict, Lax or None').optional().named('MODE'),
     expires: arg.text('Seconds since 1970 or an ISO date; without it, the end of the session').optional().named('TIME'),
     partitionKey: arg.url('Make it a partitioned cookie, kept under this top-level site').optional(),
-    curl: arg.path('Import a file, as `cookies load` does').optional(),
+    curl: arg.path('Import a file, as `cookies load` does').with({ isRead: true }).optional(),
     stdin: arg.flag('Import from standard input'),
   },
   ...ON_COOKIES,
@@ -106,7 +106,6 @@ const cookiesSet = command({
   effect: 'write',
   policy: ['state'],
   profiles: ['state'],
-  readsFiles: ['curl'],
   async run({ curl, stdin, url, domain, ...record }, context) {
     const hint = 'Give NAME and VALUE, or one of --curl FILE and --stdin.';
     if (curl || stdin) {
@@ -132,14 +131,13 @@ const cookiesLoad = command({
   words: 'cookies load',
   summary: 'Import cookies from JSON, a state file, a cURL command, a Cookie header or a cookies.txt',
   examples: ['cookies load shop.json', 'cookies load header.txt --domain .example.com'],
-  args: { path: arg.path('The file') },
+  args: { path: arg.path('The file').with({ isRead: true }) },
   flags: SCOPE,
   ...ON_COOKIES,
   starts: true,
   effect: 'write',
   policy: ['state'],
   profiles: ['state'],
-  readsFiles: ['path'],
   run: ({ path, ...scope }, context) => importCookies(context, path, scope),
   render: renderSet,
 });

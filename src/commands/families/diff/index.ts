@@ -5,14 +5,12 @@ import { settleBeforeReading } from '../../../page/report/observe.ts';
 import { capture } from '../../../page/snapshot/capture.ts';
 import { view } from '../../../page/snapshot/view.ts';
 import { resolve } from '../../../page/targets.ts';
-import { command, type TabContext } from '../../../pipeline/command.ts';
-import { ACTS_ON_TAB, READS_TAB } from '../../../pipeline/traits.ts';
+import { ACTS_ON_TAB, command, READS_TAB, type TabContext } from '../../../pipeline/command.ts';
 import { writePrivate } from '../../../store/files.ts';
-import { WAIT_UNTIL } from '../../shared/navigate.ts';
+import { openWithoutView, WAIT_UNTIL } from '../../shared/navigate.ts';
 import { newOutputPath } from '../../shared/output-path.ts';
-import { frameShot } from '../../shared/screenshot.ts';
+import { planShot } from '../../shared/screenshot.ts';
 import { lastSnapshot, type Taken } from '../../shared/snapshot-history.ts';
-import { visit } from '../../shared/visit.ts';
 import { notAPicture, readPicture, readSnapshot, tidyLines } from './baseline.ts';
 
 const SELECTOR = arg.selector('Only this element').optional().short('s');
@@ -73,11 +71,13 @@ const diffSnapshot = command({
   summary: "Compare the page with the tab's last snapshot, or with a saved one",
   details: 'Refs are left out. Without --baseline, the page is read with the options of the last snapshot.',
   examples: ['diff snapshot', 'diff snapshot --baseline before.txt --selector "#main" --compact'],
-  flags: { baseline: arg.path('A file with the output of `snapshot`').optional().short('b'), ...SNAPSHOT_FLAGS },
+  flags: {
+    baseline: arg.path('A file with the output of `snapshot`').with({ isRead: true }).optional().short('b'),
+    ...SNAPSHOT_FLAGS,
+  },
   ...READS_TAB,
   policy: ['snapshot'],
   profiles: ['debug'],
-  readsFiles: ['baseline'],
   async run({ baseline, ...flags }, context) {
     const { op, page, settings } = context;
     const before = baseline ? { lines: await readSnapshot(baseline), options: {} } : lastSnapshot(page);
@@ -101,7 +101,7 @@ const diffScreenshot = command({
   summary: 'Compare the page with a saved screenshot, pixel by pixel',
   examples: ['diff screenshot --baseline before.png', 'diff screenshot -b before.png -o diff.png -t 0.2'],
   flags: {
-    baseline: arg.path('The picture to compare with').short('b'),
+    baseline: arg.path('The picture to compare with').with({ isRead: true }).short('b'),
     selector: SELECTOR,
     ...PICTURE_FLAGS,
     scale: arg.choice(['css', 'device'], 'The scale at which the baseline was taken').default('css'),
@@ -109,13 +109,13 @@ const diffScreenshot = command({
   ...READS_TAB,
   policy: ['snapshot'],
   profiles: ['debug'],
-  readsFiles: ['baseline'],
+  needs: ['rendering'],
   async run({ baseline, ...options }, context) {
     const { op, page, settings } = context;
     if (options.output === baseline) throw new ReinsError('usage', '--output would overwrite the baseline.');
     const before = await readPicture(context, baseline);
     await settleBeforeReading(op, page, settings.settle, settings.settleMs);
-    const after = await (await frameShot(context, options)).shoot('png');
+    const after = await (await planShot(context, options)).shoot('png');
     return comparePictures(context, [before, after], options).catch((error: unknown) => {
       throw error instanceof ReinsError && error.code === 'failed' ? notAPicture(baseline) : error;
     });
@@ -143,16 +143,19 @@ const diffUrl = command({
   async run({ url1, url2, screenshot, waitUntil = 'load', output, threshold, full, ...options }, context) {
     const wantsPictures = screenshot || output !== undefined;
     async function read(url: string) {
-      await visit(context, url, waitUntil);
+      await openWithoutView(context, url, waitUntil);
       const lines = await linesNow(context, options);
-      const framing = wantsPictures ? await frameShot(context, { selector: options.selector, full }) : undefined;
+      const framing = wantsPictures ? await planShot(context, { selector: options.selector, full }) : undefined;
       return { lines, png: await framing?.shoot('png') };
     }
     const before = await read(url1);
     const after = await read(url2);
     const diff = await compareLines(before.lines, after.lines);
     return {
-      ...{ url1, url2, snapshot1: before.lines.join('\n'), snapshot2: after.lines.join('\n') },
+      url1,
+      url2,
+      snapshot1: before.lines.join('\n'),
+      snapshot2: after.lines.join('\n'),
       diff: { ...diff, identical: !diff.changed, deletions: diff.removals },
       screenshot:
         before.png && after.png && (await comparePictures(context, [before.png, after.png], { output, threshold })),

@@ -22,7 +22,10 @@ export function diffLines(before: string[], after: string[]) {
   const options = { context: CONTEXT_LINES, maxEditLength: MOST_EDITS };
   const hunks = structuredPatch('before', 'after', text(old), text(now), '', '', options)?.hunks ?? [
     {
-      ...{ oldStart: 1, oldLines: old.length, newStart: 1, newLines: now.length },
+      oldStart: 1,
+      oldLines: old.length,
+      newStart: 1,
+      newLines: now.length,
       lines: [...old.map((line) => `-${line}`), ...now.map((line) => `+${line}`)],
     },
   ];

@@ -5,10 +5,8 @@ import { count, oneLine } from '../../../base/text.ts';
 import { originOf } from '../../../base/urls.ts';
 import type { Emulation, Media, Viewport } from '../../../engines/capabilities.ts';
 import { need } from '../../../engines/capabilities.ts';
-import { command, type TabContext } from '../../../pipeline/command.ts';
+import { ACTS_ON_TAB, command, type TabContext } from '../../../pipeline/command.ts';
 import { changeSetup } from '../../../pipeline/page-setup.ts';
-import { ACTS_ON_TAB } from '../../../pipeline/traits.ts';
-import { pageSetupOf } from '../../../session/network/page-setup.ts';
 import { DEVICE_NAMES, deviceNamed } from './devices.ts';
 
 const EMULATES = { ...ACTS_ON_TAB, starts: true, needs: ['emulation' as const] };
@@ -39,7 +37,8 @@ const setViewport = command({
   ...EMULATES,
   policy: ['interact'],
   profiles: ['mobile'],
-  isReplayable: true,
+  role: 'step',
+  policyNames: ['viewport'],
   async run({ width, height, scale }, context) {
     const viewport = { width, height, deviceScaleFactor: scale, mobile: false };
     await emulate(context, () => ({ viewport }));
@@ -57,6 +56,8 @@ const setDevice = command({
   ...EMULATES,
   policy: ['interact'],
   profiles: ['mobile'],
+  policyNames: ['device'],
+  needs: ['emulation', 'deviceEmulation'],
   async run({ device }, context) {
     const { viewport, userAgent } = deviceNamed(device);
     await emulate(context, () => ({ viewport, userAgent: userAgent || (context.session.settings.userAgent ?? '') }));
@@ -78,6 +79,8 @@ const setGeo = command({
   ...EMULATES,
   policy: ['interact'],
   profiles: ['mobile'],
+  policyNames: ['geolocation'],
+  needs: ['emulation', 'networkEmulation'],
   async run(position, context) {
     await emulate(context, () => ({ position }));
     const { op, session, warn } = context;
@@ -97,6 +100,8 @@ const setOffline = command({
   ...EMULATES,
   policy: ['network'],
   profiles: ['network'],
+  policyNames: ['offline'],
+  needs: ['emulation', 'networkEmulation'],
   async run({ offline = true }, context) {
     await emulate(context, () => ({ offline }));
     return { offline };
@@ -114,6 +119,8 @@ const setHeaders = command({
   ...EMULATES,
   policy: ['network'],
   profiles: ['network'],
+  policyNames: ['headers'],
+  needs: ['emulation', 'networkEmulation'],
   async run(input, context) {
     const headers = lowerCased(input.headers);
     await changeSetup(context, ({ emulation }) => ({ emulation: { ...emulation, headers } }));
@@ -136,10 +143,11 @@ const setCredentials = command({
   needs: ['interception'],
   policy: ['network'],
   profiles: ['network'],
+  policyNames: ['credentials'],
   async run({ username, password, origin: url }, context) {
     const origin = url && originOf(url);
     if (url && !origin) throw new ReinsError('usage', '--origin takes an http or https address.');
-    const earlier = pageSetupOf(context.session).of(context.tab).credentials;
+    const earlier = context.session.pageSetup.of(context.tab).credentials;
     if (earlier?.origin && earlier.username !== username)
       context.warn(`If ${earlier.origin} accepted the earlier login, the browser keeps it until the session closes.`);
     const credentials = { username, password, origin };
@@ -172,6 +180,8 @@ const setMedia = command({
   ...EMULATES,
   policy: ['interact'],
   profiles: ['mobile'],
+  policyNames: ['emulatemedia'],
+  needs: ['emulation', 'mediaEmulation'],
   async run({ features }, context) {
     const chosen = features.map((name) => MEDIA[name]);
     if (new Set(chosen.flatMap(Object.keys)).size < new Set(features).size)

@@ -1,9 +1,10 @@
 // From a session's journal to a flow.
+
 import { ReinsError } from '../../../base/errors.ts';
 import { escapeRegExp } from '../../../base/text.ts';
 import type { Doc } from '../../../page/page.ts';
 import type { Referent } from '../../../page/refs.ts';
-import type { JournalEntry } from '../../../pipeline/journal.ts';
+import type { JournalEntry } from '../../../session/journal.ts';
 import { type Flow, FORMAT_VERSION, type Locator, mapStrings, type Step } from './format.ts';
 
 const depthOf = (doc: Doc): number => (doc.host ? 1 + depthOf(doc.host.doc) : 0);
@@ -22,8 +23,8 @@ export function locatorOf({ doc, testId, role, name, hint, context, row }: Refer
 /** A line whose words are drawn on the page, and free of digits and escapes, which may differ next time. */
 const STEADY_TEXT = /^[+~-] +(?:- )?(?:heading "([^"\\\d…]{3,80})"|(?:text|alert|status|listitem): ([^\\\d…]{3,80})$)/;
 
-function expectationOf({ effect, command }: JournalEntry): Step['expect'] {
-  if (!effect || command.words === 'tab switch') return undefined;
+function expectationOf({ effect, words }: JournalEntry): Step['expect'] {
+  if (!effect || words === 'tab switch') return undefined;
   const lines = effect.page
     ? effect.page.view.split('\n').filter((line) => line.includes('- heading'))
     : effect.changes;
@@ -31,9 +32,7 @@ function expectationOf({ effect, command }: JournalEntry): Step['expect'] {
   const path = effect.page && URL.parse(effect.page.url)?.pathname;
   // A number in a path is most often the id of what was just made.
   const url =
-    path?.startsWith('/') && command.words !== 'open'
-      ? `*${path.replace(/(?<=\/)[\w-]*\d[\w-]*(?=\/|$)/g, '*')}`
-      : undefined;
+    path?.startsWith('/') && words !== 'open' ? `*${path.replace(/(?<=\/)[\w-]*\d[\w-]*(?=\/|$)/g, '*')}` : undefined;
   return url || text ? { url, text } : undefined;
 }
 
@@ -55,7 +54,7 @@ export function composeFlow(entries: JournalEntry[], chosen: Record<string, stri
   const steps = entries.map((entry) => {
     const locators = Object.entries(entry.referents).map(([key, referent]) => [key, locatorOf(referent)]);
     const step = mapStrings(
-      { do: entry.command.words, ...entry.input, ...Object.fromEntries(locators), expect: expectationOf(entry) },
+      { do: entry.words, ...entry.input, ...Object.fromEntries(locators), expect: expectationOf(entry) },
       withVariables,
     );
     if (!entry.secretKey) return step;

@@ -1,9 +1,10 @@
 // A flow file: steps that name their elements in ways that outlast a page's markup.
+
 import * as z from 'zod';
 import { ReinsError } from '../../../base/errors.ts';
 import { quote } from '../../../base/text.ts';
 import type { Command } from '../../../pipeline/command.ts';
-import { MOST_STEPS } from '../../../pipeline/journal.ts';
+import { MOST_STEPS } from '../../../session/journal.ts';
 import { readJsonText } from '../../../settings/json-text.ts';
 import { decodeText, parsing, readBytes } from '../../../store/reading.ts';
 
@@ -79,7 +80,7 @@ export async function readFlow(path: string, commands: Iterable<Command>): Promi
     );
   const { data: flow, error } = FLOW.safeParse(value);
   if (!flow) throw refuse(error.issues[0]?.path ?? [], error.issues[0]?.message);
-  const replayable = [...commands].flatMap(({ isReplayable, words }) => (isReplayable ? words : []));
+  const replayable = [...commands].flatMap(({ role, words }) => (role === 'step' ? words : []));
   for (const [index, step] of flow.steps.entries()) {
     if (!replayable.includes(step.do)) throw refuse(['steps', index, 'do'], 'not a command that a flow can run');
     for (const [key, inner] of Object.entries(step)) {

@@ -3,7 +3,7 @@ import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
 import { command } from '../../../pipeline/command.ts';
-import { journalOf, MOST_STEPS } from '../../../pipeline/journal.ts';
+import { MOST_STEPS } from '../../../session/journal.ts';
 import { writePrivate } from '../../../store/files.ts';
 
 const file = arg.path('The flow file');
@@ -30,12 +30,12 @@ const flowSave = command({
   flags: { var: arg.secret('Makes this value a variable wherever it stands').many().optional().named('NAME=VALUE') },
   scope: 'session',
   reach: 'session',
-  forPeople: true,
+  role: 'forPeople' as const,
   effect: 'read',
   policy: ['state'],
   ...FLOWS,
   async run(input, { session }) {
-    const { entries, isFull } = journalOf(session);
+    const { entries, isFull } = session.journal;
     if (!entries.length) throw new ReinsError('failed', 'This session has done nothing yet.');
     if (isFull)
       throw new ReinsError(
@@ -69,7 +69,7 @@ const flowRun = command({
   // Each step meets the policy by itself.
   policy: [],
   ...FLOWS,
-  runsSteps: true,
+  role: 'runner',
   deadlineMs: (_, { timeout }) => MOST_STEPS * timeout,
   async run(input, context) {
     const [{ readFlow }, { replay, valuesFor }] = await Promise.all([import('./format.ts'), import('./replay.ts')]);
@@ -94,7 +94,7 @@ const flowExport = command({
   },
   scope: 'local',
   reach: 'session',
-  forPeople: true,
+  role: 'forPeople' as const,
   effect: 'write',
   policy: [],
   ...FLOWS,

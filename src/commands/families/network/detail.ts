@@ -5,7 +5,7 @@ import { oneLine, quote, shorten } from '../../../base/text.ts';
 import type { HeaderMap } from '../../../engines/request.ts';
 import { trafficView } from '../../../guard/traffic-shapes.ts';
 import { command } from '../../../pipeline/command.ts';
-import { isTextual, type LoggedRequest, type RequestLog, requestLogOf } from '../../../session/network/log.ts';
+import { isTextual, type LoggedRequest, type RequestLog } from '../../../session/network/log.ts';
 import { formatBytes, headerList, summarise } from './describe.ts';
 import { RAW } from './filters.ts';
 
@@ -49,8 +49,10 @@ export const networkRequest = command({
   duringDialog: 'run',
   policy: ['network'],
   profiles: ['network'],
+  policyNames: ['request_detail'],
+  needs: ['requestLog'],
   async run({ requestId, raw }, { op, session }) {
-    const entry = entryOf(requestLogOf(session), requestId);
+    const entry = entryOf(session.requests, requestId);
     const { request } = entry;
     const view = trafficView(raw);
     const ask = (asking: Promise<Buffer> | undefined) =>
@@ -71,7 +73,10 @@ export const networkRequest = command({
       request.durationMs === undefined ? 'the page has not read it to its end' : 'the browser has not kept it';
     return {
       ...summarise(entry, view),
-      ...{ postData, postDataEncoding, responseBody, responseBodyEncoding },
+      postData,
+      postDataEncoding,
+      responseBody,
+      responseBodyEncoding,
       postDataMissing: request.sentBody && !sent ? 'the browser has not kept it' : undefined,
       responseBodyMissing: isAnswered && !received ? why : undefined,
     };

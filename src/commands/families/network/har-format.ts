@@ -27,8 +27,13 @@ function timingsOf({ timing, durationMs = 0 }: NetworkRequest): { time: number; 
   return {
     time: rounded(untilResponse + receive),
     timings: {
-      ...{ blocked: UNKNOWN, dns: optional(dns), connect: optional(connect), ssl: optional(ssl) },
-      ...{ send: rounded(send), wait: rounded(wait), receive: rounded(receive) },
+      blocked: UNKNOWN,
+      dns: optional(dns),
+      connect: optional(connect),
+      ssl: optional(ssl),
+      send: rounded(send),
+      wait: rounded(wait),
+      receive: rounded(receive),
     },
   };
 }

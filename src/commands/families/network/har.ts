@@ -6,8 +6,7 @@ import { stateOf } from '../../../base/state.ts';
 import { count } from '../../../base/text.ts';
 import { trafficView } from '../../../guard/traffic-shapes.ts';
 import { command } from '../../../pipeline/command.ts';
-import { withoutSecrets } from '../../../pipeline/redact.ts';
-import { requestLogOf } from '../../../session/network/log.ts';
+import { Redactor } from '../../../pipeline/redact.ts';
 import type { Session } from '../../../session/session.ts';
 import { stampedName, writePrivate } from '../../../store/files.ts';
 import { scopeOf } from './filters.ts';
@@ -18,7 +17,7 @@ const WHOLE_SESSION = '';
 const RECORDS = {
   scope: 'session' as const,
   reach: 'session' as const,
-  forPeople: true,
+  role: 'forPeople' as const,
   effect: 'write' as const,
   duringDialog: 'run' as const,
   policy: ['network' as const],
@@ -35,6 +34,8 @@ export const networkHarStart = command({
   flags: { content: arg.choice(['text', 'all', 'none'], 'Which bodies to keep').default('text') },
   ...RECORDS,
   starts: true,
+  policyNames: ['har_start'],
+  needs: ['requestLog'],
   async run({ content }, context) {
     const { Recording } = await import('./recording.ts');
     const scope = scopeOf(context);
@@ -42,7 +43,7 @@ export const networkHarStart = command({
     const recordings = recordingsOf(context.session);
     if (recordings.has(key))
       throw new ReinsError('failed', 'A HAR is already being recorded.', { hint: 'Save it with `network har stop`.' });
-    recordings.set(key, new Recording(requestLogOf(context.session), scope, content));
+    recordings.set(key, new Recording(context.session.requests, scope, content));
     return { started: true };
   },
   render: () => '✓ Recording requests',
@@ -55,6 +56,8 @@ export const networkHarStop = command({
   args: { path: arg.path('Where to save it; by default a new file in ~/.reins/har').optional() },
   flags: { raw: arg.flag('Keep cookies and other secrets, which makes the file a live login') },
   ...RECORDS,
+  policyNames: ['har_stop'],
+  needs: ['requestLog'],
   async run({ path: given, raw }, context) {
     const { op, session, settings, caller, warn } = context;
     const recordings = recordingsOf(session);
@@ -76,7 +79,7 @@ export const networkHarStop = command({
     const path = given ?? join(reinsHome(caller.env), 'har', stampedName(session.name, 'har'));
     const har = harOf(requests, trafficView(raw));
     // If the file cannot be written, the recording goes on.
-    await writePrivate(path, JSON.stringify(raw ? har : withoutSecrets(session, har), null, 1));
+    await writePrivate(path, JSON.stringify(raw ? har : Redactor.of(session).mask(har), null, 1));
     recordings.delete(key);
     recording[Symbol.dispose]();
     const bodiless = requests.filter(({ missing }) => missing).length;

@@ -1,8 +1,8 @@
 import { ignore } from '../../../base/errors.ts';
 import type { NetworkRequest } from '../../../engines/request.ts';
 import { isTextual, type LoggedRequest, type RequestLog } from '../../../session/network/log.ts';
-import { isInScope } from '../../../session/network/scope.ts';
 import type { Tab } from '../../../session/tab.ts';
+import { isInScope } from '../../../session/tab.ts';
 
 const RECORDING_LIMITS = { requests: 10_000, bodyBytes: 50_000_000 };
 

@@ -2,8 +2,8 @@ import { arg } from '../../../base/argument.ts';
 import { count } from '../../../base/text.ts';
 import { trafficView } from '../../../guard/traffic-shapes.ts';
 import { command, type SessionContext } from '../../../pipeline/command.ts';
-import { type LoggedRequest, requestLogOf } from '../../../session/network/log.ts';
-import { isInScope } from '../../../session/network/scope.ts';
+import type { LoggedRequest } from '../../../session/network/log.ts';
+import { isInScope } from '../../../session/tab.ts';
 import { formatRequests, summarise } from './describe.ts';
 import { listOf, RAW, requestFilter, scopeOf } from './filters.ts';
 
@@ -24,7 +24,7 @@ const REPLYING_MS = 1000;
 
 function clear(context: SessionContext): number {
   const scope = scopeOf(context);
-  return requestLogOf(context.session).clear(({ lineage }) => isInScope(lineage, scope));
+  return context.session.requests.clear(({ lineage }) => isInScope(lineage, scope));
 }
 
 export const networkRequests = command({
@@ -41,10 +41,12 @@ export const networkRequests = command({
   },
   ...ON_LOG,
   effect: 'read',
+  policyNames: ['requests'],
+  needs: ['requestLog'],
   async run({ filter, last, raw, ...input }, context) {
     const matches = requestFilter({ ...input, url: filter });
     const scope = scopeOf(context);
-    const { entries, dropped } = requestLogOf(context.session);
+    const { entries, dropped } = context.session.requests;
     const found = entries.filter(({ request, lineage }) => isInScope(lineage, scope) && matches(request));
     const requests = found.slice(-(last ?? found.length)).map((entry) => summarise(entry, trafficView(raw)));
     if (dropped) context.warn(`The log is full: it no longer holds ${count(dropped, 'older request')}.`);
@@ -83,7 +85,7 @@ export const networkWatch = command({
     const { op, session, settings, caller } = context;
     const matches = requestFilter({ ...filters, type, url: pattern });
     const scope = scopeOf(context);
-    const { events } = requestLogOf(session);
+    const { events } = session.requests;
     const seen: LoggedRequest[] = [];
     let stop = (_reason: 'count' | 'closed') => {};
     const stopped = new Promise<'count' | 'closed'>((resolve) => {

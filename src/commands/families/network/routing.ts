@@ -2,10 +2,8 @@ import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { quote } from '../../../base/text.ts';
 import { completeUrl, originOf, urlMatcher } from '../../../base/urls.ts';
-import { command } from '../../../pipeline/command.ts';
+import { ACTS_ON_TAB, command } from '../../../pipeline/command.ts';
 import { changeSetup } from '../../../pipeline/page-setup.ts';
-import { ACTS_ON_TAB } from '../../../pipeline/traits.ts';
-import { pageSetupOf } from '../../../session/network/page-setup.ts';
 import type { Route } from '../../../session/network/routes.ts';
 import { listOf, resourceTypesIn } from './filters.ts';
 
@@ -46,6 +44,7 @@ export const networkRoute = command({
   // An answer can be a script or a page, which then runs on the site's origin.
   policy: { of: ({ body }) => (body ? ['network', 'eval'] : ['network']), all: ['network', 'eval'] },
   profiles: ['network'],
+  policyNames: ['route'],
   async run({ url: pattern, abort, body, status, contentType, allowOrigin, resourceType }, context) {
     const answers = [body, status, contentType, allowOrigin].some((part) => part !== undefined);
     if (abort && answers) throw new ReinsError('usage', '`network route` takes either --abort or an answer.');
@@ -79,10 +78,9 @@ export const networkUnroute = command({
   ...ACTS_ON_TAB,
   policy: ['network'],
   profiles: ['network'],
+  policyNames: ['unroute'],
   async run({ url }, context) {
-    const known = pageSetupOf(context.session)
-      .of(context.tab)
-      .routes.map(({ pattern }) => pattern);
+    const known = context.session.pageSetup.of(context.tab).routes.map(({ pattern }) => pattern);
     if (url !== undefined && !known.includes(url)) {
       throw new ReinsError('not_found', `There is no route ${quote(url)}.`, {
         hint: known.length ? `The routes are: ${known.map(quote).join(', ')}.` : 'This tab has no routes.',

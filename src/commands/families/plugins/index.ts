@@ -4,8 +4,8 @@ import { hasCode, ReinsError } from '../../../base/errors.ts';
 import { columns, oneLine } from '../../../base/text.ts';
 import { LONG_LIMIT_MS, pluginNamed, pluginsOf } from '../../../hosts/plugins/call.ts';
 import { readManifest, runCommand } from '../../../hosts/plugins/capabilities.ts';
-import { pluginCallerOf } from '../../../pipeline/checks/plugin-caller.ts';
-import { command } from '../../../pipeline/command.ts';
+import { pluginCallerOf } from '../../../pipeline/checks/policy.ts';
+import { command, LOCAL } from '../../../pipeline/command.ts';
 import type { Plugin } from '../../../settings/groups/logins.ts';
 
 const NAME = arg.name("The plugin's name");
@@ -63,15 +63,7 @@ const pluginAdd = command({
   render: ({ plugin, path }) => `✓ Added plugin "${plugin.name}" (${capabilitiesOf(plugin)}) to ${path}`,
 });
 
-const READS_CONFIG = {
-  scope: 'local' as const,
-  reach: 'machine' as const,
-  output: 'own' as const,
-  effect: 'read' as const,
-  policy: [],
-  duringDialog: 'run' as const,
-  profiles: ['debug' as const],
-};
+const READS_CONFIG = { ...LOCAL, profiles: ['debug' as const] };
 
 const pluginList = command({
   words: 'plugin list',

@@ -1,18 +1,22 @@
 // What a whole batch changed: the page before its first action, against the page after its last step.
-import { ignore } from '../../../base/errors.ts';
-import { maskSecrets } from '../../../guard/secrets.ts';
-import { describeChanges, formatPageHeader, formatReport, type Report } from '../../../page/report/report.ts';
+
+import { except } from '../../../base/errors.ts';
+import { logFailure } from '../../../base/log.ts';
+import type { WordedNotice } from '../../../page/notices.ts';
+import { describeChanges } from '../../../page/report/changes.ts';
+import { formatPageHeader, formatReport, type Report } from '../../../page/report/report.ts';
 import { type Capture, capture } from '../../../page/snapshot/capture.ts';
 import { view } from '../../../page/snapshot/view.ts';
 import type { BaseContext, TabContext } from '../../../pipeline/command.ts';
-import { lookAtTab } from '../../shared/read-tab.ts';
+import { Redactor } from '../../../pipeline/redact.ts';
+import { readTab } from '../../shared/read-tab.ts';
 
 export class BatchChanges {
   readonly #context: BaseContext;
   #before: Capture | undefined;
   #hasLooked = false;
   /** Those that the caller has not seen the effects of. */
-  #reports: Report[] = [];
+  #reports: Report<WordedNotice>[] = [];
 
   constructor(context: BaseContext) {
     this.#context = context;
@@ -24,7 +28,7 @@ export class BatchChanges {
     this.#before = await this.#onTab(({ op, page }) => capture(op, page));
   }
 
-  add(report: Report): void {
+  add(report: Report<WordedNotice>): void {
     this.#reports.push(report);
   }
 
@@ -46,11 +50,13 @@ export class BatchChanges {
       return formatReport({ ...changes, notices: [], changed });
     });
     const session = this.#context.runtime.sessions.peek(this.#context.settings.session);
-    return text && session ? maskSecrets(session, text) : '';
+    return text && session ? Redactor.of(session).mask(text) : '';
   }
 
   /** Undefined if there is no page to read. */
   #onTab<T>(read: (context: TabContext) => Promise<T>): Promise<T | undefined> {
-    return lookAtTab(this.#context, { words: 'batch', power: 'snapshot' }, read).catch(ignore);
+    return readTab(this.#context, { words: 'batch', power: 'snapshot' }, read)
+      .catch(except('no_browser', 'dialog_open', 'denied'))
+      .catch(logFailure("reading the page for a batch's report"));
   }
 }

@@ -23,7 +23,7 @@ export const batch = command({
   },
   scope: 'daemon',
   reach: 'session',
-  runsSteps: true,
+  role: 'runner' as const,
   output: 'unmasked',
   starts: true,
   effect: 'write',

@@ -1,8 +1,8 @@
 // The shells' scripts only ask `reins completions`, so they never fall behind the installed version.
+
 import { arg } from '../../../base/argument.ts';
-import { command } from '../../../pipeline/command.ts';
+import { command, LOCAL } from '../../../pipeline/command.ts';
 import { complete } from '../../../pipeline/command-line/complete.ts';
-import { LOCAL } from './traits.ts';
 
 const SCRIPTS = {
   bash: `_reins() {
@@ -36,8 +36,8 @@ export const completions = command({
   },
   flags: { next: arg.flag('Print what the last WORD could become, as the script does') },
   ...LOCAL,
-  terminalOnly: true,
-  toleratesBadConfig: true,
+  role: 'terminal',
+  exemptFrom: ['badConfig'] as const,
   run: async ({ shell, typed, next }, { runtime }) => ({
     text: next ? complete(typed, [...runtime.commands.values()]).join('\n') : SCRIPTS[shell],
   }),

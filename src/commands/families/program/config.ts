@@ -1,9 +1,8 @@
 import { arg } from '../../../base/argument.ts';
 import { columns, oneLine } from '../../../base/text.ts';
-import { command } from '../../../pipeline/command.ts';
+import { command, LOCAL } from '../../../pipeline/command.ts';
 import { configPlaces } from '../../../settings/files.ts';
 import { SETTING_ENTRIES } from '../../../settings/table.ts';
-import { LOCAL } from './traits.ts';
 
 const HIDDEN = '<hidden>';
 

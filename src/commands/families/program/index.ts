@@ -1,5 +1,5 @@
 import { arg } from '../../../base/argument.ts';
-import { command } from '../../../pipeline/command.ts';
+import { command, LOCAL } from '../../../pipeline/command.ts';
 import { helpFor } from '../../../pipeline/command-line/help.ts';
 import { batch } from './batch.ts';
 import { completions } from './completions.ts';
@@ -8,7 +8,6 @@ import { doctor } from './doctor/index.ts';
 import { install } from './install.ts';
 import { mcp, mcpCall } from './mcp.ts';
 import { skillCommands } from './skills.ts';
-import { LOCAL } from './traits.ts';
 import { upgrade } from './upgrade.ts';
 
 const help = command({
@@ -17,7 +16,7 @@ const help = command({
   examples: ['help click', 'help options'],
   args: { topic: arg.text('A command').many().default([]) },
   ...LOCAL,
-  toleratesBadConfig: true,
+  exemptFrom: ['badConfig'] as const,
   profiles: ['core'],
   reach: 'session',
   run: async ({ topic }, { runtime }) => ({ help: helpFor(topic, runtime.families) }),
@@ -29,7 +28,7 @@ const version = command({
   summary: "Print Reins's version",
   examples: ['--version'],
   ...LOCAL,
-  toleratesBadConfig: true,
+  exemptFrom: ['badConfig'] as const,
   run: async () => ({ version: REINS_VERSION }),
   render: (data) => `reins ${data.version}`,
 });
@@ -39,7 +38,7 @@ const demo = command({
   summary: 'Drive a small sample site, and print each command with its reply',
   examples: ['demo'],
   ...LOCAL,
-  terminalOnly: true,
+  role: 'terminal',
   deadlineMs: (_, { timeout }) => 8 * timeout,
   run: async (_, context) => ({ steps: await (await import('./demo.ts')).runDemo(context) }),
   render: ({ steps }) =>

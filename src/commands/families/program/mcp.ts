@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
-import { command } from '../../../pipeline/command.ts';
+import { command, LOCAL } from '../../../pipeline/command.ts';
 import { PartialFailure } from '../../../pipeline/reply.ts';
 import { TOOL_PROFILES } from '../../../settings/groups/chat.ts';
 import { type McpResult, waysIn } from '../../ways-in.ts';
-import { LOCAL } from './traits.ts';
 
 const RESULT_FLAGS = {
   toolPrefix: arg
@@ -16,7 +15,12 @@ const RESULT_FLAGS = {
   maxReplyTokens: arg.integer('Cut a reply after this many tokens of 4 bytes', { min: 100 }).default(10_000),
 };
 
-const SERVER = { ...LOCAL, effect: 'write' as const, terminalOnly: true, deadlineMs: () => Number.POSITIVE_INFINITY };
+const SERVER = {
+  ...LOCAL,
+  effect: 'write' as const,
+  role: 'terminal' as const,
+  deadlineMs: () => Number.POSITIVE_INFINITY,
+};
 
 function loadMcp() {
   if (waysIn.loadMcp) return waysIn.loadMcp();

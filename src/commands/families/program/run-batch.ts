@@ -1,8 +1,8 @@
 import { ReinsError, toReinsError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
-import type { Notice } from '../../../page/page.ts';
+import type { WordedNotice } from '../../../page/notices.ts';
 import { formatReport, type Report } from '../../../page/report/report.ts';
-import { confine } from '../../../pipeline/checks/tool-settings.ts';
+import { checkToolSettings } from '../../../pipeline/checks/tool-settings.ts';
 import { type BaseContext, reachOf } from '../../../pipeline/command.ts';
 import { parse } from '../../../pipeline/command-line/parse.ts';
 import { type Call, execute } from '../../../pipeline/execute.ts';
@@ -25,8 +25,8 @@ interface StepResult {
   error: string | null;
   code?: string;
   hint?: string;
-  report?: Report;
-  news?: Notice[];
+  report?: Report<WordedNotice>;
+  news?: WordedNotice[];
   warning?: string;
 }
 
@@ -42,12 +42,13 @@ function callFor(words: string[], context: BaseContext): Call {
   const refuse = (code: 'usage' | 'denied', what: string) => new ReinsError(code, `A step of a batch cannot ${what}.`);
   // The set-up commands would run in the daemon, far from the terminal that they may need.
   const isSetUp = command.scope === 'local' && command.effect === 'write' && reachOf(command) !== 'session';
-  if (command.terminalOnly || command.words === 'batch' || isSetUp) throw refuse('usage', `be \`${command.words}\``);
+  if (command.role === 'terminal' || command.words === 'batch' || isSetUp)
+    throw refuse('usage', `be \`${command.words}\``);
   if (options.namespace !== undefined) throw refuse('usage', 'choose a namespace');
   if (context.caller.way !== 'mcp') return call;
   if (options.session !== undefined || reachOf(command, input) === 'daemon')
     throw refuse('denied', "reach beyond the tool call's session");
-  return confine(call, context);
+  return checkToolSettings(call, context);
 }
 
 function linesOf(number: number, { text, error, report, news, warnings }: Reply, showsChanges: boolean): string[] {
@@ -77,8 +78,8 @@ export async function runBatch({ commands, bail, omitCommand }: BatchInput, cont
     if (command.effect === 'write' && settings.report) await summed?.beforeAction();
     if (caller.way !== 'cli') caller.progress?.(`Step ${number} of ${steps.length}: ${command.words}`);
     const call = { command, input, options: { ...context.options, ...options } };
-    const reply = await execute(runtime, call, { ...caller, readStdin, signal: op.signal });
-    reply.warnings = reply.warnings.filter((warning) => !ofSettings.includes(warning));
+    const whole = await execute(runtime, call, { ...caller, readStdin, signal: op.signal });
+    const reply = { ...whole, warnings: whole.warnings.filter((warning) => !ofSettings.includes(warning)) };
     if (reply.report) summed?.add(reply.report);
     if (command.words === 'snapshot' && !reply.error && input.selector === undefined) summed?.reset();
     lines.push(...linesOf(number, reply, !summed));

@@ -4,8 +4,7 @@ import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { packagePath } from '../../../base/package.ts';
 import { columns, oneLine, quote, shorten } from '../../../base/text.ts';
-import { type BaseContext, command } from '../../../pipeline/command.ts';
-import { LOCAL } from './traits.ts';
+import { type BaseContext, command, LOCAL } from '../../../pipeline/command.ts';
 
 const SKILLS = { ...LOCAL, profiles: ['state' as const] };
 

@@ -1,17 +1,7 @@
 import type { Build } from '../../../hosts/find-browser.ts';
 import type { Installer } from '../../../hosts/install/run-program.ts';
 import type { BaseContext } from '../../../pipeline/command.ts';
-
-/** Runs in the caller's process, and needs no browser. */
-export const LOCAL = {
-  scope: 'local' as const,
-  reach: 'machine' as const,
-  output: 'own' as const,
-  effect: 'read' as const,
-  policy: [],
-  duringDialog: 'run' as const,
-  profiles: [],
-};
+import { LOCAL } from '../../../pipeline/command.ts';
 
 export const SET_UP = {
   ...LOCAL,

@@ -82,7 +82,7 @@ export const upgrade = command({
   args: { source: arg.text('The tarball or git URL to install').optional() },
   flags: { dryRun: arg.flag('Only print the commands') },
   ...SET_UP,
-  toleratesBadConfig: true,
+  exemptFrom: ['badConfig'] as const,
   async run({ source, dryRun }, context) {
     const { way, cwd } = context.caller;
     if (source && way === 'mcp') throw new ReinsError('denied', 'A tool call cannot choose what to install.');

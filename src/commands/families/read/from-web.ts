@@ -1,7 +1,7 @@
 import { ReinsError } from '../../../base/errors.ts';
 import { briefUrl } from '../../../base/urls.ts';
-import { limitsOf } from '../../../pipeline/checks/policy.ts';
 import type { BaseContext } from '../../../pipeline/command.ts';
+import { limitsOf } from '../../../pipeline/limits.ts';
 import type { Settings } from '../../../settings/table.ts';
 import { openRoutesOut } from './routes-out.ts';
 import { type Found, findNearest, findPage } from './sources.ts';

@@ -4,12 +4,11 @@ import { messageOf, ReinsError } from '../../../base/errors.ts';
 import { Operation } from '../../../base/operation.ts';
 import { stateOf } from '../../../base/state.ts';
 import { count, quote } from '../../../base/text.ts';
-import { command, type SessionContext, type TabContext } from '../../../pipeline/command.ts';
-import { ACTS_ON_TAB } from '../../../pipeline/traits.ts';
+import { ACTS_ON_TAB, command, type SessionContext, type TabContext } from '../../../pipeline/command.ts';
 import type { Session } from '../../../session/session.ts';
 import { writePrivate } from '../../../store/files.ts';
+import { openWithoutView } from '../../shared/navigate.ts';
 import { newOutputPath } from '../../shared/output-path.ts';
-import { visit } from '../../shared/visit.ts';
 import type { Recording, Stopped } from './recording.ts';
 
 const VIDEO_FPS = 30;
@@ -25,8 +24,6 @@ const recorderOf = stateOf((session: Session) => {
   });
   return state;
 });
-
-export const isRecording = (session: Session) => recorderOf(session).running !== undefined;
 
 const ARGS = {
   path: arg.path('A .webm or .mp4 file; without one, the last 30 frames are kept for `record frames`').optional(),
@@ -62,6 +59,7 @@ async function planFor({ path, fps, cursor, contactSheet }: Wanted, { op, caller
 
 async function stopRecording({ op, session }: SessionContext, running: Recording): Promise<Stopped> {
   recorderOf(session).running = undefined;
+  session.isRecording = false;
   op.waitingFor = 'ffmpeg, which goes on writing the video';
   const stopped = await op.race(running.stop());
   op.waitingFor = '';
@@ -80,15 +78,17 @@ async function startRecording(wanted: Wanted, context: TabContext, mayReplace: b
   state.isStarting = true;
   try {
     const previous = state.running && (await stopRecording(context, state.running));
-    if (wanted.url) await visit(context, wanted.url, undefined);
+    if (wanted.url) await openWithoutView(context, wanted.url, undefined);
     const { Recording } = await import('./recording.ts');
     const choose = () => (settings.tab === undefined ? session.active : session.tabs.get(tab.id))?.page;
     const recording = await Recording.start(op, choose, plan);
     state.running = state.last = recording;
+    session.isRecording = true;
     recording.onFailure((error) => {
       if (state.running !== recording) return;
       state.running = undefined;
-      session.tell('session', `The recording broke off. ${messageOf(error)}`);
+      session.isRecording = false;
+      session.notify({ type: 'recordingFailed', reason: messageOf(error) });
     });
     const { path, cursor, contactSheet } = wanted;
     return { started: true, path, fps: plan.fps, cursor, contactSheet, previous };
@@ -116,6 +116,7 @@ const starter = (words: string, summary: string, examples: string[], aliases?: s
     starts: true,
     policy: { of: ({ url }) => (url ? ['snapshot', 'navigate'] : ['snapshot']), all: ['snapshot', 'navigate'] },
     profiles: ['debug'],
+    policyNames: [words.replace('record ', 'recording_')],
     needs: ['screencast'],
     reach: 'machine',
     run: (wanted, context) => startRecording(wanted, context, words === 'record restart'),
@@ -135,6 +136,7 @@ const stop = command({
   ...ON_SESSION,
   policy: ['snapshot'],
   profiles: ['debug'],
+  policyNames: ['recording_stop'],
   deadlineMs: (_, { timeout }) => Math.max(timeout, SAVING_LIMIT_MS),
   async run(_, context) {
     const { running } = recorderOf(context.session);

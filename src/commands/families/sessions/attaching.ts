@@ -3,12 +3,13 @@ import { ReinsError } from '../../../base/errors.ts';
 import { count, oneLine, quote, shorten } from '../../../base/text.ts';
 import type { OpenPage } from '../../../engines/capabilities.ts';
 import { formatPageHeader } from '../../../page/report/report.ts';
-import { visitorOf } from '../../../pipeline/caller-identity.ts';
+import { identifyCaller } from '../../../pipeline/caller-identity.ts';
 import { type BaseContext, command } from '../../../pipeline/command.ts';
-import { reachSession } from '../../../pipeline/find-session.ts';
+import { findSession } from '../../../pipeline/find-session.ts';
+import { Redactor } from '../../../pipeline/redact.ts';
 import { isOffLimits } from '../../../session/attached-tabs.ts';
 import type { Session } from '../../../session/session.ts';
-import { switchIfFree, tabToGiveUp } from '../../shared/claimed-tabs.ts';
+import { switchIfFree, tabToGiveUp } from '../../shared/tab-claims.ts';
 import { OF_DAEMON } from './traits.ts';
 
 const LISTED_IN_ERRORS = 10;
@@ -19,7 +20,10 @@ const connect = command({
   details: 'The session shares the logins of that browser, unless --isolated is given.',
   examples: ['connect', 'connect 9222', 'connect wss://browser.example.com/cdp --isolated'],
   args: {
-    endpoint: arg.secret('A port, or an http, ws or wss address; without one, a browser is looked for').optional(),
+    endpoint: arg
+      .secret('A port, or an http, ws or wss address; without one, a browser is looked for')
+      .optional()
+      .with({ setting: 'cdp' }),
   },
   scope: 'daemon',
   reach: 'machine',
@@ -35,9 +39,9 @@ const connect = command({
     const key = endpoint ? 'cdp' : 'autoConnect';
     const isDecided = !endpoint && (isAttached || settings.cdp);
     const wish = { settings: { ...settings, [key]: endpoint ?? true }, sources: { ...sources, [key]: '--cdp' } };
-    const session = await reachSession(true, isDecided ? context : { ...context, ...wish });
-    using _attended = runtime.sessions.attend(op, session.name, settings.idleTimeout);
-    for (const { text } of session.takeNews()) warn(text);
+    const session = await findSession(true, isDecided ? context : { ...context, ...wish });
+    using _attended = runtime.sessions.markInUse(op, session.name, settings.idleTimeout);
+    for (const notice of session.takeNews()) warn(Redactor.of(session).word(notice).text);
     return { connected: true, browser: session.host.name, isolated: !session.isShared };
   },
   render: ({ browser, isolated }) =>
@@ -91,10 +95,10 @@ const attach = command({
       throw new ReinsError('denied', "That tab shows a file, or one of the browser's own pages.", { hint });
     }
     const tab = session.lookUpTab(page.id) ?? (await session.joinTab(op, page.id, { standing: 'attached' }));
-    tab.claim.check(visitorOf({ words: 'attach', effect: 'write' }, context, tab));
-    if (tab.isBorrowed) tab.standing = 'attached';
+    tab.claim.check(identifyCaller({ words: 'attach', effect: 'write' }, context, tab));
+    if (tab.belongsToPerson) tab.standing = 'attached';
     switchIfFree(context, tab);
-    await onTab(tab, async ({ act }) => tab.page.dialog ?? act(async () => {}, 'navigation'));
+    await onTab(tab, async ({ act }) => tab.page.dialog ?? act(async () => {}, { kind: 'view' }));
     return { tabId: tab.id, targetId: page.id, url: tab.page.url, title: page.title };
   },
   render: (tab) => `✓ Attached as ${tab.tabId}: ${formatPageHeader(tab)}`,

@@ -4,16 +4,22 @@ import { count } from '../../../base/text.ts';
 import { type BaseContext, command } from '../../../pipeline/command.ts';
 import { timeSpan } from '../../../session/claim.ts';
 import { DEFAULT_IDLE_MS } from '../../../session/sessions.ts';
-import { formatBoard } from '../../shared/tab-list.ts';
+import { formatTabStatus } from '../../shared/tab-claims.ts';
 import { describeSession, formatSession } from './summary.ts';
 import { OF_DAEMON } from './traits.ts';
 
 function describeDaemon({ runtime, settings: { namespace, maxCommands }, caller }: BaseContext) {
   if (!runtime.daemon) return null;
   return {
-    ...{ pid: process.pid, version: REINS_VERSION, namespace, socket: daemonAddress(caller.env, namespace).socket },
-    ...{ uptimeMs: Math.round(process.uptime() * 1000), megabytes: Math.round(process.memoryUsage.rss() / 2 ** 20) },
-    ...{ sessions: runtime.sessions.names.length, commands: runtime.load, maxCommands },
+    pid: process.pid,
+    version: REINS_VERSION,
+    namespace,
+    socket: daemonAddress(caller.env, namespace).socket,
+    uptimeMs: Math.round(process.uptime() * 1000),
+    megabytes: Math.round(process.memoryUsage.rss() / 2 ** 20),
+    sessions: runtime.sessions.names.length,
+    commands: runtime.load,
+    maxCommands,
   };
 }
 
@@ -33,13 +39,14 @@ const status = command({
   effect: 'read',
   policy: [],
   profiles: ['debug'],
+  exemptFrom: ['capacity', 'version'],
   output: 'page',
   run: async (_, context) => ({
     daemon: describeDaemon(context),
     sessions: context.runtime.sessions.summarize().map(describeSession),
   }),
   render: ({ daemon: running, sessions }) =>
-    [formatDaemon(running), ...sessions.map((each) => `${formatSession(each)}\n${formatBoard(each.tabs)}`)].join(
+    [formatDaemon(running), ...sessions.map((each) => `${formatSession(each)}\n${formatTabStatus(each.tabs)}`)].join(
       '\n\n',
     ),
 });
@@ -52,6 +59,7 @@ const daemonStatus = command({
   effect: 'read',
   policy: [],
   profiles: [],
+  exemptFrom: ['capacity', 'version'],
   run: async (_, context) => ({ running: context.runtime.daemon !== undefined, daemon: describeDaemon(context) }),
   render: ({ daemon: running }) => formatDaemon(running),
 });
@@ -83,7 +91,7 @@ const daemonStop = command({
   effect: 'write',
   policy: [],
   profiles: [],
-  toleratesBadPolicy: true,
+  exemptFrom: ['capacity', 'version', 'badPolicy'],
   deadlineMs: (_, { timeout }) => Math.max(timeout, 45_000),
   async run(_, { runtime }) {
     const sessions = await runtime.sessions.closeAll();

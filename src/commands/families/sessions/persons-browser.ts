@@ -23,7 +23,7 @@ const setup = command({
   examples: ['setup', 'setup --wait 0'],
   flags: { wait: arg.duration('How long to wait for it: 5m at a terminal, otherwise 0').optional() },
   ...READS_HERE,
-  terminalOnly: true,
+  role: 'terminal',
   policy: [],
   profiles: [],
   deadlineMs: ({ wait = 300_000 }, { timeout }) => wait + timeout,

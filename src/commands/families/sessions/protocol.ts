@@ -11,7 +11,7 @@ import type { Session } from '../../../session/session.ts';
 /** Whoever speaks the protocol can do all that any command can. */
 const EVERY_POWER = [...POLICY_CATEGORIES];
 
-const relayOf = async (session: Session) => (await import('../../../session/cdp-relay.ts')).relayOf(session);
+const relayOf = async (session: Session) => (await import('./cdp-relay.ts')).relayOf(session);
 
 const getCdpUrl = command({
   words: 'get cdp-url',
@@ -25,6 +25,7 @@ const getCdpUrl = command({
   duringDialog: 'run',
   policy: EVERY_POWER,
   profiles: [],
+  policyNames: ['cdp_url'],
   run: async (_, { session }) => ({
     cdpUrl: (session.isShared && session.host.endpoint) || `ws://${await relayOf(session)}`,
   }),
@@ -40,10 +41,10 @@ const inspect = command({
   output: 'own',
   effect: 'read',
   duringDialog: 'run',
-  skipsQueue: true,
-  needs: ['rawProtocol'],
+  exemptFrom: ['queue', 'capacity'] as const,
   policy: EVERY_POWER,
   profiles: ['debug'],
+  needs: ['rawProtocol', 'rendering'],
   async run(_, { op, session, page }) {
     const { host, context } = session;
     const isSolePage = context.capabilities.openPages?.solePageId;
@@ -86,10 +87,10 @@ const cdp = command({
       throw new ReinsError('usage', 'A method is written as Domain.name, such as Page.reload.');
     if (/^(Page\.navigate|Target\.createTarget)$/.test(method) && params.url)
       checkScheme(completeUrl(String(params.url)), context);
-    // It may have had its effect, so it must not be sent again if the page moves on.
-    page.inputs++;
     op.waitingFor = `the browser to answer ${method}`;
-    return { result: await op.race(need(session.context, 'rawProtocol').send(page.driver, method, params)) };
+    return {
+      result: await page.mutate(op, () => need(session.context, 'rawProtocol').send(page.driver, method, params)),
+    };
   },
   render: ({ result }) => JSON.stringify(result, null, 2),
 });

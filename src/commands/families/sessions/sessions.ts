@@ -4,9 +4,8 @@ import { dirname, join, resolve } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { daemonAddress } from '../../../base/home.ts';
 import { count, oneLine } from '../../../base/text.ts';
-import { pendingIn } from '../../../pipeline/checks/confirmation.ts';
 import { command } from '../../../pipeline/command.ts';
-import { loginStatus } from '../../../session/logins/status.ts';
+import { Redactor } from '../../../pipeline/redact.ts';
 import { describeSession, formatSession } from './summary.ts';
 import { OF_DAEMON, READS_HERE } from './traits.ts';
 
@@ -22,20 +21,21 @@ const close = command({
   policy: [],
   profiles: ['core'],
   reach: { of: ({ all }) => (all ? 'daemon' : 'session') },
-  toleratesBadPolicy: true,
+  exemptFrom: ['capacity', 'version', 'badPolicy'],
   async run({ all }, { runtime, settings, warn }) {
     const { sessions: running, daemon } = runtime;
     // What waits for a confirmation would keep the daemon running.
-    pendingIn(runtime).dropWhere(({ session }) => all || session === settings.session);
+    runtime.confirmations.dropWhere(({ session }) => all || session === settings.session);
     const names = running.names.filter((name) => all || name === settings.session);
     const closing = names.flatMap((name) => running.peek(name) ?? []);
     const own = running.peek(settings.session);
     // What was left untold is of no use now, but what happens while closing is.
     for (const session of closing) session.takeNews();
     await (all ? running.closeAll() : running.close(settings.session));
-    for (const session of closing) for (const { text } of session.takeNews()) warn(text);
+    for (const session of closing)
+      for (const notice of session.takeNews()) warn(Redactor.of(session).word(notice).text);
     if (all || running.isEmpty) daemon?.stopLingering();
-    return { closed: true, sessions: names, detached: own?.host?.kind === 'attached', ...(own && loginStatus(own)) };
+    return { closed: true, sessions: names, detached: own?.host?.kind === 'attached', ...(own && own.logins.status) };
   },
   deadlineMs: (_, { timeout }) => Math.max(timeout, 45_000),
   render({ sessions: names, detached }, { all }) {
@@ -116,10 +116,13 @@ const sessionInfo = command({
   async run(_, { runtime, settings: { session: name, namespace }, caller }) {
     const summary = runtime.sessions.summarize().find(({ session: each }) => each.name === name);
     return {
-      ...{ session: name, namespace, active: summary !== undefined, version: REINS_VERSION },
+      session: name,
+      namespace,
+      active: summary !== undefined,
+      version: REINS_VERSION,
       pid: runtime.daemon ? process.pid : null,
       socketDir: dirname(daemonAddress(caller.env, namespace).socket),
-      runtime: summary ? { ...describeSession(summary), ...loginStatus(summary.session) } : null,
+      runtime: summary ? { ...describeSession(summary), ...summary.session.logins.status } : null,
     };
   },
   render({ session: name, namespace, pid, version, runtime }) {

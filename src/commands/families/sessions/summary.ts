@@ -1,18 +1,24 @@
 import { count, oneLine } from '../../../base/text.ts';
 import { timeSpan } from '../../../session/claim.ts';
 import type { SessionSummary } from '../../../session/sessions.ts';
-import { boardOf } from '../../shared/tab-list.ts';
+import { tabStatusOf } from '../../shared/tab-claims.ts';
 
 export function describeSession({ session, state, commands, idleTimeoutMs, startedAt, usedAt }: SessionSummary) {
   const { name, host, settings, recoveries } = session;
   return {
-    ...{ name, state, commands, idleTimeoutMs, startedAt, usedAt, recoveries },
+    name,
+    state,
+    commands,
+    idleTimeoutMs,
+    startedAt,
+    usedAt,
+    recoveries,
     browser: state === 'starting' ? null : { kind: host.kind, name: host.name },
     engine: settings.engine,
     headed: settings.headed,
     isolated: state === 'starting' ? null : !session.isShared,
     profile: settings.profile ?? null,
-    tabs: boardOf(session),
+    tabs: tabStatusOf(session),
   };
 }
 

@@ -4,7 +4,7 @@ export const OF_DAEMON = {
   reach: 'daemon',
   output: 'own',
   duringDialog: 'run',
-  alwaysAnswers: true,
+  exemptFrom: ['capacity'] as const,
 } as const;
 
 export const READS_HERE = {

@@ -4,10 +4,9 @@ import { capture } from '../../../page/snapshot/capture.ts';
 import { hasRef } from '../../../page/snapshot/format.ts';
 import { hintsOf, view } from '../../../page/snapshot/view.ts';
 import { resolve } from '../../../page/targets.ts';
-import { command } from '../../../pipeline/command.ts';
-import { READS_TAB } from '../../../pipeline/traits.ts';
-import { notePageSeen } from '../../shared/page-seen.ts';
+import { command, READS_TAB } from '../../../pipeline/command.ts';
 import type { RefsData } from '../../shared/snapshot-history.ts';
+import { notePageSeen } from '../../shared/snapshot-history.ts';
 import { recordRevision, renderDelta } from './delta.ts';
 import { search } from './search.ts';
 
@@ -24,7 +23,8 @@ const snapshot = command({
     boxes: arg.flag("Show each control's x, y, width and height in the top page's viewport"),
     maxTokens: arg
       .integer('Fit in this many tokens of 4 bytes, the viewport first', { min: 16, max: 100_000 })
-      .optional(),
+      .optional()
+      .with({ defaultForModels: 'reportTokens' }),
     delta: arg.flag('Only what differs from the last snapshot with the same options'),
     full: arg.flag('With --delta, start again from the whole'),
   },

@@ -6,8 +6,7 @@ import { capture, type Entry } from '../../../page/snapshot/capture.ts';
 import { formatEntries, hasRef } from '../../../page/snapshot/format.ts';
 import { keep, parentsOf } from '../../../page/snapshot/outline.ts';
 import { resolve } from '../../../page/targets.ts';
-import { command } from '../../../pipeline/command.ts';
-import { READS_TAB } from '../../../pipeline/traits.ts';
+import { command, READS_TAB } from '../../../pipeline/command.ts';
 
 const AROUND = 80;
 const CONTROLS_BESIDE = 6;

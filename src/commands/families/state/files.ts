@@ -1,13 +1,14 @@
 // The commands that look after saved logins, and need no browser.
+
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { columns, count, oneLine, quote } from '../../../base/text.ts';
+import { shaped } from '../../../guard/shapes.ts';
 import { type BaseContext, command } from '../../../pipeline/command.ts';
-import { shaped } from '../../../session/logins/shaped.ts';
-import { restoreNameOf } from '../../../session/logins/status.ts';
+import { restoreNameOf } from '../../../session/logins/logins.ts';
 import type { LoginState } from '../../../store/login-state.ts';
 import {
   agentBrowserStates,

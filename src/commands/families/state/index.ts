@@ -35,7 +35,7 @@ const stateLoad = command({
   summary: "Add a file's cookies and storage to the session",
   details: "Reads Playwright's and agent-browser's files too. No request is sent: reload a page that is already open.",
   examples: ['state load login.json'],
-  args: { path: arg.path('A file, or the name of a saved login') },
+  args: { path: arg.path('A file, or the name of a saved login').with({ isRead: true }) },
   scope: 'session',
   reach: 'session',
   starts: true,
@@ -43,7 +43,7 @@ const stateLoad = command({
   policy: ['state'],
   duringDialog: 'run',
   profiles: ['state'],
-  readsFiles: ['path'],
+  needs: ['storageOfClosedOrigins'],
   async run({ path }, context) {
     const file = await readNamedState(path, context);
     return { loaded: true, path: file.path, ...(await loadState(context.op, context.session, file, context.warn)) };

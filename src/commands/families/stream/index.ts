@@ -39,7 +39,7 @@ export function streamOnFixedPorts(runtime: Runtime): void {
     const { settings } = session;
     if (settings.streamPort === undefined) return;
     const opened = open(runtime, session, settings.streamPort, settings).then(ignore, (error: unknown) =>
-      session.tell('session', `The stream has not started. ${messageOf(error)} Try \`reins stream enable --port 0\`.`),
+      session.notify({ type: 'streamFailed', reason: messageOf(error) }),
     );
     session.beforeReply.add(() => opened);
   });

@@ -3,9 +3,9 @@ import { createServer, type IncomingMessage } from 'node:http';
 import { WebSocketServer } from 'ws';
 import { listen, MOST_MESSAGE_BYTES, refuseUpgrade, webAddress } from '../../../base/http-server.ts';
 import { isToken, newToken } from '../../../base/tokens.ts';
-import { activityOf } from '../../../live/command-feed.ts';
+import { commandFeedOf } from '../../../live/command-feed.ts';
 import { Viewer } from '../../../live/viewer.ts';
-import { onlookerOf } from '../../../live/viewer-options.ts';
+import { viewerOptionsOf } from '../../../live/viewer-options.ts';
 import type { Runtime } from '../../../pipeline/runtime.ts';
 import type { Session } from '../../../session/session.ts';
 import type { Settings } from '../../../settings/table.ts';
@@ -44,7 +44,7 @@ export async function openStream(
     const refusal = refusalOf(request, query);
     if (refusal) return refuseUpgrade(socket, refusal);
     sockets.handleUpgrade(request, socket, head, (client) => {
-      const viewer = new Viewer(client, { ...onlookerOf(runtime, session), query, choose: () => session.active });
+      const viewer = new Viewer(client, { ...viewerOptionsOf(runtime, session), query, choose: () => session.active });
       viewers.add(viewer);
       client.on('close', () => viewers.delete(viewer));
     });
@@ -54,7 +54,7 @@ export async function openStream(
   const broadcast = (name: string, type: string, fields: object) => {
     if (name === session.name) for (const viewer of viewers) viewer.send(type, fields);
   };
-  const activity = activityOf(runtime);
+  const activity = commandFeedOf(runtime);
   const subscriptions = [
     activity.on('started', ({ session: name, id, action, params }) =>
       broadcast(name, 'command', { id, action, params }),

@@ -30,7 +30,7 @@ export const doctor = command({
     quick: arg.flag('Leave out the trial launch'),
   },
   ...SET_UP,
-  toleratesBadConfig: true,
+  exemptFrom: ['badConfig'] as const,
   async run(input, context) {
     const checks = await (await import('./checks.ts')).runChecks(input, context);
     const failed = checks.filter(({ status }) => status === 'fail').length;

@@ -1,12 +1,12 @@
 // Lets another program speak the protocol to one session. A launched browser has no port, so this stands in for one.
 import { createServer } from 'node:http';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { ignore } from '../base/errors.ts';
-import { listen, refuseUpgrade } from '../base/http-server.ts';
-import { stateOf } from '../base/state.ts';
-import { isToken, newToken } from '../base/tokens.ts';
-import { need } from '../engines/capabilities.ts';
-import type { Session } from './session.ts';
+import { ignore } from '../../../base/errors.ts';
+import { listen, refuseUpgrade } from '../../../base/http-server.ts';
+import { stateOf } from '../../../base/state.ts';
+import { isToken, newToken } from '../../../base/tokens.ts';
+import { need } from '../../../engines/capabilities.ts';
+import type { Session } from '../../../session/session.ts';
 
 /** A client that reads nothing is dropped, before what it has not read fills the daemon's memory. */
 const MOST_UNREAD_BYTES = 256 * 2 ** 20;

@@ -1,0 +1,76 @@
+// What is set up in each browser that a session gets, once it has a context and before it has a tab.
+
+import type { Operation } from '../base/operation.ts';
+import { need } from '../engines/capabilities.ts';
+import type { LaunchRequest } from '../hosts/host.ts';
+import type { Page } from '../page/page.ts';
+import { reactHookScript } from '../page/react.ts';
+import { restoreNameOf } from './logins/logins.ts';
+import { captureState, followOrigins } from './logins/state.ts';
+import type { Session } from './session.ts';
+
+async function setUpNetwork(op: Operation, session: Session): Promise<void> {
+  const log = session.requests;
+  session.onClose(() => log.events.emit('closed', undefined));
+  // A browser that replaces a dead one has granted nothing yet.
+  if (session.pageSetup.emulatesPosition && !session.isShared) await op.race(need(session.context, 'geolocation')());
+  await session.setUpEachTab((tab) => {
+    const { lineage } = tab;
+    const { events } = tab.page.driver;
+    for (const name of ['request', 'backgroundRequest'] as const) {
+      events.on(name, (request) => log.begin(request, lineage));
+      events.on(`${name}Ended`, (request) => log.end(request));
+    }
+    return session.pageSetup.adopt(tab);
+  });
+}
+
+/** Says once for each document that it has tools. Their names are the page's text, and wait to be asked for. */
+function announceWebTools(page: Page): Promise<void> | undefined {
+  const { webTools } = page.driver.capabilities;
+  let announcedFor: string | undefined;
+  webTools?.events.on('changed', () => {
+    const { documentId } = page.driver.mainFrame;
+    if (announcedFor === documentId || !webTools.list().length) return;
+    announcedFor = documentId;
+    page.notify({ type: 'webToolsOffered' });
+  });
+  return webTools?.enable();
+}
+
+async function setUpInspection(session: Session): Promise<void> {
+  const { enable, webmcp } = session.settings;
+  const reactHook = enable?.includes('react-devtools') ? await reactHookScript() : undefined;
+  await session.setUpEachTab(({ page }) => {
+    return Promise.all([webmcp && announceWebTools(page), reactHook && need(page.driver, 'initScripts')(reactHook)]);
+  });
+}
+
+async function loadFile(op: Operation, session: Session, path: string): Promise<void> {
+  const { readStateFile } = await import('../store/state-file.ts');
+  const { loadState } = await import('./logins/load.ts');
+  const file = await readStateFile(path, session.settings.encryptionKey);
+  await loadState(op, session, file, (message) => session.notify({ type: 'warning', message }));
+}
+
+async function setUpLogins(op: Operation, session: Session, { settings, env }: LaunchRequest): Promise<void> {
+  const { logins } = session;
+  await followOrigins(session);
+  const name = restoreNameOf(settings);
+  // After a crash the checkpoint is newer than any file.
+  if (!session.recoveries && (name || settings.state)) {
+    if (name) logins.restorer = new (await import('./logins/restore.ts')).Restorer(session, name, env);
+    await logins.restorer?.load(op);
+    // Second, so that a file which was asked for by name wins.
+    if (settings.state) await loadFile(op, session, settings.state);
+    await captureState(op, session);
+  }
+  logins.restorer?.watch();
+}
+
+/** A failure fails the session's start, or its recovery. */
+export async function setUpSession(op: Operation, session: Session, request: LaunchRequest): Promise<void> {
+  await setUpNetwork(op, session);
+  await setUpInspection(session);
+  await setUpLogins(op, session, request);
+}
