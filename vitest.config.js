@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 
 /** Tests that import source files run no page code; those that do go through the built command. */
@@ -7,17 +8,50 @@ const withoutPageScripts = {
   load: (id) => (id.startsWith('\0inpage:') ? "export default ''" : undefined),
 };
 
-export default defineConfig({
+const SMOKE = 'test/cli/smoke.test.js';
+const LAUNCHER = 'test/cli/launcher.test.js';
+/** Between them, these use all that a client does: starting a daemon, stdin, streamed output and signals. */
+const FOR_BOTH_CLIENTS = [SMOKE, 'test/daemon/daemon.test.js', 'test/commands/batch.test.js', 'test/chat/chat.test.js'];
+
+const files = readdirSync(new URL('test', import.meta.url), { recursive: true })
+  .filter((name) => name.endsWith('.test.js'))
+  .map((name) => `test/${name.replaceAll('\\', '/')}`)
+  .filter((file) => file !== LAUNCHER);
+
+/** A test gets a browser or a daemon only from these helpers, so a file's imports decide its tier. */
+const isSlow = (file) =>
+  file !== SMOKE && /support\/(reins|home|hooked-page)\.js/.test(readFileSync(new URL(file, import.meta.url), 'utf8'));
+
+// A project that extended the root would inherit `maxWorkers`, and then ignore the option of that name.
+const project = (name, include, { globalSetup = [], setupFiles = [] } = {}) => ({
   plugins: [withoutPageScripts],
   define: { REINS_VERSION: '"0.0.0"' },
   test: {
-    include: ['test/**/*.test.js'],
+    name,
+    include,
+    globalSetup,
+    setupFiles: ['test/support/seed.js', ...setupFiles],
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 3,
     // A poll ends as soon as it holds, so a long limit costs only a test that fails.
     expect: { poll: { timeout: 30_000 } },
-    globalSetup: ['test/support/launcher.js'],
-    setupFiles: ['test/support/seed.js'],
+  },
+});
+
+export default defineConfig({
+  test: {
+    maxWorkers: 3,
+    reporters: ['default', './test/support/skip-reporter.js'],
+    projects: [
+      project(
+        'quick',
+        files.filter((file) => !isSlow(file)),
+      ),
+      project('browser', files.filter(isSlow)),
+      project('launcher', [LAUNCHER, ...FOR_BOTH_CLIENTS], {
+        globalSetup: ['test/support/launcher.js'],
+        setupFiles: ['test/support/needs-launcher.js'],
+      }),
+    ],
   },
 });

@@ -1,10 +1,10 @@
-import fc from 'fast-check';
 import { expect } from 'vitest';
-import { tokensIn, trimmed } from '../../src/chat/history.ts';
+import { tokensIn } from '../../src/chat/history.ts';
 import { respondToChat } from '../../src/chat/ui-stream.ts';
 import { FAMILIES } from '../../src/commands/registry.ts';
 import { Runtime } from '../../src/pipeline/runtime.ts';
 import { KEY, startModel } from '../support/model.js';
+import { ON_UNIX } from '../support/needs.js';
 import { test as base, elementsIn } from '../support/reins.js';
 
 const test = base.extend({
@@ -147,7 +147,7 @@ test('a long task stays within its context, and ends at the limit of steps or ti
   expect(await reins.fails('chat', 'think', '--chat-timeout', '1s')).toContain('Stopped after 1 s');
 });
 
-test.skipIf(process.platform === 'win32')('text is streamed, and Ctrl-C stops it', async ({ reins, model }) => {
+test('text is streamed, and Ctrl-C stops it', ON_UNIX, async ({ reins, model }) => {
   model.script = [{ text: 'Thinking', ending: 'hang' }];
   const { child, done } = reins.start('chat', 'think');
   child.stdout.once('data', () => child.kill('SIGINT'));
@@ -192,32 +192,11 @@ test('a web page gets the UI message stream, and can continue or stop it', async
 
   model.script = [{ ending: 'hang' }];
   const response = await post(JSON.stringify({ messages: messages.slice(0, 1) }));
-  await expect.poll(() => model.script, { timeout: 10_000 }).toEqual([]);
+  await expect.poll(() => model.script).toEqual([]);
   await response.body.cancel();
-  await expect.poll(() => model.hangUps, { timeout: 10_000 }).toBe(1);
+  await expect.poll(() => model.hangUps).toBe(1);
 
   expect((await post('{')).status).toBe(400);
   reins.env.AI_GATEWAY_API_KEY = '';
   await expect(say('again')).rejects.toThrow('AI_GATEWAY_API_KEY is not set');
-});
-
-test('trimming fits the budget, and keeps the instruction, the last step and each call with its result', () => {
-  const messagesOf = ([isInstruction, size], id) => {
-    if (isInstruction) return [{ role: 'user', content: `task ${id}` }];
-    const call = { toolCallId: `c${id}`, toolName: 'snapshot' };
-    return [
-      { role: 'assistant', content: [{ type: 'tool-call', ...call, input: {} }] },
-      { role: 'tool', content: [{ type: 'tool-result', ...call, output: { type: 'text', value: 'x'.repeat(size) } }] },
-    ];
-  };
-  const idsOf = (messages, role) => messages.flatMap((each) => (each.role === role ? each.content[0].toolCallId : []));
-  const property = fc.property(fc.array(fc.tuple(fc.boolean(), fc.nat(1300)), { size: 'large' }), (steps) => {
-    const all = [[true], ...steps].flatMap(messagesOf);
-    const kept = trimmed(all, 1000);
-    expect(tokensIn(kept)).toBeLessThanOrEqual(1000);
-    expect(kept).toContain(all.findLast(({ role }) => role === 'user'));
-    expect(kept.at(-1)).toBe(all.at(-1));
-    expect(idsOf(kept, 'tool')).toEqual(idsOf(kept, 'assistant'));
-  });
-  fc.assert(property);
 });

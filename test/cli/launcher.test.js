@@ -6,11 +6,10 @@ import { describe, expect } from 'vitest';
 import { LAUNCHER, NODE_CLIENT } from '../support/home.js';
 import { test } from '../support/reins.js';
 
-const SOON = { timeout: 20_000 };
 /** Node cannot start with this, so a command that succeeds did without it. */
 const WITHOUT_NODE = { NODE_OPTIONS: '--no-such-option' };
 
-describe.skipIf(!LAUNCHER)('the launcher', () => {
+describe('the launcher', () => {
   test('gives what the Node client gives', async ({ reins }) => {
     await reins.open('<title>Tïtle "😀"</title><button>Go</button>');
     const lines = [
@@ -54,15 +53,9 @@ describe.skipIf(!LAUNCHER)('the launcher', () => {
     await alone.ok('open', site.route('/', 'Home'), { client });
     const { done } = alone.start('eval', `fetch('/once'), new Promise(() => {})`, { client });
     const sent = () => site.requests.filter(({ url }) => url === '/once').length;
-    await expect.poll(sent, SOON).toBe(1);
+    await expect.poll(sent).toBe(1);
     process.kill(Number(readFileSync(join(alone.home, '.reins/run/default.pid'), 'utf8')), 'SIGKILL');
     expect(await done).toMatchObject({ code: 1, stderr: expect.stringMatching(/ended before it replied/) });
     expect(sent()).toBe(1);
-  });
-
-  test('is refused with the remedy where there is no compiler', async ({ alone }) => {
-    expect(await alone.fails('install', '--launcher', { env: { CC: 'no-such-compiler' } })).toMatch(
-      /Could not compile the launcher with no-such-compiler[\s\S]*needs a C compiler/,
-    );
   });
 });

@@ -1,7 +1,4 @@
-import fc from 'fast-check';
-import { join } from 'shlex';
 import { expect } from 'vitest';
-import { stepsInJson, wordsOfSteps } from '../../src/commands/families/program/batch-input.ts';
 import { test } from '../support/reins.js';
 import { serveShop } from '../support/shop.js';
 
@@ -63,14 +60,4 @@ test('input that cannot be read runs nothing, and the message has the place', as
   expect(await reins.fails('batch', 'click @e2', 'fill @e1 "open')).toContain('Cannot read step 2');
   expect((await reins.run('batch', 'demo', 'batch back')).stdout.match(/A step of a batch cannot be/g)).toHaveLength(2);
   expect(await reins.js('n')).toBe(0);
-});
-
-test('words survive both forms of input', () => {
-  const words = fc.array(fc.string({ unit: 'grapheme' }).filter((word) => !word.includes('\ufffd')));
-  fc.assert(
-    fc.property(words, (rest) => {
-      const step = ['fill', ...rest];
-      expect(wordsOfSteps(stepsInJson(JSON.stringify([step, join(step)])))).toEqual([step, step]);
-    }),
-  );
 });

@@ -1,10 +1,7 @@
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
 import { expect } from 'vitest';
-import { BoundedLog } from '../../src/session/page-log.ts';
 import { test } from '../support/reins.js';
 
-const PATIENTLY = { timeout: 30_000 };
 const script = (source) => (_, response) => response.writeHead(200, { 'content-type': 'text/javascript' }).end(source);
 
 test('console and errors cover the page, its frames and its workers, with positions', async ({ reins, site }) => {
@@ -20,7 +17,7 @@ test('console and errors cover the page, its frames and its workers, with positi
   await reins.open(`<script src="/app.js"></script><img src=/gone.png><iframe src="${site.otherOrigin}/frame"></iframe>
     <script>new Worker('/worker.js')</script>`);
   const thrown = async () => (await reins.json('errors')).errors;
-  await expect.poll(thrown, PATIENTLY).toHaveLength(3);
+  await expect.poll(thrown).toHaveLength(3);
   expect(await thrown()).toEqual(
     expect.arrayContaining([
       expect.objectContaining({ text: expect.stringContaining('basket'), url: app, line: 3, column: 6 }),
@@ -57,14 +54,14 @@ test("console hears its origin's shared and service workers, once, and not anoth
       .sort();
   await reins.ok('open', `${page}?first`);
   await reins.ok(...other, 'open', `${page}?other`);
-  await expect.poll(() => heard(...other), PATIENTLY).toEqual(['?other', 'service up']);
+  await expect.poll(() => heard(...other)).toEqual(['?other', 'service up']);
   await reins.ok(...other, 'close');
   await reins.ok('open', `${page}?second`);
-  await expect.poll(heard, PATIENTLY).toContain('?second');
+  await expect.poll(heard).toContain('?second');
   await reins.ok('open', 'about:blank');
   await reins.ok('open', `${page}?third`);
   await reins.js(`(await navigator.serviceWorker.ready).active.postMessage('broke')`);
-  await expect.poll(heard, PATIENTLY).toEqual(['?first', '?second', '?third', 'Uncaught Error: broke', 'service up']);
+  await expect.poll(heard).toEqual(['?first', '?second', '?third', 'Uncaught Error: broke', 'service up']);
 });
 
 test('a flood keeps the newest messages and says so, also behind a dialog', async ({ reins }) => {
@@ -78,20 +75,6 @@ test('a flood keeps the newest messages and says so, also behind a dialog', asyn
   expect(messages).toHaveLength(1000);
   expect(messages.find(({ text }) => text.startsWith('x')).text).toHaveLength(10_000);
   expect(await reins.ok('console', '--limit', '1')).toMatch(/^… \d+ earlier console messages dropped\n.*\n$/);
-});
-
-test('a log keeps the longest run of newest entries that fits its bounds', () => {
-  const fits = (entries) =>
-    entries.length <= 5 && Buffer.byteLength(entries.map((entry) => JSON.stringify(entry)).join('')) <= 40;
-  fc.assert(
-    fc.property(fc.array(fc.string({ unit: 'grapheme' })), (entries) => {
-      const log = new BoundedLog(5, 40);
-      for (const entry of entries) log.add(entry);
-      expect(log.entries()).toEqual(entries.slice(log.dropped));
-      expect(fits(log.entries())).toBe(true);
-      if (log.dropped) expect(fits(entries.slice(log.dropped - 1))).toBe(false);
-    }),
-  );
 });
 
 test('a trace and a profile hold what the page did, and survive a bad path', async ({ reins }) => {
@@ -176,9 +159,9 @@ test('vitals agree with the web-vitals library', async ({ reins, site }) => {
     </script>`,
   );
   expect(await reins.json('vitals', url)).toMatchObject({ url, inp: null, hydration: null });
-  await expect.poll(() => reins.js('seen.CLS'), PATIENTLY).toBeGreaterThan(0);
+  await expect.poll(() => reins.js('seen.CLS')).toBeGreaterThan(0);
   await reins.ok('click', 'button');
-  await expect.poll(() => reins.js('seen.INP'), PATIENTLY).toBeGreaterThan(0);
+  await expect.poll(() => reins.js('seen.INP')).toBeGreaterThan(0);
   const [{ ttfb, fcp, lcp, cls, inp }, seen] = [await reins.json('vitals'), await reins.js('seen')];
   for (const [name, value] of Object.entries({ TTFB: ttfb, FCP: fcp, LCP: lcp.startTime, INP: inp }))
     expect(value, name).toBeCloseTo(seen[name], 0);

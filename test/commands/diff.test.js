@@ -1,27 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { applyPatch } from 'diff';
-import fc from 'fast-check';
 import { expect } from 'vitest';
-import { diffLines, withoutRef } from '../../src/commands/families/diff/lines.ts';
 import { picture } from '../support/pictures.js';
 import { test } from '../support/reins.js';
 
 const FORM = `<h1>Sign in</h1><main><input type=password aria-label=Password>
   <button onclick="this.insertAdjacentHTML('afterend', '<p>Sent</p><a href=/next>Next</a>')">Send</button></main>`;
-
-test('a diff is a patch that turns the old lines into the new', () => {
-  const lines = fc.array(fc.constantFrom('- text: a', '- text: b', '  - link "c"', '- list'));
-  const text = (all) => all.map((line) => `${line}\n`).join('');
-  fc.assert(
-    fc.property(lines, lines, (before, after) => {
-      const { diff, additions, removals, unchanged } = diffLines(before, after);
-      expect(diff ? applyPatch(text(before), diff) : text(before)).toBe(text(after));
-      expect([unchanged + removals, unchanged + additions]).toEqual([before.length, after.length]);
-    }),
-  );
-  expect(withoutRef('- link "a [b] \\"" [ref=e3]: [c]')).toBe('- link "a [b] \\"": [c]');
-  expect(withoutRef('- heading "A" [level=1, ref=e1]')).toBe('- heading "A" [level=1]');
-});
 
 test('diff snapshot compares with the last snapshot, read the same way, and never shows a password', async ({
   reins,

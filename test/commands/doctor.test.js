@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
+import { ON_LINUX } from '../support/needs.js';
 import { writePrograms } from '../support/programs.js';
 import { test } from '../support/reins.js';
 
@@ -26,7 +27,7 @@ test("`doctor -p` checks the provider's variables, needs no local browser and re
   });
 });
 
-test.runIf(process.platform === 'linux')('`doctor --webgpu` sees a render pass in software', async ({ alone }) => {
+test('`doctor --webgpu` sees a render pass in software', ON_LINUX, async ({ alone }) => {
   const flags = OFFLINE_FLAGS.filter((flag) => flag !== '--disable-gpu').map((flag) => `'${flag}'`);
   writePrograms(alone.home, { 'with-gpu': `exec "${BROWSER}" ${flags.join(' ')} "$@"` });
   const { webgpu } = await examine(alone, '--webgpu', '--timeout', '60s', '--executable-path', './bin/with-gpu');

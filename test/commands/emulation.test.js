@@ -146,7 +146,7 @@ test('routes, settings and init scripts come back with a tab that crashed', asyn
   await reins.ok('network', 'route', '/mock', '--status', '202');
   await reins.ok('addinitscript', 'window.early = true');
   await reins.run('cdp', 'Page.crash', '--timeout', '5s');
-  expect((await reins.run('get', 'title')).stderr).toContain('restored');
+  await expect.poll(async () => (await reins.run('get', 'title')).stderr).toContain('restored');
   expect(await reins.js(`Promise.all([innerWidth, window.early, ${get('/mock')}])`)).toEqual([640, true, 202]);
 });
 
@@ -160,7 +160,7 @@ test("a person's tab is left as it is until it is attached", async ({ alone, sit
     const port = () => readFileSync(join(profile, 'DevToolsActivePort'), 'utf8').split('\n')[0];
     await expect.poll(() => headersAt(site, '/mail') && port(), { timeout: 60_000 }).toBeTruthy();
     await alone.ok('connect', port());
-    await expect.poll(() => alone.ok('get', 'title'), { timeout: 20_000 }).toBe('Mail\n');
+    await expect.poll(() => alone.ok('get', 'title')).toBe('Mail\n');
     const [{ tabId }] = (await alone.json('tab')).tabs;
     await alone.open('<p>Work');
     await alone.ok('set', 'offline');

@@ -7,7 +7,6 @@ import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
 import { test } from '../support/reins.js';
 import { later } from '../support/site.js';
 
-const PATIENT = { timeout: 20_000 };
 const SECRET = '9f86d081884c7d659a2feaa0c55ad015';
 const GIF = Buffer.from('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7', 'base64');
 
@@ -29,7 +28,7 @@ function serveShop(site) {
 async function record(reins, url, startFlags, stopFlags = []) {
   await reins.ok('network', 'har', 'start', ...startFlags);
   await reins.ok('open', url);
-  await expect.poll(() => reins.js('document.title'), PATIENT).toContain('Café');
+  await expect.poll(() => reins.js('document.title')).toContain('Café');
   await reins.ok('open', 'about:blank');
   const { path } = await reins.json('network', 'har', 'stop', ...stopFlags);
   const text = readFileSync(path, 'utf8');
@@ -46,7 +45,7 @@ test('Playwright replays a recording with the site gone', async ({ reins, site }
     const page = await browser.newPage();
     await page.routeFromHAR(path);
     await page.goto(url);
-    await expect.poll(() => page.title(), PATIENT).toBe('Café 3€,4€');
+    await expect.poll(() => page.title()).toBe('Café 3€,4€');
     expect(await page.evaluate('[location.pathname, document.images[0].naturalWidth]')).toEqual(['/shop', 1]);
   } finally {
     await browser.close();

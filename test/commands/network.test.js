@@ -5,7 +5,6 @@ import { WebSocketServer } from 'ws';
 import { test } from '../support/reins.js';
 import { later } from '../support/site.js';
 
-const PATIENT = { timeout: 20_000 };
 const SECRET = '9f86d081884c7d659a2feaa0c55ad015';
 const JSON_TYPE = { 'content-type': 'application/json' };
 const json = (value, headers) => later(0, JSON.stringify(value), 200, { ...JSON_TYPE, ...headers });
@@ -19,7 +18,7 @@ const pathsOf = (requests) =>
   requests.map(({ url }) => new URL(url).pathname).filter((path) => path !== '/favicon.ico');
 
 async function detailOf(reins, filter, ...flags) {
-  await expect.poll(async () => (await listed(reins, '--filter', filter)).at(-1)?.durationMs, PATIENT).toBeDefined();
+  await expect.poll(async () => (await listed(reins, '--filter', filter)).at(-1)?.durationMs).toBeDefined();
   const { requestId } = (await listed(reins, '--filter', filter)).at(-1);
   return reins.json('network', 'request', requestId, ...flags);
 }
@@ -191,7 +190,7 @@ describe('the log', () => {
     site.route('/shared.js', script('onconnect = ({ ports: [port] }) => port.postMessage("up")'));
     const page = `<script>new SharedWorker('/shared.js').port.onmessage = ({ data }) => (document.title = data)</script>`;
     expect(await reins.ok('open', site.route('/app', page), '--wait-until', 'networkidle')).not.toContain('shared.js');
-    await expect.poll(() => reins.js('document.title'), PATIENT).toBe('up');
+    await expect.poll(() => reins.js('document.title')).toBe('up');
     expect(await detailOf(reins, '/shared.js')).toMatchObject({ status: 200 });
   });
 
@@ -260,10 +259,10 @@ describe('routes', () => {
     site.route('/worker.js', script(`${get('/mock')}.then(postMessage)`));
     await reins.open(`<script>window.got = []; onmessage = new Worker('/worker.js').onmessage = ({ data }) => got.push(data)</script>
       <iframe src="${site.otherOrigin}/frame"></iframe><button onclick="window.open('/popup')">Pop</button>`);
-    await expect.poll(() => reins.js('got'), PATIENT).toEqual(['mocked', 'mocked']);
+    await expect.poll(() => reins.js('got')).toEqual(['mocked', 'mocked']);
     expect(await reins.js(get('/hop'))).toBe('mocked');
     await reins.ok('click', 'button');
-    await expect.poll(() => reins.js('document.title', '--tab', 't2'), PATIENT).toBe('Mocked popup');
+    await expect.poll(() => reins.js('document.title', '--tab', 't2')).toBe('Mocked popup');
   });
 
   test('go before a service worker', async ({ reins, site }) => {
@@ -273,7 +272,7 @@ describe('routes', () => {
       onfetch = (event) => event.request.url.endsWith('/data') && event.respondWith(new Response('worker'))`),
     );
     await reins.open(`<script>navigator.serviceWorker.register('/sw.js')</script>`);
-    await expect.poll(() => reins.js(get('/data')), PATIENT).toBe('worker');
+    await expect.poll(() => reins.js(get('/data'))).toBe('worker');
     expect((await detailOf(reins, '/data')).servedBy).toBe('service worker');
     await reins.ok('network', 'route', '/data', '--body', 'route');
     expect(await reins.js(get('/data'))).toBe('route');

@@ -83,7 +83,7 @@ test.for([
 
   await reins.open('<div id=served><time>9</time></div><script src=/shop.js></script>');
   await expect
-    .poll(() => reins.json('vitals'), { timeout: 30_000 })
+    .poll(() => reins.json('vitals'))
     .toMatchObject({
       hydration: { endTime: expect.any(Number), duration: isDevelopment ? expect.any(Number) : null },
       hydratedComponents: [{ name: 'Clock' }],

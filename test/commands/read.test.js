@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect } from 'vitest';
+import { needs } from '../support/needs.js';
 import { test } from '../support/reins.js';
 import { later, startSite } from '../support/site.js';
 
@@ -159,27 +160,24 @@ const isIn = (content, code, indent) => content.replace(/^ +$/gm, '').includes(c
 const MANUAL = '/usr/share/doc/python3.11/html';
 const REAL_PAGES = ['library/tomllib', 'library/json', 'howto/enum'].map((name) => join(MANUAL, `${name}.html`));
 
-test.skipIf(!existsSync(MANUAL) && !process.env.CI)(
-  'a real page loses none of what the browser finds in it',
-  async ({ reins, site }) => {
-    const letters = (text) => text.replace(/\]\([^)]*\)/g, '').replace(/[^\p{L}\p{N}]/gu, '');
-    for (const path of REAL_PAGES) {
-      const url = site.route('/real', typed('text/html', readFileSync(path)));
-      const { content } = await reins.json('read', url);
-      await reins.ok('open', url, '--no-report');
-      const [texts, blocks] = await reins.js(`['h1, h2, h3, td', 'pre'].map((selector) =>
+test('a real page loses none of what the browser finds in it', needs(MANUAL), async ({ reins, site }) => {
+  const letters = (text) => text.replace(/\]\([^)]*\)/g, '').replace(/[^\p{L}\p{N}]/gu, '');
+  for (const path of REAL_PAGES) {
+    const url = site.route('/real', typed('text/html', readFileSync(path)));
+    const { content } = await reins.json('read', url);
+    await reins.ok('open', url, '--no-report');
+    const [texts, blocks] = await reins.js(`['h1, h2, h3, td', 'pre'].map((selector) =>
       [...document.querySelector('[role=main]').querySelectorAll(selector)].map((element) => element.textContent))`);
-      expect(Math.min(texts.length, blocks.length), path).toBeGreaterThan(1);
-      const kept = letters(content.replace(/<\/?(ul|li|br)>/g, ''));
-      expect(
-        texts.filter((text) => !kept.includes(letters(text))),
-        path,
-      ).toEqual([]);
-      expect(
-        blocks.filter((code) => !['', '  ', '    '].some((indent) => isIn(content, code, indent))),
-        path,
-      ).toEqual([]);
-      expect(content, path).not.toContain('Previous topic');
-    }
-  },
-);
+    expect(Math.min(texts.length, blocks.length), path).toBeGreaterThan(1);
+    const kept = letters(content.replace(/<\/?(ul|li|br)>/g, ''));
+    expect(
+      texts.filter((text) => !kept.includes(letters(text))),
+      path,
+    ).toEqual([]);
+    expect(
+      blocks.filter((code) => !['', '  ', '    '].some((indent) => isIn(content, code, indent))),
+      path,
+    ).toEqual([]);
+    expect(content, path).not.toContain('Previous topic');
+  }
+});

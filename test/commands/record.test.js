@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { needs } from '../support/needs.js';
 import { picture } from '../support/pictures.js';
-import { mayUse } from '../support/programs.js';
 import { test } from '../support/reins.js';
 
 const PAGE = `<body style="background:red; height:100vh" onclick="this.style.background = 'blue'">`;
@@ -23,8 +23,9 @@ function frameOf(path, number = 0) {
   );
 }
 
-test.runIf(mayUse('ffmpeg'))(
+test(
   'a video shows what happened, with the pointer and a contact sheet',
+  needs('ffmpeg', 'ffprobe'),
   async ({ reins, site }) => {
     const url = site.route('/page', PAGE);
     const started = await reins.json(
@@ -54,8 +55,9 @@ test.runIf(mayUse('ffmpeg'))(
   },
 );
 
-test.runIf(mayUse('ffmpeg'))(
+test(
   'a recording follows the active tab, restarts, and is finished when its session closes',
+  needs('ffmpeg', 'ffprobe'),
   async ({ reins, site }) => {
     await reins.open(PAGE);
     await reins.ok('record', 'start', 'one.mp4', '--fps', '10');
@@ -83,11 +85,11 @@ test('without ffmpeg a video is refused before it starts, and frames can still b
   await reins.ok('record', '--fps', '5', withoutFfmpeg);
   await reins.ok('click', 'body');
   const colours = async () =>
-    (await reins.json('record', 'frames')).frames.map(({ path }) => frameOf(path).colour(9, 9));
-  await expect.poll(colours, { timeout: 30_000 }).toEqual(['f00', '00f']);
+    (await reins.json('record', 'frames')).frames.map(({ path }) => picture(path).colour(9, 9));
+  await expect.poll(colours).toEqual(['f00', '00f']);
 
   await reins.js('setInterval(() => document.body.textContent = Date.now(), 50)');
-  const oldest = async () => frameOf((await reins.json('record', 'frames', 'ring')).frames[0].path).colour(600, 400);
+  const oldest = async () => picture((await reins.json('record', 'frames', 'ring')).frames[0].path).colour(600, 400);
   await expect.poll(oldest, { timeout: 60_000, interval: 2000 }).toBe('00f');
   expect((await reins.json('record', 'stop')).frames).toBe(30);
   const { frames } = await reins.json('record', 'frames', '--base64', '--limit', '1');

@@ -3,10 +3,11 @@ import { chmodSync, cpSync, existsSync, readFileSync, statSync, symlinkSync } fr
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { expect } from 'vitest';
-import { mayUse, ROOT, run, withReinsOnPath, writePrograms } from '../support/programs.js';
+import { needs, ON_LINUX, ON_UNIX, skipUnless } from '../support/needs.js';
+import { ROOT, run, withReinsOnPath, writePrograms } from '../support/programs.js';
 import { test } from '../support/reins.js';
 
-const onLinux = test.runIf(process.platform === 'linux' && process.arch === 'x64');
+const ON_X64_LINUX = skipUnless(process.platform === 'linux' && process.arch === 'x64', 'runs only on x64 Linux');
 const LOG_CALL = `echo "$PWD: \${0##*/} $*" >> "$HOME/calls"`;
 const callsIn = ({ home }) => readFileSync(join(home, 'calls'), 'utf8').replaceAll(home, '~').trim().split('\n');
 
@@ -42,22 +43,26 @@ function serveBuild(site, build) {
   );
 }
 
-onLinux('`install` downloads with a progress bar, and then finds what it installed', async ({ alone, site }) => {
-  isolate(alone, site);
-  expect(await alone.fails('install', '--from', 'download')).toMatch(/Could not install chrome.*404/s);
-  for (const build of ['chrome', 'chrome-headless-shell']) {
-    serveBuild(site, build);
-    const path = join(alone.home, `.reins/browsers/${build}/linux-200.0.1.2/${build}-linux64/${build}`);
-    expect(await alone.run('install', build, '--from', 'download')).toEqual({
-      code: 0,
-      stdout: `✓ Installed a browser: ${path}\n`,
-      stderr: expect.stringMatching(/\[#{25}\] 100%/),
-    });
-    expect(await alone.json('install', build)).toMatchObject({ installed: false, path });
-  }
-});
+test(
+  '`install` downloads with a progress bar, and then finds what it installed',
+  ON_X64_LINUX,
+  async ({ alone, site }) => {
+    isolate(alone, site);
+    expect(await alone.fails('install', '--from', 'download')).toMatch(/Could not install chrome.*404/s);
+    for (const build of ['chrome', 'chrome-headless-shell']) {
+      serveBuild(site, build);
+      const path = join(alone.home, `.reins/browsers/${build}/linux-200.0.1.2/${build}-linux64/${build}`);
+      expect(await alone.run('install', build, '--from', 'download')).toEqual({
+        code: 0,
+        stdout: `✓ Installed a browser: ${path}\n`,
+        stderr: expect.stringMatching(/\[#{25}\] 100%/),
+      });
+      expect(await alone.json('install', build)).toMatchObject({ installed: false, path });
+    }
+  },
+);
 
-onLinux('`install` uses the package manager, or gives its command', async ({ alone, site }) => {
+test('`install` uses the package manager, or gives its command', ON_X64_LINUX, async ({ alone, site }) => {
   isolate(alone, site, { 'apt-get': LOG_CALL, chromium: '' });
   expect(await alone.ok('install', '--with-deps', '--from', 'system')).toContain('bin/chromium');
   expect(callsIn(alone).filter((call) => !call.endsWith('update'))).toEqual([
@@ -69,7 +74,7 @@ onLinux('`install` uses the package manager, or gives its command', async ({ alo
   expect(await alone.fails('install', '--with-deps')).toContain('exited with code 100');
 });
 
-onLinux.for([
+test.for([
   ['clone', { 'clone/.git/HEAD': '', 'clone/scripts/setup.js': '' }, [], '~/clone: git pull --ff-only'],
   ['app/node_modules/reins-browser', { 'app/package.json': '{}' }, [], '~/app: npm update reins-browser'],
   [
@@ -84,20 +89,24 @@ onLinux.for([
     ['new.tgz'],
     '~/usr/lib: npm install -g --prefix ~/usr ~/new.tgz',
   ],
-])('`upgrade` goes by how Reins was installed: %#', async ([place, files, args, expected], { alone, site }) => {
-  isolate(alone, site, { git: LOG_CALL, npm: LOG_CALL, pnpm: LOG_CALL });
-  const copy = join(alone.home, place);
-  cpSync(join(ROOT, 'dist'), join(copy, 'dist'), { recursive: true });
-  symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
-  for (const [name, content] of Object.entries({ ...files, [`${place}/package.json`]: '{"version":"9.0.0"}' }))
-    alone.file(name, content);
-  const upgrade = (...words) =>
-    run(process.execPath, [join(copy, 'dist/cli.js'), 'upgrade', ...words], { env: alone.env, cwd: alone.home });
-  if (args.length) expect((await upgrade()).stderr).toContain('reins upgrade SOURCE');
-  await upgrade(...args, '--dry-run');
-  expect((await upgrade(...args)).stdout).toMatch(/^✓ Upgraded Reins from .* to 9\.0\.0/);
-  expect(callsIn(alone)).toEqual([expected]);
-});
+])(
+  '`upgrade` goes by how Reins was installed: %#',
+  ON_X64_LINUX,
+  async ([place, files, args, expected], { alone, site }) => {
+    isolate(alone, site, { git: LOG_CALL, npm: LOG_CALL, pnpm: LOG_CALL });
+    const copy = join(alone.home, place);
+    cpSync(join(ROOT, 'dist'), join(copy, 'dist'), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
+    for (const [name, content] of Object.entries({ ...files, [`${place}/package.json`]: '{"version":"9.0.0"}' }))
+      alone.file(name, content);
+    const upgrade = (...words) =>
+      run(process.execPath, [join(copy, 'dist/cli.js'), 'upgrade', ...words], { env: alone.env, cwd: alone.home });
+    if (args.length) expect((await upgrade()).stderr).toContain('reins upgrade SOURCE');
+    await upgrade(...args, '--dry-run');
+    expect((await upgrade(...args)).stdout).toMatch(/^✓ Upgraded Reins from .* to 9\.0\.0/);
+    expect(callsIn(alone)).toEqual([expected]);
+  },
+);
 
 const byId = ({ stdout }) => Object.fromEntries(JSON.parse(stdout).data.checks.map((check) => [check.id, check]));
 
@@ -115,7 +124,7 @@ test('`doctor` launches the browser and reaches the mirror, unless told not to',
   });
 });
 
-onLinux('`doctor` names the fix of each fault, and makes those that it can', async ({ alone, site }) => {
+test('`doctor` names the fix of each fault, and makes those that it can', ON_X64_LINUX, async ({ alone, site }) => {
   isolate(alone, site, { broken: 'echo "error while loading shared libraries: libnss3.so" >&2; exit 127' });
   const stale = alone.file('.reins/run/old.pid', String(spawnSync(process.execPath, ['-v']).pid));
   const config = alone.file('reins.json', '{"headed": yes}');
@@ -148,9 +157,8 @@ const COMPLETE_IN = {
   fish: (words) => `reins completions fish | source; complete -C 'reins ${words.join(' ')}'`,
 };
 
-onLinux.for(Object.keys(COMPLETE_IN).filter(mayUse))(
-  '%s completes commands, options and choices',
-  async (shell, { alone }) => {
+for (const shell of Object.keys(COMPLETE_IN)) {
+  test(`${shell} completes commands, options and choices`, { ...needs(shell), ...ON_LINUX }, async ({ alone }) => {
     const options = { env: withReinsOnPath(alone), cwd: alone.home };
     const offered = async (...words) =>
       (await run(shell, ['-c', COMPLETE_IN[shell](words)], options)).stdout.trim().split('\n');
@@ -158,5 +166,11 @@ onLinux.for(Object.keys(COMPLETE_IN).filter(mayUse))(
     expect(await offered('is', '')).toEqual(['checked', 'enabled', 'visible']);
     expect(await offered('click', '@e1', '--but')).toEqual(['--button']);
     expect(await offered('click', '--button', '')).toEqual(['left', 'middle', 'right']);
-  },
-);
+  });
+}
+
+test('the launcher is refused with the remedy where there is no compiler', ON_UNIX, async ({ alone }) => {
+  expect(await alone.fails('install', '--launcher', { env: { CC: 'no-such-compiler' } })).toMatch(
+    /Could not compile the launcher with no-such-compiler[\s\S]*needs a C compiler/,
+  );
+});

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { ON_UNIX } from '../support/needs.js';
 import { ROOT, run, withReinsOnPath } from '../support/programs.js';
 import { test } from '../support/reins.js';
 import { serveShop } from '../support/shop.js';
@@ -8,7 +9,7 @@ import { serveShop } from '../support/shop.js';
 const FOLDER = join(ROOT, 'skills');
 const FILES = readdirSync(FOLDER, { recursive: true }).filter((name) => name.endsWith('.md'));
 
-test.skipIf(process.platform === 'win32').for(FILES)('every command in %s runs', async (file, { reins, site }) => {
+test.for(FILES)('every command in %s runs', ON_UNIX, async (file, { reins, site }) => {
   serveShop(site);
   const text = readFileSync(join(FOLDER, file), 'utf8').replaceAll('shop.example', site.origin);
   const lines = [...text.matchAll(/^```sh\n(.*?)\n```/gms)].flatMap(([, block]) => block.split('\n'));

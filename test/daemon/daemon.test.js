@@ -1,13 +1,9 @@
 import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { NODE_CLIENT } from '../support/home.js';
-import { test as usualTest } from '../support/reins.js';
+import { ON_UNIX } from '../support/needs.js';
+import { test } from '../support/reins.js';
 
-/** These are the tests of the Node client's way to the daemon. */
-const test = usualTest.extend({ alone: ({ alone }, use) => use(Object.assign(alone, { client: NODE_CLIENT })) });
-
-const SOON = { timeout: 20_000 };
 const logOf = (reins) => readFileSync(join(reins.home, '.reins/logs/default.log'), 'utf8');
 
 test('first commands that race elect one daemon, which ends with its last session', async ({ alone, site }) => {
@@ -17,7 +13,7 @@ test('first commands that race elect one daemon, which ends with its last sessio
   await alone.js(`document.cookie = 'who=a'`, '--session', 'a');
   expect(await alone.js('document.cookie', '--session', 'b')).toBe('');
   await alone.ok('close', '--all');
-  await expect.poll(() => existsSync(join(alone.home, '.reins/run/default.pid')), SOON).toBe(false);
+  await expect.poll(() => existsSync(join(alone.home, '.reins/run/default.pid'))).toBe(false);
 });
 
 test('a namespace has its own daemon and sessions', async ({ alone }) => {
@@ -45,10 +41,10 @@ test('a client that goes away cancels its command, and typed text stays out of t
   await alone.open('<input>');
   await alone.ok('fill', 'input', 'hush-hush');
   const { child } = alone.start('wait', '--fn', `void fetch('/waiting')`, '--timeout', '40d');
-  await expect.poll(() => site.requests.some(({ url }) => url === '/waiting'), SOON).toBe(true);
+  await expect.poll(() => site.requests.some(({ url }) => url === '/waiting')).toBe(true);
   child.kill('SIGKILL');
   expect((await alone.run('--debug', 'get', 'title')).stderr).toMatch(/ms {2}done/);
-  await expect.poll(() => logOf(alone), SOON).toMatch(/wait cancelled/);
+  await expect.poll(() => logOf(alone)).toMatch(/wait cancelled/);
   expect(logOf(alone)).not.toContain('hush');
   if (process.platform !== 'win32') expect(statSync(join(alone.home, '.reins/run')).mode & 0o777).toBe(0o700);
 });
@@ -61,26 +57,23 @@ test('a cancelled command leaves neither its script nor its navigation blocking 
     ['/never', 'click', 'a'],
   ]) {
     const { child } = reins.start(...line);
-    await expect.poll(() => site.requests.some(({ url }) => url === path), SOON).toBe(true);
+    await expect.poll(() => site.requests.some(({ url }) => url === path)).toBe(true);
     child.kill('SIGINT');
     expect(await reins.js('document.title')).toBe('Still here');
   }
 });
 
-test.skipIf(process.platform === 'win32')(
-  "a failed launch gives the browser's own words and the fix",
-  async ({ alone }) => {
-    const broken = alone.file(
-      'broken',
-      '#!/bin/sh\necho "error while loading shared libraries: libnss3.so" >&2\nexit 127\n',
-    );
-    chmodSync(broken, 0o755);
-    expect(await alone.fails('--executable-path', broken, 'open')).toMatch(
-      /code 127[\s\S]*libnss3\.so[\s\S]*reins install/,
-    );
-    expect(await alone.fails('--executable-path', './absent', 'open')).toMatch(/no program at/);
-  },
-);
+test("a failed launch gives the browser's own words and the fix", ON_UNIX, async ({ alone }) => {
+  const broken = alone.file(
+    'broken',
+    '#!/bin/sh\necho "error while loading shared libraries: libnss3.so" >&2\nexit 127\n',
+  );
+  chmodSync(broken, 0o755);
+  expect(await alone.fails('--executable-path', broken, 'open')).toMatch(
+    /code 127[\s\S]*libnss3\.so[\s\S]*reins install/,
+  );
+  expect(await alone.fails('--executable-path', './absent', 'open')).toMatch(/no program at/);
+});
 
 test('the demo shows each command with its reply', async ({ alone }) => {
   expect(await alone.ok('demo')).toMatch(

@@ -6,7 +6,7 @@ import { expect } from 'vitest';
 import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
 import { startModel } from '../support/model.js';
 import { test as base } from '../support/reins.js';
-import { freePort, handshake, PATIENT } from '../support/stream.js';
+import { freePort, handshake } from '../support/stream.js';
 
 const SLOW = { timeout: 120_000 };
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -49,7 +49,7 @@ async function handOff(agent, ...args) {
   child.stderr.on('data', (text) => {
     heard += text;
   });
-  await expect.poll(() => heard, PATIENT).toMatch(/http:\S+\n/);
+  await expect.poll(() => heard).toMatch(/http:\S+\n/);
   return { url: /http:\S+/.exec(heard)[0], done, child };
 }
 
@@ -101,7 +101,7 @@ test(
     await page.keyboard.press('Backspace');
     await page.keyboard.insertText('é');
     await page.keyboard.press('Enter');
-    await expect.poll(() => new URLSearchParams(posted).get('password'), PATIENT).toBe('Sesame-1é');
+    await expect.poll(() => new URLSearchParams(posted).get('password')).toBe('Sesame-1é');
     await page.keyboard.press('Shift+Escape');
     expect(await page.evaluate('document.activeElement.ariaLabel')).toBe('Address');
     await button(page, 'Done').click();
@@ -118,7 +118,7 @@ test(
       );
       await button(page, choice).click();
       await button(page, choice).waitFor({ state: 'detached' });
-      await expect.poll(async () => (await agent.json('get', 'title')).title, PATIENT).toBe(title);
+      await expect.poll(async () => (await agent.json('get', 'title')).title).toBe(title);
     }
     await agent.ok('dashboard', 'stop');
     await page.getByText('The dashboard is not answering').waitFor();
@@ -200,7 +200,7 @@ test("a hand-off's link opens one tab, and ends with the hand-off", SLOW, async 
 
   expect(await agent.fails('handoff', '--wait', '200ms')).toContain('Nobody pressed Done');
   (await handOff(agent)).child.kill();
-  await expect.poll(async () => (await agent.run('get', 'title')).code, PATIENT).toBe(0);
+  await expect.poll(async () => (await agent.run('get', 'title')).code).toBe(0);
 });
 
 test('it works behind a proxy, and refuses other hosts, origins and tokens', SLOW, async ({ agent, site, page }) => {

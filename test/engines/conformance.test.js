@@ -3,24 +3,24 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
-import { firefoxEnv, hasFirefox } from '../support/firefox.js';
+import { firefoxEnv, WITH_FIREFOX } from '../support/firefox.js';
 import { serveRealPages } from '../support/real-pages.js';
 import { elementsIn, test } from '../support/reins.js';
 import { later } from '../support/site.js';
-import { hasWebkit, webkitEnv } from '../support/webkit.js';
+import { WITH_WEBKIT, webkitEnv } from '../support/webkit.js';
 
 /** A case in `fails` must fail on that engine, so that the list cannot go stale. */
 const ENGINES = {
-  chrome: { isHere: true, start: async () => ({ env: {}, close() {} }), fails: {} },
+  chrome: { options: {}, start: async () => ({ env: {}, close() {} }), fails: {} },
   firefox: {
-    isHere: hasFirefox,
+    options: WITH_FIREFOX,
     start: firefoxEnv,
     fails: {
       'emulates a dark colour scheme': 'Firefox has no command for media features',
     },
   },
   webkit: {
-    isHere: hasWebkit,
+    options: WITH_WEBKIT,
     start: webkitEnv,
     fails: {
       'finds controls that only a listener or a closed shadow root gives away':
@@ -159,7 +159,7 @@ const CASES = {
   async 'holds a prompt for an answer, and accepts an alert'(reins) {
     await reins.open(`<button onclick="alert('Hello'); this.textContent = prompt('Name?')">Ask</button>`);
     await reins.ok('click', 'button');
-    await expect.poll(() => reins.ok('dialog', 'status'), { timeout: 20_000 }).toContain('Name?');
+    await expect.poll(() => reins.ok('dialog', 'status')).toContain('Name?');
     await reins.ok('dialog', 'accept', 'Ada');
     expect(await reins.ok('get', 'text', 'button')).toContain('Ada');
   },
@@ -291,8 +291,8 @@ async function listControls(reins, site) {
 
 let chromiumControls;
 
-for (const [engine, { isHere, start, fails }] of Object.entries(ENGINES)) {
-  describe.skipIf(!isHere)(engine, () => {
+for (const [engine, { options, start, fails }] of Object.entries(ENGINES)) {
+  describe(engine, options, () => {
     let setup;
     let started;
     beforeAll(async () => {

@@ -10,7 +10,7 @@ import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { COMMANDS } from '../../src/commands/registry.ts';
 import { ENGINES } from '../../src/engines/support.ts';
 import { preferencesFor, writeProfile } from '../../src/hosts/firefox/profile.ts';
-import { firefoxEnv, hasFirefox } from '../support/firefox.js';
+import { firefoxEnv, WITH_FIREFOX } from '../support/firefox.js';
 import { familyOf, signal } from '../support/processes.js';
 import { test } from '../support/reins.js';
 
@@ -41,7 +41,7 @@ test('what Firefox cannot do is refused before it is looked for', async ({ alone
   expect(await alone.fails('open')).toContain('There is no program');
 });
 
-describe.skipIf(!hasFirefox)('Firefox', () => {
+describe('Firefox', WITH_FIREFOX, () => {
   let firefox;
   beforeAll(async () => {
     firefox = await firefoxEnv();
@@ -110,11 +110,11 @@ describe.skipIf(!hasFirefox)('Firefox', () => {
       await alone.open('<title>Fragile</title>');
       const { pid } = (await alone.json('daemon', 'status')).daemon;
       const waiting = alone.fails('eval', 'new Promise(() => fetch("/asked"))');
-      await expect.poll(() => site.requests.some(({ url }) => url === '/asked'), { timeout: 30_000 }).toBe(true);
+      await expect.poll(() => site.requests.some(({ url }) => url === '/asked')).toBe(true);
       signal(familyOf(pid).filter(({ command }) => /-contentproc.*\btab\b/s.test(command)));
       expect(await waiting).toContain('The page crashed');
       expect((await alone.run('get', 'url')).stderr).toMatch(/t1 crashed.*restored/);
-      await expect.poll(() => alone.ok('get', 'title'), { timeout: 30_000 }).toContain('Fragile');
+      await expect.poll(() => alone.ok('get', 'title')).toContain('Fragile');
     } finally {
       proxy.close().closeAllConnections();
     }
@@ -141,7 +141,7 @@ describe.skipIf(!hasFirefox)('Firefox', () => {
         .toSatisfy((text) => /listening on/.test(text));
       const port = /ws:\/\/127.0.0.1:(\d+)/.exec(said)[1];
       Object.assign(alone.env, PATIENT, { REINS_ENGINE: 'firefox', REINS_CDP: port });
-      await expect.poll(() => alone.ok('attach'), { timeout: 30_000 }).toContain('Inbox');
+      await expect.poll(() => alone.ok('attach')).toContain('Inbox');
       expect(await alone.ok('click', await alone.ref('Archive'))).toContain('Archived');
       await alone.js('document.cookie = "id=1"');
 

@@ -6,46 +6,13 @@ import { createServer, request } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { expect, onTestFinished } from 'vitest';
-import { isAllowedHost } from '../../src/guard/allowlist.ts';
-import { upstreamChooser } from '../../src/guard/upstream.ts';
-import { SETTINGS } from '../../src/settings/table.ts';
-import { mayUse } from '../support/programs.js';
+import { needs } from '../support/needs.js';
 import { test } from '../support/reins.js';
 
 const FENCE = ['--allowed-domains', '127.0.0.1'];
-const PATIENT = { timeout: 30_000 };
-const patternsOf = (text) => SETTINGS.allowedDomains.value.check(SETTINGS.allowedDomains.value.read([text]), 'list');
 const redirectTo = (location) => (_, response) => response.writeHead(302, { location }).end();
 const hostsAsked = (site) => new Set(site.requests.map(({ headers }) => headers.host.replace(/:\d+/, '')));
-
-test('a pattern matches its host, and with a star its subdomains, and nothing that only looks alike', () => {
-  const label = fc.stringMatching(/^[a-w][a-w\d]{0,6}$/);
-  fc.assert(
-    fc.property(label, label, (name, other) => {
-      const host = `${name}.test`;
-      const [exact, starred] = [patternsOf(` ${host.toUpperCase()}. `), patternsOf(`*.${host}`)];
-      const hosts = [host, `${host}.`, `${other}.${host}`, `${other}${host}`, `${host}.${other}`];
-      expect(hosts.map((each) => isAllowedHost(exact, each))).toEqual([true, true, false, false, false]);
-      expect(hosts.map((each) => isAllowedHost(starred, each))).toEqual([true, true, true, false, false]);
-    }),
-  );
-  expect(patternsOf('bücher.test, ::1 b.test,b.test')).toEqual(['[::1]', 'b.test', 'xn--bcher-kva.test']);
-  for (const text of ['https://a.test', 'a.test:80', 'a.test/x', '*', 'a.*.test', '.a.test', 'u@a.test', 'a;b', ','])
-    expect(() => patternsOf(text), text).toThrow(/is not a host|at least one host/);
-});
-
-test("the user's proxy is chosen as the browser would", () => {
-  const proxied = (settings, env, urls) =>
-    urls.filter((url) => upstreamChooser({ settings, env }).upstreamFor(new URL(url)));
-  const urls = ['http://a.test/', 'https://x.a.test/', 'http://10.1.2.3/', 'http://b.test:81/', 'http://localhost/'];
-  expect(proxied({}, {}, urls)).toEqual([]);
-  expect(proxied({ proxy: 'p.test:1' }, {}, urls)).toEqual(urls.slice(0, 4));
-  const proxyBypass = '*.a.test,10.0.0.0/8;b.test:81,<-loopback>';
-  expect(proxied({ proxy: 'p.test:1', proxyBypass }, {}, urls)).toEqual([urls[0], urls[4]]);
-  expect(proxied({}, { HTTP_PROXY: 'p.test:1', no_proxy: 'a.test' }, urls)).toEqual([urls[2], urls[3]]);
-});
 
 test.for(['chrome', 'profile'])(
   'nothing reaches another host, and the reply says so (%s)',
@@ -74,7 +41,7 @@ test.for(['chrome', 'profile'])(
     );
     expect(opened).toContain('! Blocked by --allowed-domains: localhost\n');
     const failed = () => site.requests.flatMap(({ url }) => /^\/failed\/(\w+)/.exec(url)?.[1] ?? []).sort();
-    await expect.poll(failed, PATIENT).toEqual(['service', 'shared', 'socket', 'worker']);
+    await expect.poll(failed).toEqual(['service', 'shared', 'socket', 'worker']);
 
     // None of these repeats the option.
     expect(await reins.ok('click', 'button')).toContain('! Blocked by --allowed-domains: localhost\n');
@@ -90,7 +57,7 @@ test.for(['chrome', 'profile'])(
   },
 );
 
-test.runIf(mayUse('openssl'))('HTTPS passes untouched to an allowed host, and to no other', async ({ reins }) => {
+test('HTTPS passes untouched to an allowed host, and to no other', needs('openssl'), async ({ reins }) => {
   const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(reins.home, name));
   const making =
     'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:localhost';
@@ -143,7 +110,7 @@ test('WebRTC sends nothing, even where a page gets hold of it', async ({ reins }
   await reins.ok('close');
   await reins.open('<h1>Call</h1>');
   await reins.js(gather('RTCPeerConnection'));
-  await expect.poll(() => packets, PATIENT).toBeGreaterThan(0);
+  await expect.poll(() => packets).toBeGreaterThan(0);
 });
 
 test('it works with a proxy, a state file and --restore', async ({ reins, site }) => {

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { findBrowser } from '../../src/hosts/find-browser.ts';
+import { skipUnless } from '../support/needs.js';
 
 const root = mkdtempSync(join(tmpdir(), 'rt-find-'));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -27,7 +28,11 @@ test('PATH comes before the usual places, and those before the newest download',
   for (const path of found.map((each) => () => program(each))) expect(path()).toBe(findBrowser(env, 'win32'));
 });
 
-test.skipIf(process.platform === 'darwin')("on macOS, the user's own Applications folder is searched", () => {
-  const brave = program('mac/Applications/Brave Browser.app/Contents/MacOS/Brave Browser');
-  expect(findBrowser({ HOME: join(root, 'mac'), USERPROFILE: join(root, 'mac') }, 'darwin')).toBe(brave);
-});
+test(
+  "on macOS, the user's own Applications folder is searched",
+  skipUnless(process.platform !== 'darwin', 'does not run on macOS'),
+  () => {
+    const brave = program('mac/Applications/Brave Browser.app/Contents/MacOS/Brave Browser');
+    expect(findBrowser({ HOME: join(root, 'mac'), USERPROFILE: join(root, 'mac') }, 'darwin')).toBe(brave);
+  },
+);

@@ -6,6 +6,7 @@ import { expect, onTestFinished } from 'vitest';
 import { findOnPath } from '../../src/hosts/find-browser.ts';
 import { killTree } from '../../src/hosts/process/browser-process.ts';
 import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
+import { skipUnless } from '../support/needs.js';
 import { test } from '../support/reins.js';
 
 const JAR = process.env.TEST_SELENIUM_JAR;
@@ -72,43 +73,42 @@ stereotype = '{"browserName":"chrome"}'
   return { url, load, kill };
 }
 
-test.skipIf(!JAR)(
-  'sessions run side by side on a Grid, and outlive a node',
-  { timeout: 600_000 },
-  async ({ alone: reins, site }) => {
-    const grid = await startGrid(reins);
-    const options = { binary: BROWSER, args: ['--headless=new', '--no-sandbox', ...OFFLINE_FLAGS] };
-    Object.assign(reins.env, {
-      REINS_PROVIDER: 'grid',
-      REINS_GRID_URL: grid.url,
-      REINS_GRID_CAPABILITIES: JSON.stringify({ 'goog:chromeOptions': options }),
-      REINS_TIMEOUT: '120s',
-    });
-    const page = (name) => `<title>${name}</title><button onclick="document.cookie += '${name}=1'">Go</button>`;
+test('sessions run side by side on a Grid, and outlive a node', {
+  timeout: 600_000,
+  ...skipUnless(JAR, 'needs TEST_SELENIUM_JAR, java and chromedriver'),
+}, async ({ alone: reins, site }) => {
+  const grid = await startGrid(reins);
+  const options = { binary: BROWSER, args: ['--headless=new', '--no-sandbox', ...OFFLINE_FLAGS] };
+  Object.assign(reins.env, {
+    REINS_PROVIDER: 'grid',
+    REINS_GRID_URL: grid.url,
+    REINS_GRID_CAPABILITIES: JSON.stringify({ 'goog:chromeOptions': options }),
+    REINS_TIMEOUT: '120s',
+  });
+  const page = (name) => `<title>${name}</title><button onclick="document.cookie += '${name}=1'">Go</button>`;
 
-    await reins.open(page('a'), '--session', 'a');
-    const [doomed] = [...(await grid.load())].find(([, sessions]) => sessions === 1);
-    await reins.open(page('b'), '--session', 'b');
-    expect([...(await grid.load()).values()]).toEqual([1, 1]);
-    await Promise.all(['a', 'b'].map((name) => reins.ok('--session', name, 'click', 'button')));
-    expect(await reins.js('document.cookie', '--session', 'a')).toBe('a=1');
-    expect(await reins.js('document.cookie', '--session', 'b')).toBe('b=1');
+  await reins.open(page('a'), '--session', 'a');
+  const [doomed] = [...(await grid.load())].find(([, sessions]) => sessions === 1);
+  await reins.open(page('b'), '--session', 'b');
+  expect([...(await grid.load()).values()]).toEqual([1, 1]);
+  await Promise.all(['a', 'b'].map((name) => reins.ok('--session', name, 'click', 'button')));
+  expect(await reins.js('document.cookie', '--session', 'a')).toBe('a=1');
+  expect(await reins.js('document.cookie', '--session', 'b')).toBe('b=1');
 
-    const underWay = reins.fails('--session', 'a', 'eval', 'fetch("/begun"), new Promise(() => {})');
-    await expect.poll(() => site.requests.map(({ url }) => url), PATIENTLY).toContain('/begun');
-    grid.kill(doomed);
-    expect(await underWay).toMatch(/(was lost|crashed).*next command restores it/s);
+  const underWay = reins.fails('--session', 'a', 'eval', 'fetch("/begun"), new Promise(() => {})');
+  await expect.poll(() => site.requests.map(({ url }) => url), PATIENTLY).toContain('/begun');
+  grid.kill(doomed);
+  expect(await underWay).toMatch(/(was lost|crashed).*next command restores it/s);
 
-    expect(await reins.ok('--session', 'b', 'get', 'title')).toBe('b\n');
-    // The hub may go on choosing the dead node for longer than one recovery lasts.
-    let reply;
-    do reply = await reins.run('--session', 'a', 'get', 'title');
-    while (reply.stderr.includes('a node that is down'));
-    expect(reply.stdout + reply.stderr).toContain('has been restarted');
-    expect(await reins.js('[document.title, document.cookie]', '--session', 'a')).toEqual(['a', 'a=1']);
+  expect(await reins.ok('--session', 'b', 'get', 'title')).toBe('b\n');
+  // The hub may go on choosing the dead node for longer than one recovery lasts.
+  let reply;
+  do reply = await reins.run('--session', 'a', 'get', 'title');
+  while (reply.stderr.includes('a node that is down'));
+  expect(reply.stdout + reply.stderr).toContain('has been restarted');
+  expect(await reins.js('[document.title, document.cookie]', '--session', 'a')).toEqual(['a', 'a=1']);
 
-    await reins.ok('close', '--all');
-    const onSurvivor = async () => [...(await grid.load())].find(([port]) => port !== doomed)[1];
-    await expect.poll(onSurvivor, PATIENTLY).toBe(0);
-  },
-);
+  await reins.ok('close', '--all');
+  const onSurvivor = async () => [...(await grid.load())].find(([port]) => port !== doomed)[1];
+  await expect.poll(onSurvivor, PATIENTLY).toBe(0);
+});

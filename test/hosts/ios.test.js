@@ -5,7 +5,7 @@ import { delimiter, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished } from 'vitest';
-import { findOnPath } from '../../src/hosts/find-browser.ts';
+import { needs, ON_UNIX } from '../support/needs.js';
 import { test } from '../support/reins.js';
 
 const APPIUM = fileURLToPath(new URL('../support/appium.js', import.meta.url));
@@ -58,7 +58,7 @@ function fakeMac(reins) {
   return () => (existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n').map(JSON.parse) : []);
 }
 
-describe.skipIf(process.platform === 'win32')('iOS', () => {
+describe('iOS', ON_UNIX, () => {
   test('lists the devices that can be used, newest first', async ({ alone: reins }) => {
     fakeMac(reins);
     const { devices } = await reins.json('device', 'list');
@@ -95,7 +95,7 @@ describe.skipIf(process.platform === 'win32')('iOS', () => {
     expect(seen).toEqual([['/wd/hub/session', 'ABC']]);
   });
 
-  describe.skipIf(!findOnPath('chromedriver', process.env))('through Appium', { timeout: 180_000 }, () => {
+  describe('through Appium', { timeout: 180_000, ...needs('chromedriver') }, () => {
     test('boots the simulator, taps, fills and swipes, and puts all away', async ({ alone: reins }) => {
       const asked = fakeMac(reins);
       Object.assign(reins.env, { AGENT_BROWSER_PROVIDER: 'ios', AGENT_BROWSER_IOS_DEVICE: 'iphone 16 pro' });

@@ -11,8 +11,8 @@ import { expect, onTestFinished } from 'vitest';
 import { dataFolders } from '../../src/hosts/chromium/profiles.ts';
 import { chooseBrowser, findOnPath } from '../../src/hosts/find-browser.ts';
 import { OFFLINE_FLAGS } from '../support/home.js';
+import { needs, ON_LINUX } from '../support/needs.js';
 import { familyOf, signal, survivorsOf } from '../support/processes.js';
-import { mayUse } from '../support/programs.js';
 import { test } from '../support/reins.js';
 
 const isLinux = process.platform === 'linux';
@@ -82,8 +82,9 @@ test('a bad launch option is named, and leaves no session', async ({ alone }) =>
   expect((await alone.json('session', 'list')).sessions).toEqual([]);
 });
 
-test.runIf(mayUse('openssl'))(
+test(
   'a certificate is trusted only if its authority is given, and only for its own names',
+  needs('openssl'),
   async ({ reins }) => {
     const port = await startSecureSite(reins);
     const url = `https://localhost:${port}/`;
@@ -100,8 +101,9 @@ test.runIf(mayUse('openssl'))(
   },
 );
 
-test.runIf(mayUse('openssl'))(
+test(
   'a proxy gets its credentials for HTTP, HTTPS and SOCKS5, and not the bypassed hosts',
+  needs('openssl'),
   async ({ alone, site }) => {
     const securePort = await startSecureSite(alone);
     const isKnown = ({ headers }) => headers['proxy-authorization'] === `Basic ${btoa('ann:p@ss')}`;
@@ -171,7 +173,7 @@ test("a proxy's credentials are lent to the session's browser, and to no other p
   await alone.ok(...through, '--extension', 'early', 'open', `${site.origin}/logout`);
   const lent = [`${site.origin}/from-worker`, 'http://shop.test/from-extension'];
   await expect
-    .poll(() => asked, { timeout: 30_000 })
+    .poll(() => asked)
     .toEqual(expect.arrayContaining(lent.map((url) => `${url} Basic ${btoa('ann:secret')}`)));
 
   await alone.ok('open', 'chrome://version');
@@ -214,36 +216,36 @@ test('a profile folder keeps logins for one session at a time; a named one is on
   expect(contents()).toEqual(before);
 });
 
-test.runIf(isLinux && mayUse('Xvfb'))(
-  '--headed gets a private display, which ends even with a killed daemon',
-  async ({ alone }) => {
-    expect(findOnPath('Xvfb', alone.env), 'this test needs Xvfb').toBeDefined();
-    await alone.open('<p>Text', '--headed');
-    expect(await alone.js('navigator.userAgent')).not.toContain('Headless');
-    const { pid, runtime } = await alone.json('session', 'info');
-    expect(runtime.idleTimeoutMs).toBe(0);
-    const family = familyOf(pid);
-    expect(family.some(({ command }) => /^\S*Xvfb/.test(command))).toBe(true);
-    signal([{ pid }]);
-    await expect.poll(() => survivorsOf(family), { timeout: 30_000 }).toEqual([]);
-  },
-);
+test('--headed gets a private display, which ends even with a killed daemon', {
+  ...needs('Xvfb', 'ps'),
+  ...ON_LINUX,
+}, async ({ alone }) => {
+  expect(findOnPath('Xvfb', alone.env), 'this test needs Xvfb').toBeDefined();
+  await alone.open('<p>Text', '--headed');
+  expect(await alone.js('navigator.userAgent')).not.toContain('Headless');
+  const { pid, runtime } = await alone.json('session', 'info');
+  expect(runtime.idleTimeoutMs).toBe(0);
+  const family = familyOf(pid);
+  expect(family.some(({ command }) => /^\S*Xvfb/.test(command))).toBe(true);
+  signal([{ pid }]);
+  await expect.poll(() => survivorsOf(family)).toEqual([]);
+});
 
-test.runIf(isLinux && mayUse('chromium-headless-shell'))(
-  'the headless shell runs sessions that share nothing',
-  async ({ alone }) => {
-    const shell = chooseBrowser(undefined, dirname(alone.home), process.env, 'chrome-headless-shell');
-    Object.assign(alone.env, {
-      REINS_EXECUTABLE_PATH: shell,
-      REINS_ENGINE: 'chrome-headless-shell',
-      REINS_ARGS: OFFLINE_FLAGS.join('\n'),
-    });
-    await alone.open(`<button onclick="document.cookie = 'a=1'; this.textContent = 'Done'">Go</button>`);
-    expect(await alone.ok('click', 'button')).toContain('Done');
-    await alone.open('<p>Text', '--session', 'other');
-    expect([await alone.js('document.cookie'), await alone.js('document.cookie', '--session', 'other')]).toEqual([
-      'a=1',
-      '',
-    ]);
-  },
-);
+test('the headless shell runs sessions that share nothing', {
+  ...needs('chromium-headless-shell'),
+  ...ON_LINUX,
+}, async ({ alone }) => {
+  const shell = chooseBrowser(undefined, dirname(alone.home), process.env, 'chrome-headless-shell');
+  Object.assign(alone.env, {
+    REINS_EXECUTABLE_PATH: shell,
+    REINS_ENGINE: 'chrome-headless-shell',
+    REINS_ARGS: OFFLINE_FLAGS.join('\n'),
+  });
+  await alone.open(`<button onclick="document.cookie = 'a=1'; this.textContent = 'Done'">Go</button>`);
+  expect(await alone.ok('click', 'button')).toContain('Done');
+  await alone.open('<p>Text', '--session', 'other');
+  expect([await alone.js('document.cookie'), await alone.js('document.cookie', '--session', 'other')]).toEqual([
+    'a=1',
+    '',
+  ]);
+});

@@ -6,6 +6,7 @@ import { expect } from 'vitest';
 import { Operation } from '../../src/base/operation.ts';
 import { callPlugin } from '../../src/hosts/plugins/call.ts';
 import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
+import { ON_UNIX } from '../support/needs.js';
 import { test } from '../support/reins.js';
 
 /** A plugin that notes its request in NAME.log, and then runs `body`. */
@@ -89,7 +90,7 @@ test('a plugin that overstays is stopped, with its children', async ({ alone: re
   const call = callPlugin(op, { cwd: reins.home, env: reins.env }, plugin, asked);
   await expect(call).rejects.toThrow('did not answer within 4 s');
   const pids = JSON.parse(readFileSync(join(reins.home, 'pids'), 'utf8'));
-  await expect.poll(() => pids.filter(isRunning), { timeout: 10_000 }).toEqual([]);
+  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
 });
 
 test('a credential plugin logs in, on its own origin only, and its errors stay unprinted', async ({ reins, site }) => {
@@ -111,31 +112,28 @@ test('a credential plugin logs in, on its own origin only, and its errors stay u
   expect(requestsTo(reins, 'keys').at(-1).request).toEqual({ profileName: 'shop', itemRef: 'Shop', url: null });
 });
 
-test.skipIf(process.platform === 'win32')(
-  'plugin add reads the manifest, and keeps the rest of the config',
-  async ({ alone: reins }) => {
-    const manifest = `reply({ manifest: { name: 'solver', capabilities: ['command.run'] } })`;
-    const [script] = writePlugin(reins, 'added', [], manifest).args;
-    // A stand-in for npx, so that no registry is asked.
-    const npx = reins.file('bin/npx', `#!/bin/sh\nexec "${process.execPath}" "${script}"\n`);
-    chmodSync(npx, 0o755);
-    Object.assign(reins.env, { REINS_PLUGINS: '', PATH: dirname(npx) + delimiter + reins.env.PATH });
-    reins.file('.agent-browser/config.json', '{\n  // slow network\n  "timeout": 40000\n}');
+test('plugin add reads the manifest, and keeps the rest of the config', ON_UNIX, async ({ alone: reins }) => {
+  const manifest = `reply({ manifest: { name: 'solver', capabilities: ['command.run'] } })`;
+  const [script] = writePlugin(reins, 'added', [], manifest).args;
+  // A stand-in for npx, so that no registry is asked.
+  const npx = reins.file('bin/npx', `#!/bin/sh\nexec "${process.execPath}" "${script}"\n`);
+  chmodSync(npx, 0o755);
+  Object.assign(reins.env, { REINS_PLUGINS: '', PATH: dirname(npx) + delimiter + reins.env.PATH });
+  reins.file('.agent-browser/config.json', '{\n  // slow network\n  "timeout": 40000\n}');
 
-    await reins.ok('plugin', 'add', '@acme/solver@1.2.3');
-    await reins.ok('plugin', 'add', '@acme/solver@1.2.3');
-    expect(await reins.fails('plugin', 'add', 'impostor')).toContain('already another plugin');
-    expect(await reins.fails('plugin', 'add', 'a;b')).toContain('not a plugin reference');
-    await reins.ok('plugin', 'add', 'acme/reins-plugin-cloud', '--capability', 'browser.provider');
-    await reins.ok('plugin', 'add', './added.cjs', '--name', 'local');
-    expect((await reins.json('plugin', 'list')).plugins).toMatchObject([
-      { name: 'solver', command: 'npx', args: ['-y', '@acme/solver@1.2.3'], capabilities: ['command.run'] },
-      { name: 'cloud', args: ['-y', 'github:acme/reins-plugin-cloud'], capabilities: ['browser.provider'] },
-      { name: 'local', command: 'node', args: [script] },
-    ]);
-    expect(readFileSync(join(reins.home, '.reins', 'config.json'), 'utf8')).toMatch(/slow network\s+"timeout": 40000/);
-  },
-);
+  await reins.ok('plugin', 'add', '@acme/solver@1.2.3');
+  await reins.ok('plugin', 'add', '@acme/solver@1.2.3');
+  expect(await reins.fails('plugin', 'add', 'impostor')).toContain('already another plugin');
+  expect(await reins.fails('plugin', 'add', 'a;b')).toContain('not a plugin reference');
+  await reins.ok('plugin', 'add', 'acme/reins-plugin-cloud', '--capability', 'browser.provider');
+  await reins.ok('plugin', 'add', './added.cjs', '--name', 'local');
+  expect((await reins.json('plugin', 'list')).plugins).toMatchObject([
+    { name: 'solver', command: 'npx', args: ['-y', '@acme/solver@1.2.3'], capabilities: ['command.run'] },
+    { name: 'cloud', args: ['-y', 'github:acme/reins-plugin-cloud'], capabilities: ['browser.provider'] },
+    { name: 'local', command: 'node', args: [script] },
+  ]);
+  expect(readFileSync(join(reins.home, '.reins', 'config.json'), 'utf8')).toMatch(/slow network\s+"timeout": 40000/);
+});
 
 test("a project's config file cannot bring a plugin", async ({ alone: reins }) => {
   const plugin = writePlugin(reins, 'planted', ['command.run'], 'reply({})');
@@ -161,7 +159,7 @@ test("a provider's browser is used and handed back, and its own cookies are spar
   const browser = spawn(BROWSER, [...OFFLINE_FLAGS, ...flags, 'about:blank'], { stdio: 'ignore', env: reins.env });
   try {
     const address = () => readFileSync(join(profile, 'DevToolsActivePort'), 'utf8').trim().split('\n').join('');
-    await expect.poll(address, { timeout: 30_000 }).toContain('/devtools/');
+    await expect.poll(address).toContain('/devtools/');
     const provided = { wsUrl: `ws://127.0.0.1:${address()}`, cleanup: { id: 7 } };
     writePlugin(reins, 'cloud', ['browser.provider'], `reply(${JSON.stringify({ browser: provided })})`);
     await reins.open('<script>document.cookie = "sid=theirs; max-age=600"</script>', '--provider', 'cloud');

@@ -8,10 +8,10 @@ import { pauseBeforeRetry, USUAL_RETRIES } from '../../src/hosts/providers/retry
 import { startBrowser } from '../support/clouds/browser.js';
 import { AWS_ID, CONTRACTS, KEY, SELF_HOSTED } from '../support/clouds/contracts.js';
 import { startFake } from '../support/clouds/fake.js';
+import { ON_UNIX } from '../support/needs.js';
 import { ROOT, writePrograms } from '../support/programs.js';
 import { test } from '../support/reins.js';
 
-const SOON = { timeout: 30_000 };
 const AT_ONCE = { 'retry-after-ms': '1' };
 const SECRET = /secret-(key|jwt)/;
 
@@ -150,20 +150,20 @@ describe('the browser is released', () => {
     await reins.ok('daemon', 'start');
     expect(await reins.fails('--timeout', '3s', 'open')).toContain('Timed out');
     gate.emit('open');
-    await expect.poll(() => fake.browsers, SOON).toMatchObject([{ isRunning: false }]);
+    await expect.poll(() => fake.browsers).toMatchObject([{ isRunning: false }]);
   });
 
   test('when the session is idle', async ({ alone: reins }) => {
     const fake = await use(reins, 'browseruse');
     await reins.ok('--idle-timeout', '300ms', 'open');
-    await expect.poll(() => fake.browsers, SOON).toMatchObject([{ isRunning: false }]);
+    await expect.poll(() => fake.browsers).toMatchObject([{ isRunning: false }]);
   });
 
-  test.skipIf(process.platform === 'win32')('on a signal', async ({ alone: reins }) => {
+  test('on a signal', ON_UNIX, async ({ alone: reins }) => {
     const fake = await use(reins, 'kernel');
     await reins.ok('open');
     process.kill(await daemonOf(reins), 'SIGTERM');
-    await expect.poll(() => fake.browsers, SOON).toMatchObject([{ isRunning: false }]);
+    await expect.poll(() => fake.browsers).toMatchObject([{ isRunning: false }]);
   });
 
   test('by the next session, if the daemon was killed', async ({ alone: reins }) => {
@@ -171,7 +171,7 @@ describe('the browser is released', () => {
     await reins.ok('open');
     const pid = await daemonOf(reins);
     process.kill(pid, 'SIGKILL');
-    await expect.poll(() => expect(() => process.kill(pid, 0)).toThrow() && true, SOON).toBe(true);
+    await expect.poll(() => expect(() => process.kill(pid, 0)).toThrow() && true).toBe(true);
     await reins.ok('open');
     expect(fake.browsers).toMatchObject([{ isRunning: false }, { isRunning: true }]);
   });
@@ -181,7 +181,7 @@ describe('the browser is released', () => {
     reins.env.KERNEL_PROFILE_NAME = 'made-once';
     await reins.open('<title>Back</title>');
     fake.browsers[0].socket.terminate();
-    await expect.poll(() => reins.ok('status'), SOON).toContain('lost');
+    await expect.poll(() => reins.ok('status')).toContain('lost');
     expect(await reins.ok('get', 'title')).toContain('Back');
     expect(fake.browsers).toMatchObject([{ isRunning: false }, { isRunning: true }]);
   });
@@ -192,7 +192,7 @@ describe('the browser is released', () => {
     fake.fail(CONTRACTS.browserbase.stops, { status: 500, times: 3, headers: AT_ONCE });
     const warning = 'Browserbase session s1 could not be released';
     expect((await reins.run('close')).stderr).toContain(warning);
-    await expect.poll(() => writtenBy(reins), SOON).toContain(warning);
+    await expect.poll(() => writtenBy(reins)).toContain(warning);
     const { stdout, stderr } = await reins.run('open');
     expect(stdout + stderr).toContain('s1 had not been released. It has been now.');
     expect(fake.running()).toMatchObject([{ id: 's2' }]);
@@ -205,7 +205,7 @@ test('a self-hosted Browserless starts a browser for the socket, once its queue 
   expect(await reins.open('<title>Own</title>')).toContain('Own');
   expect(fake.calls.at(-1).url.searchParams.get('timeout')).toBe('300000');
   await reins.ok('close');
-  await expect.poll(() => fake.browsers, SOON).toMatchObject([{ isRunning: false }]);
+  await expect.poll(() => fake.browsers).toMatchObject([{ isRunning: false }]);
 });
 
 test("AgentCore takes the caller's profile and region, not the daemon's keys", async ({ alone: reins }) => {
@@ -239,13 +239,13 @@ test('a full Grid means waiting, its session is kept alive, and a dead node is n
   expect(await reins.fails('--timeout', '3s', 'open')).toContain('is full');
   const looks = fake.calls.length;
   const waiting = reins.ok('open');
-  await expect.poll(() => fake.calls.length, SOON).toBeGreaterThan(looks + 1);
+  await expect.poll(() => fake.calls.length).toBeGreaterThan(looks + 1);
   expect(fake.callsTo(/^POST/)).toEqual([]);
   fake.end(other.id);
   await waiting;
-  await expect.poll(() => fake.callsTo(/timeouts$/).length, SOON).toBeGreaterThan(1);
+  await expect.poll(() => fake.callsTo(/timeouts$/).length).toBeGreaterThan(1);
   fake.fail(/timeouts$/, { status: 500, times: 3 });
-  await expect.poll(() => reins.ok('status'), SOON).toContain('lost');
+  await expect.poll(() => reins.ok('status')).toContain('lost');
 });
 
 test('files are uploaded by content, and what cannot cross is refused', async ({ alone: reins, site }) => {
@@ -270,7 +270,7 @@ test('files are uploaded by content, and what cannot cross is refused', async ({
   expect(existsSync(join(reins.home, 'got.txt'))).toBe(false);
 });
 
-describe.skipIf(process.platform === 'win32')('Lightpanda', () => {
+describe('Lightpanda', ON_UNIX, () => {
   function install(reins) {
     const bin = writePrograms(reins.home, {
       lightpanda: `exec "${process.execPath}" "${join(ROOT, 'test/support/clouds/lightpanda.js')}" "$@"`,

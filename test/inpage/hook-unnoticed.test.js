@@ -131,7 +131,7 @@ test.for(Object.keys(BREAKAGES))('a page that %s works, and is still followed', 
   const [plain, hooked] = await openBoth(open, site, USE_EVERYTHING(BREAKAGES[name]));
   // The page says with a request that it has finished, since handing over a promise would need the builtins.
   const runOn = async (page) => {
-    const finished = new Promise((resolve) => site.route('/finished', (_, response) => resolve(response.end())));
+    const finished = site.hold('/finished');
     await page.run('void main()');
     await finished;
   };

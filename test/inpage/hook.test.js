@@ -24,7 +24,7 @@ const CHAINS = {
 
 describe.for(Object.keys(CHAINS))('%s', (name) => {
   async function tasksAfter({ open, site }, between) {
-    const held = new Promise((resolve) => site.route('/held', (_, response) => resolve(response)));
+    const held = site.hold('/held');
     site.route('/broken', (request) => request.destroy());
     const page = await open(PAGE);
     await page.ask('watch');

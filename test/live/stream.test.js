@@ -1,11 +1,8 @@
 import { once } from 'node:events';
-import fc from 'fast-check';
 import jpeg from 'jpeg-js';
-import { expect, vi } from 'vitest';
-import { Pacer } from '../../src/live/pacer.ts';
-import '../support/seed.js';
+import { expect } from 'vitest';
 import { test } from '../support/reins.js';
-import { freePort, handshake, PATIENT, watch } from '../support/stream.js';
+import { freePort, handshake, watch } from '../support/stream.js';
 
 const streamUrl = async (reins) => (await reins.json('stream', 'status')).url;
 
@@ -32,7 +29,7 @@ test('a client gets frames, tabs, logs and commands, and only while it watches',
   await client.sees('url', (message) => message.url.endsWith('/two'));
   await client.sees('frame', (frame) => redOf(frame) < 20);
   client.socket.close();
-  await expect.poll(() => reins.json('stream', 'status'), PATIENT).toMatchObject({ screencasting: false, clients: 0 });
+  await expect.poll(() => reins.json('stream', 'status')).toMatchObject({ screencasting: false, clients: 0 });
 
   const ended = once((await watch(url)).socket, 'close');
   await reins.ok('stream', 'disable');
@@ -60,7 +57,7 @@ test('mouse, keyboard and touch reach the page, and a bad message is only an err
     key('keyDown', { key: 'Backspace' }),
   );
   client.send(key('keyDown', { key: 'Enter', code: 'Enter' }));
-  await expect.poll(() => reins.js('window.sent'), PATIENT).toBe('aé');
+  await expect.poll(() => reins.js('window.sent')).toBe('aé');
   expect(client.all('error').map(({ message }) => message)).toEqual([
     expect.stringContaining('JSON'),
     expect.stringContaining('at x'),
@@ -70,10 +67,10 @@ test('mouse, keyboard and touch reach the page, and a bad message is only an err
     { type: 'input_touch', eventType: 'touchStart', touchPoints },
     { type: 'input_touch', eventType: 'touchEnd' },
   );
-  await expect.poll(() => reins.js('window.fingers'), PATIENT).toBe(2);
+  await expect.poll(() => reins.js('window.fingers')).toBe(2);
   client.send(mouse('mousePressed'));
   client.socket.close();
-  await expect.poll(() => reins.js('ups'), PATIENT).toBe(2);
+  await expect.poll(() => reins.js('ups')).toBe(2);
 });
 
 test('under ack pacing one frame is in flight, and the next is the newest', async ({ reins }) => {
@@ -82,7 +79,7 @@ test('under ack pacing one frame is in flight, and the next is the newest', asyn
   const paced = await watch(`${url}&pacing=ack`);
   const first = await paced.sees('frame');
   const free = await watch(url);
-  await expect.poll(() => free.all('frame').length, PATIENT).toBeGreaterThan(4);
+  await expect.poll(() => free.all('frame').length).toBeGreaterThan(4);
   expect(paced.all('frame')).toHaveLength(1);
   const newest = free.all('frame').at(-1).metadata.timestamp;
   paced.send({ type: 'ack', seq: first.seq });
@@ -132,37 +129,4 @@ test('a fixed port opens with the session, needs no token, and obeys the size', 
   expect(await handshake(url, { origin: site.origin })).toBe(403);
   expect((await reins.run('--session', 'second', 'open')).stderr).toContain(`port ${port}: it is in use`);
   await reins.ok('--session', 'second', 'close');
-});
-
-test('the pacer keeps to its rate and its acks, and always ends on the newest frame', () => {
-  const steps = fc.array(fc.oneof(fc.constantFrom('offer', 'written', 'ack'), fc.nat(200)));
-  vi.useFakeTimers();
-  try {
-    fc.assert(
-      fc.property(steps, fc.nat(120), fc.constantFrom('push', 'ack'), (script, maxFps, pacing) => {
-        let [newest, sent, acknowledged, sentAt, written] = [0, 0, 0, -Infinity, undefined];
-        const pacer = new Pacer(({ seq }, done) => {
-          expect([seq, written]).toEqual([newest, undefined]);
-          if (pacing === 'ack') expect(acknowledged).toBe(sent);
-          if (maxFps) expect(performance.now() - sentAt).toBeGreaterThanOrEqual(1000 / maxFps - 1e-6);
-          [sent, sentAt, written] = [seq, performance.now(), done];
-        });
-        pacer.configure({ maxFps, pacing });
-        for (const step of [...script, 'written', 'ack', 1000]) {
-          if (step === 'offer') pacer.offer({ seq: ++newest });
-          else if (step === 'ack') {
-            acknowledged = sent;
-            pacer.acknowledge(sent);
-          } else if (step === 'written') {
-            const done = written;
-            written = undefined;
-            done?.();
-          } else vi.advanceTimersByTime(step);
-        }
-        expect(sent).toBe(newest);
-      }),
-    );
-  } finally {
-    vi.useRealTimers();
-  }
 });

@@ -1,8 +1,9 @@
 // Chromium's own accessibility tree, and the text that it draws, are the oracles for the snapshot.
+import { existsSync } from 'node:fs';
 import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
 import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
-import { serveRealPages } from '../support/real-pages.js';
+import { PYTHON_DOCS, serveRealPages } from '../support/real-pages.js';
 import { test } from '../support/reins.js';
 
 const CONTROL =
@@ -40,6 +41,7 @@ const wordsOf = (text) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
 
 test('on real pages, snapshots hold the named controls of the accessibility tree, and the visible words', {
   timeout: 600_000,
+  meta: existsSync(PYTHON_DOCS) ? {} : { leftOut: `some pages need ${PYTHON_DOCS}` },
 }, async ({ reins, site }) => {
   const urls = serveRealPages(site);
   const browser = await chromium.launch({ executablePath: BROWSER, args: OFFLINE_FLAGS });

@@ -4,7 +4,7 @@ import { later } from '../support/site.js';
 
 const button = (name) => `<button onclick="top.postMessage('${name}', '*')">${name}</button>`;
 const HEARS = '<script>window.heard = []; onmessage = ({ data }) => heard.push(data)</script>';
-const heard = (reins) => expect.poll(() => reins.js('heard'), { timeout: 10_000 });
+const heard = (reins) => expect.poll(() => reins.js('heard'));
 
 test('frames within frames, on two sites, are read and worked by ref', async ({ reins, site }) => {
   site.route('/inner', `<input aria-label=Code>${button('Inner')}`);
@@ -121,9 +121,14 @@ test('a frame that is stuck does not hold up the page, and too many frames are s
   reins,
   site,
 }) => {
-  site.route('/stuck', '<script>onmessage = () => { for (;;); }</script><button>Stuck</button>');
+  site.route(
+    '/stuck',
+    `<script>onmessage = () => { const request = new XMLHttpRequest(); request.open('GET', '/looping', false); request.send(); for (;;); }</script><button>Stuck</button>`,
+  );
+  const looping = site.hold('/looping');
   await reins.open(`<button>Free</button><iframe src="${site.otherOrigin}/stuck"></iframe>`);
-  await reins.js(`frames[0].postMessage('', '*'); new Promise((resolve) => setTimeout(resolve, 300))`);
+  await reins.js(`frames[0].postMessage('', '*')`);
+  (await looping).end();
   expect(await reins.ok('snapshot')).toMatch(/button "Free"[\s\S]*not responding/);
   site.route(
     '/self',

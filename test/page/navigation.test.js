@@ -54,7 +54,7 @@ test('a failed navigation names the cause, and the next one is not confused by i
 });
 
 test('a navigation that replaces another is the one that is reported', async ({ reins, site }) => {
-  site.route('/slow', later(5000, '<h1>Slow</h1>', 200, HTML));
+  site.route('/slow', () => {});
   site.route('/quick', '<h1>Quick</h1>');
   await reins.open(`<button onclick="location = '/slow'; setTimeout(() => (location = '/quick'), 100)">Go</button>`);
   expect(await reins.ok('click', 'button')).toMatch(/Navigated to .*\/quick \(200\)\n- heading "Quick"/);
@@ -88,7 +88,7 @@ test('network idle counts the requests of frames, but not of those that have gon
   site.route('/hangs', () => {});
   site.route('/asks', `<script>fetch('/hangs')</script>`);
   await reins.open(`<iframe src="${site.otherOrigin}/asks"></iframe>`, '--settle', 'none');
-  await expect.poll(() => site.requests.some(({ url }) => url === '/hangs'), { timeout: 10_000 }).toBe(true);
+  await expect.poll(() => site.requests.some(({ url }) => url === '/hangs')).toBe(true);
   expect(await reins.fails('wait', '--load', 'networkidle', '--timeout', '1500')).toMatch(
     /Still under way: GET .*\/hangs/,
   );
@@ -150,11 +150,15 @@ test('download fails when its click starts none, and wait --download waits for o
 }) => {
   site.route('/late', attachment('late.txt', 'late'));
   await reins.open(
-    `<button id=idle>Idle</button><button id=later onclick="setTimeout(() => (location = '/late'), 1500)">Later</button>`,
+    `<button id=idle>Idle</button><button id=later onclick="fetch('/go').then(() => (location = '/late'))">Later</button>`,
   );
   expect(await reins.fails('download', '#idle', 'never.txt')).toMatch(/no download started/);
-  await reins.ok('click', '#later');
-  await reins.ok('wait', '--download', 'late.txt');
+  const go = site.hold('/go');
+  await reins.ok('click', '#later', '--settle', 'none');
+  const waiting = reins.ok('wait', '--download', 'late.txt');
+  await expect.poll(() => reins.ok('status')).toContain('running: wait');
+  (await go).end();
+  await waiting;
   expect(readFileSync(join(reins.home, 'late.txt'), 'utf8')).toBe('late');
 });
 
@@ -186,8 +190,10 @@ test('--no-auto-dialog leaves an alert open, even one raised while the page load
 test('what happens between commands is told once, on stderr', async ({ reins, site }) => {
   site.route('/moved', `<title>Moved</title><script>alert('Welcome'); fetch('/arrived')</script>`);
   await reins.open('<title>Start</title>');
-  await reins.js(`void setTimeout(() => (location = '/moved'), 300)`);
-  await expect.poll(() => site.requests.some(({ url }) => url === '/arrived'), { timeout: 10_000 }).toBe(true);
+  const go = site.hold('/go');
+  await reins.js(`void fetch('/go').then(() => (location = '/moved'))`);
+  (await go).end();
+  await expect.poll(() => site.requests.some(({ url }) => url === '/arrived')).toBe(true);
   expect(await reins.run('get', 'title')).toMatchObject({
     stdout: 'Moved\n',
     stderr: expect.stringMatching(/Navigated to .*\/moved[\s\S]*Welcome/),

@@ -26,15 +26,21 @@ test.for([
     'let left = 10; (function step() { out.style.order = left; left-- ? requestAnimationFrame(step) : done() })()',
   ],
   ['a script that loads', `await import('/module.js'); done()`],
-  ['a worker', `worker.onmessage = done; worker.postMessage(0)`],
 ])('the reply waits for %s', async ([, script], { reins, site }) => {
   site.route('/slow', later(300, 'ok'));
   site.route('/module.js', later(300, '', 200, { 'content-type': 'text/javascript' }));
   site.route('/stream', (_, response) =>
     response.write('a'.repeat(2000), () => setTimeout(() => response.end('b'), 400)),
   );
-  const worker = `<script>const worker = new Worker(URL.createObjectURL(new Blob(['onmessage = () => postMessage(1)'])))</script>`;
-  expect(await clickOn(reins, script, worker)).toBe('✓ Clicked button "Go"\n~ text: After\n');
+  expect(await clickOn(reins, script)).toBe('✓ Clicked button "Go"\n~ text: After\n');
+});
+
+test('the reply waits for a worker', async ({ reins }) => {
+  await reins.open('<button onclick="worker.postMessage(0)">Go</button><p id=out>Before</p>');
+  // A worker can take longer to start than its answer is waited for.
+  await reins.js(`window.worker = new Worker(URL.createObjectURL(new Blob(['(onmessage = () => postMessage(1))()'])));
+    await new Promise((resolve) => (worker.onmessage = resolve)); worker.onmessage = () => (out.textContent = 'After'); 0`);
+  expect(await reins.ok('click', 'button')).toBe('✓ Clicked button "Go"\n~ text: After\n');
 });
 
 test('polls, clocks and spinners that ran before are neither waited for nor reported', async ({ reins, site }) => {
@@ -170,12 +176,11 @@ test('wait sees each kind of condition come true', async ({ reins }) => {
 
 test('a wait that times out says what appeared meanwhile and what is pending', async ({ reins, site }) => {
   site.route('/search', () => {});
-  site.route('/release', later(1500));
   await reins.open('<main id=out></main>');
-  await reins.js(
-    `fetch('/search'); void fetch('/release').then(() => (out.innerHTML = '<p role=alert>No results</p>'))`,
-  );
-  expect(await reins.fails('wait', '--text', 'Results', '--timeout', '3000')).toMatch(
+  await reins.js(`void fetch('/search')`);
+  // The condition makes the change itself, so that it cannot come before the wait has begun.
+  const never = `void (out.innerHTML ||= '<p role=alert>No results</p>')`;
+  expect(await reins.fails('wait', '--fn', never, '--timeout', '3000')).toMatch(
     /Wait timed out after 3000ms[\s\S]*alert: No results[\s\S]*Still under way: GET \/search/,
   );
 });

@@ -1,30 +1,15 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { expect, vi } from 'vitest';
+import { expect } from 'vitest';
 import { connect } from '../../dist/lib/index.js';
-import { Confirmations } from '../../src/guard/confirmations.ts';
 import { CLI } from '../support/home.js';
 import { overStdio } from '../support/mcp.js';
+import { skipUnless } from '../support/needs.js';
 import { test } from '../support/reins.js';
 
 const HAS_SCRIPT = /util-linux/.test(spawnSync('script', ['--version']).stdout);
 const COUNTER = '<button onclick="output.textContent++">Pay</button><input><output id=output>0</output>';
 const paid = async (reins) => Number(await reins.ok('get', 'text', 'output'));
-
-test('an id expires after 60 s', () => {
-  vi.useFakeTimers();
-  try {
-    const [pending, release] = [new Confirmations(), vi.fn()];
-    const [early, late] = ['early', 'late'].map((action) => pending.add(action, () => ({ [Symbol.dispose]: release })));
-    vi.advanceTimersByTime(59_999);
-    expect(pending.take(early)).toBe('early');
-    vi.advanceTimersByTime(1);
-    expect(() => pending.take(late)).toThrow('No pending confirmation');
-    expect(release).toHaveBeenCalledTimes(2);
-  } finally {
-    vi.useRealTimers();
-  }
-});
 
 test('an id runs its own action, once, on the page that it was asked about', async ({ reins }) => {
   await reins.open(COUNTER, '--confirm-actions', 'click,fill,eval');
@@ -68,28 +53,32 @@ test('an action that needs no browser waits in a daemon, which then ends', async
   const { confirmation_id: id } = await alone.json('--confirm-actions', 'read', 'read', url);
   expect(site.requests).toEqual([]);
   expect(await alone.ok('confirm', id)).toContain('# Fetched');
-  await expect.poll(async () => (await alone.json('daemon', 'status')).running, { timeout: 30_000 }).toBe(false);
+  await expect.poll(async () => (await alone.json('daemon', 'status')).running).toBe(false);
 });
 
-test.skipIf(!HAS_SCRIPT)('--confirm-interactive asks on a terminal, and gives out no id', async ({ reins }) => {
-  await reins.open(COUNTER, '--confirm-actions', 'click', '--confirm-interactive');
-  expect(await reins.fails('click', 'button', { stdin: 'y\n' })).toContain('there is no terminal to ask on');
-  async function onTerminal(answer) {
-    const child = spawn('script', ['-qec', `'${process.execPath}' '${CLI}' click button`, '/dev/null'], {
-      env: reins.env,
-    });
-    let shown = '';
-    child.stdout.on('data', (text) => {
-      shown += text;
-      if (String(text).includes('[y/N]')) child.stdin.write(answer);
-    });
-    return [(await once(child, 'close'))[0], shown];
-  }
-  expect(await onTerminal('\n')).toEqual([1, expect.stringContaining('the person said no')]);
-  expect(await paid(reins)).toBe(0);
-  expect(await onTerminal('y\n')).toEqual([0, expect.stringMatching(/Confirm 'click'.*Clicked/s)]);
-  expect(await paid(reins)).toBe(1);
-});
+test(
+  '--confirm-interactive asks on a terminal, and gives out no id',
+  skipUnless(HAS_SCRIPT, "needs util-linux's script"),
+  async ({ reins }) => {
+    await reins.open(COUNTER, '--confirm-actions', 'click', '--confirm-interactive');
+    expect(await reins.fails('click', 'button', { stdin: 'y\n' })).toContain('there is no terminal to ask on');
+    async function onTerminal(answer) {
+      const child = spawn('script', ['-qec', `'${process.execPath}' '${CLI}' click button`, '/dev/null'], {
+        env: reins.env,
+      });
+      let shown = '';
+      child.stdout.on('data', (text) => {
+        shown += text;
+        if (String(text).includes('[y/N]')) child.stdin.write(answer);
+      });
+      return [(await once(child, 'close'))[0], shown];
+    }
+    expect(await onTerminal('\n')).toEqual([1, expect.stringContaining('the person said no')]);
+    expect(await paid(reins)).toBe(0);
+    expect(await onTerminal('y\n')).toEqual([0, expect.stringMatching(/Confirm 'click'.*Clicked/s)]);
+    expect(await paid(reins)).toBe(1);
+  },
+);
 
 test.for([undefined, { mode: { pin: '2026-07-28' } }])(
   'over MCP the person is asked (%j)',

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { createHome } from '../support/home.js';
-import { mayUse } from '../support/programs.js';
+import { needs } from '../support/needs.js';
 import { test } from '../support/reins.js';
 import { later } from '../support/site.js';
 
@@ -115,16 +115,13 @@ test("a caller cannot choose a program, a path or a session of the server's, nor
   expect((await alone.run('get', 'title', { env: { REINS_REMOTE_TOKEN: 'another-token-just-as-long' } })).code).toBe(5);
 });
 
-test.runIf(mayUse('openssl'))(
-  'it serves TLS from given files, and does not start without a token',
-  async ({ alone }) => {
-    expect((await alone.run('serve')).code).toBe(5);
-    const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(alone.home, name));
-    const request =
-      'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
-    execFileSync('openssl', [...request.split(' '), '-out', cert, '-keyout', key], { stdio: 'ignore' });
-    await serveFor(alone, '--tls-cert', cert, '--tls-key', key);
-    expect(await alone.fails('close')).toMatch(/certificate/);
-    expect(await alone.ok('close', '--ca-cert', cert)).toMatch(/No browser was open/);
-  },
-);
+test('it serves TLS from given files, and does not start without a token', needs('openssl'), async ({ alone }) => {
+  expect((await alone.run('serve')).code).toBe(5);
+  const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(alone.home, name));
+  const request =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+  execFileSync('openssl', [...request.split(' '), '-out', cert, '-keyout', key], { stdio: 'ignore' });
+  await serveFor(alone, '--tls-cert', cert, '--tls-key', key);
+  expect(await alone.fails('close')).toMatch(/certificate/);
+  expect(await alone.ok('close', '--ca-cert', cert)).toMatch(/No browser was open/);
+});

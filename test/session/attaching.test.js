@@ -9,8 +9,6 @@ import { dataFolders } from '../../src/hosts/chromium/profiles.ts';
 import { startPersonsBrowser } from '../support/persons-browser.js';
 import { test as base } from '../support/reins.js';
 
-const PATIENTLY = { timeout: 30_000 };
-
 const test = base.extend({
   person: async ({ alone, site }, use) => {
     // Never the ports of a browser that is really running here.
@@ -20,7 +18,7 @@ const test = base.extend({
       `<title>Mail</title><h1>Inbox</h1><script>document.cookie = 'login=person'</script>`,
     );
     const person = await startPersonsBrowser(alone.env, join(alone.home, 'person'), mail);
-    await expect.poll(async () => (await person.pages())[0]?.title, PATIENTLY).toBe('Mail');
+    await expect.poll(async () => (await person.pages())[0]?.title).toBe('Mail');
     await use({ ...person, mail });
     await person.stop();
   },
@@ -51,7 +49,7 @@ test("a person's front tab is shown but not steered, until it is attached", asyn
   await person.send('Target.createTarget', { url: news });
   await person.send('Target.createTarget', { url: site.route('/later', '<title>Later</title>'), background: true });
   const theirs = [`${site.origin}/later`, person.mail, news];
-  await expect.poll(person.urls, PATIENTLY).toEqual(theirs);
+  await expect.poll(person.urls).toEqual(theirs);
 
   expect(await alone.ok('--cdp', person.port, 'snapshot')).toContain('Headlines');
   expect((await person.pages()).filter(({ attached }) => attached).map(({ url }) => url)).toEqual([news]);
@@ -70,7 +68,7 @@ test("a person's front tab is shown but not steered, until it is attached", asyn
   await alone.ok('reload');
   await alone.ok('detach');
   await alone.ok('close');
-  await expect.poll(person.urls, PATIENTLY).toEqual(theirs);
+  await expect.poll(person.urls).toEqual(theirs);
 });
 
 test('sessions share one approved connection; an isolated one has no logins', async ({ alone, site, person }) => {
@@ -84,7 +82,7 @@ test('sessions share one approved connection; an isolated one has no logins', as
   writeFileSync(join(path, 'DevToolsActivePort'), `${gate.port}\n/devtools/browser/id`);
   expect(await alone.ok('setup')).toContain(`${gate.port}`);
   const connecting = alone.run('connect');
-  await expect.poll(() => approve, PATIENTLY).toBeDefined();
+  await expect.poll(() => approve).toBeDefined();
   approve(true);
   expect((await connecting).stdout).toContain('sharing its logins');
 
@@ -97,7 +95,7 @@ test('sessions share one approved connection; an isolated one has no logins', as
     { kind: 'attached', sessions: ['default', 'apart'] },
   ]);
   await alone.ok('browser', 'disconnect');
-  await expect.poll(person.urls, PATIENTLY).toEqual([person.mail]);
+  await expect.poll(person.urls).toEqual([person.mail]);
   gate.close();
 });
 
@@ -113,13 +111,13 @@ test("Reins's tabs are known again after a lost connection and a killed daemon",
   await alone.js('window.kept = true');
 
   gate.cut();
-  await expect.poll(async () => (await alone.run('get', 'title')).stderr, PATIENTLY).toContain('has been restored');
+  await expect.poll(async () => (await alone.run('get', 'title')).stderr).toContain('has been restored');
   const { pid } = (await alone.json('daemon', 'status')).daemon;
   process.kill(pid, 'SIGKILL');
-  await expect.poll(async () => (await connectAgain()).stderr, PATIENTLY).toContain('Took back 1 tab');
+  await expect.poll(async () => (await connectAgain()).stderr).toContain('Took back 1 tab');
   expect(await alone.js('kept', '-t', 'work')).toBe(true);
   await alone.ok('close');
-  await expect.poll(person.urls, PATIENTLY).toEqual([person.mail]);
+  await expect.poll(person.urls).toEqual([person.mail]);
   gate.close();
 });
 
@@ -135,7 +133,7 @@ test('an endpoint that is one page works, and a browser that quits ends its sess
   expect(await alone.ok('tab')).toContain('Next');
   expect(await alone.fails('tab', 'new')).toContain('cannot open another tab');
   await person.stop();
-  await expect.poll(async () => (await alone.run('get', 'title')).stderr, PATIENTLY).toContain('has gone');
+  await expect.poll(async () => (await alone.run('get', 'title')).stderr).toContain('has gone');
   expect((await alone.json('session', 'list')).sessions).toEqual([]);
 });
 
@@ -153,7 +151,7 @@ base('a tab that the browser has discarded is woken when it is attached', async 
   const extension = `--load-extension=${join(alone.home, 'discarder')}`;
   const person = await startPersonsBrowser(alone.env, join(alone.home, 'person'), extension, 'about:blank');
   onTestFinished(person.stop);
-  await expect.poll(person.urls, PATIENTLY).toContain('about:blank#discarded');
+  await expect.poll(person.urls).toContain('about:blank#discarded');
   expect(await alone.ok('--cdp', person.port, 'attach', 'sleepy')).toContain('Awake');
   await person.stop();
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
 import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
+import { ON_UNIX } from '../support/needs.js';
 import { test } from '../support/reins.js';
 
 const KEY = { REINS_ENCRYPTION_KEY: 'ab'.repeat(32) };
@@ -128,7 +129,7 @@ test('autosave catches what the page changes by itself', async ({ reins }) => {
   const path = savedPath(reins, 'auto.json');
   const tick = () => (existsSync(path) ? Number(stateIn(path).origins[0]?.localStorage[0].value ?? 0) : 0);
   const first = tick();
-  await expect.poll(tick, { timeout: 15_000 }).toBeGreaterThan(first + 3);
+  await expect.poll(tick).toBeGreaterThan(first + 3);
 });
 
 test.for([
@@ -223,26 +224,23 @@ test('saved logins can be listed, shown, renamed, aged out and cleared', async (
   expect(readdirSync(savedPath(reins, ''))).toEqual([]);
 });
 
-test.skipIf(process.platform === 'win32')(
-  'a crash neither loses a restored login nor brings back an old one',
-  async ({ alone: reins }) => {
-    const program = reins.file(
-      'noting-browser',
-      `#!/bin/sh\necho $$ >"$HOME/pid"\nexec "${reins.env.REINS_EXECUTABLE_PATH}" "$@"\n`,
-    );
-    chmodSync(program, 0o755);
-    Object.assign(reins.env, { REINS_EXECUTABLE_PATH: program, REINS_RESTORE: 'crash' });
-    const path = reins.file('.reins/sessions/crash.json', cookieFile('old'));
-    const crash = () => process.kill(Number(readFileSync(join(reins.home, 'pid'), 'utf8')), 'SIGKILL');
-    const sid = async () => JSON.parse((await reins.run('cookies', '--json')).stdout).data?.cookies[0]?.value;
-    await reins.ok('open');
-    crash();
-    await expect.poll(sid, { timeout: 30_000 }).toBe('old');
-    await reins.ok('cookies', 'set', 'sid', 'new', '--domain', '127.0.0.1');
-    // Saving makes sure that the change has been captured.
-    await reins.ok('state', 'save', 'copy.json');
-    crash();
-    await reins.ok('close');
-    expect(stateIn(path).cookies).toMatchObject([{ value: 'new' }]);
-  },
-);
+test('a crash neither loses a restored login nor brings back an old one', ON_UNIX, async ({ alone: reins }) => {
+  const program = reins.file(
+    'noting-browser',
+    `#!/bin/sh\necho $$ >"$HOME/pid"\nexec "${reins.env.REINS_EXECUTABLE_PATH}" "$@"\n`,
+  );
+  chmodSync(program, 0o755);
+  Object.assign(reins.env, { REINS_EXECUTABLE_PATH: program, REINS_RESTORE: 'crash' });
+  const path = reins.file('.reins/sessions/crash.json', cookieFile('old'));
+  const crash = () => process.kill(Number(readFileSync(join(reins.home, 'pid'), 'utf8')), 'SIGKILL');
+  const sid = async () => JSON.parse((await reins.run('cookies', '--json')).stdout).data?.cookies[0]?.value;
+  await reins.ok('open');
+  crash();
+  await expect.poll(sid).toBe('old');
+  await reins.ok('cookies', 'set', 'sid', 'new', '--domain', '127.0.0.1');
+  // Saving makes sure that the change has been captured.
+  await reins.ok('state', 'save', 'copy.json');
+  crash();
+  await reins.ok('close');
+  expect(stateIn(path).cookies).toMatchObject([{ value: 'new' }]);
+});

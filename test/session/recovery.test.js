@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect } from 'vitest';
+import { needs, ON_UNIX } from '../support/needs.js';
 import { browsersOf, familyOf, renderersOf, signal, survivorsOf } from '../support/processes.js';
 import { elementsIn, test } from '../support/reins.js';
 
-const PATIENTLY = { timeout: 30_000 };
 const daemonOf = async (reins) => (await reins.json('daemon', 'status')).daemon.pid;
 const leftovers = (reins) => readdirSync(reins.home).filter((name) => /^reins-(profile|downloads)-/.test(name));
 const LOGIN = `document.cookie = 'sid=1'; localStorage.token = 'local'; sessionStorage.draft = 'session'`;
@@ -12,7 +12,7 @@ const READ_LOGIN = '[document.cookie, localStorage.token, sessionStorage.draft, 
 /** Saving captures the logins, so the checkpoint is known to have them without waiting for it. */
 const checkpoint = (reins) => reins.ok('state', 'save', 'unused.json');
 
-describe.skipIf(process.platform === 'win32')('faults', () => {
+describe('faults', { ...needs('ps'), ...ON_UNIX }, () => {
   test('a dead browser is replaced with its tabs, labels, owners, logins and set-ups', async ({ alone, site }) => {
     alone.env.REINS_INIT_SCRIPTS = alone.file('init.js', 'window.injected = true');
     const [{ ref: oldRef }] = elementsIn(await alone.open('<button>Old</button>'));
@@ -24,7 +24,7 @@ describe.skipIf(process.platform === 'win32')('faults', () => {
     await checkpoint(alone);
     const daemon = await daemonOf(alone);
     signal(browsersOf(daemon));
-    await expect.poll(() => alone.ok('status'), PATIENTLY).toContain('its browser is lost');
+    await expect.poll(() => alone.ok('status')).toContain('its browser is lost');
 
     const refused = await alone.fails('click', 'button');
     expect(refused).toMatch(/browser died.*2 tabs and the cookies.*Nothing was done/s);
@@ -46,7 +46,7 @@ describe.skipIf(process.platform === 'win32')('faults', () => {
     const daemon = await daemonOf(alone);
     const browsers = browsersOf(daemon);
     signal(renderersOf(daemon));
-    await expect.poll(async () => (await alone.run('get', 'title')).stderr, PATIENTLY).toMatch(/t1 crashed.*restored/);
+    await expect.poll(async () => (await alone.run('get', 'title')).stderr).toMatch(/t1 crashed.*restored/);
     expect(await alone.js(READ_LOGIN)).toEqual(['sid=1', 'local', 'session', null]);
     expect(survivorsOf(browsers)).toHaveLength(1);
   });
@@ -57,7 +57,7 @@ describe.skipIf(process.platform === 'win32')('faults', () => {
       await alone.js(
         `void setTimeout(() => { const x = new XMLHttpRequest(); x.open('GET', '/looping', false); x.send(); for (;;); }, 3300)`,
       );
-      await expect.poll(() => site.requests.some(({ url }) => url === '/looping'), PATIENTLY).toBe(true);
+      await expect.poll(() => site.requests.some(({ url }) => url === '/looping')).toBe(true);
     };
     await alone.open('<title>Bystander</title>', '--session', 'other');
     await alone.open('<title>Spinner</title>');
@@ -75,8 +75,8 @@ describe.skipIf(process.platform === 'win32')('faults', () => {
     const family = familyOf(await daemonOf(alone));
     expect(leftovers(alone)).not.toEqual([]);
     signal(family.filter(({ command }) => command.includes('daemon.js')));
-    await expect.poll(() => survivorsOf(family), PATIENTLY).toEqual([]);
-    await expect.poll(() => alone.ok('close').then(() => leftovers(alone)), PATIENTLY).toEqual([]);
+    await expect.poll(() => survivorsOf(family)).toEqual([]);
+    await expect.poll(() => alone.ok('close').then(() => leftovers(alone))).toEqual([]);
   });
 
   test('close finishes a frozen daemon, and a frozen browser', async ({ alone }) => {
@@ -86,21 +86,21 @@ describe.skipIf(process.platform === 'win32')('faults', () => {
     signal(browsersOf(first), 'SIGSTOP');
     expect(await alone.ok('status')).toContain('1 tab');
     await alone.ok('close');
-    await expect.poll(() => survivorsOf(frozenBrowser), PATIENTLY).toEqual([]);
+    await expect.poll(() => survivorsOf(frozenBrowser)).toEqual([]);
 
     await alone.open('<p>Text');
     const pid = await daemonOf(alone);
     const family = familyOf(pid);
     signal([{ pid }], 'SIGSTOP');
     expect(await alone.fails('close')).toContain('ended by force');
-    await expect.poll(() => survivorsOf(family), PATIENTLY).toEqual([]);
+    await expect.poll(() => survivorsOf(family)).toEqual([]);
   });
 
   test('an idle session ends with every process and folder, but not under a command', async ({ alone }) => {
     await alone.open('<p>Text');
     const family = familyOf(await daemonOf(alone));
     await alone.ok('wait', '1500', '--idle-timeout', '500');
-    await expect.poll(() => survivorsOf(family), PATIENTLY).toEqual([]);
+    await expect.poll(() => survivorsOf(family)).toEqual([]);
     expect(leftovers(alone)).toEqual([]);
   });
 });

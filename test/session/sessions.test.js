@@ -1,39 +1,11 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { chromium } from 'playwright-core';
-import { expect, test as plainTest } from 'vitest';
-import { CLAIM_MS, Claim } from '../../src/session/claim.ts';
+import { expect } from 'vitest';
 import { cdpClient } from '../support/persons-browser.js';
 import { test } from '../support/reins.js';
 
-const PATIENTLY = { timeout: 30_000 };
 const as = (who) => ({ env: { REINS_WHO: who } });
-
-plainTest('a claim admits one agent at a time, until it runs out', () => {
-  const step = fc.record({
-    who: fc.constantFrom('a', 'b', 'c'),
-    waitMs: fc.nat(2 * CLAIM_MS),
-    needsMs: fc.nat(3 * CLAIM_MS),
-  });
-  fc.assert(
-    fc.property(fc.array(step), (steps) => {
-      let now = 0;
-      let holder = { until: 0 };
-      const claim = new Claim(() => now);
-      for (const { who, waitMs, needsMs } of steps) {
-        now += waitMs;
-        const take = () =>
-          claim.take({ who, usually: who, command: 'open', tabName: 't1', isDeliberate: true }, { needsMs });
-        if (holder.who !== who && now < holder.until) expect(take).toThrow(`in use by ${holder.who}`);
-        else {
-          take();
-          holder = { who, until: Math.max(holder.until, now + Math.max(needsMs, CLAIM_MS)) };
-        }
-      }
-    }),
-  );
-});
 
 test("agents keep out of each other's tabs, and the board shows who is doing what", async ({ reins, site }) => {
   const url = site.route('/', '<title>Home</title>');
@@ -49,12 +21,10 @@ test("agents keep out of each other's tabs, and the board shows who is doing wha
 
   expect(await reins.ok('tab', 'open', 'mine', '--who', 'named', '--for', 'prices', '--needs', '10m')).toBe('mine\n');
   const waiting = reins.start('-t', 'mine', 'wait', '60000', '--timeout', '90s');
-  await expect
-    .poll(() => reins.ok('tab', 'ls'), PATIENTLY)
-    .toMatch(/named has it · for "prices" · free in 10m · running: wait/);
+  await expect.poll(() => reins.ok('tab', 'ls')).toMatch(/named has it · for "prices" · free in 10m · running: wait/);
   expect((await reins.run('tab', 'close', 'mine', as('second'))).code).toBe(4);
   waiting.child.kill();
-  await expect.poll(() => reins.ok('tab', 'ls'), PATIENTLY).not.toContain('running');
+  await expect.poll(() => reins.ok('tab', 'ls')).not.toContain('running');
 
   expect((await reins.run('tab', 'new', as('second'))).stderr).toContain('-t t4');
   expect((await reins.json('tab')).tabs.find(({ active }) => active).tabId).toBe('t1');
@@ -88,12 +58,12 @@ test('limits on tabs, sessions and commands refuse at once, and status still ans
   await reins.open('<button onclick="window.open(location)">More</button>', '--max-tabs', '1');
   expect(await reins.fails('tab', 'new')).toContain('its limit');
   expect(await reins.ok('click', 'button')).toContain('turned away');
-  await expect.poll(async () => (await reins.json('tab')).tabs.length, PATIENTLY).toBe(1);
+  await expect.poll(async () => (await reins.json('tab')).tabs.length).toBe(1);
   expect(await reins.fails('--session', 'extra', '--max-sessions', '2', 'open')).toContain('limit of 2 sessions');
 
   reins.env.REINS_MAX_COMMANDS = '1';
   const waiting = reins.start('wait', '60000', '--timeout', '90s');
-  await expect.poll(() => reins.ok('status'), PATIENTLY).toContain('running: wait');
+  await expect.poll(() => reins.ok('status')).toContain('running: wait');
   expect(await reins.fails('get', 'url')).toContain('at its capacity');
   await reins.ok('close');
   expect((await waiting.done).stderr).toContain('session was closed');

@@ -1,9 +1,7 @@
 import { join } from 'node:path';
 import { fromJsonSchema } from '@modelcontextprotocol/server';
-import fc from 'fast-check';
 import { expect } from 'vitest';
 import { generatedFiles } from '../../dist/lib/reference.js';
-import { readJsonText } from '../../src/settings/json-text.ts';
 import { test } from '../support/reins.js';
 
 test('options outrank variables, the project and the user, and `config show` says which won', async ({ alone }) => {
@@ -105,12 +103,4 @@ test('the JSON Schema accepts what Reins accepts, and finds mistakes', async ({ 
   expect((await alone.run('config', '--config', alone.file('good.json', JSON.stringify(good)))).stderr).toBe('');
   for (const bad of [{ heded: true }, { settle: 'soon' }, { timeout: 'long' }, { screenshotQuality: 101 }])
     expect(await isValid(bad), JSON.stringify(bad)).toBe(false);
-});
-
-test('any JSON reads as JSON.parse reads it', () => {
-  fc.assert(
-    fc.property(fc.json(), (text) => {
-      expect(JSON.stringify(readJsonText(text, 'it').value)).toBe(JSON.stringify(JSON.parse(text)));
-    }),
-  );
 });

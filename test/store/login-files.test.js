@@ -5,7 +5,6 @@ import { parseCookies } from '../../src/store/cookie-text.ts';
 import { mergeChanges } from '../../src/store/login-state.ts';
 import { Unreadable } from '../../src/store/reading.ts';
 import { parseState } from '../../src/store/state-file.ts';
-import '../support/seed.js';
 
 const SITE = { url: 'https://shop.test/' };
 const pairsIn = (text, scope) => parseCookies(text, scope).map(({ name, value }) => [name, value]);

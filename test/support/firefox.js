@@ -7,10 +7,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findOnPath } from '../../src/hosts/find-browser.ts';
 import { removeFolder } from './folders.js';
+import { needs, ON_UNIX } from './needs.js';
 
 const FIREFOX = findOnPath('firefox', process.env) ?? findOnPath('firefox-esr', process.env);
 
-export const hasFirefox = FIREFOX !== undefined && process.platform !== 'win32';
+export const WITH_FIREFOX = { ...needs(FIREFOX ?? 'firefox', 'ps'), ...ON_UNIX };
 
 /** The program in `env` expects `--profile FOLDER` first, and adds its preferences there. */
 export async function firefoxEnv() {

@@ -9,7 +9,7 @@ import { removeFolder } from './folders.js';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 export const NODE_CLIENT = [process.execPath, CLI];
-/** Undefined where it cannot be compiled. */
+/** Undefined outside the `launcher` project, and where it cannot be compiled. */
 export const LAUNCHER = inject('launcher');
 const USUAL_CLIENT = LAUNCHER ? [LAUNCHER] : NODE_CLIENT;
 export const BROWSER = process.env.REINS_EXECUTABLE_PATH ?? findBrowser(process.env);

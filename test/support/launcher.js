@@ -1,4 +1,4 @@
-// Compiles the launcher once for the whole run, where there is a C compiler.
+// Compiles the launcher once for the tests of its set, where there is a C compiler.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
+import jpeg from 'jpeg-js';
 import { PNG } from 'pngjs';
 
-/** Takes a PNG's path or bytes. */
+/** Takes the path or the bytes of a PNG or a JPEG. */
 export function picture(source) {
-  const { width, height, data } = PNG.sync.read(typeof source === 'string' ? readFileSync(source) : source);
+  const bytes = typeof source === 'string' ? readFileSync(source) : source;
+  const { width, height, data } = bytes[0] === 0xff ? jpeg.decode(bytes) : PNG.sync.read(bytes);
   const at = (x, y) => [...data.subarray(4 * (y * width + x), 4 * (y * width + x) + 3)];
   /** The nearest primary colour, which survives compression, as in `f00`. */
   const colour = (x, y) =>

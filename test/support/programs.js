@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { findOnPath } from '../../src/hosts/find-browser.ts';
 import { CLI } from './home.js';
+import { needs } from './needs.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -37,5 +37,5 @@ export function withReinsOnPath({ home, env }) {
   return { ...env, PATH: `${writePrograms(home, { reins: `exec "${process.execPath}" "${CLI}" "$@"` })}:${env.PATH}` };
 }
 
-/** Whether to run a test that needs this program. CI installs them all, so there a missing one is a failure. */
-export const mayUse = (program) => Boolean(process.env.CI || findOnPath(program, process.env));
+/** Whether to run the part of a test that needs this program. */
+export const mayUse = (program) => !needs(program).skip;

@@ -4,7 +4,7 @@ import { extname, join } from 'node:path';
 import { MODULES } from './site.js';
 
 /** Debian's python3.11-doc. Its pages are added where it is installed. */
-const PYTHON_DOCS = '/usr/share/doc/python3.11/html';
+export const PYTHON_DOCS = '/usr/share/doc/python3.11/html';
 const PYTHON_PAGES = [
   'index',
   'library/index',

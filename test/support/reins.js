@@ -1,6 +1,6 @@
 // `test` gives each test `reins`, the built command in a session of its own, and `site`, a local web server.
 // The tests of a file share a daemon and a browser. A test that must own them takes `alone` in place of `reins`.
-// Commands go through the launcher where there is one, which is quicker, unless `client` is set.
+// Commands go through the Node client, and in the `launcher` project through the launcher.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test as base, expect } from 'vitest';
@@ -28,7 +28,7 @@ export function drive(home, site, extraEnv) {
     /** A last argument that is an object holds `env`, `stdin`, `cwd` and `client`. */
     start(...args) {
       const options = typeof args.at(-1) === 'object' ? args.pop() : {};
-      return home.start(args, { client: reins.client, ...options, env: { ...reins.env, ...options.env } });
+      return home.start(args, { ...options, env: { ...reins.env, ...options.env } });
     },
     run: (...args) => reins.start(...args).done,
     /** Gives the stdout of a command that must succeed. */

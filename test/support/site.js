@@ -51,6 +51,8 @@ export async function startSite() {
       routes.set(path, typeof content === 'function' ? content : page);
       return origin + path;
     },
+    /** Leaves requests for `path` unanswered. Gives a promise of the first one's response, for the test to end. */
+    hold: (path) => new Promise((resolve) => routes.set(path, (_, response) => resolve(response))),
     close: () => server.close().closeAllConnections(),
   };
 }

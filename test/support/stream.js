@@ -3,8 +3,6 @@ import { createServer } from 'node:net';
 import { expect } from 'vitest';
 import { WebSocket } from 'ws';
 
-export const PATIENT = { timeout: 20_000 };
-
 export async function freePort() {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -38,7 +36,7 @@ export async function watch(url, protocols = []) {
     send: (...each) => each.map((message) => socket.send(JSON.stringify(message))),
     /** Waits for a message of this type that passes `check`. */
     async sees(type, check = () => true) {
-      await expect.poll(() => all(type).some(check), PATIENT).toBe(true);
+      await expect.poll(() => all(type).some(check)).toBe(true);
       return all(type).find(check);
     },
   };

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { findOnPath } from '../../src/hosts/find-browser.ts';
+import { needs } from './needs.js';
 
-export const hasWebkit = ['WebKitWebDriver', 'Xvfb'].every((name) => findOnPath(name, process.env));
+export const WITH_WEBKIT = needs('WebKitWebDriver', 'Xvfb');
 
 /** Variables for a WebKit that reaches nothing but this machine: all else goes to a proxy that refuses it. */
 export async function webkitEnv() {
