@@ -68,6 +68,16 @@ test('navigations that never commit leave the page usable', async ({ reins, site
   for (const link of ['#none', '#mail', '#js']) expect(await reins.ok('click', link)).toMatch(/Nothing changed/);
 });
 
+test('a move within the document that the page prevents is not waited for', async ({ reins, site }) => {
+  await reins.ok('open', site.route('/guarded', '<a href=#draft>Draft</a>'));
+  await reins.ok('click', 'a');
+  await reins.js('void (navigation.onnavigate = (event) => event.preventDefault())');
+  for (const words of [['back'], ['open', `${site.origin}/guarded#other`]]) {
+    expect((await reins.run(...words)).stderr).not.toContain('Timed out');
+    expect(await reins.js('location.hash')).toBe('#draft');
+  }
+});
+
 test('a server that never answers costs the timeout, and no more', async ({ reins, site }) => {
   site.route('/never', () => {});
   await reins.open('<title>Start</title><a href="/never">Never</a>');

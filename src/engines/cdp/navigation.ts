@@ -3,13 +3,14 @@ import type { NavigationState, PageEvents } from '../driver.ts';
 import type { NetworkRequest } from '../request.ts';
 import type { PageTargets } from './targets.ts';
 
-/** A navigation that the page asked for may never start, as with a `mailto:` link. */
+/** A navigation may come to nothing with no event to say so: a `mailto:` link, or one that the page prevents. */
 const START_LIMIT_MS = 500;
 
 /** Follows the main frame from a request to navigate through to its load event. */
 export function followNavigation({ main: session, tree }: PageTargets, events: Emitter<PageEvents>): NavigationState {
   const state: NavigationState = { pendingUrl: undefined, loadState: 'load', status: undefined, error: undefined };
   let documentRequest: NetworkRequest | undefined;
+  /** The browser is fetching another document, and will say how that ends. */
   let started = false;
   let startTimer: NodeJS.Timeout | undefined;
 
@@ -21,6 +22,10 @@ export function followNavigation({ main: session, tree }: PageTargets, events: E
   const giveUp = () => {
     started = false;
     update({ pendingUrl: undefined });
+  };
+  const giveUpSoon = () => {
+    clearTimeout(startTimer);
+    startTimer = setTimeout(giveUp, START_LIMIT_MS);
   };
   const ofMainFrame =
     <Event extends { frameId?: string }>(handle: (event: Event) => void) =>
@@ -45,7 +50,7 @@ export function followNavigation({ main: session, tree }: PageTargets, events: E
       if (disposition === 'newTab' || disposition === 'newWindow') events.emit('popupRequested', undefined);
       if (disposition !== 'currentTab' || started) return;
       update({ pendingUrl: url });
-      startTimer = setTimeout(giveUp, START_LIMIT_MS);
+      giveUpSoon();
     }),
   );
   session.on(
@@ -87,9 +92,10 @@ export function followNavigation({ main: session, tree }: PageTargets, events: E
     'Page.frameStoppedLoading',
     ofMainFrame(() => {
       state.loadState = 'load';
-      // The old document may finish just after asking for the next one.
-      if (started || !state.pendingUrl) giveUp();
-      else update({});
+      if (started || !state.pendingUrl) return giveUp();
+      // Either the old document has finished just after asking for the next, or the page has prevented a move within it.
+      update({});
+      giveUpSoon();
     }),
   );
   return state;
