@@ -43,7 +43,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      - run: npm test -- --retry 2
+      - run: npm test
         shell: bash
         env:
           # With CI set, a test whose program is missing fails. These runners have only some, so it is skipped.
