@@ -178,8 +178,8 @@ test('a wait that times out says what appeared meanwhile and what is pending', a
   site.route('/search', () => {});
   await reins.open('<main id=out></main>');
   await reins.js(`void fetch('/search')`);
-  // The condition makes the change itself, so that it cannot come before the wait has begun.
-  const never = `void (out.innerHTML ||= '<p role=alert>No results</p>')`;
+  // The condition makes the change itself, on a later check, so that it comes after the wait's first look.
+  const never = `void ((window.checks = (window.checks ?? 0) + 1) === 4 && (out.innerHTML = '<p role=alert>No results</p>'))`;
   expect(await reins.fails('wait', '--fn', never, '--timeout', '3000')).toMatch(
     /Wait timed out after 3000ms[\s\S]*alert: No results[\s\S]*Still under way: GET \/search/,
   );
