@@ -8,7 +8,7 @@ import { count } from '../base/text.ts';
 import type { ChatResult, ChatUsage } from '../commands/chat-port.ts';
 import { Endpoint } from './endpoint.ts';
 import { markedUntrusted, trimmed, untrustedTag } from './history.ts';
-import { type Outcome, type Surroundings, Toolbox } from './toolbox.ts';
+import { type ChatContext, type Outcome, Toolbox } from './toolbox.ts';
 
 const MOST_ATTEMPTS = 4;
 const FIRST_PAUSE_MS = 500;
@@ -66,13 +66,13 @@ export function addUsage(total: ChatUsage, more: ChatUsage): void {
 }
 
 export class Conversation {
-  readonly #context: Surroundings;
+  readonly #context: ChatContext;
   readonly #endpoint: Endpoint;
   readonly #toolbox: Toolbox;
   readonly #nonce = randomBytes(8).toString('hex');
   #messages: ModelMessage[];
 
-  constructor(context: Surroundings, earlier: ModelMessage[] = []) {
+  constructor(context: ChatContext, earlier: ModelMessage[] = []) {
     this.#context = context;
     this.#endpoint = new Endpoint(context.settings);
     this.#toolbox = new Toolbox(context);

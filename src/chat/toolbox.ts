@@ -28,7 +28,7 @@ import { isRecord } from '../store/reading.ts';
 const MODELS_SETTINGS = new Set(['tab', 'timeout', 'annotate', 'report', 'reportTokens', 'settle', 'settleMs']);
 const LONGEST_IMAGE_SIDE = 1568;
 
-export interface Surroundings extends Pick<BaseContext, 'runtime' | 'caller' | 'options' | 'settings' | 'sources'> {
+export interface ChatContext extends Pick<BaseContext, 'runtime' | 'caller' | 'options' | 'settings' | 'sources'> {
   /** Takes a call to the pipeline. */
   send(call: Call, caller: ProgramCaller): Promise<Answer>;
   /** Asks the person, where there is one at a terminal. */
@@ -52,7 +52,7 @@ export interface PreparedCall {
 
 const isInReach = (reach: Reach) => reach === 'session' || reach === 'logins';
 
-function isOffered(command: Command, { settings: { chatTools, tab } }: Surroundings): boolean {
+function isOffered(command: Command, { settings: { chatTools, tab } }: ChatContext): boolean {
   const { scope, effect, profiles, role } = command;
   // Leaving out what is for people also keeps `all` within the 128 tools that model APIs take.
   if ((role && role !== 'step') || !isInReach(reachOf(command))) return false;
@@ -68,7 +68,7 @@ function describe({ command, input }: Call): string {
   );
 }
 
-function checkReach({ command, input, options }: Call, { settings, caller }: Surroundings): void {
+function checkAllowedInChat({ command, input, options }: Call, { settings, caller }: ChatContext): void {
   const refuse = (what: string) => new ReinsError('denied', `In a chat, a command cannot ${what}. Nothing was done.`);
   const setting = Object.keys(options).find((key) => !MODELS_SETTINGS.has(key));
   if (setting) throw refuse(`set ${setting}`);
@@ -91,9 +91,9 @@ export class Toolbox {
   /** Without `execute`: a call runs only once the reply that holds it has come whole. */
   readonly declared: ToolSet = {};
   readonly #tools = new Map<string, Tool>();
-  readonly #around: Surroundings;
+  readonly #around: ChatContext;
 
-  constructor(around: Surroundings) {
+  constructor(around: ChatContext) {
     this.#around = around;
     for (const [method, command] of around.runtime.commands) {
       if (!isOffered(command, around)) continue;
@@ -130,7 +130,7 @@ export class Toolbox {
     }
     if (!isRecord(given)) throw new ReinsError('usage', 'The arguments are not a JSON object. Nothing was done.');
     const call = callOf(tool, given);
-    checkReach(call, this.#around);
+    checkAllowedInChat(call, this.#around);
     return call;
   }
 

@@ -6,7 +6,7 @@ import { oneLine } from '../base/text.ts';
 import type { ProxyRoute } from '../engines/driver.ts';
 import type { LaunchRequest } from '../hosts/host.ts';
 import { wantsToAttach } from '../hosts/host.ts';
-import { bareHost, type Onward, Refusal, startForwardProxy } from '../hosts/proxy/forward.ts';
+import { bareHost, type Connector, Refusal, startForwardProxy } from '../hosts/proxy/forward.ts';
 import type { Settings } from '../settings/table.ts';
 import { isAllowedHost } from './allowlist.ts';
 import { upstreamChooser } from './upstream.ts';
@@ -63,7 +63,7 @@ async function dial(host: string, port: number) {
   return socket;
 }
 
-const DIRECT: Onward = {
+const DIRECT: Connector = {
   tunnel: dial,
   plain: async (url) => ({
     socket: await dial(bareHost(url), Number(url.port || 80)),
@@ -80,7 +80,7 @@ export interface AllowlistProxy extends ProxyRoute, Disposable {
 
 interface ProxyListener {
   onBlocked(hostname: string): void;
-  onTrouble(text: string): void;
+  onFailure(text: string): void;
 }
 
 export async function startAllowlistProxy(
@@ -92,7 +92,7 @@ export async function startAllowlistProxy(
   const { upstreamFor, holdsCredentials } = upstreamChooser(request);
   let lastTrouble = '';
 
-  async function forwardIfAllowed<T>(url: URL, send: (onward: Onward) => Promise<T>): Promise<T> {
+  async function forwardIfAllowed<T>(url: URL, send: (connector: Connector) => Promise<T>): Promise<T> {
     if (!isAllowedHost(patterns, url.hostname)) {
       listener.onBlocked(url.hostname);
       throw new Refusal();
@@ -102,7 +102,7 @@ export async function startAllowlistProxy(
     return send(DIRECT).catch((error: unknown) => {
       // The browser only sees its proxy hang up, so the reason is reported here.
       const text = `Could not reach ${url.host}: ${systemCodeOf(error) ?? (messageOf(error) || 'no address answered')}`;
-      if (text !== lastTrouble) listener.onTrouble(text);
+      if (text !== lastTrouble) listener.onFailure(text);
       lastTrouble = text;
       throw new Refusal();
     });
@@ -110,14 +110,14 @@ export async function startAllowlistProxy(
 
   const proxy = await startForwardProxy(
     {
-      plain: (url) => forwardIfAllowed(url, (onward) => onward.plain(url)),
+      plain: (url) => forwardIfAllowed(url, (connector) => connector.plain(url)),
       tunnel(host, port) {
         // What is dialled is what was checked, however the host was spelt.
         const url = new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`);
-        return forwardIfAllowed(url, (onward) => onward.tunnel(bareHost(url), port));
+        return forwardIfAllowed(url, (connector) => connector.tunnel(bareHost(url), port));
       },
     },
-    listener.onTrouble,
+    listener.onFailure,
     { asksForLogin: holdsCredentials },
   );
   return {

@@ -4,7 +4,7 @@ import { ReinsError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/text.ts';
 import { isLoopback } from '../base/urls.ts';
 import type { LaunchRequest } from '../hosts/host.ts';
-import { bareHost, type Onward } from '../hosts/proxy/forward.ts';
+import { bareHost, type Connector } from '../hosts/proxy/forward.ts';
 import { parseProxy } from '../hosts/proxy/route.ts';
 import { throughProxy } from '../hosts/proxy/upstream.ts';
 
@@ -28,7 +28,7 @@ function bypassRule(rule: string, coversSubdomains: boolean): (url: URL) => bool
     (!port || port === (url.port || (url.protocol === 'https:' ? '443' : '80')));
 }
 
-function upstreamAt(address: string | undefined): Onward | undefined {
+function upstreamAt(address: string | undefined): Connector | undefined {
   if (!address) return undefined;
   const proxy = parseProxy(address);
   if (proxy.protocol !== 'socks4:') return throughProxy(proxy);
@@ -45,7 +45,7 @@ export function upstreamChooser({ settings: { proxy, proxyBypass }, env }: Launc
   const list = proxyBypass ?? (proxy ? undefined : variable('no_proxy'));
   const entries = (list ?? '').split(/[\s,;]+/).filter(Boolean);
   const rules = entries.map((entry) => bypassRule(entry, proxyBypass === undefined));
-  const upstreamFor = (url: URL): Onward | undefined => {
+  const upstreamFor = (url: URL): Connector | undefined => {
     const isLocal = isLoopback(url.hostname) && !entries.includes('<-loopback>');
     if (isLocal || rules.some((rule) => rule(url))) return undefined;
     return url.protocol === 'https:' ? secure : plain;

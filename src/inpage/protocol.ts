@@ -38,6 +38,8 @@ export interface Line {
   covered?: true;
   /** Stays in an interactive snapshot: alerts and validation errors. */
   urgent?: true;
+  /** A person neither sees nor needs it, so only `snapshot` lists it: a widget's helper input, a screen reader's hint. */
+  noise?: true;
   /** Keeps changing by itself, like a clock. */
   restless?: true;
 }

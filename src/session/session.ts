@@ -240,8 +240,8 @@ export class Session {
         await Promise.resolve().then(cleanUp).catch(logFailure('a clean-up of the session'));
   }
 
-  async #release({ belongsToPerson: isBorrowed, page: { driver } }: Tab): Promise<void> {
-    await (isBorrowed ? this.context.capabilities.openPages?.leave(driver) : driver.close());
+  async #release({ belongsToPerson, page: { driver } }: Tab): Promise<void> {
+    await (belongsToPerson ? this.context.capabilities.openPages?.leave(driver) : driver.close());
   }
 
   #tabOf(driver: PageDriver | undefined): Tab | undefined {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { roughSiteOf } from '../../src/session/logins/tab-storage.ts';
+import { siteOf } from '../../src/session/logins/tab-storage.ts';
 
 test.for([
   ['https://www.shop.example.com:8443', 'example.com'],
@@ -11,5 +11,5 @@ test.for([
   ['http://[::1]:3000', '[::1]'],
   ['no address', undefined],
 ])('the site of %s is %s', ([origin, site]) => {
-  expect(roughSiteOf(origin)).toBe(site);
+  expect(siteOf(origin)).toBe(site);
 });

@@ -79,8 +79,8 @@ export class FrameTree<Session> {
   /** The session's frame falls back to its parent's session, which will report it as removed or as navigated. */
   sessionEnded(session: Session, id: string): void {
     const parentId = this.get(id)?.parentId;
-    const heir = parentId === undefined ? undefined : this.ownerOf(parentId);
-    if (parentId && heir !== undefined && this.ownerOf(id) === session) this.claim(heir, id, parentId);
+    const newOwner = parentId === undefined ? undefined : this.ownerOf(parentId);
+    if (parentId && newOwner !== undefined && this.ownerOf(id) === session) this.claim(newOwner, id, parentId);
   }
 
   #removeChildren(parentId: string): void {

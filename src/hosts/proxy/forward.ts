@@ -1,4 +1,4 @@
-// A small HTTP proxy on loopback, through which all of one context's requests pass. `Onward` decides what becomes of them.
+// A small HTTP proxy on loopback, through which all of one context's requests pass. A `Connector` decides what becomes of them.
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
@@ -6,20 +6,20 @@ import { type Duplex, pipeline } from 'node:stream';
 import { ignore, messageOf } from '../../base/errors.ts';
 import { ProxyAuth } from './auth.ts';
 
-export interface Onward {
+export interface Connector {
   /** A stream to `host`, for TLS and WebSockets. Rejecting refuses the request. */
   tunnel(host: string, port: number): Promise<Duplex>;
   /** Where to send a plain HTTP request, and how to address it there. */
   plain(url: URL): Promise<{ socket: Duplex; path: string; headers: Record<string, string> }>;
 }
 
-/** An `Onward` throws this for a request that it has refused and reported, so the proxy reports nothing more. */
+/** A `Connector` throws this for a request that it has refused and reported, so the proxy reports nothing more. */
 export class Refusal extends Error {}
 
 export const bareHost = ({ hostname }: URL) => hostname.replace(/^\[|\]$/g, '');
 
-async function forward(onward: Onward, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { socket, path, headers } = await onward.plain(new URL(incoming.url ?? ''));
+async function forward(connector: Connector, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { socket, path, headers } = await connector.plain(new URL(incoming.url ?? ''));
   const { 'proxy-connection': _hop, 'proxy-authorization': _ours, ...kept } = incoming.headers;
   const outgoing = request({
     method: incoming.method,
@@ -35,9 +35,9 @@ async function forward(onward: Onward, incoming: IncomingMessage, response: Serv
   pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.rawHeaders), ignore);
 }
 
-async function tunnel(onward: Onward, target: string, client: Duplex, head: Buffer): Promise<void> {
+async function tunnel(connector: Connector, target: string, client: Duplex, head: Buffer): Promise<void> {
   const url = new URL(`tcp://${target}`);
-  const socket = await onward.tunnel(bareHost(url), Number(url.port));
+  const socket = await connector.tunnel(bareHost(url), Number(url.port));
   client.write('HTTP/1.1 200 Connection Established\r\n\r\n');
   socket.write(head);
   pipeline(client, socket, ignore);
@@ -45,8 +45,8 @@ async function tunnel(onward: Onward, target: string, client: Duplex, head: Buff
 }
 
 export async function startForwardProxy(
-  onward: Onward,
-  onTrouble: (text: string) => void,
+  connector: Connector,
+  onFailure: (text: string) => void,
   { asksForLogin = false } = {},
 ) {
   const auth = asksForLogin ? new ProxyAuth() : undefined;
@@ -59,15 +59,15 @@ export async function startForwardProxy(
     if (error instanceof Refusal) return client.destroy();
     const text = `The proxy failed: ${messageOf(error)}`;
     // One page makes many requests, which all fail alike.
-    if (!client.destroyed && text !== lastTrouble) onTrouble(text);
+    if (!client.destroyed && text !== lastTrouble) onFailure(text);
     lastTrouble = text;
     client.destroy();
   };
   const server = createServer({ requestTimeout: 0 }, (incoming, response) => {
-    admit(incoming, () => forward(onward, incoming, response)).catch(fail(response));
+    admit(incoming, () => forward(connector, incoming, response)).catch(fail(response));
   });
   server.on('connect', (incoming, client, head) =>
-    admit(incoming, () => tunnel(onward, incoming.url ?? '', client, head)).catch(fail(client)),
+    admit(incoming, () => tunnel(connector, incoming.url ?? '', client, head)).catch(fail(client)),
   );
   server.on('connection', (client) =>
     clients.add(client.on('error', ignore).on('close', () => clients.delete(client))),

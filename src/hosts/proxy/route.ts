@@ -16,7 +16,7 @@ export function parseProxy(given: string): URL {
 /** The route for a session's requests. A browser takes no credentials for a proxy, so those go through one of our own. */
 export async function openProxyRoute(
   { proxy, proxyBypass: bypass, engine }: Settings,
-  onTrouble: (text: string) => void,
+  onFailure: (text: string) => void,
 ): Promise<(ProxyRoute & Disposable) | undefined> {
   if (!proxy) return undefined;
   const upstream = parseProxy(proxy);
@@ -26,5 +26,5 @@ export async function openProxyRoute(
     import('./upstream.ts'),
   ]);
   const asksForLogin = engine.startsWith('chrome');
-  return { ...(await startForwardProxy(throughProxy(upstream), onTrouble, { asksForLogin })), bypass };
+  return { ...(await startForwardProxy(throughProxy(upstream), onFailure, { asksForLogin })), bypass };
 }

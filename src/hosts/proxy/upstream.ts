@@ -5,7 +5,7 @@ import { connect, isIP, isIPv6, type Socket } from 'node:net';
 import { unescape as decode } from 'node:querystring';
 import { connect as connectSecurely } from 'node:tls';
 import { ignore, messageOf } from '../../base/errors.ts';
-import { bareHost, type Onward } from './forward.ts';
+import { bareHost, type Connector } from './forward.ts';
 
 const PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'socks5:': 1080 };
 const HANDSHAKE_LIMIT_MS = 30_000;
@@ -71,7 +71,7 @@ async function askHttp(socket: Socket, headers: Record<string, string>, host: st
   socket.unshift(head);
 }
 
-export function throughProxy(proxy: URL): Onward {
+export function throughProxy(proxy: URL): Connector {
   if (proxy.protocol === 'socks5:') {
     const tunnel = (host: string, port: number) => dial(proxy, (socket) => askSocks(socket, proxy, host, port));
     return {

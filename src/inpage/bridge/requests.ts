@@ -1,6 +1,6 @@
 // Follows fetch and XMLHttpRequest from inside the page, where the driver has no view of the network.
 
-export interface RequestNews {
+export interface RequestUpdate {
   id: number;
   kind: 'fetch' | 'xhr';
   method: string;
@@ -10,13 +10,13 @@ export interface RequestNews {
 
 const { apply } = Reflect;
 
-export function followRequests(tell: (news: RequestNews) => void): void {
+export function followRequests(tell: (news: RequestUpdate) => void): void {
   let lastId = 0;
-  function begin(kind: RequestNews['kind'], method: unknown, address: unknown) {
+  function begin(kind: RequestUpdate['kind'], method: unknown, address: unknown) {
     const url = URL.canParse(`${address}`, document.baseURI) ? new URL(`${address}`, document.baseURI).href : '';
     const request = { id: ++lastId, kind, method: `${method ?? 'GET'}`.toUpperCase(), url };
     tell(request);
-    return (ended: RequestNews['ended']) => tell({ ...request, ended });
+    return (ended: RequestUpdate['ended']) => tell({ ...request, ended });
   }
 
   window.fetch = new Proxy(window.fetch, {

@@ -1,5 +1,5 @@
 // For drivers that have no events and no isolated world: keeps what happens in a document until the driver asks.
-import { followRequests, type RequestNews } from '../bridge/requests.ts';
+import { followRequests, type RequestUpdate } from '../bridge/requests.ts';
 
 type Outcome = { json: string } | { thrown: string };
 type Scope = Record<'setTimeout' | 'requestAnimationFrame' | 'MessageChannel', unknown>;
@@ -81,7 +81,7 @@ export function createBridge(documentId: string, start: (scope: Scope) => Agent)
   const later = scope.setTimeout as typeof setTimeout;
   const calls = new Map<number, Promise<Outcome>>();
   const errors: object[] = [];
-  const requests: RequestNews[] = [];
+  const requests: RequestUpdate[] = [];
   let popups = 0;
   let moves = 0;
   let focusedAt = 0;

@@ -3,7 +3,7 @@ import type { Cookie } from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
 import { distinct, hasExpired, identityOf } from '../../store/login-state.ts';
 import type { Session } from '../session.ts';
-import { roughSiteOf } from './tab-storage.ts';
+import { siteOf } from './tab-storage.ts';
 
 export async function allCookies(op: Operation, session: Session): Promise<Cookie[]> {
   op.waitingFor = "the browser's cookie store (on macOS, look for a Keychain prompt)";
@@ -14,7 +14,7 @@ export async function allCookies(op: Operation, session: Session): Promise<Cooki
 
 /** The browser shortens a partition to its registrable domain, so only that domain's last labels are compared. */
 function fingerprintOf(cookie: Cookie): string {
-  const partitionKey = cookie.partitionKey && roughSiteOf(cookie.partitionKey);
+  const partitionKey = cookie.partitionKey && siteOf(cookie.partitionKey);
   return identityOf({ ...cookie, partitionKey }) + cookie.value;
 }
 

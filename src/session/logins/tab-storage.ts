@@ -20,7 +20,7 @@ export function webOriginOf(url: string): string | undefined {
 }
 
 /** The registrable domain, as a browser finds it. An address or a name such as `localhost` is its own site. */
-export function roughSiteOf(origin: string): string | undefined {
+export function siteOf(origin: string): string | undefined {
   const host = URL.parse(origin)?.hostname;
   // The list of public suffixes is large, so it is loaded at its first use.
   const { getDomain } = require('tldts') as typeof import('tldts');
@@ -35,7 +35,7 @@ function ownFrames({ page: { driver, url } }: Tab): Map<string, FrameInfo> {
   for (const frame of [driver.mainFrame, ...driver.frames()]) {
     const origin = webOriginOf(frame.url);
     if (!origin || frames.has(origin)) continue;
-    if (origin === top || roughSiteOf(origin) === roughSiteOf(top)) frames.set(origin, frame);
+    if (origin === top || siteOf(origin) === siteOf(top)) frames.set(origin, frame);
   }
   return frames;
 }

@@ -17,10 +17,10 @@ interface SessionProxy {
 
 export async function openSessionProxy(session: Session, request: LaunchRequest): Promise<SessionProxy> {
   const { settings } = request;
-  const onTrouble = (reason: string) => session.notify({ type: 'proxyFailed', reason });
+  const onFailure = (reason: string) => session.notify({ type: 'proxyFailed', reason });
   const { allowedDomains: patterns } = settings;
-  if (!patterns) return { proxy: await openProxyRoute(settings, onTrouble), request, initScripts: [] };
-  const { startAllowlistProxy: openFence } = await import('../../guard/allowlist-proxy.ts');
+  if (!patterns) return { proxy: await openProxyRoute(settings, onFailure), request, initScripts: [] };
+  const { startAllowlistProxy } = await import('../../guard/allowlist-proxy.ts');
   const onBlocked = (hostname: string) => BROWSERS_OWN.test(hostname) || session.noteBlocked(hostname);
   await session.setUpEachTab(({ page }) =>
     page.driver.events.on('requestEnded', ({ url, failure }) => {
@@ -28,9 +28,13 @@ export async function openSessionProxy(session: Session, request: LaunchRequest)
       if (BROWSERS_OWN.test(hostname) && !isAllowedHost(patterns, hostname)) session.noteBlocked(hostname);
     }),
   );
-  const fence = await openFence(patterns, request, { onBlocked, onTrouble });
-  const args = [...(settings.args ?? []), ...fence.flags];
-  return { proxy: fence, request: { ...request, settings: { ...settings, args } }, initScripts: [fence.initScript] };
+  const allowlistProxy = await startAllowlistProxy(patterns, request, { onBlocked, onFailure });
+  const args = [...(settings.args ?? []), ...allowlistProxy.flags];
+  return {
+    proxy: allowlistProxy,
+    request: { ...request, settings: { ...settings, args } },
+    initScripts: [allowlistProxy.initScript],
+  };
 }
 
 /** A session with limits does not share a browser, where a session without them could reach its pages. */

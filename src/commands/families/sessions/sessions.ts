@@ -35,7 +35,7 @@ const close = command({
     for (const session of closing)
       for (const notice of session.takeNews()) warn(Redactor.of(session).word(notice).text);
     if (all || running.isEmpty) daemon?.stopLingering();
-    return { closed: true, sessions: names, detached: own?.host?.kind === 'attached', ...(own && own.logins.status) };
+    return { closed: true, sessions: names, detached: own?.host?.kind === 'attached', ...own?.logins.status };
   },
   deadlineMs: (_, { timeout }) => Math.max(timeout, 45_000),
   render({ sessions: names, detached }, { all }) {
