@@ -6,7 +6,9 @@
 // - It converts no object of the page's, and reads none of its properties, since either can run the page's code.
 // - Whatever it does for itself happens inside `attempt`, so that a fault loses a note and nothing else.
 
-export const { apply, getPrototypeOf, setPrototypeOf } = Reflect;
+export const apply = Reflect.apply;
+export const getPrototypeOf = Reflect.getPrototypeOf;
+export const setPrototypeOf = Reflect.setPrototypeOf;
 const { defineProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
 const { CustomEvent, Map: NativeMap, Proxy: NativeProxy, WeakMap: NativeWeakMap } = globalThis;
 const { addEventListener, dispatchEvent, removeEventListener } = EventTarget.prototype;

@@ -1,6 +1,6 @@
 // For an engine whose protocol tells of neither listeners nor requests for new tabs. `install` runs in the page's own
 // world before its scripts, under the rules in builtins.ts, and `collect` in the agent's.
-import { afterCall, bare, getterOf, listen, type SafeMap, safeMap, safeWeakMap, send } from './builtins.ts';
+import { afterCall, apply, bare, getterOf, listen, type SafeMap, safeMap, safeWeakMap, send } from './builtins.ts';
 
 const PRESS_EVENTS = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup'] as const;
 

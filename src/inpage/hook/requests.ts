@@ -1,5 +1,17 @@
 // Carries a cause from the code that makes a request to the code that gets its response, and then its body.
-import { afterCall, attempt, getterOf, intercept, listen, plainValueOf, safeWeakMap, textOf } from '../builtins.ts';
+import {
+  afterCall,
+  apply,
+  attempt,
+  getPrototypeOf,
+  getterOf,
+  intercept,
+  listen,
+  plainValueOf,
+  safeWeakMap,
+  setPrototypeOf,
+  textOf,
+} from '../builtins.ts';
 import { type Cause, causeNow, enter, enterForEvent, isOfAction, noteBackgroundRequest, tasks } from './causes.ts';
 
 const { URL, Request } = window;

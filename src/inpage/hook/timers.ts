@@ -1,5 +1,5 @@
 // Carries a cause from the code that sets a timer, or asks for a frame, to its callback.
-import { afterCall, attempt, intercept, textOf } from '../builtins.ts';
+import { afterCall, apply, attempt, intercept, textOf } from '../builtins.ts';
 import { causeAfterTimer, causeNow, enter, FRAME_MS, tasks } from './causes.ts';
 
 /** Each kind numbers its ids by itself. */
