@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect } from 'vitest';
 import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
 import { ON_LINUX } from '../support/needs.js';
@@ -29,7 +30,9 @@ test("`doctor -p` checks the provider's variables, needs no local browser and re
 
 test('`doctor --webgpu` sees a render pass in software', ON_LINUX, async ({ alone }) => {
   const flags = OFFLINE_FLAGS.filter((flag) => flag !== '--disable-gpu').map((flag) => `'${flag}'`);
-  writePrograms(alone.home, { 'with-gpu': `exec "${BROWSER}" ${flags.join(' ')} "$@"` });
+  // Without a Vulkan driver on the system, the browser has to draw with its own.
+  const own = existsSync('/usr/share/vulkan/icd.d') ? '' : '--use-angle=swiftshader';
+  writePrograms(alone.home, { 'with-gpu': `exec "${BROWSER}" ${flags.join(' ')} "$@" ${own}` });
   const { webgpu } = await examine(alone, '--webgpu', '--timeout', '60s', '--executable-path', './bin/with-gpu');
   expect(webgpu.message).toMatch(/^WebGPU renders/);
 });

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/commands/registry.ts';
-import { actionNamesOf, allActionNames } from '../../src/guard/action-names.ts';
 import { POLICY_CATEGORIES } from '../../src/guard/categories.ts';
 import { judge, parsePolicy } from '../../src/guard/policy.ts';
+import { allPolicyNames, policyNamesOf } from '../../src/pipeline/checks/policy.ts';
 import { validate } from '../../src/pipeline/validate.ts';
 import { callOf } from '../support/every-command.js';
 
-const KNOWN = allActionNames(COMMANDS);
+const KNOWN = allPolicyNames(COMMANDS);
 const policyOf = (fields) => parsePolicy(typeof fields === 'string' ? fields : JSON.stringify(fields), 'p.json', KNOWN);
 
 function powersOf({ command, input }) {
@@ -17,8 +17,7 @@ function powersOf({ command, input }) {
 
 function outcomeOf(fields, line) {
   const call = callOf(line.split(' '));
-  return judge(policyOf(fields), { powers: powersOf(call), names: actionNamesOf(call.command.words, call.input) })
-    .outcome;
+  return judge(policyOf(fields), { powers: powersOf(call), names: policyNamesOf(call.command, call.input) }).outcome;
 }
 
 test('deny outranks confirm, which outranks allow, for each power of an action', () => {
