@@ -12,6 +12,7 @@ import { callOf, examplesOf, filesIn, METHODS, sendWords } from '../support/ever
 import { overStdio } from '../support/mcp.js';
 import { startModel } from '../support/model.js';
 import { browsersOf } from '../support/processes.js';
+import { mayUse } from '../support/programs.js';
 import { test } from '../support/reins.js';
 
 function powersOf({ command, input }) {
@@ -215,7 +216,7 @@ test('a policy sticks to its session, which has a browser of its own', async ({ 
   expect((await alone.run('--action-policy', strict, 'batch', '--', ...steps)).stdout).toContain(
     "Step 2: Action 'eval' denied",
   );
-  if (process.platform === 'linux')
+  if (process.platform === 'linux' && mayUse('ps'))
     expect(browsersOf((await alone.json('daemon', 'status')).daemon.pid)).toHaveLength(2);
 
   alone.file('strict.json', '{"deny": ["snapshot"]}');
