@@ -6,7 +6,7 @@ const LAYERS = [
   ['engines'],
   ['hosts'],
   ['page'],
-  ['store', 'guard'],
+  ['store', 'security'],
   ['session'],
   ['pipeline'],
   ['live'],

@@ -3,13 +3,13 @@
 import { Emitter } from '../base/emitter.ts';
 import { stateOf } from '../base/state.ts';
 import { shorten } from '../base/text.ts';
-import type { PolicyCategory } from '../guard/categories.ts';
 import { formatReport } from '../page/report/report.ts';
 import { type Command, keysOfKind, parametersOf, powersOf, reachOf } from '../pipeline/command.ts';
 import { formatCall } from '../pipeline/format-call.ts';
 import { maskForViewers } from '../pipeline/redact.ts';
 import type { Reply } from '../pipeline/reply.ts';
 import type { CommandRun, Runtime } from '../pipeline/runtime.ts';
+import type { PolicyCategory } from '../security/categories.ts';
 
 const HIDDEN = '<hidden>';
 const LONGEST_VALUE = 500;

@@ -11,8 +11,8 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { ignore } from '../base/errors.ts';
-import { CONFIRMATION_MS } from '../guard/confirmations.ts';
 import type { Caller, Consent } from '../pipeline/command.ts';
+import { CONFIRMATION_MS } from '../security/confirmations.ts';
 
 /** How a running tool call is cancelled, reports progress and asks the person. */
 export type CallControls = Pick<Caller, 'signal' | 'progress' | 'ask'>;

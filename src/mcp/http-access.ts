@@ -5,7 +5,7 @@ import { ReinsError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
 import { isToken } from '../base/tokens.ts';
 import { originOf } from '../base/urls.ts';
-import { bearerOf, SHORTEST_TOKEN } from '../guard/bearer.ts';
+import { bearerOf, SHORTEST_TOKEN } from '../security/bearer.ts';
 import type { Settings } from '../settings/table.ts';
 
 export type Refusal = [status: number, message: string];

@@ -5,10 +5,10 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import { ignore } from '../base/errors.ts';
 import { shorten } from '../base/text.ts';
 import type { McpOptions } from '../commands/ways-in.ts';
-import { type Boundary, boundaryEnd } from '../guard/page-text.ts';
 import { BYTES_PER_TOKEN } from '../page/snapshot/budget.ts';
 import { allPowersOf, type Command } from '../pipeline/command.ts';
 import type { Answer } from '../pipeline/reply.ts';
+import { type Boundary, boundaryEnd } from '../security/page-text.ts';
 import { AGENT_BROWSER_PREFIX } from './agent-browser.ts';
 
 const MOST_PICTURES = 8;

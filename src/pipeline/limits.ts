@@ -1,6 +1,6 @@
 // The limits that hold for a call. They come from the call, from what it is a step of and from its session, and add up.
-import { combine, type Limits, limitsIn } from '../guard/limits.ts';
-import { type Framing, newBoundary } from '../guard/page-text.ts';
+import { combine, type Limits, limitsIn } from '../security/limits.ts';
+import { type Framing, newBoundary } from '../security/page-text.ts';
 import type { Session } from '../session/session.ts';
 import type { BaseContext, CallContext, Command } from './command.ts';
 import type { Redactor } from './redact.ts';

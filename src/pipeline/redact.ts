@@ -1,7 +1,7 @@
 // The one place where secrets are masked: in replies, in files that hold page text, in the log and for viewers.
 import { ReinsError } from '../base/errors.ts';
-import type { SecretSet } from '../guard/secrets.ts';
 import { type Notice, type WordedNotice, wordNotice } from '../page/notices.ts';
+import type { SecretSet } from '../security/secrets.ts';
 import type { Session } from '../session/session.ts';
 import type { Command } from './command.ts';
 import { type Draft, isEncoded, PartialFailure, type Reply } from './reply.ts';

@@ -2,9 +2,9 @@
 
 import { type ErrorCode, ReinsError } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
-import { type Boundary, enclose, type Framing, truncate } from '../guard/page-text.ts';
 import type { Notice, WordedNotice } from '../page/notices.ts';
 import { formatReport, type Report } from '../page/report/report.ts';
+import { type Boundary, enclose, type Framing, truncate } from '../security/page-text.ts';
 import type { JournalStep } from './journal.ts';
 
 /** A command's outcome while the pipeline gathers it. It holds secrets, and its notices are still data. */

@@ -1,7 +1,7 @@
 import { disposable, Emitter } from '../base/emitter.ts';
 import type { ReinsError } from '../base/errors.ts';
-import { Confirmations } from '../guard/confirmations.ts';
-import type { SecretSet } from '../guard/secrets.ts';
+import { Confirmations } from '../security/confirmations.ts';
+import type { SecretSet } from '../security/secrets.ts';
 import type { Session } from '../session/session.ts';
 import { Sessions } from '../session/sessions.ts';
 import type { Tab } from '../session/tab.ts';

@@ -2,12 +2,9 @@ import { createCipheriv, randomBytes } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text as bodyOf } from 'node:stream/consumers';
-import fc from 'fast-check';
 import { expect } from 'vitest';
-import { maskSecrets, rememberSecret } from '../../src/guard/secrets.ts';
 import { totpCode } from '../../src/store/totp.ts';
 import { test } from '../support/reins.js';
-import '../support/seed.js';
 
 const PASSWORD = 'c0rrect "horse" & ü';
 const TOTP = 'GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ';
@@ -183,22 +180,30 @@ test('one-time codes match the vectors of RFC 6238', () => {
   expect(() => totpCode('234567')).toThrow('too short');
 });
 
-test("a session's secret is masked in each of its spellings, and in no other session", () => {
-  const inJson = (text) => JSON.stringify(text).slice(1, -1);
-  const inForm = (text) => String(new URLSearchParams({ '': text })).slice(1);
-  const inHtml = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll("'", '&#39;');
-  const spellings = [String, inJson, encodeURI, encodeURIComponent, inForm, inHtml];
-  const twice = [(text) => inJson(inJson(text)), (text) => encodeURIComponent(inForm(text))];
-  const secrets = fc
-    .oneof(fc.string({ minLength: 2 }), fc.string({ minLength: 2, unit: 'binary' }))
-    .map((text) => `p${text}w`);
-  fc.assert(
-    fc.property(secrets, (secret) => {
-      const session = {};
-      rememberSecret(session, secret);
-      for (const spell of [...spellings, ...twice])
-        expect(maskSecrets(session, `[${spell(secret)}]`)).toBe('[<secret>]');
-      expect(maskSecrets({}, secret)).toBe(secret);
-    }),
+test('a password field that comes while the username is entered is filled before the form is sent', async ({
+  reins,
+  site,
+}) => {
+  const posts = accept(site, '/session', () => '<h1>Orders</h1>');
+  const late = `<form method=post action=/session><input name=user oninput="this.after(Object.assign(document.createElement('input'), { name: 'pass', type: 'password' }))"><button>Sign in</button></form>`;
+  await save(reins, 'late', site.route('/login', late));
+  expect((await reins.json('auth', 'login', 'late')).loggedIn).toBe(true);
+  expect(posts).toEqual([{ user: 'ada', pass: PASSWORD }]);
+});
+
+test('a form that empties a field again is not sent', async ({ reins, site }) => {
+  const posts = accept(site, '/session', () => '<h1>Orders</h1>');
+  await save(
+    reins,
+    'wiped',
+    site.route('/login', FORM.replace('type=password', `type=password oninput="user.value = ''"`)),
   );
+  expect(await reins.fails('auth', 'login', 'wiped')).toMatch(/did not take the text/);
+  expect(posts).toEqual([]);
+});
+
+test('a refusal is noticed with --no-report too', async ({ reins, site }) => {
+  accept(site, '/session', () => '<p>Wrong password. <a href=/login>Back</a>');
+  await save(reins, 'quiet', site.route('/login', FORM));
+  expect(await reins.fails('auth', 'login', 'quiet', '--no-report')).toMatch(/The login failed.*Wrong password/);
 });

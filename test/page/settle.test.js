@@ -178,3 +178,7 @@ test('`networkidle` waits for half a second without requests', async () => {
   expect(await run({ rule, changes: requestUntil(800) })).toMatchObject({ pending: [], ms: soonAfter(1300) });
   expect(await run({ rule, changes: requestUntil(9000) })).toMatchObject({ pending: ['GET /data'] });
 });
+
+test('an idle network is waited for as long under a short deadline', async () => {
+  expect(await run({ rule: 'networkidle', timeoutMs: 3000 })).toMatchObject({ pending: [], ms: soonAfter(500) });
+});

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { shapeOf, shapeOfPairs } from '../../src/guard/shapes.ts';
+import { shapeOf, shapeOfPairs } from '../../src/security/shapes.ts';
 import { parseCookies } from '../../src/store/cookie-text.ts';
 import { mergeChanges } from '../../src/store/login-state.ts';
 import { Unreadable } from '../../src/store/reading.ts';

@@ -1,9 +1,9 @@
 import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { quote } from '../../base/text.ts';
-import type { PolicyCategory } from '../../guard/categories.ts';
 import { parseQuery, resolve, type Selector } from '../../page/targets.ts';
 import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
+import type { PolicyCategory } from '../../security/categories.ts';
 import {
   checkOn,
   clickOn,

@@ -1,6 +1,6 @@
-import type { PolicyCategory } from '../../guard/categories.ts';
 import { type BaseContext, command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 import { execute } from '../../pipeline/execute.ts';
+import type { PolicyCategory } from '../../security/categories.ts';
 
 /**
  * Reads the tab for a command that may also run without one, and so is given none.

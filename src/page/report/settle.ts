@@ -65,6 +65,7 @@ export async function settle(
   const { navigation } = page.driver;
   // Leaves time to read the page before the deadline.
   const nextEnd = () => performance.now() + Math.min(limitMs, 0.7 * op.remainingMs);
+  let startedAt = performance.now();
   let end = nextEnd();
   let [mutations, lastMutationAt] = [0, performance.now()];
 
@@ -73,6 +74,7 @@ export async function settle(
     if (isNavigating()) {
       if (++navigations > MOST_NAVIGATIONS) return { pending: ['one navigation after another'] };
       await waitForLoadState(op, page, 'domcontentloaded');
+      startedAt = performance.now();
       end = nextEnd();
     }
     const answers = await askFrames(op, page, 'activity', Math.max(end - performance.now(), 250));
@@ -101,9 +103,7 @@ export async function settle(
       if (rule !== 'networkidle' && !quietSince(lastMutationAt)) pending.add('changes to the page');
       if (rule !== 'dom-stable') for (const request of traffic.underWay(false)) pending.add(request);
       const isQuiet =
-        rule === 'networkidle'
-          ? !isNetworkBusy(page) && quietSince(Math.max(traffic.lastRequestAt, end - limitMs))
-          : true;
+        rule === 'networkidle' ? !isNetworkBusy(page) && quietSince(Math.max(traffic.lastRequestAt, startedAt)) : true;
       if (!isQuiet && !pending.size) pending.add('network requests');
     }
     if (page.dialog || page.ended) break;

@@ -2,8 +2,8 @@
 
 import { ReinsError } from '../../base/errors.ts';
 import { isLocalUrl } from '../../base/urls.ts';
-import { checkHost } from '../../guard/allowlist.ts';
 import { wantsToAttach } from '../../hosts/host.ts';
+import { checkHost } from '../../security/allowlist.ts';
 import { type BaseContext, type Command, pathsIn, powersOf, valuesOfKind } from '../command.ts';
 import { limitsOf } from '../limits.ts';
 import { checkNotConfigFile } from './config-files.ts';

@@ -1,9 +1,9 @@
 // Holds a call against the policies of its caller and its session, before anything starts.
 
 import { ReinsError } from '../../base/errors.ts';
-import { type Action, confirmingPolicy, judge, type Policy, readPolicy, type Verdict } from '../../guard/policy.ts';
 import { wantsToAttach } from '../../hosts/host.ts';
 import type { PluginCaller } from '../../hosts/plugins/call.ts';
+import { type Action, confirmingPolicy, judge, type Policy, readPolicy, type Verdict } from '../../security/policy.ts';
 import type { Settings } from '../../settings/table.ts';
 import type { CallContext } from '../command.ts';
 import { allPowersOf, type Command, isExempt, powersOf, reachOf, usesSession } from '../command.ts';

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ReinsError } from '../../base/errors.ts';
 import { isLoopback } from '../../base/urls.ts';
-import { isAllowedHost } from '../../guard/allowlist.ts';
+import { isAllowedHost } from '../../security/allowlist.ts';
 import type { ResolvedSettings } from '../../settings/resolve.ts';
 import type { SettingKey } from '../../settings/table.ts';
 import { optionOf, SETTING_ENTRIES } from '../../settings/table.ts';

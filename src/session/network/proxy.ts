@@ -1,8 +1,8 @@
 // How a session reaches the web: through its proxy, behind the allowlist's filter if it has one.
 import type { ProxyRoute } from '../../engines/driver.ts';
-import { isAllowedHost } from '../../guard/allowlist.ts';
 import type { Host, LaunchRequest } from '../../hosts/host.ts';
 import { openProxyRoute } from '../../hosts/proxy/route.ts';
+import { isAllowedHost } from '../../security/allowlist.ts';
 import type { Session } from '../session.ts';
 
 /** The browser calls on these by itself, and the proxy cannot tell that from a page's request. */
@@ -20,7 +20,7 @@ export async function openSessionProxy(session: Session, request: LaunchRequest)
   const onFailure = (reason: string) => session.notify({ type: 'proxyFailed', reason });
   const { allowedDomains: patterns } = settings;
   if (!patterns) return { proxy: await openProxyRoute(settings, onFailure), request, initScripts: [] };
-  const { startAllowlistProxy } = await import('../../guard/allowlist-proxy.ts');
+  const { startAllowlistProxy } = await import('../../security/allowlist-proxy.ts');
   const onBlocked = (hostname: string) => BROWSERS_OWN.test(hostname) || session.noteBlocked(hostname);
   await session.setUpEachTab(({ page }) =>
     page.driver.events.on('requestEnded', ({ url, failure }) => {

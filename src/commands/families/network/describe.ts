@@ -1,7 +1,7 @@
 // A logged request as data and as text.
 import { oneLine, shorten } from '../../../base/text.ts';
 import type { HeaderMap } from '../../../engines/request.ts';
-import type { TrafficView } from '../../../guard/traffic-shapes.ts';
+import type { TrafficView } from '../../../security/traffic-shapes.ts';
 import type { LoggedRequest } from '../../../session/network/log.ts';
 
 const TYPE_NAMES: Record<string, string> = {

@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Content, Cookie, Entry, Har, PostData, Timings } from 'har-format';
 import type { NetworkRequest } from '../../../engines/request.ts';
-import type { TrafficView } from '../../../guard/traffic-shapes.ts';
+import type { TrafficView } from '../../../security/traffic-shapes.ts';
 import { isTextual } from '../../../session/network/log.ts';
 import { headerList } from './describe.ts';
 import type { Recorded } from './recording.ts';

@@ -1,7 +1,7 @@
 import { arg } from '../../../base/argument.ts';
 import { count } from '../../../base/text.ts';
-import { trafficView } from '../../../guard/traffic-shapes.ts';
 import { command, type SessionContext } from '../../../pipeline/command.ts';
+import { trafficView } from '../../../security/traffic-shapes.ts';
 import type { LoggedRequest } from '../../../session/network/log.ts';
 import { isInScope } from '../../../session/tab.ts';
 import { formatRequests, summarise } from './describe.ts';

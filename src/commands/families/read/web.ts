@@ -8,7 +8,7 @@ import { lowerCased } from '../../../base/headers.ts';
 import { oneLine, quote } from '../../../base/text.ts';
 import { briefUrl } from '../../../base/urls.ts';
 import type { HeaderMap } from '../../../engines/request.ts';
-import { checkHost } from '../../../guard/allowlist.ts';
+import { checkHost } from '../../../security/allowlist.ts';
 import { LARGEST_BYTES, tooLarge } from './limit.ts';
 import type { RoutesOut } from './routes-out.ts';
 

@@ -3,9 +3,9 @@ import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { completeUrl } from '../../../base/urls.ts';
 import { need } from '../../../engines/capabilities.ts';
-import { POLICY_CATEGORIES } from '../../../guard/categories.ts';
 import { checkScheme } from '../../../pipeline/checks/index.ts';
 import { command } from '../../../pipeline/command.ts';
+import { POLICY_CATEGORIES } from '../../../security/categories.ts';
 import type { Session } from '../../../session/session.ts';
 
 /** Whoever speaks the protocol can do all that any command can. */

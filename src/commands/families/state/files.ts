@@ -6,8 +6,8 @@ import { basename, dirname, join } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { columns, count, oneLine, quote } from '../../../base/text.ts';
-import { shaped } from '../../../guard/shapes.ts';
 import { type BaseContext, command } from '../../../pipeline/command.ts';
+import { shaped } from '../../../security/shapes.ts';
 import { restoreNameOf } from '../../../session/logins/logins.ts';
 import type { LoginState } from '../../../store/login-state.ts';
 import {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { upstreamChooser } from '../../src/guard/upstream.ts';
+import { upstreamChooser } from '../../src/security/upstream.ts';
 
 test("the user's proxy is chosen as the browser would", () => {
   const proxied = (settings, env, urls) =>

@@ -5,9 +5,9 @@ import { expect, onTestFinished } from 'vitest';
 import { connect } from '../../dist/lib/index.js';
 import { kebabCase } from '../../src/base/text.ts';
 import { COMMANDS } from '../../src/commands/registry.ts';
-import { POLICY_CATEGORIES } from '../../src/guard/categories.ts';
 import { allPowersOf, reachOf } from '../../src/pipeline/command.ts';
 import { validate } from '../../src/pipeline/validate.ts';
+import { POLICY_CATEGORIES } from '../../src/security/categories.ts';
 import { callOf, examplesOf, filesIn, METHODS, sendWords } from '../support/every-command.js';
 import { overStdio } from '../support/mcp.js';
 import { startModel } from '../support/model.js';
@@ -69,23 +69,24 @@ test('denying a category stops every command that has it, by every way in, befor
     cli: ({ command, words }) =>
       printed(...(optionsFor(command).actionPolicy ? ['--action-policy', 'policy.json'] : []), ...words),
     batch: async ({ command, words }) =>
-      command.terminalOnly || (command.scope === 'local' && command.effect === 'write')
+      command.role === 'terminal' || (command.scope === 'local' && command.effect === 'write')
         ? undefined
         : (await sendWords(alone, ['batch'], JSON.stringify([words]))).stdout,
     library: ({ command, input }) =>
       library[METHODS.get(command)]?.(input, optionsFor(command)).then(JSON.stringify, ({ message }) => message),
-    mcp: ({ command, input }) => (command.terminalOnly ? undefined : tools.fails(toolOf(command), input)),
+    mcp: ({ command, input }) => (command.role === 'terminal' ? undefined : tools.fails(toolOf(command), input)),
     serve({ command, input }) {
       if (reachOf(command) !== 'session') return undefined;
       // A file is read before the call is sent, so it has to exist.
-      const files = (command.readsFiles ?? [])
+      const files = Object.entries({ ...command.args, ...command.flags })
+        .flatMap(([key, { traits }]) => (traits.isRead ? key : []))
         .filter((key) => input[key])
         .map((key) => [key, Array.isArray(input[key]) ? ['plugin.js'] : 'plugin.js']);
       const sent = library[METHODS.get(command)]({ ...input, ...Object.fromEntries(files) }, { remote, remoteToken });
       return sent.then(JSON.stringify, ({ message }) => message);
     },
     flow({ command, input }) {
-      if (!command.isReplayable) return undefined;
+      if (command.role !== 'step') return undefined;
       alone.file(
         'flow.json',
         JSON.stringify({ reinsFlow: 1, variables: {}, steps: [{ do: command.words, ...input }] }),

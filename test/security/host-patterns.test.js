@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isAllowedHost } from '../../src/guard/allowlist.ts';
+import { isAllowedHost } from '../../src/security/allowlist.ts';
 import { SETTINGS } from '../../src/settings/table.ts';
 
 const patternsOf = (text) => SETTINGS.allowedDomains.value.check(SETTINGS.allowedDomains.value.read([text]), 'list');

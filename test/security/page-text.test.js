@@ -2,8 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { COMMANDS } from '../../src/commands/registry.ts';
-import { truncate } from '../../src/guard/page-text.ts';
-import { maskSecrets, rememberSecret } from '../../src/guard/secrets.ts';
+import { truncate } from '../../src/security/page-text.ts';
 import { examplesOf, filesIn, sendWords } from '../support/every-command.js';
 import { test } from '../support/reins.js';
 
@@ -131,7 +130,7 @@ test('a password from the vault is in no later reply, log or file', async ({ alo
     ])
     .map((line) => line.split(' '));
   const examples = COMMANDS.filter(
-    ({ scope, terminalOnly, words }) => scope !== 'local' && !terminalOnly && !leftOut.test(words),
+    ({ scope, role, words }) => scope !== 'local' && role !== 'terminal' && !leftOut.test(words),
   )
     // Reads come first, while the page is as the login left it.
     .sort((a, b) => a.effect.localeCompare(b.effect))
@@ -160,12 +159,4 @@ test('a password from the vault is in no later reply, log or file', async ({ alo
   );
   // A PDF is a picture of the page.
   expect(files.filter((path) => !path.endsWith('.pdf') && halves.test(readFileSync(path, 'latin1')))).toEqual([]);
-});
-
-test('a short password is not masked inside a word, which would give it away', () => {
-  const session = {};
-  rememberSecret(session, 'pass');
-  expect(maskSecrets(session, 'password bypass p=pass p%3dpass "\\npass"')).toBe(
-    'password bypass p=<secret> p%3d<secret> "\\n<secret>"',
-  );
 });

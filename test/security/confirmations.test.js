@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Confirmations } from '../../src/guard/confirmations.ts';
+import { Confirmations } from '../../src/security/confirmations.ts';
 
 test('an id expires after 60 s', () => {
   vi.useFakeTimers();

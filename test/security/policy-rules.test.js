@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/commands/registry.ts';
-import { POLICY_CATEGORIES } from '../../src/guard/categories.ts';
-import { judge, parsePolicy } from '../../src/guard/policy.ts';
 import { allPolicyNames, policyNamesOf } from '../../src/pipeline/checks/policy.ts';
 import { validate } from '../../src/pipeline/validate.ts';
+import { POLICY_CATEGORIES } from '../../src/security/categories.ts';
+import { judge, parsePolicy } from '../../src/security/policy.ts';
 import { callOf } from '../support/every-command.js';
 
 const KNOWN = allPolicyNames(COMMANDS);

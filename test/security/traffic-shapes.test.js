@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { trafficView } from '../../src/guard/traffic-shapes.ts';
+import { trafficView } from '../../src/security/traffic-shapes.ts';
 
 test('a field with the name of a secret is shaped in every kind of body, and its neighbours are not', () => {
   const { body, url } = trafficView(false);
