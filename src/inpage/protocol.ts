@@ -28,6 +28,8 @@ export interface Line {
   hint?: { kind: 'near' | 'icon'; text: string };
   /** The text that tells this control's row from its neighbours. */
   row?: string;
+  /** The text that tells this control from its twins in the document. */
+  place?: string;
   /** How much more a scroller or virtual list holds. */
   extent?: string;
   url?: string;
@@ -42,6 +44,17 @@ export interface Line {
   noise?: true;
   /** Keeps changing by itself, like a clock. */
   restless?: true;
+}
+
+/** Controls with the same key are twins: their lines read the same. */
+export function twinKeyOf({ kind, role, name, hint, covered }: Line): string | undefined {
+  const hasTwins = kind === 'control' && (name || hint) && !covered && role !== 'option';
+  return hasTwins ? `${role} ${name ?? ''} ${hint?.text ?? ''}` : undefined;
+}
+
+/** Links to one address need no telling apart. */
+export function areInterchangeable(twins: Line[]): boolean {
+  return twins.length < 2 || twins.every(({ url }) => url && url === twins[0]?.url && !/#$|^javascript:/.test(url));
 }
 
 export interface SnapshotRequest {

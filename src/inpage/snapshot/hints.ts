@@ -1,56 +1,95 @@
-// Clues to what a nameless control is for.
-import { attr, descendantsOf, tagOf } from '../dom.ts';
+// Gives a control that has no name the text that labels it. A wrong hint is worse than none.
+//
+// 1. Go outwards from the control, one ancestor at a time. A table cell answers with its column's header.
+// 2. In each ancestor, take the text that is drawn as its label (beside.ts). A field is labelled before or above it, a
+//    checkbox on its own line, and a button by the title of its record.
+// 3. Stop at the edge of the control's record, since what lies beyond is a neighbour's.
+import { attr, parentOf, styleOf, tagOf } from '../dom.ts';
 import type { Line } from '../protocol.ts';
+import { isInLabel, Surroundings } from './beside.ts';
+import { Columns } from './columns.ts';
+import { canBeTitle, elementAround, isRecord, type Piece, piecesIn, titlesIn, wordsOf } from './pieces.ts';
+import { addPlaces } from './places.ts';
 
-const ICON_CLASS =
-  /(?:^|\s)(?:fa|bi|mdi|ti|ri|la|pi|bx|glyphicon|octicon|codicon|lucide|feather|(?:[a-z]+-)*icon)[-_]{1,2}([a-z][\w-]*)/gi;
-const ICON_MODIFIER =
-  /^(fw|xs|sm|md|lg|xl|\d+x|solid|regular|light|brands|spin|small|medium|large|only|button|btn|wrapper|container|left|right|default)$/;
+const MOST_ANCESTORS = 8;
+const LONGEST_HINT = 40;
+/** A box with more texts than this is a part of the page, and its first text names no control in it. */
+const MOST_TEXTS_IN_A_GROUP = 4;
+const FIELD_ROLES = /^(textbox|searchbox|combobox|listbox|spinbutton|slider)$/;
 
-function iconWord(element: Element): string | undefined {
-  const tag = tagOf(element);
-  const named =
-    attr(element, 'data-icon') ?? attr(element, 'icon') ?? (tag.endsWith('-icon') ? attr(element, 'name') : null);
-  if (named) return named;
-  const source =
-    tag === 'use'
-      ? (attr(element, 'href') ?? attr(element, 'xlink:href'))
-      : tag === 'img'
-        ? attr(element, 'src')
-        : null;
-  if (source && !source.startsWith('data:'))
-    return /([\w-]+)(\.\w+)?(\?[^#]*)?$/.exec(source)?.[1]?.replace(/^icon[-_]/, '');
-  const classes = attr(element, 'class') ?? '';
-  if (/(^|\s)icon(\s|$)/.test(classes) && tag === 'i') return classes.replace(/\bicon\b/, '').trim() || undefined;
-  return [...classes.matchAll(ICON_CLASS)].map((match) => match[1] ?? '').find((word) => !ICON_MODIFIER.test(word));
-}
+type Kind = 'field' | 'toggle' | 'button';
 
-export function iconHint(element: Element, role: string): Line['hint'] {
-  if (!/^(button|link|generic|image|menuitem|tab)$/.test(role)) return undefined;
-  const word = [...descendantsOf(element).slice(0, 8), element].map(iconWord).find(Boolean);
-  const fromClass = /\b(close|delete|remove|destroy|edit|menu|search|toggle|next|prev|back|add|clear|play)\b/i.exec(
-    `${attr(element, 'class')} ${attr(element, 'id')}`,
+/** A dropdown without a role is named by its value, which does not say what it is for. */
+function opensList(piece: Piece): boolean {
+  if (piece.line.role !== 'generic') return false;
+  const list = elementAround(piece).nextElementSibling;
+  return (
+    /\S\s*[▾▼▿⌄]$/.test(piece.line.name ?? '') ||
+    (list !== null && list.childElementCount > 1 && styleOf(list).position === 'absolute' && !list.checkVisibility())
   );
-  const text = word ?? fromClass?.[1];
-  return text ? { kind: 'icon', text: text.slice(0, 40) } : undefined;
 }
 
-/** Gives each nameless control the text beside it: after a checkbox, and before anything else. */
-export function addNearbyHints(lines: Line[]): void {
-  lines.forEach((line, index) => {
-    if (line.kind !== 'control' || line.name || line.hint || line.extent || /^(row|canvas|listbox)$/.test(line.role))
-      return;
-    const [before, after] = [lines[index - 1], lines[index + 1]];
-    const sides = /checkbox|radio|switch/.test(line.role) ? [after, before] : [before, after];
-    const beside = sides.find(
-      (side) =>
-        side &&
-        (side.kind === 'text'
-          ? side.depth <= line.depth
-          : side.role === 'listitem' && side.depth < line.depth && side === before) &&
-        side.value,
-    );
-    const text = beside?.value ?? line.row ?? (before?.kind === 'heading' ? before.name : undefined);
-    if (text) line.hint = { kind: 'near', text: beside === before && text.length > 40 ? `…${text.slice(-39)}` : text };
+function kindOf(piece: Piece): Kind {
+  if (piece.line.states?.some((state) => state.startsWith('checked='))) return 'toggle';
+  return FIELD_ROLES.test(piece.line.role) || opensList(piece) ? 'field' : 'button';
+}
+
+/** The end of a long text is what leads up to a field. */
+function ending(piece: Piece | undefined): string | undefined {
+  const text = piece && wordsOf(piece);
+  return text && text.length > LONGEST_HINT && !isInLabel(piece) ? `…${text.slice(1 - LONGEST_HINT)}` : text;
+}
+
+function labelOf(self: Piece, pieces: Piece[], index: number, columns: Columns): string | undefined {
+  const kind = kindOf(self);
+  // The page has a name for it, so only what is marked up as a label is worth adding.
+  const wantsLabel = Boolean(self.line.name) && self.line.role !== 'generic';
+  const accept = (piece: Piece | undefined) => (piece && (!wantsLabel || isInLabel(piece)) ? piece : undefined);
+  let unit: Piece | undefined;
+  let seen = 1;
+  let box = parentOf(self.node);
+  for (let step = 0; box && tagOf(box) !== 'html' && step < MOST_ANCESTORS; step++, box = parentOf(box)) {
+    const within = piecesIn(box, pieces, index);
+    const texts = within.filter((piece) => piece !== self && canBeTitle(piece));
+    const hasPeer = within.some((piece) => piece !== self && piece.line.role === self.line.role && !canBeTitle(piece));
+    if (within.length > seen && texts.length) {
+      const around = new Surroundings(self, box, within);
+      const isOwn = !hasPeer && (texts.length <= MOST_TEXTS_IN_A_GROUP || isRecord(box));
+      let label: string | undefined;
+      if (kind === 'field') {
+        label = ending(accept(around.before()) ?? accept(around.above()));
+        unit ??= accept(around.after());
+      } else {
+        const beside = kind === 'toggle' ? (around.after() ?? around.before()) : (around.before() ?? around.after());
+        const title = isOwn ? titlesIn(within, self)[0] : undefined;
+        const isOneOfMany = isRecord(box) && (kind === 'button' || texts.length > 2);
+        label = (isOneOfMany && title) || (beside && wordsOf(beside)) || title;
+      }
+      if (label) return label;
+      if (hasPeer) break;
+    }
+    seen = within.length;
+    const header = kind === 'button' ? undefined : columns.headerOf(box);
+    if (header) return header;
+    if (texts.length && isRecord(box)) break;
+  }
+  return unit && wordsOf(unit);
+}
+
+function lacksLabel(piece: Piece): boolean {
+  const { kind, role, name, hint, extent } = piece.line;
+  if (kind !== 'control' || hint || extent || /^(row|canvas|option)$/.test(role)) return false;
+  if (!name) return role !== 'listbox' || tagOf(elementAround(piece)) === 'select';
+  return FIELD_ROLES.test(role) ? name === attr(elementAround(piece), 'placeholder') : opensList(piece);
+}
+
+const near = (text: string): Line['hint'] => ({ kind: 'near', text });
+
+export function addHints(pieces: Piece[]): void {
+  const columns = new Columns();
+  pieces.forEach((piece, index) => {
+    const label = lacksLabel(piece) && labelOf(piece, pieces, index, columns);
+    if (label && label !== piece.line.name) piece.line.hint = near(label);
   });
+  addPlaces(pieces, columns);
 }

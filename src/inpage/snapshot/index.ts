@@ -4,7 +4,6 @@ import type { FrameSnapshot, Line, SnapshotRequest } from '../protocol.ts';
 import { elementOf, peek } from '../registry.ts';
 import { hasSuspects, startSuspecting } from '../revealed.ts';
 import { revision } from '../revision.ts';
-import { addNearbyHints } from './hints.ts';
 import { markCovered } from './modal.ts';
 import { intersection, viewportArea } from './scope.ts';
 import { Walk } from './walk.ts';
@@ -34,7 +33,6 @@ export function snapshot({ root, boxes = false }: SnapshotRequest): FrameSnapsho
     ? knowingGeneratedText(() => new Walk(start, boxes))
     : { lines: [], modals: [], canvases: [] };
   markCovered(lines, modals);
-  addNearbyHints(lines);
   return {
     url: location.href,
     title: document.title,

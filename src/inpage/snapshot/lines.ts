@@ -6,7 +6,7 @@ import type { Line } from '../protocol.ts';
 import { idOf, present } from '../registry.ts';
 import { currentValue, isSecret, statesOf } from '../states.ts';
 import { virtualExtent } from './extent.ts';
-import { iconHint } from './hints.ts';
+import { iconHint } from './icons.ts';
 import { isOutOfSight, overlaps, type Scope, viewportArea } from './scope.ts';
 
 /** Makes the line of one element. */

@@ -1,6 +1,7 @@
 import { rectOf, withoutGlyphs } from '../dom.ts';
 import type { Line } from '../protocol.ts';
 import { idOf } from '../registry.ts';
+import type { Piece } from './pieces.ts';
 import { isOutOfSight, overlaps, type Scope } from './scope.ts';
 
 const range = new Range();
@@ -32,7 +33,7 @@ export class TextRun {
     if (this.#scope && !this.#text.endsWith(' ')) this.#text += ' ';
   }
 
-  take(): Line | undefined {
+  take(): Piece | undefined {
     const scope = this.#scope;
     if (!scope) return undefined;
     const text = withoutGlyphs(this.#text);
@@ -56,10 +57,11 @@ export class TextRun {
       if (this.#restless) line.restless = true;
       if (this.#urgent && value.length <= 400) line.urgent = true;
     }
+    const piece = line && { line, node: this.#first ?? scope.block, last: this.#last };
     this.#text = '';
     this.#scope = this.#first = this.#last = undefined;
     this.#preformatted = this.#restless = this.#urgent = false;
-    return line;
+    return piece;
   }
 
   #isInView({ block, clip }: Scope): boolean {

@@ -23,7 +23,9 @@ import { currentValue, headingLevel } from '../states.ts';
 import { asDrawn, drawnChildrenOf, keepsWhiteSpace, leafTextOf } from '../text.ts';
 import { condenseClickable, condenseControl, condenseRegion, unwrap } from './condense.ts';
 import { scrollExtent, virtualExtent } from './extent.ts';
+import { addHints } from './hints.ts';
 import { LineMaker } from './lines.ts';
+import type { Piece } from './pieces.ts';
 import { type Scope, scopeWithin, topScope, viewportArea } from './scope.ts';
 import { TextRun } from './text-run.ts';
 
@@ -63,6 +65,7 @@ export class Walk {
   readonly lines: Line[] = [];
   readonly modals: Element[] = [];
   readonly canvases: Element[] = [];
+  readonly #pieces: Piece[] = [];
   readonly #run = new TextRun();
   readonly #make: LineMaker;
   /** Listed under their `aria-owns` owner, or already listed in their own place. */
@@ -78,11 +81,20 @@ export class Walk {
     this.#make = new LineMaker(wantsBoxes);
     this.#visit(root, topScope(root));
     this.#flush();
+    addHints(this.#pieces);
   }
 
   #flush(): void {
-    const line = this.#run.take();
-    if (line) this.lines.push(line);
+    const piece = this.#run.take();
+    if (!piece) return;
+    this.lines.push(piece.line);
+    this.#pieces.push(piece);
+  }
+
+  #addPiece(line: Line, node: Element): Line {
+    this.#flush();
+    this.#pieces.push({ line, node });
+    return line;
   }
 
   #visit(element: Element, outer: Scope): void {
@@ -209,7 +221,7 @@ export class Walk {
   #control(visit: Visit): void {
     const { element, role, outer } = visit;
     const { name, fromContent } = computeName(element, role);
-    const line = this.#make.control(element, role, name, outer);
+    const line = this.#addPiece(this.#make.control(element, role, name, outer), element);
     if (element instanceof HTMLSelectElement) {
       this.#list([
         line,
@@ -239,7 +251,10 @@ export class Walk {
       visit.isVisible &&
       matches(control, 'input:is([type=checkbox], [type=radio], [type=file])') &&
       labelsOf(control)[0] === visit.element;
-    if (standsIn) this.#list([this.#make.control(control, role, nameOf(control, role), visit.outer, visit.element)]);
+    if (standsIn) {
+      const line = this.#make.control(control, role, nameOf(control, role), visit.outer, visit.element);
+      this.#list([this.#addPiece(line, visit.element)]);
+    }
     const isName =
       (isShown || standsIn) &&
       CONTROL_ROLES.has(role) &&
@@ -258,6 +273,7 @@ export class Walk {
     const line = this.#make.line(visit.element, 'heading', 'heading', name, visit.outer);
     line.states = [`level=${headingLevel(visit.element)}`];
     const isRepeat = visit.outer.named || visit.outer.concealed;
+    if (!isRepeat) this.#addPiece(line, visit.element);
     const below = this.#below(visit, { named: fromContent || isRepeat });
     this.#list(name && !isRepeat ? condenseControl(line, below) : unwrap(below));
   }
@@ -313,6 +329,8 @@ export class Walk {
     }
     const role =
       CELL_ROLES.has(visit.role) || /^(row|listitem|image|canvas|menu)$/.test(visit.role) ? visit.role : 'generic';
+    this.#flush();
+    const firstPiece = this.#pieces.length;
     const below = this.#below(visit, { named: false });
     const label = attr(element, 'aria-label') || attr(element, 'alt') ? nameOf(element, role) : '';
     const draft: Line = { depth: outer.depth, kind: 'control', role, id: 0, name: label };
@@ -326,6 +344,9 @@ export class Walk {
     if (!/^(gridcell|canvas)$/.test(role))
       line.states = [...(line.states ?? []), attr(element, 'draggable') === 'true' ? 'draggable' : 'clickable'];
     Object.assign(draft, line, { value: draft.value });
+    // Text that has become the control's name labels nothing else.
+    if (lines.length === 1 && lines[0] === draft && role !== 'row')
+      this.#pieces.splice(firstPiece, Infinity, { line: draft, node: element });
     this.#list(lines);
   }
 }

@@ -1,36 +1,36 @@
+import { areInterchangeable, twinKeyOf } from '../../inpage/protocol.ts';
 import type { Entry } from './capture.ts';
 import { parentsOf } from './outline.ts';
 
-/** Gives each control that shares its role and name with others the text that sets it apart. */
+/**
+ * Gives each control that reads like others the text that sets it apart. Every clue comes from something that holds the
+ * control, since the line next to it may be a neighbour's.
+ */
 export function markLookAlikes(entries: Entry[]): void {
   const groups = new Map<string, number[]>();
-  entries.forEach(({ kind, role, name, covered }, index) => {
-    if (kind !== 'control' || !name || covered || role === 'option') return;
-    const group = groups.get(`${role} ${name}`);
+  entries.forEach((entry, index) => {
+    const key = twinKeyOf(entry);
+    if (!key) return;
+    const group = groups.get(key);
     if (group) group.push(index);
-    else groups.set(`${role} ${name}`, [index]);
+    else groups.set(key, [index]);
   });
   const parents = parentsOf(entries);
-  const wordsOf = (entry: Entry | undefined) =>
-    entry?.kind === 'control' ? entry.name : (entry?.name ?? entry?.value);
-  const nearby = (index: number) =>
-    wordsOf(entries.slice(Math.max(0, index - 6), index).findLast(({ kind }) => kind === 'text' || kind === 'heading'));
+  const parentWords = (at: number) => {
+    const parent = entries[parents[at] ?? -1];
+    return parent?.kind === 'control' ? parent.name : (parent?.name ?? parent?.value);
+  };
 
   for (const indexes of groups.values()) {
     const members = indexes.flatMap((index) => entries[index] ?? []);
-    // Links to one address are interchangeable.
-    if (
-      members.length < 2 ||
-      members.every(({ url }) => url && !/#$|^javascript:/.test(url) && url === members[0]?.url)
-    )
-      continue;
-    const clues = [(at: number) => entries[at]?.row, (at: number) => wordsOf(entries[parents[at] ?? -1]), nearby].map(
-      (clue) => indexes.map(clue),
+    if (areInterchangeable(members)) continue;
+    const clues = [(at: number) => entries[at]?.place, (at: number) => entries[at]?.row, parentWords].map((clue) =>
+      indexes.map(clue),
     );
     const [best = []] = clues.sort((a, b) => new Set(b).size - new Set(a).size);
     if (new Set(best).size < 2) continue;
     members.forEach((member, at) => {
-      if (best[at] !== member.name) member.context = best[at];
+      if (best[at] !== member.name && best[at] !== member.hint?.text) member.context = best[at];
     });
   }
 }
