@@ -83,9 +83,9 @@ export function listen(
   return () => apply(removeEventListener, target, args);
 }
 
-/** Dispatches an event that carries a text, and leaves any shadow root. */
-export function send(target: EventTarget, type: string, detail = ''): void {
-  apply(dispatchEvent, target, [new CustomEvent(type, bare({ detail, composed: true }))]);
+/** Dispatches an event that carries a text, and leaves any shadow root unless it is for the target alone. */
+export function send(target: EventTarget, type: string, detail = '', composed = true): void {
+  apply(dispatchEvent, target, [new CustomEvent(type, bare({ detail, composed }))]);
 }
 
 export const detailOf: (event: Event) => unknown = getterOf(CustomEvent.prototype, 'detail');

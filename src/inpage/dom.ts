@@ -107,7 +107,8 @@ export function referencedBy(element: Element, attribute: string): Element[] {
 const labelIndexes = new Map<Node, Map<Element, HTMLLabelElement[]>>();
 
 export function labelsOf(element: Element): HTMLLabelElement[] {
-  if (!/^(input|select|textarea|button|meter|progress|output)$/.test(tagOf(element))) return [];
+  // A custom element can be tied to a form too.
+  if (!/^(input|select|textarea|button|meter|progress|output)$|-/.test(tagOf(element))) return [];
   const root = element.getRootNode() as ParentNode;
   let index = labelIndexes.get(root);
   if (!index) {

@@ -2,7 +2,7 @@
 // On an engine without isolated worlds this runs in the page's, which is why it keeps to the rules in builtins.ts.
 import { detailOf, listen, send, textOf } from './builtins.ts';
 
-export type HookQuestion = 'watch' | 'unwatch' | 'tasks' | 'cause' | 'closedRoots';
+export type HookQuestion = 'watch' | 'unwatch' | 'tasks' | 'cause' | 'closedRoots' | 'internals';
 
 let channel = '';
 
@@ -11,12 +11,17 @@ export function connectToHook(name: string): void {
 }
 
 /** Undefined where the document has no hook. */
-export function askHook(question: HookQuestion): string | undefined {
+export const askHook = (question: HookQuestion): string | undefined => ask(window, channel, question);
+
+/** Undefined for an element that has no ElementInternals. */
+export const askInternals = (element: Element): string | undefined => ask(element, `${channel}:internals`);
+
+function ask(target: EventTarget, type: string, question?: HookQuestion): string | undefined {
   let answer: string | undefined;
   const stopListening = listen(window, `${channel}:answer`, (event) => {
     answer = textOf(detailOf(event));
   });
-  send(window, channel, question);
+  send(target, type, question, false);
   stopListening();
   return answer;
 }

@@ -19,6 +19,7 @@
 // see the hook's frames in a stack, gaps between timer ids, and that a followed promise settles one step later.
 import { afterCall, attempt, detailOf, getterOf, listen, send } from './builtins.ts';
 import { causeNow, followInput, listTasks, reset } from './hook/causes.ts';
+import { followInternals, internalsAttached } from './hook/internals.ts';
 import { followMessages } from './hook/messages.ts';
 import { followPromises, followXhr } from './hook/requests.ts';
 import { followTimers } from './hook/timers.ts';
@@ -39,6 +40,7 @@ const ANSWERS: Record<HookQuestion, () => unknown> = {
   unwatch: () => reset(false),
   cause: () => (causeNow() ? 'action' : 'background'),
   closedRoots: () => closedRoots,
+  internals: internalsAttached,
   tasks: listTasks,
 };
 
@@ -46,6 +48,7 @@ export function install(channel: string): void {
   // An engine may lack what one part needs, and the others are still of use.
   for (const part of [followInput, followTimers, followPromises, followXhr, followMessages, countClosedRoots])
     attempt(part);
+  attempt(() => followInternals(channel));
   listen(window, channel, (event) => {
     send(window, `${channel}:answer`, `${ANSWERS[detailOf(event) as HookQuestion]() ?? ''}`);
   });

@@ -1,7 +1,10 @@
 // Accessible names, following Chromium where it departs from the specification.
+import { aria } from './aria.ts';
 import { attr, childrenOf, labelsOf, referencedBy, squash, styleOf, tagOf, withoutGlyphs } from './dom.ts';
 import { generatedText } from './generated.ts';
+import { isLigature } from './ligatures.ts';
 import { NAMED_BY_CONTENT, roleOf } from './roles.ts';
+import { markOf, seamBetween, wouldFuse } from './seams.ts';
 import { currentValue, isSecret } from './states.ts';
 import { asDrawn, drawnChildrenOf, OPAQUE_TAGS } from './text.ts';
 
@@ -23,9 +26,17 @@ interface Naming {
 function contentOf(element: Element, naming: Naming, style = styleOf(element)): string {
   let text = generatedText(element, '::before', true);
   const isShown = naming.includeHidden || style.visibility === 'visible';
+  let previous: Node | undefined;
   for (const child of naming.includeHidden ? childrenOf(element) : drawnChildrenOf(element, style)) {
-    if (child instanceof Element) text += partOfName(child, naming);
-    else if (child instanceof Text && isShown) text += asDrawn(child.data, style);
+    let part = '';
+    if (child instanceof Element) part = partOfName(child, naming);
+    else if (child instanceof Text && isShown && !isLigature(child.data, element, style))
+      part = asDrawn(child.data, style);
+    if (!part) continue;
+    // Chromium's names have no marks, so a space stands in for any.
+    if (previous && wouldFuse(text, part) && markOf(seamBetween(previous, child), text, part)) text += ' ';
+    text += part;
+    previous = child;
   }
   return text + generatedText(element, '::after', true);
 }
@@ -61,12 +72,12 @@ function ownName(element: Element, naming: Naming): string {
         !target.checkVisibility({ visibilityProperty: true }) || target.closest('[aria-hidden=true]') !== null;
       const isOwnValue = target === element && VALUE_ROLES.test(roleOf(element));
       return isOwnValue
-        ? (attr(element, 'aria-label') ?? '')
+        ? (aria(element, 'aria-label') ?? '')
         : partOfName(target, { visited: new Set(), referenced: true, includeHidden }, true);
     })
     .join(' ');
   if (referenced.trim()) return referenced;
-  const label = attr(element, 'aria-label');
+  const label = aria(element, 'aria-label');
   if (label?.trim()) return label;
   const labels = labelsOf(element);
   if (labels.length) naming.visited.add(element);
@@ -105,7 +116,7 @@ export function computeName(element: Element, role: string): Name {
   naming.visited.add(element);
   const content = NAMED_BY_CONTENT.has(role) ? tidy(contentOf(element, naming)) : '';
   if (content) return { name: content, fromContent: true };
-  const fallback = attr(element, 'title') || attr(element, 'placeholder') || attr(element, 'aria-placeholder');
+  const fallback = attr(element, 'title') || attr(element, 'placeholder') || aria(element, 'aria-placeholder');
   return { name: tidy(fallback ?? ''), fromContent: false };
 }
 

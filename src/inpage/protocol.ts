@@ -24,8 +24,8 @@ export interface Line {
   name?: string;
   states?: string[];
   value?: string;
-  /** Tells a nameless control's purpose. */
-  hint?: { kind: 'near' | 'icon'; text: string };
+  /** Tells a nameless control's purpose, or the format that an empty field asks for. */
+  hint?: { kind: 'near' | 'icon' | 'placeholder'; text: string };
   /** The text that tells this control's row from its neighbours. */
   row?: string;
   /** The text that tells this control from its twins in the document. */
@@ -49,7 +49,7 @@ export interface Line {
 /** Controls with the same key are twins: their lines read the same. */
 export function twinKeyOf({ kind, role, name, hint, covered }: Line): string | undefined {
   const hasTwins = kind === 'control' && (name || hint) && !covered && role !== 'option';
-  return hasTwins ? `${role} ${name ?? ''} ${hint?.text ?? ''}` : undefined;
+  return hasTwins ? `${role} ${name ?? ''} ${hint?.kind === 'placeholder' ? '' : (hint?.text ?? '')}` : undefined;
 }
 
 /** Links to one address need no telling apart. */

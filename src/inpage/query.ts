@@ -18,7 +18,7 @@ import { observeRoot } from './motion.ts';
 import { nameOf } from './names.ts';
 import type { ElementSummary, Matches, Query } from './protocol.ts';
 import { summarise } from './registry.ts';
-import { CONTROL_ROLES, roleOf } from './roles.ts';
+import { CONTROL_ROLES, NAMED_REGION_ROLES, REGION_ROLES, roleOf } from './roles.ts';
 import { OPAQUE_TAGS } from './text.ts';
 
 const CANDIDATES_SHOWN = 5;
@@ -65,6 +65,18 @@ function byCss(selector: string): Element[] {
       found.has(element) ||
       (element.getRootNode() !== document && alternatives.some((steps) => matchesAcrossRoots(element, steps))),
   );
+}
+
+/** A word that a snapshot prints for a region, perhaps with its name, means that region unless it is a tag on show. */
+function byCssOrRegion(selector: string): Element[] {
+  const [, role = '', name] = /^([a-z]+)(?: "(.*)")?$/.exec(selector.trim()) ?? [];
+  if (!REGION_ROLES.has(role) && !NAMED_REGION_ROLES.has(role)) return byCss(selector);
+  const tags = name === undefined ? byCss(selector) : [];
+  if (tags.some(isVisible)) return tags;
+  const regions = findAll({ by: 'role', value: role, name, exact: true });
+  // Of these roles, a snapshot prints only the elements that have a name.
+  const printed = NAMED_REGION_ROLES.has(role) ? regions.filter((region) => nameOf(region, role)) : regions;
+  return printed.length ? printed : tags;
 }
 
 function byXPath(path: string): Element[] {
@@ -114,7 +126,7 @@ function findAll(query: Query): Element[] {
       among.filter((element) => texts(element).some((text) => text && test(text)));
   switch (query.by) {
     case 'css':
-      return byCss(query.value);
+      return byCssOrRegion(query.value);
     case 'xpath':
       return byXPath(query.value);
     case 'text':

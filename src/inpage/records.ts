@@ -23,6 +23,12 @@ import { visibleText } from './text.ts';
 const WIDEST_SPAN = 1000;
 
 const isTable = (element: Element) => /^(table|grid|treegrid)$/.test(roleOf(element));
+/** A canvas draws its data itself, and may keep the same in its children. */
+const isInCanvas = (element: Element) => {
+  const canvas = element.closest('canvas');
+  return canvas !== null && isVisible(canvas) && !closest(element, (outer) => styleOf(outer).display === 'none');
+};
+const isReadable = (element: Element) => isVisible(element) || isInCanvas(element);
 const numberIn = (element: Element, ...names: string[]) =>
   names.map((name) => Number(attr(element, name))).find((value) => value > 0);
 
@@ -43,7 +49,7 @@ interface GridRow {
 /** Lays the cells out on a grid: a spanning cell fills each place that it covers. */
 function layOut(table: Element): GridRow[] {
   const rowElements = descendantsOf(table).filter(
-    (row) => roleOf(row) === 'row' && closest(row, isTable) === table && isVisible(row),
+    (row) => roleOf(row) === 'row' && closest(row, isTable) === table && isReadable(row),
   );
   // A grid with pinned columns draws one row as several elements that share an index.
   const byPlace = new Map<number | Element, GridRow & { elements: Element[] }>();
@@ -66,7 +72,7 @@ function layOut(table: Element): GridRow[] {
         (cell) =>
           CELL_ROLES.has(roleOf(cell)) &&
           closest(cell, (outer) => roleOf(outer) === 'row') === element &&
-          cell.checkVisibility(),
+          (cell.checkVisibility() || isInCanvas(cell)),
       ),
     );
     row.isHeader =
@@ -148,7 +154,7 @@ function findCards(root: Element): Element[] {
       continue;
     const runs = new Map<string, Element[]>();
     for (const child of childElementsOf(parent)) {
-      if (child.textContent?.trim() && child.checkVisibility())
+      if (child.textContent?.trim() && (child.checkVisibility() || isInCanvas(child)))
         runs
           .set(kindOf(child), runs.get(kindOf(child)) ?? [])
           .get(kindOf(child))
@@ -183,7 +189,7 @@ export function records(id?: ElementId): Records | null {
   if (!root) return null;
   const tables = isTable(root)
     ? [root]
-    : descendantsOf(root).filter((element) => isTable(element) && isVisible(element));
+    : descendantsOf(root).filter((element) => isTable(element) && isReadable(element));
   const sizeOf = (table: Element) =>
     table.querySelectorAll('tr, [role=row]').length / (table.querySelector('table') ? 100 : 1);
   const [table] = tables.sort((a, b) => sizeOf(b) - sizeOf(a));

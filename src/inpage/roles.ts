@@ -1,4 +1,5 @@
 // Roles as Chromium's accessibility tree gives them.
+import { aria } from './aria.ts';
 import { attr, closest, parentOf, tagOf } from './dom.ts';
 
 const words = (list: string) => new Set(list.split(' '));
@@ -91,6 +92,15 @@ export function isEditingHost(element: Element): boolean {
   );
 }
 
+function holdsPage(element: HTMLObjectElement | HTMLEmbedElement): boolean {
+  const isObject = element instanceof HTMLObjectElement;
+  const address = isObject ? element.data : element.src;
+  const isMedia = element.type
+    ? !/html/.test(element.type)
+    : /\.(svg|pdf|png|jpe?g|gif|webp|mp[34]|webm)([?#]|$)/i.test(address);
+  return !isMedia && (isObject ? element.contentWindow !== null : address !== '');
+}
+
 function implicitRole(element: Element): string {
   const tag = tagOf(element);
   switch (tag) {
@@ -105,6 +115,9 @@ function implicitRole(element: Element): string {
       const { multiple, size } = element as HTMLSelectElement;
       return multiple || size > 1 ? 'listbox' : 'combobox';
     }
+    case 'object':
+    case 'embed':
+      return holdsPage(element as HTMLObjectElement | HTMLEmbedElement) ? 'iframe' : '';
     case 'summary':
       return element.parentElement instanceof HTMLDetailsElement ? 'button' : '';
     case 'tr':
@@ -124,7 +137,7 @@ function implicitRole(element: Element): string {
 
 /** Empty for an element that has no role worth telling. */
 export function roleOf(element: Element): string {
-  const given = attr(element, 'role');
+  const given = aria(element, 'role');
   if (!given || element instanceof HTMLIFrameElement) return implicitRole(element);
   for (const role of given.toLowerCase().split(/\s+/)) {
     if (role === 'none' || role === 'presentation') {
@@ -132,7 +145,10 @@ export function roleOf(element: Element): string {
       return CONTROL_ROLES.has(implicit) ? implicit : '';
     }
     if (/^doc-(noteref|backlink|biblioref|glossref)$/.test(role)) return 'link';
-    if (KNOWN_ROLES.has(role)) return role === 'img' ? 'image' : role;
+    if (!KNOWN_ROLES.has(role)) continue;
+    // Whatever a block calls itself, one that can be typed in is a field.
+    if (!CONTROL_ROLES.has(role) && !CELL_ROLES.has(role) && isEditingHost(element)) return 'textbox';
+    return role === 'img' ? 'image' : role;
   }
   return implicitRole(element);
 }

@@ -1,5 +1,7 @@
+import { aria } from './aria.ts';
 import { attr, closest, matches, squash, styleOf, tagOf } from './dom.ts';
 import { isEditingHost } from './roles.ts';
+import { drawnSwitchState } from './switches.ts';
 import { visibleText } from './text.ts';
 
 /** A password stays one when a "show password" button changes the field's type. */
@@ -18,7 +20,11 @@ export function isSecret(element: Element): boolean {
 }
 
 export function isDisabled(element: Element): boolean {
-  return matches(element, ':disabled') || element.closest('[aria-disabled=true]') !== null;
+  return (
+    matches(element, ':disabled') ||
+    aria(element, 'aria-disabled') === 'true' ||
+    element.closest('[aria-disabled=true]') !== null
+  );
 }
 
 /** Also true for the content of a disabled button. */
@@ -28,7 +34,7 @@ export function isInsideDisabled(element: Element): boolean {
 
 export function isReadOnly(element: Element): boolean {
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  return (isField && element.readOnly) || attr(element, 'aria-readonly') === 'true';
+  return (isField && element.readOnly) || aria(element, 'aria-readonly') === 'true';
 }
 
 /** Null for what cannot be checked. */
@@ -36,8 +42,9 @@ export function checkedState(element: Element, role: string): boolean | 'mixed' 
   if (element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio')) {
     return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
   }
-  const given = attr(element, 'aria-checked');
-  if (given === null && !/checkbox|radio$|^switch$/.test(role)) return null;
+  const given = aria(element, 'aria-checked');
+  if (given === null && !/checkbox|radio$|^switch$/.test(role))
+    return /^(generic|button)?$/.test(role) ? drawnSwitchState(element) : null;
   return given === 'mixed' ? 'mixed' : given === 'true';
 }
 
@@ -53,20 +60,28 @@ export function currentValue(element: Element, role: string): string {
     return element.position < 0 ? '' : `${Math.round(element.position * 100)}%`;
   if (element instanceof HTMLMeterElement) return String(element.value);
   if (isEditingHost(element) || role === 'textbox' || role === 'searchbox') return visibleText(element);
-  return squash(attr(element, 'aria-valuetext') ?? attr(element, 'aria-valuenow') ?? '');
+  return squash(aria(element, 'aria-valuetext') ?? aria(element, 'aria-valuenow') ?? '');
 }
 
 export function headingLevel(element: Element): string {
-  return attr(element, 'aria-level') ?? /^h(\d)$/.exec(tagOf(element))?.[1] ?? '2';
+  return aria(element, 'aria-level') ?? /^h(\d)$/.exec(tagOf(element))?.[1] ?? '2';
+}
+
+/** By ARIA, or by a class such as `sorted-desc`. A bare `desc` may be short for a description. */
+export function sortOrder(element: Element): string | undefined {
+  const classes = attr(element, 'class') ?? '';
+  const byClass = /sort/i.test(classes) ? /(?:^|[\s_-])(asc|desc)(?:ending)?(?:\s|$)/.exec(classes)?.[1] : undefined;
+  const order = aria(element, 'aria-sort') ?? (byClass && `${byClass}ending`);
+  return order === 'ascending' || order === 'descending' ? order : undefined;
 }
 
 export function statesOf(element: Element, role: string): string[] {
   const states: string[] = [];
-  const is = (name: string) => (attr(element, name) || 'false') !== 'false';
+  const is = (name: string) => (aria(element, name) || 'false') !== 'false';
   const checked = checkedState(element, role);
   if (checked !== null) states.push(`checked=${checked}`);
   const details = tagOf(element) === 'summary' ? element.parentElement : null;
-  const expanded = details instanceof HTMLDetailsElement ? String(details.open) : attr(element, 'aria-expanded');
+  const expanded = details instanceof HTMLDetailsElement ? String(details.open) : aria(element, 'aria-expanded');
   if (expanded === 'true' || expanded === 'false') states.push(`expanded=${expanded}`);
   if (is('aria-selected')) states.push('selected');
   if (is('aria-pressed')) states.push('pressed');
@@ -76,7 +91,8 @@ export function statesOf(element: Element, role: string): string[] {
   if (attr(element, 'required') !== null || is('aria-required')) states.push('required');
   if (isReadOnly(element)) states.push('readonly');
   if (is('aria-invalid') || matches(element, ':user-invalid')) states.push('invalid');
-  if (/^(a|de)scending$/.test(attr(element, 'aria-sort') ?? '')) states.push(`sort=${attr(element, 'aria-sort')}`);
+  const order = sortOrder(element);
+  if (order) states.push(`sort=${order}`);
   if (element instanceof HTMLInputElement && /^(file|date|time|datetime-local|month|week|color)$/.test(element.type))
     states.push(`type=${element.type}`);
   return states;

@@ -19,7 +19,7 @@ const WRAPPED = `[[window, 'setTimeout setInterval clearTimeout clearInterval re
   [Response.prototype, 'json text blob arrayBuffer formData'], [ReadableStreamDefaultReader.prototype, 'read'], [Scheduler.prototype, 'postTask'],
   [XMLHttpRequest.prototype, 'open send'], [WebSocket.prototype, 'send'], [Worker.prototype, 'postMessage'], [MessagePort.prototype, 'postMessage'],
   [IDBFactory.prototype, 'open'], [IDBDatabase.prototype, 'transaction'], [IntersectionObserver.prototype, 'observe'], [ResizeObserver.prototype, 'observe'],
-  [FileReader.prototype, 'readAsText'], [History.prototype, 'go'], [Element.prototype, 'attachShadow'], [EventTarget.prototype, 'addEventListener removeEventListener']
+  [FileReader.prototype, 'readAsText'], [History.prototype, 'go'], [Element.prototype, 'attachShadow'], [HTMLElement.prototype, 'attachInternals'], [EventTarget.prototype, 'addEventListener removeEventListener']
   ].flatMap(([owner, names]) => names.split(' ').map((name) => [owner, name]))`;
 
 const SCRIPTS = {

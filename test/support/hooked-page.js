@@ -5,7 +5,7 @@ import { BROWSER, OFFLINE_FLAGS } from './home.js';
 import { ROOT } from './programs.js';
 import { test as base } from './reins.js';
 
-function bundle(name) {
+export function bundle(name) {
   const options = { bundle: true, write: false, minify: true, target: 'es2022', format: 'iife', globalName: 'exports' };
   return buildSync({ ...options, absWorkingDir: ROOT, entryPoints: [`src/inpage/${name}.ts`] }).outputFiles[0].text;
 }

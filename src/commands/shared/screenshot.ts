@@ -42,6 +42,18 @@ async function boxOfElement(context: TabContext, selector: string): Promise<Box>
   return (await toPageBoxes(op, page, target.doc, [own]))[0] ?? own;
 }
 
+/** An app that scrolls inside a pane is no taller than its window, however much it holds. */
+async function warnOfInnerScroller(context: TabContext): Promise<void> {
+  const { page } = context;
+  const found = page.driver.capabilities.agentScript && (await pictureTool(context, page.top, 'innerScroller'));
+  if (!found) return;
+  const ref = page.refs.refFor({ doc: page.top, ...found.pane });
+  context.warn(
+    `The picture is not whole: a pane that scrolls by itself shows ${found.shown} of its ${found.whole} px. ` +
+      `Use \`scroll down --selector @${ref}\` and take another, or make the window taller with \`set viewport\`.`,
+  );
+}
+
 export async function planShot(context: TabContext, { selector, full, scale = 'css' }: Subject): Promise<ShotPlan> {
   const { op, page, settings } = context;
   if (selector !== undefined && full) throw new ReinsError('usage', 'Give either a selector or --full, not both.');
@@ -50,6 +62,7 @@ export async function planShot(context: TabContext, { selector, full, scale = 'c
     page.call(op, page.top, 'viewport'),
     page.driver.capabilities.agentScript && pictureTool(context, page.top, 'visibleArea'),
   ]);
+  if (full) await warnOfInnerScroller(context);
   const visible = seen ?? { x: scrollX, y: scrollY, ...layout, zoom: 1 };
   const wanted: Box = element
     ? { ...element, x: element.x + scrollX, y: element.y + scrollY }

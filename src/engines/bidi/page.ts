@@ -236,7 +236,11 @@ export class BidiPage implements PageDriver {
   }
 
   async contentFrame(frame: FrameInfo, element: ElementId): Promise<FrameInfo | undefined> {
-    const inner = await this.#sandboxes.withAgent(frame, `return this.node(${element}).contentWindow`);
+    // An `embed` does not give its window, but a window of the same origin gives its element.
+    const script = `const host = this.node(${element});
+      const isInHost = (inner) => { try { return inner.frameElement === host } catch { return false } };
+      return host.contentWindow ?? Array.from({ length: window.length }, (_, at) => window[at]).find(isInHost)`;
+    const inner = await this.#sandboxes.withAgent(frame, script);
     return inner.type === 'window' ? this.#parts.frames.get(inner.value.context) : undefined;
   }
 

@@ -6,12 +6,22 @@ import { CELL_ROLES } from '../roles.ts';
 const LONGEST_NAME = 200;
 const MOST_LINES_IN_A_CELL = 8;
 
+/** The live region whose line a text has become. */
+export const absorbedBy = new WeakMap<Line, Line>();
+
 const isPlain = ({ kind }: Line) => kind === 'text';
 const textOf = (lines: Line[]) =>
   lines
     .map(({ value, name }) => value ?? name ?? '')
     .join(' ')
-    .trim();
+    .trimEnd();
+
+/** Puts a list item's number before its first text, or on a line of its own before a control. */
+export function numbered(below: Line[], marker: Line): void {
+  const [first] = below;
+  if (first?.role === 'text') first.value = `${marker.value} ${first.value}`;
+  else below.unshift(marker);
+}
 
 export function unwrap(below: Line[]): Line[] {
   for (const line of below) line.depth--;
@@ -20,7 +30,8 @@ export function unwrap(below: Line[]): Line[] {
 
 function absorb(line: Line, below: Line[]): Line[] {
   const value = textOf(below);
-  if (value && !line.name?.includes(value)) line.value ??= value;
+  if (value && !line.name?.includes(value.trim())) line.value ??= value;
+  if (/^(alert|status|log)$/.test(line.role) && below.length === 1 && below[0]) absorbedBy.set(below[0], line);
   if (below.some(({ restless }) => restless)) line.restless = true;
   if (below.some(({ urgent }) => urgent)) line.urgent = true;
   return [line];
@@ -71,7 +82,7 @@ function condenseRow(row: Line, below: Line[]): Line[] {
     contents.some((inner) => inner.length > MOST_LINES_IN_A_CELL) ||
     flat.some(({ role }) => /^(row|table|heading|iframe|navigation|form)$/.test(role));
   if (isLayout) return row.kind === 'control' ? [row, ...flat] : unwrap(flat);
-  const controls = flat.filter(({ kind }) => kind === 'control');
+  const controls = flat.filter(({ kind }) => kind === 'control' || kind === 'note');
   for (const control of controls) control.depth = row.depth + 1;
   if (flat.some((line) => line.kind !== 'control')) {
     const cellText = (inner: Line[]) =>
@@ -81,14 +92,17 @@ function condenseRow(row: Line, below: Line[]): Line[] {
             ? line.role === 'link' || CELL_ROLES.has(line.role) || line.role === 'generic'
               ? line.name
               : ''
-            : textOf([line]),
+            : line.kind === 'note'
+              ? ''
+              : textOf([line]),
         )
         .filter(Boolean)
         .join(' ');
     row.value = contents
       .map((inner) => cellText(inner).replaceAll('|', '\\|'))
       .join(' | ')
-      .trim();
+      .replace(/^ (?=\|)/, '')
+      .trimEnd();
   }
   if (flat.some(({ restless }) => restless)) row.restless = true;
   return flat.length ? [row, ...controls] : [];
@@ -97,7 +111,7 @@ function condenseRow(row: Line, below: Line[]): Line[] {
 /** An element with no control's role is named by its text. A listener on a big container only delegates. */
 export function condenseClickable(line: Line, below: Line[], sign: 'cursor' | 'listener'): Line[] | undefined {
   const isSimple = below.every(({ kind, role }) => kind === 'text' && (sign === 'cursor' || role !== 'listitem'));
-  const text = textOf(below);
+  const text = textOf(below).trimStart();
   if (isSimple && text.length <= LONGEST_NAME && (sign === 'cursor' || below.length <= 3)) {
     line.name ||= text;
     return absorb(line, below);

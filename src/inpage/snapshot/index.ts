@@ -1,9 +1,9 @@
 import { rectOf } from '../dom.ts';
-import { knowingGeneratedText } from '../generated.ts';
 import type { FrameSnapshot, Line, SnapshotRequest } from '../protocol.ts';
 import { elementOf, peek } from '../registry.ts';
 import { hasSuspects, startSuspecting } from '../revealed.ts';
 import { revision } from '../revision.ts';
+import { knowingRareStyles } from '../sheets.ts';
 import { markCovered } from './modal.ts';
 import { intersection, viewportArea } from './scope.ts';
 import { Walk } from './walk.ts';
@@ -30,7 +30,7 @@ export function snapshot({ root, boxes = false }: SnapshotRequest): FrameSnapsho
   startSuspecting();
   const start = root === undefined ? document.documentElement : elementOf(root);
   const { lines, modals, canvases } = start
-    ? knowingGeneratedText(() => new Walk(start, boxes))
+    ? knowingRareStyles(() => new Walk(start, boxes))
     : { lines: [], modals: [], canvases: [] };
   markCovered(lines, modals);
   return {

@@ -1,17 +1,48 @@
-import { attr, boxOf, matches, rectOf, styleOf } from '../dom.ts';
+import { aria } from '../aria.ts';
+import { attr, boxOf, matches, rectOf, squash, styleOf } from '../dom.ts';
 import { RecordReader } from '../identity.ts';
 import { isRestless } from '../motion.ts';
 import { nameOf } from '../names.ts';
 import type { Line } from '../protocol.ts';
 import { idOf, present } from '../registry.ts';
 import { currentValue, isSecret, statesOf } from '../states.ts';
+import { switchStateWithin } from '../switches.ts';
+import { Choices } from './chosen.ts';
 import { virtualExtent } from './extent.ts';
 import { iconHint } from './icons.ts';
-import { isOutOfSight, overlaps, type Scope, viewportArea } from './scope.ts';
+import { isOutOfSight, overlaps, type Scope, type Visit, viewportArea } from './scope.ts';
+
+const TEXT_ROLES = /^(textbox|searchbox|combobox|spinbutton)$/;
+
+const isChecked = (state: string) => state.startsWith('checked=');
+
+/** Not one that only says the name again, as "Enter your name" does. */
+function placeholderHint(element: Element, name: string): Line['hint'] {
+  const text = squash(attr(element, 'placeholder') ?? aria(element, 'aria-placeholder') ?? '');
+  const fold = (words: string) =>
+    words
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, ' ')
+      .trim();
+  const isEcho = fold(name).includes(fold(text)) || (fold(text).endsWith(fold(name)) && !/[\d@]/.test(text));
+  return isEcho ? undefined : { kind: 'placeholder', text };
+}
+
+/** A field that is there for robots to fill. The transparent input of an editor or a picker lies where it is used. */
+function isTrap({ element, style, outer, inner }: Visit): boolean {
+  const { right, bottom, width, height } = rectOf(element);
+  const isOffPage = !outer.scroller && (right + scrollX <= 0 || bottom + scrollY <= 0) && style.direction === 'ltr';
+  if (outer.unseen || (inner.unseen && right < 0) || (isOffPage && width > 0)) return true;
+  const isSkipped = attr(element, 'tabindex') === '-1' || element.closest('[aria-hidden=true]') !== null;
+  return (
+    isSkipped && (inner.unseen || width <= 2 || height <= 2 || !element.checkVisibility({ opacityProperty: true }))
+  );
+}
 
 /** Makes the line of one element. */
 export class LineMaker {
   readonly #records = new RecordReader();
+  readonly #choices = new Choices();
   readonly #viewport = viewportArea();
   readonly #wantsBoxes: boolean;
 
@@ -49,9 +80,26 @@ export class LineMaker {
     if (role === 'link')
       line.url = element instanceof HTMLAnchorElement ? element.href : (attr(element, 'href') ?? undefined);
     line.testId = attr(element, 'data-testid') ?? undefined;
-    if (!name) line.hint = iconHint(element, role);
+    if (!name && !states.some(isChecked)) line.hint = iconHint(element, role);
+    if (name && !value && TEXT_ROLES.test(role)) line.hint = placeholderHint(element, name);
     if (role === 'listbox') line.extent = virtualExtent(element, role);
     return line;
+  }
+
+  /** Adds the states that only the control's looks tell. */
+  addLooks(line: Line, visit: Visit): void {
+    const { element } = visit;
+    const states = line.states ?? [];
+    if (line.role === 'textbox' || line.role === 'spinbutton') {
+      if (!states.includes('hidden') && isTrap(visit)) states.push('hidden');
+    } else if (/^(generic|button|link|listitem|tab|option|menuitem|treeitem|row|(grid)?cell)$/.test(line.role)) {
+      if (states.some((state) => /^(checked=|selected|pressed|current|expanded)/.test(state))) return;
+      const isOn = line.role === 'generic' ? switchStateWithin(element) : null;
+      const saysNo = aria(element, 'aria-selected') ?? aria(element, 'aria-pressed');
+      const state = isOn === null ? !saysNo && this.#choices.stateOf(element) : `checked=${isOn}`;
+      if (state) states.unshift(state);
+    }
+    if (states.length) line.states = states;
   }
 
   option(option: HTMLOptionElement, select: Line): Line {

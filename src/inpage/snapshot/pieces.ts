@@ -13,6 +13,10 @@ export interface Piece {
   node: Node;
   /** Where a text ends. */
   last?: Node;
+  /** Kept for screen readers or scripts, where no one can see it. */
+  isUnseen?: boolean;
+  /** Lines that stand or fall with this one, such as a select's options. */
+  parts?: Line[];
   area?: Area;
 }
 
@@ -27,7 +31,7 @@ export const isWithin = (outer: Element, piece: Piece): boolean =>
 /** Empty for what says nothing in words, such as a bullet or an arrow. */
 export function wordsOf({ line }: Piece): string {
   const text = (line.role === 'text' ? line.value : line.name) ?? '';
-  return /[\p{L}\p{N}]/u.test(text) && !line.noise ? text.trim() : '';
+  return /[\p{L}\p{N}]/u.test(text) ? text.trim() : '';
 }
 
 /** A link or a clickable text may be a record's title, while a button only says what it does. */

@@ -1,5 +1,6 @@
 import { attr, childElementsOf, isInline, rectOf, tagOf } from '../dom.ts';
 import { isRestless } from '../motion.ts';
+import { mayHave } from '../sheets.ts';
 
 const ERROR_CLASS = /(^|[\s_-])(error|errors|invalid-feedback|alert|negative)($|[\s_-])/i;
 
@@ -29,12 +30,31 @@ export interface Scope {
   pointer: boolean;
   /** Laid out, yet collapsed or faded away. */
   concealed: boolean;
+  /** Put where no one can see it, as is done for screen readers. */
+  unseen: boolean;
+  struck: boolean;
+  /** The children here are laid out side by side, so their texts may touch. */
+  isFlex: boolean;
   /** What holds for an absolutely placed child, which a static ancestor's overflow does not cut off. */
   placed: Pick<Scope, 'clip' | 'concealed'>;
   scroller: Element | undefined;
   covered: boolean;
   urgent: boolean;
   restless: boolean;
+}
+
+/** One element, as the walk has read it. */
+export interface Visit {
+  element: Element;
+  style: CSSStyleDeclaration;
+  tag: string;
+  display: string;
+  isVisible: boolean;
+  role: string;
+  /** For the element's own line. */
+  outer: Scope;
+  /** For its children. */
+  inner: Scope;
 }
 
 export const isOutOfSight = (clip: Area) => clip.top === OUT_OF_SIGHT.top;
@@ -59,7 +79,17 @@ export function viewportArea(): Area {
 export function topScope(root: Element): Scope {
   const placed = { clip: viewportArea(), concealed: false };
   const flags = { named: false, inControl: false, pointer: false, covered: false, urgent: false, restless: false };
-  return { depth: 0, block: root, ...placed, placed, scroller: undefined, ...flags };
+  return {
+    depth: 0,
+    block: root,
+    ...placed,
+    placed,
+    scroller: undefined,
+    unseen: false,
+    struck: false,
+    isFlex: false,
+    ...flags,
+  };
 }
 
 /** With a viewport to spare, for what margins and transforms move out of the block. */
@@ -70,11 +100,25 @@ function isFarAway(element: Element, clip: Area): boolean {
   return top + height < limit && top + element.scrollHeight < limit;
 }
 
+/** Cut down to a pixel, or moved to where the page cannot be scrolled. */
+function isPutAway(element: Element, style: CSSStyleDeclaration, outer: Scope): boolean {
+  const { left, right, bottom, width, height } = rectOf(element);
+  if (width <= 1 && height <= 1 && style.overflowY !== 'visible') return true;
+  if (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath)) return true;
+  if (!width || !height) return false;
+  // What is scrolled out of a pane is off the page too, but its own offsets are not negative.
+  const isOffset = (side: string) => !outer.scroller || Number.parseFloat(side) < -500;
+  const isBeforeStart = style.direction === 'rtl' ? left + scrollX >= innerWidth : right + scrollX <= 0;
+  return (isBeforeStart && isOffset(style.left)) || (bottom + scrollY <= 0 && isOffset(style.top));
+}
+
 export function scopeWithin(element: Element, style: CSSStyleDeclaration, display: string, outer: Scope): Scope {
   const pointer = style.cursor === 'pointer';
   const restless = isRestless(element);
-  if (display === 'inline' && pointer === outer.pointer && restless === outer.restless) return outer;
-  const scope = { ...outer, pointer, restless };
+  const struck = outer.struck || (mayHave('lineThrough', element) && style.textDecorationLine.includes('line-through'));
+  if (display === 'inline' && pointer === outer.pointer && restless === outer.restless && struck === outer.struck)
+    return outer;
+  const scope = { ...outer, pointer, restless, struck, isFlex: display.endsWith('flex') };
   scope.covered ||= attr(element, 'inert') !== null;
   if (!isInline(display)) scope.block = element;
   if (display === 'inline' || display === 'contents' || /^(body|html)$/.test(tagOf(element))) return scope;
@@ -86,7 +130,10 @@ export function scopeWithin(element: Element, style: CSSStyleDeclaration, displa
     scope.clip = viewportArea();
     scope.concealed &&= !element.checkVisibility({ opacityProperty: true });
   }
-  if (position === 'absolute' || position === 'fixed') scope.concealed ||= style.opacity === '0';
+  if (position === 'absolute' || position === 'fixed') {
+    scope.concealed ||= style.opacity === '0';
+    scope.unseen ||= isPutAway(element, style, outer);
+  }
   if (overflowY !== 'visible') {
     const rect = rectOf(element);
     scope.clip = intersection(scope.clip, rect);

@@ -1,7 +1,8 @@
 // One pass over the rendered DOM, which gives the snapshot's lines.
+
+import { aria } from '../aria.ts';
 import {
   attr,
-  childElementsOf,
   contains,
   isInline,
   labelsOf,
@@ -12,61 +13,42 @@ import {
   styleOf,
   tagOf,
 } from '../dom.ts';
-import { askEveryElement, generatedText } from '../generated.ts';
+import { generatedText } from '../generated.ts';
+import { isLigature } from '../ligatures.ts';
 import { observeRoot } from '../motion.ts';
 import { computeName, nameOf } from '../names.ts';
 import type { Line } from '../protocol.ts';
 import { idOf } from '../registry.ts';
-import { listened, suspect } from '../revealed.ts';
+import { suspect } from '../revealed.ts';
 import { CELL_ROLES, CONTROL_ROLES, isEditingHost, NAMED_REGION_ROLES, REGION_ROLES, roleOf } from '../roles.ts';
-import { currentValue, headingLevel } from '../states.ts';
+import { askEveryElement } from '../sheets.ts';
+import { currentValue, headingLevel, sortOrder } from '../states.ts';
 import { asDrawn, drawnChildrenOf, keepsWhiteSpace, leafTextOf } from '../text.ts';
-import { condenseClickable, condenseControl, condenseRegion, unwrap } from './condense.ts';
+import { delegatesOf, type Sign, signOfLife } from './clickables.ts';
+import { condenseClickable, condenseControl, condenseRegion, numbered, unwrap } from './condense.ts';
 import { scrollExtent, virtualExtent } from './extent.ts';
 import { addHints } from './hints.ts';
+import { iconWord } from './icons.ts';
 import { LineMaker } from './lines.ts';
+import { ListNumbers } from './list-numbers.ts';
+import { markNoise } from './noise.ts';
 import type { Piece } from './pieces.ts';
-import { type Scope, scopeWithin, topScope, viewportArea } from './scope.ts';
+import { type Scope, scopeWithin, topScope, type Visit, viewportArea } from './scope.ts';
 import { TextRun } from './text-run.ts';
 
 /** Beyond this the stack would overflow. The HTML parser itself stops nesting at 512. */
 const DEEPEST = 900;
-
-/** One element, as the walk has read it. */
-interface Visit {
-  element: Element;
-  style: CSSStyleDeclaration;
-  tag: string;
-  display: string;
-  isVisible: boolean;
-  role: string;
-  /** For the element's own line. */
-  outer: Scope;
-  /** For its children. */
-  inner: Scope;
-}
-
-/** The items of a list that takes their clicks itself: a run of look-alike blocks with nothing but a short text in each. */
-function delegatesOf(element: Element, sign: 'cursor' | 'listener'): Element[] {
-  const items = [...childElementsOf(element)];
-  const [first] = items;
-  if (!first || items.length < 2 || (sign === 'cursor' && tagOf(first) !== 'li') || /^t[rdh]/.test(tagOf(first)))
-    return [];
-  const isItem = (item: Element) =>
-    tagOf(item) === tagOf(first) &&
-    (tagOf(item) === 'li' || attr(item, 'class') === attr(first, 'class')) &&
-    item.childElementCount <= 2 &&
-    (item.textContent?.length ?? 0) <= 80 &&
-    !isInline(styleOf(item).display);
-  return items.every(isItem) ? items : [];
-}
 
 export class Walk {
   readonly lines: Line[] = [];
   readonly modals: Element[] = [];
   readonly canvases: Element[] = [];
   readonly #pieces: Piece[] = [];
-  readonly #run = new TextRun();
+  readonly #run = new TextRun((piece) => {
+    this.lines.push(piece.line);
+    this.#pieces.push(piece);
+  });
+  readonly #numbers = new ListNumbers();
   readonly #make: LineMaker;
   /** Listed under their `aria-owns` owner, or already listed in their own place. */
   readonly #placed = new Set<Element>();
@@ -82,18 +64,16 @@ export class Walk {
     this.#visit(root, topScope(root));
     this.#flush();
     addHints(this.#pieces);
+    markNoise(this.#pieces);
   }
 
   #flush(): void {
-    const piece = this.#run.take();
-    if (!piece) return;
-    this.lines.push(piece.line);
-    this.#pieces.push(piece);
+    this.#run.end();
   }
 
-  #addPiece(line: Line, node: Element): Line {
+  #addPiece(line: Line, { element, inner }: Visit, parts?: Line[]): Line {
     this.#flush();
-    this.#pieces.push({ line, node });
+    this.#pieces.push({ line, node: element, isUnseen: inner.unseen, parts });
     return line;
   }
 
@@ -119,7 +99,11 @@ export class Walk {
       return;
     }
     const isBlock = !isInline(display);
-    if (isBlock) this.#flush();
+    // The parts of a price are often the items of a flex box.
+    const mayTouch =
+      isBlock && outer.isFlex && !element.firstElementChild && /^(span|sup|sub|small|b|strong)$/.test(tag);
+    if (mayTouch) this.#run.part('line');
+    else if (isBlock) this.#flush();
     suspect(element, tag, display === 'inline');
     if (tag === 'dialog' ? matches(element, ':modal') : isBlock && attr(element, 'aria-modal') === 'true')
       this.modals.push(element);
@@ -129,8 +113,9 @@ export class Walk {
     this.#nesting++;
     this.#describe({ element, style, tag, display, isVisible, role, outer, inner });
     this.#nesting--;
-    if (isBlock) this.#flush();
-    else if (display !== 'inline' && display !== 'contents') this.#run.gap();
+    if (mayTouch) this.#run.part('line');
+    else if (isBlock) this.#flush();
+    else if (display !== 'inline' && display !== 'contents') this.#run.part('space');
   }
 
   #describe(visit: Visit): void {
@@ -141,34 +126,19 @@ export class Walk {
     else if (tag === 'label' && element instanceof HTMLLabelElement && element.control)
       this.#label(visit, element.control);
     else {
-      const sign = this.#signOfLife(visit);
-      if (role === 'canvas') this.canvases.push(element);
-      if (sign) this.#clickable(visit, sign);
+      const sign = signOfLife(visit, this.#delegates);
+      if (role === 'canvas') this.#canvas(visit);
+      else if (sign) this.#clickable(visit, sign);
       else if (role === 'image' || (tag === 'svg' && !role)) this.#image(visit);
-      else if (role === 'canvas' || role === 'video' || role === 'audio') this.#leaf(visit, 'control');
+      else if (role === 'video' || role === 'audio') this.#leaf(visit, 'control');
       else if (REGION_ROLES.has(role) || CELL_ROLES.has(role) || NAMED_REGION_ROLES.has(role)) this.#region(visit);
       else this.#children(visit, inner);
     }
   }
 
-  /** What shows that an element without a control's role responds to a click. */
-  #signOfLife({ element, tag, role, style, isVisible, outer, inner }: Visit): 'cursor' | 'listener' | undefined {
-    if (outer.inControl || tag === 'body' || tag === 'html') return undefined;
-    const isFocusableCell = CELL_ROLES.has(role) && role !== 'cell' && attr(element, 'tabindex') !== null;
-    const looksClickable =
-      (inner.pointer && !outer.pointer) || isFocusableCell || attr(element, 'draggable') === 'true';
-    const sign = looksClickable
-      ? 'cursor'
-      : listened.has(element) || this.#delegates.has(element)
-        ? 'listener'
-        : undefined;
-    if (!sign || !isVisible || style.pointerEvents === 'none' || inner.concealed) return undefined;
-    const { width, height } = rectOf(element);
-    return width > 0 && height > 0 ? sign : undefined;
-  }
-
   #children({ element, style, tag, display, isVisible }: Visit, scope: Scope): void {
-    const showsText = !scope.named && !scope.concealed && isVisible;
+    // A name cannot show that part of it is struck out, so that part is told again.
+    const showsText = (!scope.named || scope.struck) && !scope.concealed && isVisible;
     const root = shadowRootOf(element);
     if (root) {
       observeRoot(root);
@@ -177,10 +147,11 @@ export class Walk {
     if (scope.scroller === element) this.#scroller(element, scope);
     if (showsText) this.#generated(element, '::before', scope);
     const leafText = leafTextOf(element, display, tag);
-    if (leafText && showsText) this.#text(leafText, element, style, scope);
+    if (leafText && showsText && !isLigature(leafText, element, style)) this.#text(leafText, element, style, scope);
     for (const child of leafText === undefined ? drawnChildrenOf(element, style, display, tag) : []) {
       if (child instanceof Element) this.#visit(child, scope);
-      else if (showsText && child instanceof Text) this.#text(child.data, child, style, scope);
+      else if (showsText && child instanceof Text && !isLigature(child.data, element, style))
+        this.#text(child.data, child, style, scope);
     }
     if (showsText) this.#generated(element, '::after', scope);
     if (!this.#owned.size) return;
@@ -221,21 +192,30 @@ export class Walk {
   #control(visit: Visit): void {
     const { element, role, outer } = visit;
     const { name, fromContent } = computeName(element, role);
-    const line = this.#addPiece(this.#make.control(element, role, name, outer), element);
-    if (element instanceof HTMLSelectElement) {
-      this.#list([
-        line,
-        ...[...element.options].filter(({ hidden }) => !hidden).map((option) => this.#make.option(option, line)),
-      ]);
+    const line = this.#make.control(element, role, name, outer);
+    this.#make.addLooks(line, visit);
+    const options =
+      element instanceof HTMLSelectElement
+        ? [...element.options].filter(({ hidden }) => !hidden).map((option) => this.#make.option(option, line))
+        : undefined;
+    this.#addPiece(line, visit, options);
+    if (options) {
+      this.#list([line, ...options]);
     } else if (isEditingHost(element) || role === 'textbox' || role === 'searchbox') {
       this.#list([
         line,
-        ...this.#below(visit, { named: true, inControl: true }).filter(({ kind }) => kind === 'control'),
+        ...this.#below(visit, { named: true, inControl: true }).filter(
+          ({ kind }) => kind === 'control' || kind === 'note',
+        ),
       ]);
     } else {
       const isContainer = role === 'listbox' || role === 'combobox';
       const isLeaf =
-        fromContent && !element.firstElementChild && !shadowRootOf(element) && attr(element, 'aria-owns') === null;
+        fromContent &&
+        !visit.inner.struck &&
+        !element.firstElementChild &&
+        !shadowRootOf(element) &&
+        attr(element, 'aria-owns') === null;
       this.#list(
         condenseControl(line, isLeaf ? [] : this.#below(visit, { named: fromContent, inControl: !isContainer })),
       );
@@ -253,7 +233,7 @@ export class Walk {
       labelsOf(control)[0] === visit.element;
     if (standsIn) {
       const line = this.#make.control(control, role, nameOf(control, role), visit.outer, visit.element);
-      this.#list([this.#addPiece(line, visit.element)]);
+      this.#list([this.#addPiece(line, visit)]);
     }
     const isName =
       (isShown || standsIn) &&
@@ -273,7 +253,7 @@ export class Walk {
     const line = this.#make.line(visit.element, 'heading', 'heading', name, visit.outer);
     line.states = [`level=${headingLevel(visit.element)}`];
     const isRepeat = visit.outer.named || visit.outer.concealed;
-    if (!isRepeat) this.#addPiece(line, visit.element);
+    if (!isRepeat) this.#addPiece(line, visit);
     const below = this.#below(visit, { named: fromContent || isRepeat });
     this.#list(name && !isRepeat ? condenseControl(line, below) : unwrap(below));
   }
@@ -281,6 +261,20 @@ export class Walk {
   #leaf({ element, role, outer }: Visit, kind: Line['kind']): void {
     const { width, height } = rectOf(element);
     if (width > 1 && height > 1) this.#list([this.#make.line(element, role, kind, nameOf(element, role), outer)]);
+  }
+
+  /** A canvas's children are never drawn, but they are how it tells a screen reader what it shows. */
+  #canvas(visit: Visit): void {
+    const { element, outer } = visit;
+    this.canvases.push(element);
+    const { width, height } = rectOf(element);
+    if (width <= 1 || height <= 1) return;
+    const line = this.#make.line(element, 'canvas', 'control', nameOf(element, 'canvas'), outer);
+    const below = this.#below(visit);
+    // Bare text that speaks of the canvas is an apology to old browsers.
+    const isApology = !element.firstElementChild && /canvas|browser/i.test(element.textContent ?? '');
+    for (const inner of below) inner.inView = line.inView;
+    this.#list(isApology ? [line] : condenseControl(line, below));
   }
 
   #image(visit: Visit): void {
@@ -303,15 +297,35 @@ export class Walk {
     const line = this.#make.line(element, role, 'region', name, outer);
     line.extent = extent;
     if (role === 'progressbar' || role === 'meter') line.value = currentValue(element, role) || undefined;
-    if (role === 'row' && attr(element, 'aria-selected') === 'true') line.states = ['selected'];
+    if (role === 'row' && aria(element, 'aria-selected') === 'true') line.states = ['selected'];
     const below = this.#below(visit, { urgent: visit.inner.urgent || role === 'alert' || role === 'status' });
+    this.#addMarks(visit, below);
     const repeatsName = below[0]?.role === 'text' && below[0].value === name && below.length > 1;
     this.#list(
       CELL_ROLES.has(role) && !below.length ? [line] : condenseRegion(line, repeatsName ? below.slice(1) : below),
     );
   }
 
-  #clickable(visit: Visit, sign: 'cursor' | 'listener'): void {
+  /** Puts into words what a list item or a cell shows without any: a number, a sort order, or only an icon. */
+  #addMarks({ element, style, tag, role, outer }: Visit, below: Line[]): void {
+    const textLine = (value: string) => ({
+      ...this.#make.line(element, 'text', 'text', '', outer),
+      depth: outer.depth + 1,
+      value,
+    });
+    const marker = tag === 'li' && below.length > 0 && this.#numbers.markerOf(element, style);
+    if (marker) numbered(below, textLine(marker));
+    if (!CELL_ROLES.has(role)) return;
+    const icon =
+      !below.length &&
+      element.firstElementChild?.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
+      iconWord(element);
+    if (icon) below.push(textLine(`(icon ${icon})`));
+    const order = role === 'columnheader' && sortOrder(element);
+    if (order) below.push(textLine(`(sorted ${order})`));
+  }
+
+  #clickable(visit: Visit, sign: Sign): void {
     const { element, outer } = visit;
     const items = delegatesOf(element, sign);
     if (items.length) {
@@ -327,21 +341,24 @@ export class Walk {
       this.#region(visit);
       return;
     }
-    const role =
-      CELL_ROLES.has(visit.role) || /^(row|listitem|image|canvas|menu)$/.test(visit.role) ? visit.role : 'generic';
+    const role = CELL_ROLES.has(visit.role) || /^(row|listitem|image|menu)$/.test(visit.role) ? visit.role : 'generic';
     this.#flush();
     const firstPiece = this.#pieces.length;
     const below = this.#below(visit, { named: false });
-    const label = attr(element, 'aria-label') || attr(element, 'alt') ? nameOf(element, role) : '';
+    if (visit.tag === 'li' && below.length) this.#addMarks(visit, below);
+    const label = aria(element, 'aria-label') || attr(element, 'alt') ? nameOf(element, role) : '';
     const draft: Line = { depth: outer.depth, kind: 'control', role, id: 0, name: label };
     const lines = role === 'row' ? condenseRegion(draft, below) : condenseClickable(draft, below, sign);
     if (!lines) {
       const isPart = CELL_ROLES.has(role) || role === 'listitem';
+      if (CELL_ROLES.has(role)) this.#addMarks(visit, below);
       this.#list(isPart ? condenseRegion(this.#make.line(element, role, 'region', '', outer), below) : unwrap(below));
       return;
     }
     const line = this.#make.control(element, role, draft.name || nameOf(element, 'generic'), outer);
-    if (!/^(gridcell|canvas)$/.test(role))
+    this.#make.addLooks(line, visit);
+    if (isEditingHost(element)) line.states = [...(line.states ?? []), 'editable'];
+    else if (role !== 'gridcell')
       line.states = [...(line.states ?? []), attr(element, 'draggable') === 'true' ? 'draggable' : 'clickable'];
     Object.assign(draft, line, { value: draft.value });
     // Text that has become the control's name labels nothing else.

@@ -1,8 +1,12 @@
+import { descendantsOf, styleOf } from '../dom.ts';
 import type { Box, NodeAgent } from '../protocol.ts';
 import type { Label, PictureTool } from './protocol.ts';
 
 const COLOUR = '#d6002a';
 const TAG_HEIGHT = 15;
+/** The share of the viewport from which a pane is part of the page, and not a field or a menu. */
+const LARGE_PANE = 0.1;
+const LEAST_HIDDEN_PX = 20;
 /** An off-screen frame is not drawn, and its observers never fire, so the wait has a limit. */
 const OBSERVER_LIMIT_MS = 1000;
 
@@ -53,6 +57,22 @@ export const create = (agent: NodeAgent<Node>): PictureTool => ({
     return entries.flatMap(({ target, isIntersecting, boundingClientRect: { width } }) =>
       isIntersecting || !width ? [] : (idOf.get(target) ?? []),
     );
+  },
+
+  innerScroller() {
+    const panes = descendantsOf(document).flatMap((element) => {
+      const { clientHeight: shown, clientWidth } = element;
+      if (element === document.scrollingElement || shown * clientWidth < LARGE_PANE * innerWidth * innerHeight)
+        return [];
+      const inner = element instanceof HTMLIFrameElement ? element.contentDocument?.scrollingElement : undefined;
+      // The body's overflow is the page's own, unless the root has one too.
+      const isPage = element === document.body && styleOf(document.documentElement).overflowY === 'visible';
+      const scrolls = inner || (!isPage && /auto|scroll/.test(styleOf(element).overflowY));
+      const whole = (inner ?? element).scrollHeight;
+      return scrolls && whole > shown + LEAST_HIDDEN_PX ? [{ element, shown, whole }] : [];
+    });
+    const [most] = panes.sort((a, b) => b.whole - b.shown - (a.whole - a.shown));
+    return most ? { pane: agent.identify(most.element), shown: most.shown, whole: most.whole } : null;
   },
 
   visibleArea() {

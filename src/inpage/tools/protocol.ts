@@ -12,6 +12,8 @@ export interface Label {
 export interface PictureTool {
   /** The part of the page that is on screen, and how much a phone has zoomed it. */
   visibleArea(): Box & { zoom: number };
+  /** The large pane that scrolls by itself and hides the most, with its height and that of its content. */
+  innerScroller(): { pane: ElementSummary; shown: number; whole: number } | null;
   /** Those of the elements that a scroller around them hides. */
   scrolledAway(ids: ElementId[]): Promise<ElementId[]>;
   /** Takes and gives base64. The page itself is not touched. */

@@ -81,8 +81,12 @@ export async function capture(
       if (discovery) await page.ask(op, () => discovery.revealListeners(doc.frame));
       const snapshot = await page.call(op, doc, 'snapshot', { root: id, boxes });
       revisions.set(doc, snapshot.revision);
-      const mayHaveMore = discovery && snapshot.hasSuspects && round < DEEPEST_CLOSED_ROOT;
+      const mayHaveMore = discovery && snapshot.hasSuspects;
       if (!mayHaveMore || !(await page.ask(op, () => discovery.revealClosedRoots(doc.frame)))) return snapshot;
+      if (round < DEEPEST_CLOSED_ROOT) continue;
+      const value = `Closed shadow roots nested over ${DEEPEST_CLOSED_ROOT} deep are not read yet. Look again for more.`;
+      snapshot.lines.push({ id: snapshot.lines[0]?.id ?? 0, depth: 0, kind: 'note', role: 'note', value });
+      return snapshot;
     }
   }
 

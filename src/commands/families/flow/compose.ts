@@ -14,7 +14,7 @@ export function locatorOf({ doc, testId, role, name, hint, context, row }: Refer
     testId,
     role,
     name: name || undefined,
-    near: hint?.text,
+    near: hint?.kind === 'placeholder' ? undefined : hint?.text,
     in: context ?? row,
     frames: depthOf(doc) || undefined,
   };
