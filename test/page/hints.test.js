@@ -53,6 +53,12 @@ test.for([
     'textbox',
     ['near "Tea"', ''],
   ],
+  [
+    'a count at the far end of a toolbar',
+    `<div style="display: flex; justify-content: space-between"><div>${BOX}<button>Move</button></div><div>1–9 of 9 <button>Back</button><button>On</button></div></div>`,
+    'checkbox',
+    [''],
+  ],
   ['a unit after the field', '<div>Tea</div><div><input> grams</div>', 'textbox', ['near "Tea"']],
   [
     'a label that is not tied to its field',

@@ -3,8 +3,8 @@ import { closest, styleOf, tagOf } from '../dom.ts';
 import { areaOf, branchOf, elementAround, isWithin, kindOf, type Piece, wordsOf } from './pieces.ts';
 import type { Area } from './scope.ts';
 
-/** A text further above a field than this is not its label. */
-const FARTHEST_ABOVE_PX = 64;
+/** A text further away than this needs more than its place to be a label. */
+const FARTHEST_PX = 64;
 /** Boxes that touch may overlap by a border or a rounding. */
 const SLACK_PX = 4;
 
@@ -39,7 +39,9 @@ export class Surroundings {
     // Controls that are wrapped up with this one, like the parts of a date, share its label.
     this.#others = within.filter(
       (piece) =>
-        piece !== self && (isControl(piece) || wordsOf(piece)) && !(own && isWithin(own, piece) && isOnLine(piece)),
+        piece !== self &&
+        (isControl(piece) || (wordsOf(piece) && !piece.isUnseen)) &&
+        !(own && isWithin(own, piece) && isOnLine(piece)),
     );
     this.#onLine = this.#others.filter(isOnLine);
   }
@@ -66,6 +68,11 @@ export class Surroundings {
     return texts.length <= 3 ? (texts[0] ?? piece) : piece;
   }
 
+  isClose(piece: Piece): boolean {
+    const [a, b] = [areaOf(piece), areaOf(this.#self)];
+    return Math.max(a.left - b.right, b.left - a.right) <= FARTHEST_PX;
+  }
+
   before(): Piece | undefined {
     return this.#firstOfBranch(this.#unlessTaken(this.#nextTo(this.#self, false)));
   }
@@ -88,7 +95,7 @@ export class Surroundings {
     const isBesideAnother = this.#others.some(
       (other) => isControl(other) && other.line.role !== 'button' && sharesLine(areaOf(other), area),
     );
-    if (gap > FARTHEST_ABOVE_PX || isBesideAnother) return undefined;
+    if (gap > FARTHEST_PX || isBesideAnother) return undefined;
     // A text that clings to the field above it is that field's help, unless it is made like the first label.
     const previous = nearest(inColumn, ({ bottom }) => area.top - bottom);
     const [first] = this.#others;

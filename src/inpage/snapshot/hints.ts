@@ -52,6 +52,10 @@ function labelOf(self: Piece, pieces: Piece[], index: number, columns: Columns):
     const within = piecesIn(box, pieces, index);
     const texts = within.filter((piece) => piece !== self && canBeTitle(piece));
     const hasPeer = within.some((piece) => piece !== self && piece.line.role === self.line.role && !canBeTitle(piece));
+    // A label for screen readers is drawn nowhere, so it goes by its place in the source.
+    const previous = within[within.indexOf(self) - 1];
+    if (step === 0 && !self.line.name && !hasPeer && previous?.isUnseen && previous.line.kind === 'text')
+      return wordsOf(previous);
     if (within.length > seen && texts.length) {
       const around = new Surroundings(self, box, within);
       const isOwn = !hasPeer && (texts.length <= MOST_TEXTS_IN_A_GROUP || isRecord(box));
@@ -61,6 +65,9 @@ function labelOf(self: Piece, pieces: Piece[], index: number, columns: Columns):
         unit ??= accept(around.after());
       } else {
         const beside = kind === 'toggle' ? (around.after() ?? around.before()) : (around.before() ?? around.after());
+        // In a toolbar, a text at the other end is not about this control.
+        const isToolbar = !isRecord(box) && within.filter(({ line }) => line.role === 'button').length > 2;
+        if (isToolbar && !(beside && around.isClose(beside))) break;
         const title = isOwn ? titlesIn(within, self)[0] : undefined;
         const isOneOfMany = isRecord(box) && (kind === 'button' || texts.length > 2);
         label = (isOneOfMany && title) || (beside && wordsOf(beside)) || title;
