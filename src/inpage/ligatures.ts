@@ -7,6 +7,7 @@ const ONE_WORD = /^\s*[a-z\d][a-z\d_-]{1,40}\s*$/;
 const FEWEST_LETTERS_TO_MEASURE = 5;
 
 const range = new Range();
+const { fonts } = document;
 
 function isDrawnAsOneSquare(element: Element, style: CSSStyleDeclaration): boolean {
   range.selectNodeContents(element);
@@ -18,7 +19,7 @@ export function isLigature(text: string, element: Element, style: CSSStyleDeclar
   if (!ONE_WORD.test(text)) return false;
   if (mayHave('iconFont', element) && ICON_FONT.test(style.fontFamily.split(',', 1)[0] ?? '')) return true;
   // A page's own font may have any name, but it is set on the icon itself.
-  const parent = document.fonts.size > 0 && text.trim().length >= FEWEST_LETTERS_TO_MEASURE && element.parentElement;
+  const parent = text.length >= FEWEST_LETTERS_TO_MEASURE && fonts.size > 0 && element.parentElement;
   return (
     Boolean(parent) &&
     /^(i|span)$|-/.test(element.localName) &&

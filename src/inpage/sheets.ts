@@ -70,11 +70,14 @@ function findCandidates(): void {
   elementsWalked += document.getElementsByTagName('*').length;
   if (elementsWalked < rules) return;
   const found = sheets.flatMap(selectorsOf);
-  for (const name of NAMES) {
-    const own = found.filter(({ style }) => style === name).map(({ selector }) => selector);
-    const selectors = new Set([...RARE_STYLES[name].always, ...own]);
-    if (!selectors.has(ANYTHING)) candidates[name] = new Set(document.querySelectorAll(`:is(${[...selectors]})`));
-  }
+  const known = NAMES.filter((name) => !found.some(({ style, selector }) => style === name && selector === ANYTHING));
+  const selectors = new Set([
+    ...known.flatMap((name) => RARE_STYLES[name].always),
+    ...found.filter(({ style }) => known.includes(style)).map(({ selector }) => selector),
+  ]);
+  // One search of the document serves all the styles, since a candidate too many costs only a look.
+  const elements = new Set(document.querySelectorAll(`:is(${[...selectors]})`));
+  for (const name of known) candidates[name] = elements;
 }
 
 /** Runs `work` knowing which of the document's elements can have each rare style. */

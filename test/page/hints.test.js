@@ -59,6 +59,18 @@ test.for([
     'checkbox',
     [''],
   ],
+  [
+    'a label over two parts',
+    '<div><div>Tea</div><div><input><input></div></div>',
+    'textbox',
+    ['near "Tea"', 'near "Tea"'],
+  ],
+  [
+    'a header in a table of its own',
+    '<div><table width=400><thead><tr><th width=200>Tea<th>Milk</table></div><div><table width=400><tr><td width=200><input size=4><td><input size=4></table></div>',
+    'textbox',
+    NEAR_BOTH,
+  ],
   ['a unit after the field', '<div>Tea</div><div><input> grams</div>', 'textbox', ['near "Tea"']],
   [
     'a label that is not tied to its field',

@@ -28,6 +28,8 @@ export class Surroundings {
   /** Texts, and the controls that may stand between a text and this one. */
   readonly #others: Piece[];
   readonly #onLine: Piece[];
+  /** With the controls that share its label. */
+  readonly #area: Area;
   readonly #isRightToLeft: boolean;
 
   constructor(self: Piece, box: Element, within: Piece[]) {
@@ -43,6 +45,16 @@ export class Surroundings {
         (isControl(piece) || (wordsOf(piece) && !piece.isUnseen)) &&
         !(own && isWithin(own, piece) && isOnLine(piece)),
     );
+    const mates = within
+      .filter((piece) => own && isControl(piece) && isWithin(own, piece) && isOnLine(piece))
+      .map(areaOf);
+    const { top, bottom, left, right } = areaOf(self);
+    this.#area = {
+      top,
+      bottom,
+      left: Math.min(left, ...mates.map((area) => area.left)),
+      right: Math.max(right, ...mates.map((area) => area.right)),
+    };
     this.#onLine = this.#others.filter(isOnLine);
   }
 
@@ -86,7 +98,7 @@ export class Surroundings {
   }
 
   above(): Piece | undefined {
-    const own = areaOf(this.#self);
+    const own = this.#area;
     const inColumn = this.#others.filter((piece) => piece.line.role !== 'link' && sharesColumn(areaOf(piece), own));
     const piece = this.#unlessTaken(nearest(inColumn, ({ bottom }) => own.top - bottom));
     if (!piece) return undefined;

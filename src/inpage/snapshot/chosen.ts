@@ -8,6 +8,7 @@ const MOST_COMPARED = 12;
 type State = 'current' | 'selected';
 
 function markOf(element: Element): State | undefined {
+  if (!element.hasAttributes()) return undefined;
   const word =
     CHOSEN_CLASS.exec(attr(element, 'class') ?? '')?.[1] ??
     /^(active|selected|current)$/.exec(attr(element, 'data-state') ?? '')?.[0] ??
@@ -55,8 +56,13 @@ export class Choices {
   readonly #byLook = new Map<Element, Element | undefined>();
 
   stateOf(element: Element): State | undefined {
-    const wrapper = parentOf(element);
+    const wrapper = element.parentElement ?? parentOf(element);
     const isWrapped = wrapper && tagOf(wrapper) === 'li' && wrapper.firstElementChild === element;
+    // Most links are in prose or in a plain list, and there can be thousands of them.
+    const isPlainLink =
+      tagOf(element) === 'a' &&
+      (isWrapped ? !wrapper.hasAttributes() : wrapper && /^(li|p|dt|dd|span|em)$/.test(tagOf(wrapper)));
+    if (isPlainLink && !CHOSEN_CLASS.test(attr(element, 'class') ?? '')) return undefined;
     const item = isWrapped ? wrapper : element;
     const parent = isWrapped ? parentOf(item) : wrapper;
     if (!parent) return undefined;

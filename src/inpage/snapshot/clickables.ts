@@ -34,7 +34,7 @@ export function signOfLife(
     (inner.pointer && !outer.pointer) ||
     isWorkableCell ||
     attr(element, 'draggable') === 'true' ||
-    (display !== 'inline' &&
+    ((tag === 'div' || (tag === 'span' && display !== 'inline')) &&
       !outer.pointer &&
       SWITCH_CLASS.test(attr(element, 'class') ?? '') &&
       drawnSwitchState(element) !== null);

@@ -95,9 +95,9 @@ export class LineMaker {
     } else if (/^(generic|button|link|listitem|tab|option|menuitem|treeitem|row|(grid)?cell)$/.test(line.role)) {
       if (states.some((state) => /^(checked=|selected|pressed|current|expanded)/.test(state))) return;
       const isOn = line.role === 'generic' ? switchStateWithin(element) : null;
-      const saysNo = aria(element, 'aria-selected') ?? aria(element, 'aria-pressed');
-      const state = isOn === null ? !saysNo && this.#choices.stateOf(element) : `checked=${isOn}`;
-      if (state) states.unshift(state);
+      const state = isOn === null ? this.#choices.stateOf(element) : `checked=${isOn}`;
+      // Where ARIA says that it is not chosen, a class may only mark the cursor's place.
+      if (state && !aria(element, 'aria-selected') && !aria(element, 'aria-pressed')) states.unshift(state);
     }
     if (states.length) line.states = states;
   }

@@ -6,6 +6,7 @@ import type { Area } from './scope.ts';
 
 /** How far to look on each side of a control. It keeps a long flat list from costing the square of its length. */
 const REACH = 40;
+const SUBSTANTIAL = /\p{L}.{2}|.{2}\p{L}|\d{3}|\p{Lo}/u;
 
 export interface Piece {
   line: Line;
@@ -17,16 +18,23 @@ export interface Piece {
   isUnseen?: boolean;
   /** Lines that stand or fall with this one, such as a select's options. */
   parts?: Line[];
+  /** These two are worked out when first needed. */
   area?: Area;
+  root?: Node;
 }
 
 const range = new Range();
+const { contains: holdsNode, getRootNode } = Node.prototype;
 
 export const elementAround = ({ node }: Piece): Element =>
   node instanceof Element ? node : (parentOf(node) ?? document.documentElement);
 
-export const isWithin = (outer: Element, piece: Piece): boolean =>
-  Node.prototype.contains.call(outer, piece.node) || contains(outer, elementAround(piece));
+export function isWithin(outer: Element, piece: Piece): boolean {
+  if (holdsNode.call(outer, piece.node)) return true;
+  // Only a shadow tree makes the page's tree differ from the DOM's.
+  piece.root ??= getRootNode.call(piece.node);
+  return piece.root !== getRootNode.call(outer) && contains(outer, elementAround(piece));
+}
 
 /** Empty for what says nothing in words, such as a bullet or an arrow. */
 export function wordsOf({ line }: Piece): string {
@@ -102,10 +110,11 @@ export function isRecord(element: Element): boolean {
 
 /** The words in `among` that could name it, best first. Initials and counters come after words. */
 export function titlesIn(among: Piece[], self: Piece): string[] {
-  const rank = (piece: Piece) =>
-    piece.line.kind === 'heading' ? 0 : /\p{L}.{2}|.{2}\p{L}|\d{3}|\p{Lo}/u.test(wordsOf(piece)) ? 1 : 2;
-  return among
-    .filter((piece) => piece !== self && canBeTitle(piece))
-    .sort((a, b) => rank(a) - rank(b))
-    .map(wordsOf);
+  const ranks: [string[], string[], string[]] = [[], [], []];
+  for (const piece of among) {
+    if (piece === self || !canBeTitle(piece)) continue;
+    const words = wordsOf(piece);
+    ranks[piece.line.kind === 'heading' ? 0 : SUBSTANTIAL.test(words) ? 1 : 2].push(words);
+  }
+  return ranks[0].concat(ranks[1], ranks[2]);
 }

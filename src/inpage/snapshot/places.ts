@@ -46,6 +46,8 @@ function headingOver({ piece, index }: Twin, pieces: Piece[]): string | undefine
 
 /** Where twins and their texts are all siblings. */
 function looseTitle(twin: Twin, box: Element, pieces: Piece[]): string | undefined {
+  // A link in a sentence is told by that sentence, which is printed around it.
+  if (twin.piece.line.role === 'link' && tagOf(box) === 'p') return undefined;
   const within = piecesIn(box, pieces, twin.index);
   const around = new Surroundings(twin.piece, box, within);
   const [before, after] = [around.before(), around.after()];
@@ -75,6 +77,14 @@ function titlesOf(twin: Twin, pieces: Piece[], columns: Columns): string[] {
     }
     const found = titlesIn(piecesIn(box, pieces, index), piece);
     if (found.length && isRecord(box)) return found;
+    // An item that is only a link, as in an index, is told by the item that it is under.
+    if (
+      piece.line.role === 'link' &&
+      tagOf(box) === 'li' &&
+      !/#$|^javascript:/.test(piece.line.url ?? '#') &&
+      closest(parentOf(box), (outer) => tagOf(outer) === 'li')
+    )
+      return [];
     if (found.length > MOST_TEXTS_IN_A_GROUP && titles.length) return titles;
     // A large box may be all of one card, but only its heading is sure to speak for all that is in it.
     if (found.length > MOST_TEXTS_IN_A_GROUP) return [headingOver(twin, pieces) ?? ''].filter(Boolean);
@@ -91,7 +101,9 @@ function tellApart(twins: Twin[], pieces: Piece[], columns: Columns): void {
     const telling = (all[at] ?? []).filter((title) => counts.get(title) !== twins.length);
     const [first] = telling;
     const second = first && counts.get(first) !== 1 && telling.find((title) => counts.get(title) === 1);
-    twin.piece.line.place = second ? `${first} ${second}` : (first ?? headingOver(twin, pieces));
+    twin.piece.line.place = second
+      ? `${first} ${second}`
+      : (first ?? (all[at]?.length || twin.piece.line.role !== 'link' ? headingOver(twin, pieces) : undefined));
   });
 }
 
