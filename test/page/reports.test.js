@@ -117,7 +117,7 @@ test('an unchanged page is read once for an action, and what changed before it i
 });
 
 test('lines that only change places are shown in their new order', async ({ reins }) => {
-  const list = '<ol id=list><li>A<li>B<li>C</ol><p id=tags><a href=/x>X</a>, <a href=/y>Y</a>, <a href=/z>Z</a>';
+  const list = '<ul id=list><li>A<li>B<li>C</ul><p id=tags><a href=/x>X</a>, <a href=/y>Y</a>, <a href=/z>Z</a>';
   const reversed = '✓ Clicked button "Go"\n~ listitem: C\n~ listitem: B\n~ listitem: A\n';
   expect(await clickOn(reins, 'list.append(...[...list.children].reverse())', list)).toBe(reversed);
   expect(await clickOn(reins, `list.innerHTML = '<li>C<li>B<li>A'`, list)).toBe(reversed);
