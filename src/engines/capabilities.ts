@@ -266,6 +266,8 @@ export interface StorageArea {
 export interface ScratchPage extends AsyncDisposable {
   /** The origin's localStorage, until the next call. */
   visit(origin: string): Promise<StorageArea>;
+  /** Runs the body of an async function at the origin that was last visited. The result travels as JSON. */
+  script(body: string): Promise<unknown>;
 }
 
 /** A page of an attached browser, as far as it can be known without touching it. */

@@ -7,8 +7,20 @@ import type { NetworkRequest } from './request.ts';
 export interface BrowserDriver {
   readonly events: Emitter<{ disconnected: undefined }>;
   readonly connected: boolean;
+  /** Only where cookies and storage live in processes that can crash by themselves. */
+  readonly helpers?: Helpers;
   newContext(options: ContextOptions): Promise<ContextDriver>;
   close(): Promise<void>;
+}
+
+/** How often a browser has lost its cookies, and its web storage, with the process that held them. */
+export type HelperCrashes = Readonly<{ cookies: number; storage: number }>;
+
+export interface Helpers {
+  /** Asks the browser. */
+  count(): Promise<HelperCrashes>;
+  /** The last count, at no cost. Undefined if a helper seems to have gone since. */
+  peek(): HelperCrashes | undefined;
 }
 
 /** Whose browser it is, and how to give it up. */

@@ -163,9 +163,27 @@ const WORDINGS = {
     'session',
     ({ origins }) => `The storage of ${origins.join(', ')} could not be put back.`,
   ),
-  loginExpired: wording<{ name: string; days: number }>(
+  storageOutdated: wording<{ origins: string[] }>(
     'session',
-    ({ name, days }) => `The saved login "${name}" had gone unused for ${days} days, and was deleted.`,
+    ({ origins }) => `The storage of ${origins.join(', ')} could not be read before the crash, and may be out of date.`,
+  ),
+  cookiesLost: wording<{ domains: string[] }>(
+    'session',
+    ({ domains }) => `Cookies of ${brief(domains.join(', '), 300)} could not be put back.`,
+  ),
+  helperCrashed: wording<{ lost: string[]; isRestored: boolean }>('session', ({ lost, isRestored }) => {
+    const outcome = isRestored
+      ? 'has been restored. Reload a page that was logged out meanwhile'
+      : 'could not all be restored';
+    return `A helper process of the browser crashed. What it held (${lost.join(' and ')}) ${outcome}.`;
+  }),
+  loginsExpired: wording<{ logins: { name: string; days: number }[] }>('session', ({ logins }) =>
+    logins
+      .map(
+        ({ name, days }) =>
+          `The saved login ${quote(name)} had gone unused for ${count(days, 'day')}, and was deleted.`,
+      )
+      .join(' '),
   ),
   loginImported: wording<{ path: string }>(
     'session',

@@ -1,10 +1,11 @@
 import { disposable, Emitter } from '../base/emitter.ts';
-import { hasCode, ignore, ReinsError } from '../base/errors.ts';
+import { except, hasCode, ignore, ReinsError } from '../base/errors.ts';
 import { logFailure } from '../base/log.ts';
 import { Operation } from '../base/operation.ts';
 import { count } from '../base/text.ts';
 import type { LaunchRequest } from '../hosts/host.ts';
 import { BrowserPool } from './browser-pool.ts';
+import { mendIfHelperCrashed } from './logins/put-back.ts';
 import { BrowserConnection } from './recovery/browser-connection.ts';
 import type { Session } from './session.ts';
 
@@ -161,6 +162,7 @@ export class Sessions {
   async #recovered(op: Operation, { connection }: Entry): Promise<Session> {
     const { session } = connection;
     if (this.peek(session.name) !== session) throw new ReinsError('cancelled', 'The session was closed.');
+    if (connection.isUp) await mendIfHelperCrashed(op, session).catch(except('crashed'));
     if (connection.isUp) return session;
     op.waitingFor = 'the browser to be restored';
     await op.race(connection.recover()).catch(async (error: unknown) => {

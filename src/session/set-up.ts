@@ -1,12 +1,15 @@
 // What is set up in each browser that a session gets, once it has a context and before it has a tab.
 
+import { resolvePath } from '../base/home.ts';
 import type { Operation } from '../base/operation.ts';
 import { need } from '../engines/capabilities.ts';
+import { isProfileFolder } from '../hosts/chromium/profiles.ts';
 import type { LaunchRequest } from '../hosts/host.ts';
 import type { Page } from '../page/page.ts';
 import { reactHookScript } from '../page/react.ts';
+import { followOrigins } from './logins/apply.ts';
+import { captureState } from './logins/capture.ts';
 import { restoreNameOf } from './logins/logins.ts';
-import { captureState, followOrigins } from './logins/state.ts';
 import type { Session } from './session.ts';
 
 async function setUpNetwork(op: Operation, session: Session): Promise<void> {
@@ -53,9 +56,15 @@ async function loadFile(op: Operation, session: Session, path: string): Promise<
   await loadState(op, session, file, (message) => session.notify({ type: 'warning', message }));
 }
 
-async function setUpLogins(op: Operation, session: Session, { settings, env }: LaunchRequest): Promise<void> {
+async function setUpLogins(op: Operation, session: Session, { settings, cwd, env }: LaunchRequest): Promise<void> {
   const { logins } = session;
   await followOrigins(session);
+  logins.helperCrashes = await op.race(Promise.resolve(session.browser.helpers?.count()));
+  const { profile } = settings;
+  if (profile && isProfileFolder(profile) && session.host.kind === 'launched') {
+    const { keepSessionCookies } = await import('./logins/profile-cookies.ts');
+    await keepSessionCookies(op, session, resolvePath(profile, cwd, env));
+  }
   const name = restoreNameOf(settings);
   // After a crash the checkpoint is newer than any file.
   if (!session.recoveries && (name || settings.state)) {

@@ -1,10 +1,12 @@
 // A session's logins, in the shape of Playwright's storage state with agent-browser's sessionStorage.
 import type { Cookie, StorageItem } from '../engines/capabilities.ts';
+import type { Database } from '../inpage/tools/protocol.ts';
 
 export interface OriginState {
   origin: string;
   localStorage: StorageItem[];
   sessionStorage: StorageItem[];
+  indexedDB?: Database[];
 }
 
 export interface LoginState {
@@ -34,36 +36,15 @@ export function distinct(cookies: Cookie[]): Cookie[] {
 
 export const NO_LOGINS: LoginState = { cookies: [], origins: [] };
 
-function mergeBy<T>(
-  keyOf: (item: T) => string,
-  contentOf: (item: T) => string,
-  base: T[],
-  mine: T[],
-  theirs: T[],
-): T[] {
-  const before = new Map(base.map((item) => [keyOf(item), contentOf(item)]));
-  const merged = new Map(theirs.map((item) => [keyOf(item), item]));
-  for (const item of mine) {
-    if (before.get(keyOf(item)) !== contentOf(item)) merged.set(keyOf(item), item);
-    before.delete(keyOf(item));
-  }
-  // An item that `mine` removed is dropped, unless `theirs` has changed it since.
-  for (const [key, content] of before) {
-    const item = merged.get(key);
-    if (item && contentOf(item) === content) merged.delete(key);
-  }
-  return [...merged.values()];
+/** Leaves out the origins that hold nothing, and the field for databases where there is none. */
+export function withoutEmpty(origins: OriginState[]): OriginState[] {
+  return origins.flatMap(({ indexedDB, ...entry }) => {
+    if (indexedDB?.length) return { ...entry, indexedDB };
+    return entry.localStorage.length || entry.sessionStorage.length ? entry : [];
+  });
 }
 
-const cookieContent = ({ value, expires, httpOnly, secure, sameSite }: Cookie) =>
-  JSON.stringify([value, Math.round(expires), httpOnly, secure, sameSite]);
-const originContent = ({ localStorage, sessionStorage }: OriginState) =>
-  JSON.stringify([localStorage, sessionStorage].map((items) => items.map(({ name, value }) => [name, value]).sort()));
-
-/** `theirs` with the changes from `base` to `mine`, so that sessions that share a file don't undo each other's logins. */
-export function mergeChanges(base: LoginState, mine: LoginState, theirs: LoginState): LoginState {
-  return {
-    cookies: mergeBy(identityOf, cookieContent, base.cookies, mine.cookies, theirs.cookies),
-    origins: mergeBy(({ origin }) => origin, originContent, base.origins, mine.origins, theirs.origins),
-  };
+/** Keeps only the last of each name. */
+export function lastOfEach<T extends { name: string }>(items: T[]): T[] {
+  return [...new Map(items.map((item) => [item.name, item])).values()];
 }

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import type { ParseError } from 'jsonc-parser';
 import { ReinsError, systemCodeOf } from '../base/errors.ts';
 
-const LARGEST_MB = 64;
+export const LARGEST_FILE_MB = 64;
 
 /** What is wrong with a text, in words that follow "Cannot read FILE: ". */
 export class Unreadable extends Error {
@@ -31,12 +31,14 @@ export function unlessMissing(error: unknown): undefined {
   if (systemCodeOf(error) !== 'ENOENT') throw error;
 }
 
+export const exists = (path: string) => stat(path).then(Boolean, () => false);
+
 export async function readBytes(path: string): Promise<Buffer> {
   const found = await stat(path).catch(unlessMissing);
   if (!found) throw new ReinsError('not_found', `There is no file ${path}.`);
   if (!found.isFile()) throw new ReinsError('file_error', `${path} is not a file.`);
-  if (found.size > LARGEST_MB * 2 ** 20)
-    throw new ReinsError('limit_reached', `${path} is larger than the limit of ${LARGEST_MB} MB.`);
+  if (found.size > LARGEST_FILE_MB * 2 ** 20)
+    throw new ReinsError('limit_reached', `${path} is larger than the limit of ${LARGEST_FILE_MB} MB.`);
   return readFile(path);
 }
 

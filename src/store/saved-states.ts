@@ -1,7 +1,14 @@
-// The folder where `--restore` keeps a file for each name.
-import { readdir, rm, stat } from 'node:fs/promises';
+// The folder where `--restore` keeps its files. For each name there are:
+//
+// - NAME.json, or NAME.json.enc. The time of its last change is that of its last use.
+// - NAME.json.previous, or NAME.json.previous.enc: the file as it was before the last save.
+// - NAME.json.expiry: the limit that it was saved with. It is apart, since any session must be able to read it.
+import { readdir, readFile, rename, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ignore } from '../base/errors.ts';
 import { DEFAULT_NAMESPACE, type Environment, reinsHome, userHome } from '../base/home.ts';
+import { USUAL_EXPIRY_DAYS } from '../settings/groups/logins.ts';
+import { writePrivate } from './files.ts';
 import { unlessMissing } from './reading.ts';
 
 const DAY_SECONDS = 86_400;
@@ -57,11 +64,61 @@ export function agentBrowserStates(env: Environment, namespace: string, name: st
 export const isOlderThan = (days: number, { modified }: SavedState) =>
   modified < Date.now() / 1000 - days * DAY_SECONDS;
 
+export const previousOf = (path: string) => path.replace(EXTENSION, '.json.previous$1');
+const expiryOf = (path: string) => path.replace(EXTENSION, '.json.expiry');
+
+export async function markUsed(path: string): Promise<void> {
+  await utimes(path, new Date(), new Date()).catch(unlessMissing);
+}
+
+export async function keepAsPrevious(path: string): Promise<void> {
+  await writePrivate(previousOf(path), await readFile(path), { fsync: false });
+}
+
+export async function recordExpiry(path: string, days: number): Promise<void> {
+  if ((await recordedExpiry(path)) !== days) await writePrivate(expiryOf(path), JSON.stringify({ version: 1, days }));
+}
+
+/** Undefined for a file that was saved without one. A record that cannot be understood keeps its file for ever. */
+async function recordedExpiry(path: string): Promise<number | undefined> {
+  try {
+    const text = await readFile(expiryOf(path), 'utf8').catch(unlessMissing);
+    if (text === undefined) return undefined;
+    const { version, days } = JSON.parse(text) as { version?: unknown; days?: unknown };
+    return version === 1 && typeof days === 'number' && days > 0 ? days : 0;
+  } catch {
+    return 0;
+  }
+}
+
 export async function removeStates(files: SavedState[]): Promise<SavedState[]> {
-  await Promise.all(files.map(({ path }) => rm(path, { force: true })));
+  const paths = files.flatMap(({ path }) => [path, previousOf(path), expiryOf(path)]);
+  await Promise.all(paths.map((path) => rm(path, { force: true })));
   return files;
+}
+
+export async function renameState(from: string, to: string): Promise<void> {
+  await rename(from, to);
+  for (const companionOf of [previousOf, expiryOf]) await rename(companionOf(from), companionOf(to)).catch(ignore);
 }
 
 export async function removeOlderThan(days: number, folder: string): Promise<SavedState[]> {
   return removeStates((await listStates(folder)).filter((file) => isOlderThan(days, file)));
+}
+
+/**
+ * Deletes the files that have gone unused for longer than their own limits, as a session starts with `name` and `days`.
+ * Those days can lengthen the life of that name's file, and can shorten no other's.
+ */
+export async function removeExpired(folder: string, name: string, days: number) {
+  const expired: { name: string; days: number }[] = [];
+  for (const file of await listStates(folder)) {
+    const recorded = await recordedExpiry(file.path);
+    const isOwn = nameOf(file.filename) === name;
+    const limits = isOwn ? [days, recorded ?? days] : recorded === undefined ? [days, USUAL_EXPIRY_DAYS] : [recorded];
+    if (limits.includes(0) || !isOlderThan(Math.max(...limits), file)) continue;
+    await removeStates([file]);
+    expired.push({ name: nameOf(file.filename), days: Math.max(...limits) });
+  }
+  return expired;
 }

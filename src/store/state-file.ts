@@ -1,21 +1,21 @@
 // State files: Playwright's storage state, and agent-browser's plain and encrypted ones.
-import { existsSync } from 'node:fs';
 import { ReinsError } from '../base/errors.ts';
 import { quote, shorten } from '../base/text.ts';
 import { originOf } from '../base/urls.ts';
 import type { StorageItem } from '../engines/capabilities.ts';
 import { keyOf, NONCE_BYTES, seal, TAG_BYTES, unseal } from './cipher.ts';
 import { toCookie } from './cookie-record.ts';
+import { toDatabase } from './database-record.ts';
 import { writePrivate } from './files.ts';
 import { type LoginState, type OriginState, withDerivedFields } from './login-state.ts';
-import { decodeText, isRecord, parseJson, parsing, readBytes, Unreadable } from './reading.ts';
+import { decodeText, exists, isRecord, LARGEST_FILE_MB, parseJson, parsing, readBytes, Unreadable } from './reading.ts';
 
 const SHAPE = 'A state file is {"cookies": […], "origins": […]}, as `reins state save` and Playwright write it.';
 
 export interface StateFile {
   path: string;
   state: LoginState;
-  /** The keys of what the file holds beyond cookies and web storage, such as Playwright's `indexedDB`. */
+  /** The keys of what the file holds beyond cookies, web storage and IndexedDB, such as Playwright's `opfs`. */
   leftOut: string[];
 }
 
@@ -38,10 +38,14 @@ function toOrigin(entry: unknown, index: number): OriginState {
         return { name: item.name, value: item.value };
       throw new Unreadable(`item ${at + 1} of ${owner} ${area} needs a "name" and a "value", both text in quotes`);
     });
+  const indexedDB = listAt(entry, 'indexedDB', owner).map((each, at) =>
+    toDatabase(each, `${owner} database ${at + 1}`),
+  );
   return {
     origin: originOf(given) ?? given,
     localStorage: itemsOf('localStorage'),
     sessionStorage: itemsOf('sessionStorage'),
+    ...(indexedDB.length > 0 && { indexedDB }),
   };
 }
 
@@ -63,11 +67,12 @@ export function parseState(text: string): Omit<StateFile, 'path'> {
     const earlier = origins.get(entry.origin);
     earlier?.localStorage.push(...entry.localStorage);
     earlier?.sessionStorage.push(...entry.sessionStorage);
+    if (earlier && entry.indexedDB) earlier.indexedDB = [...(earlier.indexedDB ?? []), ...entry.indexedDB];
     origins.set(entry.origin, earlier ?? entry);
   }
   const leftOut = [
     ...otherLists(file, ['cookies', 'origins']),
-    ...entries.flatMap((entry) => otherLists(entry, ['localStorage', 'sessionStorage'])),
+    ...entries.flatMap((entry) => otherLists(entry, ['localStorage', 'sessionStorage', 'indexedDB'])),
   ];
   return { state: { cookies, origins: [...origins.values()] }, leftOut: [...new Set(leftOut)] };
 }
@@ -77,7 +82,7 @@ export async function readLoginFile(
   wanted: string,
   secret: string | undefined,
 ): Promise<{ path: string; text: string }> {
-  const path = !existsSync(wanted) && existsSync(`${wanted}.enc`) ? `${wanted}.enc` : wanted;
+  const path = !(await exists(wanted)) && (await exists(`${wanted}.enc`)) ? `${wanted}.enc` : wanted;
   const bytes = await readBytes(path);
   if (!isEncrypted(path)) return { path, text: parsing(path, () => decodeText(bytes)) };
   const hint = 'Set REINS_ENCRYPTION_KEY to the key that it was saved with.';
@@ -102,7 +107,14 @@ export async function readStateFile(wanted: string, secret: string | undefined):
 /** With a secret, the file is encrypted and its name ends in `.enc`. Gives the path that was written. */
 export async function writeStateFile(wanted: string, state: LoginState, secret: string | undefined): Promise<string> {
   const cookies = state.cookies.map(withDerivedFields);
-  const text = `${JSON.stringify({ cookies, origins: state.origins }, null, 2)}\n`;
+  // Indenting would make nested records several times as long.
+  const indent = state.origins.some(({ indexedDB }) => indexedDB) ? 0 : 2;
+  const text = `${JSON.stringify({ cookies, origins: state.origins }, null, indent)}\n`;
+  if (Buffer.byteLength(text) + NONCE_BYTES + TAG_BYTES > LARGEST_FILE_MB * 2 ** 20)
+    throw new ReinsError(
+      'limit_reached',
+      `The state is larger than the limit of ${LARGEST_FILE_MB} MB. Nothing was written.`,
+    );
   if (!secret && isEncrypted(wanted))
     throw new ReinsError('no_credentials', `${wanted} is the name of an encrypted file, and no key is set.`, {
       hint: 'Set REINS_ENCRYPTION_KEY, or choose a name without .enc.',

@@ -1,10 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { needs, ON_UNIX } from '../support/needs.js';
-import { browsersOf, familyOf, renderersOf, signal, survivorsOf } from '../support/processes.js';
+import { browsersOf, daemonOf, familyOf, renderersOf, signal, survivorsOf } from '../support/processes.js';
 import { elementsIn, test } from '../support/reins.js';
 
-const daemonOf = async (reins) => (await reins.json('daemon', 'status')).daemon.pid;
 const leftovers = (reins) => readdirSync(reins.home).filter((name) => /^reins-(profile|downloads)-/.test(name));
 const LOGIN = `document.cookie = 'sid=1'; localStorage.token = 'local'; sessionStorage.draft = 'session'`;
 const READ_LOGIN = '[document.cookie, localStorage.token, sessionStorage.draft, window.injected]';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { shapeOf, shapeOfPairs } from '../../src/security/shapes.ts';
 import { parseCookies } from '../../src/store/cookie-text.ts';
-import { mergeChanges } from '../../src/store/login-state.ts';
+import { mergeChanges } from '../../src/store/merge.ts';
 import { Unreadable } from '../../src/store/reading.ts';
 import { parseState } from '../../src/store/state-file.ts';
 
@@ -111,28 +111,68 @@ test('any text or JSON is either read or refused with a reason', () => {
   );
 });
 
-test('a state names what it holds that is not loaded', () => {
-  const origins = [{ origin: 'https://a.test/', localStorage: [], indexedDB: [{ name: 'auth' }] }];
-  expect(parseState(JSON.stringify({ origins }))).toMatchObject({
+test('a state names what it holds that is not loaded, and refuses a database without a version', () => {
+  const stateWith = (more) => JSON.stringify({ origins: [{ origin: 'https://a.test/', localStorage: [], ...more }] });
+  expect(parseState(stateWith({ opfs: [{ path: 'a' }] }))).toMatchObject({
     state: { origins: [{ origin: 'https://a.test' }] },
-    leftOut: ['indexedDB'],
+    leftOut: ['opfs'],
   });
+  expect(() => parseState(stateWith({ indexedDB: [{ name: 'auth' }] }))).toThrow('database 1 has no usable "version"');
 });
 
-test("a merge keeps each side's changes", () => {
+const ORIGIN = { origin: 'https://a.test', localStorage: [], sessionStorage: [] };
+const inArea = (area) => [
+  (items) => ({ cookies: [], origins: [{ ...ORIGIN, [area]: items }] }),
+  ({ origins }) => origins[0]?.[area] ?? [],
+];
+const inStore = (paths, toRecord, toItem) => [
+  (items) => {
+    const stores = [{ name: 'users', ...paths, records: items.map(toRecord) }];
+    return { cookies: [], origins: [{ ...ORIGIN, indexedDB: [{ name: 'auth', version: 1, stores }] }] };
+  },
+  ({ origins }) => origins[0].indexedDB[0].stores[0].records.map(toItem),
+];
+
+test.for([
+  [
+    'cookies',
+    (items) => ({ cookies: items.map((item) => ({ ...item, domain: 'a.test', path: '/', expires: -1 })), origins: [] }),
+    ({ cookies }) => cookies,
+  ],
+  ['localStorage', ...inArea('localStorage')],
+  ['sessionStorage', ...inArea('sessionStorage')],
+  [
+    'records',
+    ...inStore(
+      {},
+      ({ name, value }) => ({ key: name, value }),
+      ({ key, value }) => ({ name: key, value }),
+    ),
+  ],
+  [
+    'records that hold their keys',
+    ...inStore(
+      { keyPath: 'name' },
+      ({ name, value }) =>
+        value === '1' ? { value: { name, value } } : { valueEncoded: ['o', 'value', value, 'name', name] },
+      ({ value, valueEncoded }) => value ?? { name: valueEncoded[4], value: valueEncoded[2] },
+    ),
+  ],
+])("a merge keeps each side's changes to %s", ([, toState, itemsIn]) => {
   const jar = fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.constantFrom('1', '2', '3'));
-  const toState = (values) => ({
-    cookies: Object.entries(values).map(([name, value]) => ({ name, value, domain: 'a.test', path: '/', expires: -1 })),
-    origins: [],
-  });
+  const toItems = (values) => Object.entries(values).map(([name, value]) => ({ name, value }));
   fc.assert(
     fc.property(jar, jar, jar, (base, mine, theirs) => {
-      const { cookies } = mergeChanges(...[base, mine, theirs].map(toState));
+      const items = itemsIn(mergeChanges(...[base, mine, theirs].map(toItems).map(toState)));
       for (const name of ['a', 'b', 'c']) {
-        const merged = cookies.find((cookie) => cookie.name === name)?.value;
-        if (mine[name] === base[name]) expect(merged).toBe(theirs[name]);
-        else if (theirs[name] === base[name]) expect(merged).toBe(mine[name]);
-        else expect(merged).toBe(mine[name] ?? theirs[name]);
+        const merged = items.filter((item) => item.name === name).map(({ value }) => value);
+        const wanted =
+          mine[name] === base[name]
+            ? theirs[name]
+            : theirs[name] === base[name]
+              ? mine[name]
+              : (mine[name] ?? theirs[name]);
+        expect(merged).toEqual(wanted ? [wanted] : []);
       }
     }),
   );

@@ -19,3 +19,9 @@ export function signal(processes, name = 'SIGKILL') {
     }
   }
 }
+
+/** `service` is such as `NetworkService`. */
+export const helpersOf = (root, service) =>
+  familyOf(root).filter(({ command }) => command.includes('--type=utility') && command.includes(service));
+
+export const daemonOf = async (reins) => (await reins.json('daemon', 'status')).daemon.pid;

@@ -1,5 +1,5 @@
 import type { Network } from 'webdriver-bidi-protocol';
-import { ignore } from '../../base/errors.ts';
+import { ignore, ReinsError } from '../../base/errors.ts';
 import type {
   ContextCapabilities,
   Cookie,
@@ -136,6 +136,13 @@ export async function openScratchPage(owner: BidiContext): Promise<ScratchPage> 
     async visit(origin) {
       await send('browsingContext.navigate', { context, url: `${origin}/`, wait: 'interactive' });
       return areaAt(send, context, origin, 'local');
+    },
+    // Not in the sandbox, since the page's own scripts could not use what was stored from there.
+    async script(body) {
+      const expression = `(async () => JSON.stringify([await (async () => { ${body}\n})()]))()`;
+      const outcome = await send('script.evaluate', { expression, target: { context }, awaitPromise: true });
+      if (outcome.type !== 'success') throw new ReinsError('failed', outcome.exceptionDetails.text);
+      return (JSON.parse(plainOf(outcome.result) as string) as unknown[])[0];
     },
     [Symbol.asyncDispose]: close,
   };

@@ -8,10 +8,11 @@
 import type { Protocol } from 'devtools-protocol';
 import { Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
-import type { BrowserDriver, BrowserOwnership, ContextOptions } from '../driver.ts';
+import type { BrowserDriver, BrowserOwnership, ContextOptions, Helpers } from '../driver.ts';
 import type { Transport } from '../transport.ts';
 import { type CdpSession, Connection, logUnlessGone } from './connection.ts';
 import { CdpContext } from './context.ts';
+import { followHelpers } from './helpers.ts';
 
 const PAGES = [{ type: 'page' }];
 
@@ -19,6 +20,7 @@ export class CdpBrowser implements BrowserDriver {
   readonly events = new Emitter<{ disconnected: undefined }>();
   readonly root: CdpSession;
   readonly isAttached: boolean;
+  readonly helpers: Helpers;
   /** Set if the endpoint is one page, with no browser around it. */
   solePageId: string | undefined;
   readonly #contexts = new Set<CdpContext>();
@@ -30,6 +32,7 @@ export class CdpBrowser implements BrowserDriver {
   constructor(transport: Transport, { isAttached, release }: BrowserOwnership) {
     this.root = new Connection(transport).root;
     this.isAttached = isAttached;
+    this.helpers = followHelpers(this.root, !isAttached);
     this.#release = release;
     this.root.on('ended', () => this.events.emit('disconnected', undefined));
     this.root.on('Target.attachedToTarget', (event) => this.#onAttached(event));

@@ -9,6 +9,7 @@ import type {
   StorageAreaName,
 } from '../capabilities.ts';
 import { type CdpSession, logUnlessGone, ProtocolError } from './connection.ts';
+import { describeException } from './evaluate.ts';
 import { openHiddenPage } from './hidden-page.ts';
 import type { PageTargets } from './targets.ts';
 
@@ -107,6 +108,12 @@ export async function openScratchPage(root: CdpSession, browserContextId: string
         const { errorText } = await session.send('Page.navigate', { url: `${origin}/` });
         if (errorText) throw new ReinsError('navigation_failed', `Navigation failed: ${errorText}`);
         return areaAt(session, `${origin}/`, 'local');
+      },
+      async script(body) {
+        const expression = `(async () => JSON.stringify([await (async () => { ${body}\n})()]))()`;
+        const { result, exceptionDetails } = await session.send('Runtime.evaluate', { expression, awaitPromise: true });
+        if (exceptionDetails) throw new ReinsError('failed', describeException(exceptionDetails));
+        return (JSON.parse(result.value as string) as unknown[])[0];
       },
       [Symbol.asyncDispose]: close,
     };

@@ -152,3 +152,41 @@ export interface ReactTool {
   suspense(): SuspenseBoundary[];
   hydration(): Hydration;
 }
+
+/** A key path: one path, several, or with neither field none. */
+export interface KeyPaths {
+  keyPath?: string;
+  keyPathArray?: string[];
+}
+
+/** A key or value that JSON can hold is given as it is, and any other in Playwright's encoding. */
+export interface StoredRecord {
+  key?: unknown;
+  keyEncoded?: unknown;
+  value?: unknown;
+  valueEncoded?: unknown;
+}
+
+export interface ObjectStore extends KeyPaths {
+  name: string;
+  autoIncrement: boolean;
+  indexes: (KeyPaths & { name: string; multiEntry: boolean; unique: boolean })[];
+  records: StoredRecord[];
+}
+
+/** An IndexedDB database, in the layout of Playwright's storage state. */
+export interface Database {
+  name: string;
+  version: number;
+  stores: ObjectStore[];
+}
+
+/** A `Database` as text, or why there is none. `unstorable` names a kind of value that cannot leave the browser. */
+export type DatabaseReading = { json: string } | { isTooLarge: true } | { unstorable: string } | { isGone: true };
+
+export interface DatabaseTool {
+  /** Gives up once the text would be longer than `limit`. */
+  read(name: string, limit: number): Promise<DatabaseReading>;
+  /** Without `overwrites`, a database that exists is left as it is. */
+  write(json: string, overwrites: boolean): Promise<void>;
+}

@@ -4,7 +4,7 @@ import type { Cookie } from '../../engines/capabilities.ts';
 import { hasExpired } from '../../store/login-state.ts';
 import type { StateFile } from '../../store/state-file.ts';
 import type { Session } from '../session.ts';
-import { applyState } from './state.ts';
+import { applyState } from './apply.ts';
 
 export function listSome(names: string[]): string {
   const shown = names.slice(0, 5).map((name) => oneLine(shorten(name, 80)));

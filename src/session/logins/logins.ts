@@ -1,8 +1,13 @@
 // What a session knows of its own logins.
 
+import { Emitter } from '../../base/emitter.ts';
+import { ReinsError } from '../../base/errors.ts';
+import type { Operation } from '../../base/operation.ts';
 import { Queue } from '../../base/queue.ts';
+import type { HelperCrashes } from '../../engines/driver.ts';
 import type { Settings } from '../../settings/table.ts';
 import type { LoginState, OriginState } from '../../store/login-state.ts';
+import { Databases } from './databases.ts';
 import type { Restorer } from './restore.ts';
 import type { ItemsByOrigin } from './tab-storage.ts';
 
@@ -16,20 +21,43 @@ export interface LoginStatus {
 }
 
 export class Logins {
+  readonly events = new Emitter<{ captured: LoginState }>();
   /** How `--restore` has fared. */
   readonly status: LoginStatus = { restoreStatus: 'not_configured', saveStatus: 'not_configured' };
   /** Set under `--restore`. */
   restorer: Restorer | undefined;
   /** The last capture of the cookies and storage, which a recovery puts back. */
   checkpoint: LoginState | undefined;
+  /** The origins that the last capture could not read. The checkpoint has what they held before. */
+  unread: string[] = [];
+  /** True from a browser's death until its successor has been given the checkpoint. What that holds means nothing yet. */
+  awaitsPutBack = false;
+  /** The crashes of the browser's helpers that have been made good. */
+  helperCrashes: HelperCrashes | undefined;
   /** What each origin held when it was last read or written. */
   readonly known = new Map<string, OriginState>();
+  /** Storage that the browser did not take. Its absence there is no logout, so captures keep it. */
+  readonly unwritten = new Map<string, OriginState>();
   /** Origins that a page has been at since they were last read. */
   readonly stale = new Set<string>();
+  /** When the hidden page last read each origin. */
+  readonly visitedAt = new Map<string, number>();
+  readonly databases = new Databases();
   /** Restored sessionStorage whose origin no tab has reached yet. */
   readonly waiting: ItemsByOrigin = new Map();
-  /** One capture or load runs at a time. */
-  readonly queue = new Queue();
+  readonly #queue = new Queue();
+  #routine: Operation | undefined;
+
+  /** One capture or load runs at a time. A routine one, which may be waiting for a busy page, gives way to any other. */
+  takeTurn(op: Operation, isRoutine = false): Promise<Disposable> {
+    this.#routine?.abort(new ReinsError('cancelled', 'Another capture or load came.'));
+    this.#routine = isRoutine ? op : undefined;
+    return this.#queue.enter(op);
+  }
+
+  note(origin: string, update: Partial<OriginState>): void {
+    this.known.set(origin, { origin, localStorage: [], sessionStorage: [], ...this.known.get(origin), ...update });
+  }
 }
 
 /** The name under which these settings keep logins between runs, if they do. */

@@ -7,8 +7,12 @@ import { originOf } from '../../base/urls.ts';
 import type { StorageItem } from '../../engines/capabilities.ts';
 import type { FrameInfo } from '../../engines/driver.ts';
 import type { Tab } from '../tab.ts';
+import type { Script } from './databases.ts';
 
 const require = createRequire(import.meta.url);
+
+/** A page that takes longer to answer is taken to be busy. */
+export const TAB_LIMIT_MS = 1000;
 
 export type ItemsByOrigin = Map<string, StorageItem[]>;
 
@@ -40,24 +44,26 @@ function ownFrames({ page: { driver, url } }: Tab): Map<string, FrameInfo> {
   return frames;
 }
 
-export interface TabReading {
+interface TabReading {
+  tab: Tab;
   origin: string;
   localStorage: StorageItem[];
   sessionStorage: StorageItem[];
+  /** Runs in the document that was read. */
+  script: Script;
 }
 
 /** Reads each origin apart. A reading gives nothing for a frame that has moved on, and waits as long as the page is busy. */
 export function readTab(tab: Tab): Promise<TabReading | undefined>[] {
   const { driver, dialog, ended } = tab.page;
-  const { webStorage } = driver.capabilities;
-  if (!webStorage || dialog || ended) return [];
+  const { webStorage, agentScript } = driver.capabilities;
+  if (!webStorage || !agentScript || dialog || ended) return [];
   const read = async (origin: string, frame: FrameInfo) => {
     const [local, session] = await Promise.all([webStorage.area(frame, 'local'), webStorage.area(frame, 'session')]);
     if (local.isPartitioned) return undefined;
     const [localStorage, sessionStorage] = await Promise.all([local.items(), session.items()]);
     if (!driver.frames().some(({ documentId }) => documentId === frame.documentId)) return undefined;
-    sessionStorageOf(tab).set(origin, sessionStorage);
-    return { origin, localStorage, sessionStorage };
+    return { tab, origin, localStorage, sessionStorage, script: (body: string) => agentScript(frame, body) };
   };
   return [...ownFrames(tab)].map(([origin, frame]) =>
     read(origin, frame).catch(logFailure(`Reading the storage of ${origin}`)),

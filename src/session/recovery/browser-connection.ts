@@ -7,7 +7,7 @@
 // 5. The checkpoint is put back, before any page can load without its login.
 // 6. Each tab gets a new page at its old address, under its old id (restore-tabs.ts).
 //
-// A recovery that fails keeps the checkpoint, and the next command tries again.
+// A recovery that fails keeps the checkpoint, and the next command tries again. Until one succeeds, nothing is captured.
 
 import { readFile } from 'node:fs/promises';
 import { ignore, messageOf, ReinsError } from '../../base/errors.ts';
@@ -19,10 +19,9 @@ import type { LaunchRequest } from '../../hosts/host.ts';
 import { chooseHost, wantsToAttach } from '../../hosts/host.ts';
 import { makeScratch, type Scratch } from '../../hosts/scratch.ts';
 import { PAGE_SCRIPTS } from '../../page/scripts.ts';
-import type { LoginState } from '../../store/login-state.ts';
 import { rejoinTabs } from '../attached-tabs.ts';
 import type { BrowserPool, Lease } from '../browser-pool.ts';
-import { applyState } from '../logins/state.ts';
+import { putBack } from '../logins/put-back.ts';
 import { openSessionProxy, unsharedIfLimited } from '../network/proxy.ts';
 import { Session } from '../session.ts';
 import { setUpSession } from '../set-up.ts';
@@ -31,7 +30,6 @@ import { restoreTabs } from './restore-tabs.ts';
 
 const CLOSE_LIMIT_MS = 5000;
 const RECOVERY_LIMIT_MS = 30_000;
-const STORAGE_TRIES = 3;
 
 async function readInitScript(path: string): Promise<string> {
   try {
@@ -41,21 +39,10 @@ async function readInitScript(path: string): Promise<string> {
   }
 }
 
-/** The page that writes storage may itself crash or stall. Gives the origins that failed every time. */
-async function putBack(op: Operation, session: Session, checkpoint: LoginState): Promise<string[]> {
-  for (let state = checkpoint, tries = 1; ; tries++) {
-    const { skippedOrigins } = await applyState(op, session, state, { sessionStorage: false });
-    if (!skippedOrigins.length || tries === STORAGE_TRIES) return skippedOrigins;
-    state = { cookies: [], origins: state.origins.filter(({ origin }) => skippedOrigins.includes(origin)) };
-  }
-}
-
 export class BrowserConnection {
   readonly session: Session;
   readonly #pool: BrowserPool;
   #request: LaunchRequest;
-  /** What a recovery has yet to put back. It outlasts one that fails. */
-  #checkpoint: LoginState | undefined;
   #initScripts: string[] = [];
   #proxy: (ProxyRoute & Disposable) | undefined;
   #downloads: Scratch | undefined;
@@ -154,22 +141,21 @@ export class BrowserConnection {
     using op = new Operation(RECOVERY_LIMIT_MS);
     this.#isWhole = false;
     session.recoveries++;
-    this.#checkpoint ??= session.isShared ? undefined : session.logins.checkpoint;
+    const { logins, isShared } = session;
+    logins.awaitsPutBack = true;
     // A --state file would bring back what the session has since logged out of.
     this.#request = { ...this.#request, settings: { ...this.#request.settings, state: undefined } };
     await op.race(Promise.resolve(this.#undoSetUp?.()));
     await op.race(session.context.close());
     await this.#disconnect();
     await this.#connect(op);
-    const checkpoint = this.#checkpoint;
-    const lostOrigins = checkpoint ? await putBack(op, session, checkpoint) : [];
+    const hasLogins = !isShared && (await putBack(op, session));
     const tabs = await restoreTabs(op, session);
     if (!session.browser.connected) throw new ReinsError('crashed', 'The browser died again as it was restored.');
     this.#isWhole = true;
-    this.#checkpoint = undefined;
+    logins.awaitsPutBack = false;
     const wasAttached = session.host.kind === 'attached';
-    session.notify({ type: 'browserRecovered', wasAttached, tabs, hasLogins: checkpoint !== undefined });
-    if (lostOrigins.length) session.notify({ type: 'storageLost', origins: lostOrigins });
+    session.notify({ type: 'browserRecovered', wasAttached, tabs, hasLogins });
   }
 
   async close(): Promise<void> {

@@ -3,6 +3,8 @@ import { Argument, arg } from '../../base/argument.ts';
 import { headersArgument } from '../../base/headers.ts';
 import { ofSession, setting } from '../setting.ts';
 
+export const USUAL_EXPIRY_DAYS = 30;
+
 const restore = new Argument(
   () => z.union([z.boolean(), arg.name('').schema], 'expected up to 64 letters, digits, dots, hyphens and underscores'),
   {
@@ -46,11 +48,18 @@ export const LOGINS = {
     ofSession,
   ),
   autosaveIntervalMs: setting(
-    arg.duration('How often --restore saves; 0 saves only on close', { min: 0, max: 86_400_000 }).default(30_000),
+    arg
+      .duration('How often --restore saves everything, besides saving each change; 0 saves only on close', {
+        min: 0,
+        max: 86_400_000,
+      })
+      .default(30_000),
     ofSession,
   ),
   stateExpireDays: setting(
-    arg.number('Delete saved logins that have gone unused for this many days; 0 keeps them', { min: 0 }).default(30),
+    arg
+      .number('Delete this saved login once it has gone unused for this many days; 0 keeps it', { min: 0 })
+      .default(USUAL_EXPIRY_DAYS),
   ),
   encryptionKey: setting(
     arg.secret('Encrypts state files and the vault: 64 hex digits, best given as a variable').optional().named('KEY'),

@@ -1,15 +1,14 @@
 // The commands that look after saved logins, and need no browser.
 
-import { existsSync } from 'node:fs';
-import { rename } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { columns, count, oneLine, quote } from '../../../base/text.ts';
 import { type BaseContext, command } from '../../../pipeline/command.ts';
-import { shaped } from '../../../security/shapes.ts';
+import { shaped, shapeOf } from '../../../security/shapes.ts';
 import { restoreNameOf } from '../../../session/logins/logins.ts';
 import type { LoginState } from '../../../store/login-state.ts';
+import { exists } from '../../../store/reading.ts';
 import {
   agentBrowserStates,
   agentBrowserStatesFolder,
@@ -18,6 +17,7 @@ import {
   nameOf,
   removeOlderThan,
   removeStates,
+  renameState,
   type SavedState,
   statesFolder,
 } from '../../../store/saved-states.ts';
@@ -38,7 +38,7 @@ const theirFolder = ({ caller, settings }: BaseContext) => agentBrowserStatesFol
 
 /** Reads a file by its path, or a saved login by the name that `state list` shows. */
 export async function readNamedState(path: string, context: BaseContext) {
-  const isBareName = dirname(path) === context.caller.cwd && !existsSync(path) && !existsSync(`${path}.enc`);
+  const isBareName = dirname(path) === context.caller.cwd && !(await exists(path)) && !(await exists(`${path}.enc`));
   const folders = isBareName ? [ownFolder(context), theirFolder(context)] : [];
   const saved = await Promise.all(folders.map((folder) => listStates(folder, [nameOf(basename(path))])));
   return readStateFile(saved.flat()[0]?.path ?? path, context.settings.encryptionKey);
@@ -96,10 +96,17 @@ const stateList = command({
 function withShapes({ cookies, origins }: LoginState): LoginState {
   return {
     cookies: shaped(cookies),
-    origins: origins.map(({ origin, localStorage, sessionStorage }) => ({
+    origins: origins.map(({ origin, localStorage, sessionStorage, indexedDB }) => ({
       origin,
       localStorage: shaped(localStorage),
       sessionStorage: shaped(sessionStorage),
+      indexedDB: indexedDB?.map((database) => ({
+        ...database,
+        stores: database.stores.map((store) => ({
+          ...store,
+          records: store.records.map((record) => ({ value: shapeOf(JSON.stringify(record)) })),
+        })),
+      })),
     })),
   };
 }
@@ -131,6 +138,13 @@ const stateShow = command({
           entry[area].map(({ name, value }) => `  ${area} ${entry.origin} ${name}=${value}`),
         ),
       ),
+      ...origins.flatMap(({ origin, indexedDB = [] }) =>
+        indexedDB.flatMap(({ name, stores }) =>
+          stores.map(
+            (store) => `  indexedDB ${origin} ${name}/${store.name}: ${count(store.records.length, 'record')}`,
+          ),
+        ),
+      ),
     ]
       .map(oneLine)
       .join('\n'),
@@ -149,7 +163,7 @@ const stateRename = command({
     if ((await listStates(folder, [nameOf(to)])).length)
       throw new ReinsError('failed', `There is already a saved login ${quote(nameOf(to))}.`, { hint: LIST_HINT });
     for (const { path, encrypted } of files)
-      await rename(path, join(folder, `${nameOf(to)}.json${encrypted ? '.enc' : ''}`));
+      await renameState(path, join(folder, `${nameOf(to)}.json${encrypted ? '.enc' : ''}`));
     await warnOfReturn(files, context);
     return { renamed: true, from: nameOf(from), to: nameOf(to) };
   },

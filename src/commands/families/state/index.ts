@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
 import { arg } from '../../../base/argument.ts';
 import { count } from '../../../base/text.ts';
 import { command } from '../../../pipeline/command.ts';
+import { captureState } from '../../../session/logins/capture.ts';
+import { describeLeftOut } from '../../../session/logins/databases.ts';
 import { listSome, loadState } from '../../../session/logins/load.ts';
-import { captureState } from '../../../session/logins/state.ts';
+import { exists } from '../../../store/reading.ts';
 import { writeStateFile } from '../../../store/state-file.ts';
 import { readNamedState, stateFiles, summaryOf } from './files.ts';
 
@@ -24,7 +25,8 @@ const stateSave = command({
     const path = await writeStateFile(wanted, state, settings.encryptionKey);
     if (unread.length)
       warn(`Could not read the storage of ${listSome(unread)} just now; saved what was last seen there.`);
-    if (path !== wanted && existsSync(wanted)) warn(`The older, unencrypted ${wanted} is still there.`);
+    for (const database of session.logins.databases.leftOut) warn(describeLeftOut(database));
+    if (path !== wanted && (await exists(wanted))) warn(`The older, unencrypted ${wanted} is still there.`);
     return { saved: true, path, cookies: state.cookies.length, origins: state.origins.length };
   },
   render: (data) => `✓ Saved ${summaryOf(data)} to ${data.path}`,
