@@ -1,10 +1,11 @@
 // Temporary folders that may hold logins. A daemon that is killed cannot remove its own, so it keeps a list for the next.
-import { mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import type { Environment } from '../base/home.ts';
 import { logFailure } from '../base/log.ts';
 import { isRunning } from '../base/processes.ts';
+import { temporaryFolderOf } from './surroundings.ts';
 
 const live = new Set<string>();
 let listPath: string | undefined;
@@ -42,8 +43,11 @@ export interface Scratch {
   remove(): Promise<void>;
 }
 
-export function makeScratch(purpose: string): Scratch {
-  const path = mkdtempSync(join(tmpdir(), `reins-${purpose}-`));
+export async function makeScratch(purpose: string, env: Environment): Promise<Scratch> {
+  return listed(await mkdtemp(join(await temporaryFolderOf(env), `reins-${purpose}-`)));
+}
+
+function listed(path: string): Scratch {
   live.add(path);
   saveList();
   return {

@@ -1,15 +1,15 @@
-import { statSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { arg } from '../../base/argument.ts';
-import { ReinsError } from '../../base/errors.ts';
+import { ignore, ReinsError } from '../../base/errors.ts';
 import { count, oneLine } from '../../base/text.ts';
+import { makeScratch } from '../../hosts/scratch.ts';
 import { click } from '../../page/input/pointer.ts';
 import { upload as uploadTo } from '../../page/input/upload.ts';
 import { patienceOf } from '../../page/targets.ts';
 import { checkNotConfigFile } from '../../pipeline/checks/config-files.ts';
 import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
-import { copyBeside, makeTemporaryFolder } from '../../store/files.ts';
+import { copyBeside } from '../../store/files.ts';
 import { actOn } from '../shared/element-actions.ts';
 
 const upload = command({
@@ -60,15 +60,15 @@ const download = command({
   role: 'step',
   needs: ['downloads'],
   async run({ selector, path }, context) {
-    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return downloadTo(context, selector, path);
+    if (!(await stat(path).catch(ignore))?.isDirectory()) return downloadTo(context, selector, path);
     // The file's name is not known until the download starts.
-    const temporary = await makeTemporaryFolder('download');
+    const temporary = await makeScratch('download', context.caller.env);
     try {
-      const saved = await downloadTo(context, selector, join(temporary, 'file'));
+      const saved = await downloadTo(context, selector, join(temporary.path, 'file'));
       checkNotConfigFile([join(path, saved.suggestedFilename)], context);
       return { ...saved, path: await copyBeside(saved.path, path, saved.suggestedFilename) };
     } finally {
-      await rm(temporary, { recursive: true, force: true });
+      await temporary.remove();
     }
   },
   render: ({ path, bytes }) => `✓ Downloaded ${oneLine(path)} (${count(bytes, 'byte')})`,

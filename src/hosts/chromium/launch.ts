@@ -1,5 +1,6 @@
 // Launches Chrome, Chromium, Edge or Brave.
 import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import { type Environment, resolvePath } from '../../base/home.ts';
@@ -14,6 +15,7 @@ import type { Host, LaunchRequest } from '../host.ts';
 import { BrowserProcess } from '../process/browser-process.ts';
 import { startDisplay } from '../process/display.ts';
 import { makeScratch } from '../scratch.ts';
+import { surroundingsOf } from '../surroundings.ts';
 import { extraCertificates, trustCertificates } from './certificates.ts';
 import { flagsFor } from './flags.ts';
 import { type BrowserProfile, copyProfile, findProfile, isProfileFolder } from './profiles.ts';
@@ -67,7 +69,7 @@ async function loadExtension({ root }: CdpBrowser, path: string): Promise<void> 
 }
 
 async function startProcess(op: Operation, plan: Plan): Promise<{ running: BrowserProcess; gone: Promise<void> }> {
-  const scratch = makeScratch('profile');
+  const scratch = await makeScratch('profile', plan.env);
   const dataFolder = plan.keptFolder ?? scratch.path;
   try {
     mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
@@ -76,7 +78,9 @@ async function startProcess(op: Operation, plan: Plan): Promise<{ running: Brows
     const display = plan.needsDisplay ? await startDisplay(op, plan.env, scratch.path) : undefined;
     op.step(`launching ${plan.program}`);
     const flags = [...plan.flags, `--user-data-dir=${dataFolder}`];
-    const running = new BrowserProcess(plan.program, flags, { ...plan.env, ...display?.env });
+    // The browser does not start if its TMPDIR has gone.
+    const env = { ...plan.env, TMPDIR: dirname(scratch.path), ...display?.env };
+    const running = new BrowserProcess(plan.program, flags, env);
     const tidy = async () => {
       display?.stop();
       await scratch.remove();
@@ -159,7 +163,9 @@ export function chromiumHost({ settings, cwd, env }: LaunchRequest, proxy: Proxy
   const browserSettings = SETTING_ENTRIES.flatMap(([key, { fixed }]) => (fixed === 'browser' ? [settings[key]] : []));
   return {
     kind: 'launched',
-    key: keptFolder ?? JSON.stringify([plan, browserSettings, usesProfile && settings.session]),
+    key:
+      keptFolder ??
+      JSON.stringify([plan, browserSettings, surroundingsOf(env, headed), usesProfile && settings.session]),
     name: plan.program,
     exclusive: keptFolder && `Another session is using the profile ${keptFolder}.`,
     isAttended: headed,

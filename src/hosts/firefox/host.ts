@@ -18,6 +18,7 @@ import type { Host, LaunchRequest } from '../host.ts';
 import { startDisplay } from '../process/display.ts';
 import { couldNotStart, startSupervised } from '../process/supervised.ts';
 import { makeScratch } from '../scratch.ts';
+import { surroundingsOf } from '../surroundings.ts';
 import { checkProfile, type Preferences, preferencesFor, writeProfile } from './profile.ts';
 
 const VIEWPORT = { width: 1280, height: 720 };
@@ -66,7 +67,7 @@ interface Plan {
 }
 
 async function startProcess(op: Operation, plan: Plan, given: Environment) {
-  const scratch = makeScratch('profile');
+  const scratch = await makeScratch('profile', given);
   try {
     const folder = plan.keptFolder ?? scratch.path;
     writeProfile(folder, plan.preferences);
@@ -168,7 +169,7 @@ function launchedHost(request: LaunchRequest, proxy: ProxyRoute | undefined): Ho
   const browserSettings = SETTING_ENTRIES.flatMap(([key, { fixed }]) => (fixed === 'browser' ? [settings[key]] : []));
   return {
     kind: 'launched',
-    key: keptFolder ?? JSON.stringify([plan, browserSettings]),
+    key: keptFolder ?? JSON.stringify([plan, browserSettings, surroundingsOf(env, headed)]),
     name: plan.program,
     exclusive: keptFolder && `Another session is using the profile ${keptFolder}.`,
     isAttended: headed,

@@ -113,7 +113,7 @@ async function launch(op: Operation, request: LaunchRequest, program: string, ca
     let { env } = request;
     let downloadFolder: string | undefined;
     if (!isSafari) {
-      const scratch = makeScratch('webkit');
+      const scratch = await makeScratch('webkit', env);
       cleanUps.push(scratch.remove);
       const display = await displayFor(op, request, scratch.path);
       cleanUps.push(() => display?.stop());

@@ -100,7 +100,7 @@ export class BrowserConnection {
     this.#lease = await this.#pool.lease(op, host);
     op.step('the browser is running');
     const { browser } = this.#lease;
-    this.#downloads ??= makeScratch('downloads');
+    this.#downloads ??= await makeScratch('downloads', request.env);
     const context = await op.race(
       browser.newContext({
         ...host.context,
