@@ -1,7 +1,7 @@
 // Folders from the bottom up: each may import only those before it. Those in one row do not import each other.
 const LAYERS = [
   ['base'],
-  ['settings'],
+  ['settings', 'worker'],
   ['inpage'],
   ['engines'],
   ['hosts'],
@@ -30,6 +30,11 @@ module.exports = {
   forbidden: [
     ...layerRules,
     { name: 'no-cycles', from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } } },
+    {
+      name: 'heavy-work-is-reached-through-its-worker',
+      from: { pathNot: '^src/worker/' },
+      to: { path: '^src/worker/(html|image-diff|line-diff|stitch)', dependencyTypesNot: ['type-only'] },
+    },
     { name: 'inpage-stands-alone', from: { path: '^src/inpage/' }, to: { pathNot: '^src/inpage/' } },
     {
       name: 'inpage-is-reached-through-its-protocol',

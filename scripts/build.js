@@ -49,7 +49,7 @@ const inpageScripts = asText('inpage', (name) => `src/inpage/${name}.ts`, { form
 const dashboardPage = asText('dashboard', (file) => `src/dashboard/page/${file}`);
 
 /** These run before the core has loaded, or on a thread without it. */
-const WITHOUT_CORE = /(daemon.main|start-daemon|read.convert)\.ts$/;
+const WITHOUT_CORE = /(daemon.main|start-daemon|worker.main)\.ts$/;
 
 /**
  * esbuild makes a file for each set of entries that share code, which would cut the core into sixty and slow every
@@ -137,6 +137,7 @@ const [client, core] = await Promise.all([
       'start-daemon': 'src/client/start-daemon.ts',
       index: 'src/index.ts',
       daemon: 'src/daemon/main.ts',
+      worker: 'src/worker/main.ts',
       reference: 'src/commands/reference.ts',
     },
     outdir: 'dist/lib',

@@ -13,7 +13,7 @@ export type { Commands, Notice, Report, Settings } from './library/shapes.ts';
 /** Starts a browser that belongs to this process, with no daemon. Dispose of it to close it. */
 export async function launch(options: BrowserOptions = {}): Promise<Browser> {
   const runtime = new Runtime(FAMILIES);
-  const browser = createBrowser(
+  const browser = await createBrowser(
     {
       send: async (call, caller) => answerOf(await execute(runtime, call, caller)),
       close: () => runtime.sessions.closeAll(),

@@ -1,5 +1,6 @@
 import { ReinsError } from './errors.ts';
-import { escapeRegExp, oneLine, quote, shorten } from './text.ts';
+import { globMatcher } from './glob.ts';
+import { oneLine, quote, shorten } from './text.ts';
 
 const WEB_SCHEMES = ['http:', 'https:', 'about:', 'data:'];
 const LOCAL_SCHEMES = ['file:', 'chrome:', 'edge:', 'brave:', 'chrome-extension:', 'view-source:'];
@@ -34,8 +35,8 @@ export function completeUrl(address: string): string {
 /** With a `*`, the pattern is a glob over the whole URL, where stars match anything. Without, any part of it. */
 export function urlMatcher(pattern: string): (url: string) => boolean {
   if (!pattern.includes('*')) return (url) => url.includes(pattern);
-  const glob = new RegExp(`^${pattern.split(/\*+/).map(escapeRegExp).join('.*')}$`, 's');
-  return (url) => glob.test(url) || glob.test(url.replace(/[?#].*/s, ''));
+  const matches = globMatcher(pattern);
+  return (url) => matches(url) || matches(url.replace(/[?#].*/s, ''));
 }
 
 export function originOf(url: string): string | undefined {

@@ -97,7 +97,7 @@ export async function respondToChat(
       writer.write({ type: 'start' });
       const conversation = new Conversation(
         {
-          ...resolveSettings(options, caller.cwd, caller.env),
+          ...(await resolveSettings(options, caller.cwd, caller.env)),
           runtime,
           caller,
           options,

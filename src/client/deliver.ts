@@ -18,6 +18,7 @@ import { relayToNewDaemon } from './start-daemon.ts';
 
 /** A browser writes to its profile as it ends, so that is removed only after a pause. */
 const BROWSER_EXIT_MS = 1000;
+const SECOND_CHANCE_MS = 700;
 
 export interface Delivery {
   call: Call;
@@ -43,10 +44,17 @@ async function finishFrozenDaemon({ stem }: DaemonAddress): Promise<void> {
   await sweepScratch(stem);
 }
 
+/** A daemon that was only held up must not be taken for frozen, since ending it would end other callers' sessions too. */
+async function answersAgain(address: DaemonAddress, caller: Caller): Promise<boolean> {
+  const signal = AbortSignal.timeout(SECOND_CHANCE_MS);
+  const { outcome } = await relay(address, ['--version'], { ...caller, signal });
+  return outcome === 'replied' || outcome === 'elsewhere';
+}
+
 export async function deliver(runtime: Runtime, { call, caller, request, earlier }: Delivery): Promise<Delivered> {
   const runHere = async () => ({ here: await execute(runtime, call, caller) });
   if (call.command.scope === 'local') return runHere();
-  const { settings } = settingsOf(call, caller);
+  const { settings } = await settingsOf(call, caller);
   if (settings.remote) {
     const { sendRemote } = await import('./remote/send.ts');
     return { remote: await sendRemote(call, caller, settings) };
@@ -70,15 +78,18 @@ export async function deliver(runtime: Runtime, { call, caller, request, earlier
   }
   if (relayed.outcome === 'replied') return { daemon: relayed };
   if (relayed.outcome === 'elsewhere') throw anotherVersion();
-  const endsDaemon = call.command === COMMAND.close || call.command === COMMAND.daemonStop;
-  if (relayed.outcome === 'silent' && caller.way === 'cli' && endsDaemon) {
+  const lookFirst = 'Look at the page before you repeat an action.';
+  const unknown = (what: string, hint: string) =>
+    new ReinsError('outcome_unknown', `The daemon ${what}, so the command may or may not have run.`, { hint });
+  if (relayed.outcome !== 'silent') throw unknown('ended before it replied', lookFirst);
+  if (await answersAgain(address, caller)) throw unknown('was held up for a while, and answers again', lookFirst);
+  if (caller.way === 'cli' && (call.command === COMMAND.close || call.command === COMMAND.daemonStop)) {
     await finishFrozenDaemon(address);
     const message = 'The daemon was not answering, so it was ended by force, with all its sessions.';
     throw new ReinsError('outcome_unknown', message);
   }
-  const [what, hint] =
-    relayed.outcome === 'silent'
-      ? ['is not answering', '`reins close` ends it.']
-      : ['ended before it replied', 'Look at the page before you repeat an action.'];
-  throw new ReinsError('outcome_unknown', `The daemon ${what}, so the command may or may not have run.`, { hint });
+  throw unknown(
+    'is not answering',
+    'The machine may be overloaded: wait, then try `reins status`. If that never answers, `reins daemon stop` ends the daemon, and every session with it.',
+  );
 }

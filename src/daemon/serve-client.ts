@@ -69,7 +69,7 @@ async function answer(
   const call = callIn(request, daemon.runtime);
   if (!('command' in call)) return request.version === REINS_VERSION ? call : undefined;
   if (call.command.scope === 'local') return undefined;
-  const resolved = settingsOf(call, caller);
+  const resolved = await settingsOf(call, caller);
   const { namespace, remote } = resolved.settings;
   if (remote || namespace !== daemon.namespace) return undefined;
   if (request.version !== REINS_VERSION && !isExempt(call.command, 'version')) {

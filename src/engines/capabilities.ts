@@ -65,8 +65,12 @@ export interface PageCapabilities {
     /** Drops files on a point, as from a file manager. */
     drop(point: Point, paths: string[]): Promise<void>;
   };
-  /** Ends the script that is blocking the page. */
-  interrupt: () => Promise<void>;
+  interrupt: {
+    /** Ends the script that is blocking the page. */
+    stopScript(): Promise<void>;
+    /** The page has begun the last script that `evaluate` gave it, and has not finished it. */
+    isEvaluating(): boolean;
+  };
 }
 
 export interface ContextCapabilities {

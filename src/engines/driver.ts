@@ -9,6 +9,8 @@ export interface BrowserDriver {
   readonly connected: boolean;
   /** Only where cookies and storage live in processes that can crash by themselves. */
   readonly helpers?: Helpers;
+  /** Settles once the browser has answered, which it does however busy its pages are. */
+  ping?(): Promise<unknown>;
   newContext(options: ContextOptions): Promise<ContextDriver>;
   close(): Promise<void>;
 }

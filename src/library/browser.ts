@@ -24,12 +24,12 @@ function resultOf({ envelope, stdout }: Answer): Result<unknown> {
 const defined = (settings: object) =>
   Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
 
-export function createBrowser(
+export async function createBrowser(
   route: Route,
   { cwd = process.cwd(), env = process.env, ...shared }: BrowserOptions,
-): Browser {
+): Promise<Browser> {
   // A mistake in the settings shows here, not at the first call.
-  resolveSettings(defined(shared), cwd, env);
+  await resolveSettings(defined(shared), cwd, env);
   const underWay = new Set<AbortController>();
   let disposal: Promise<void> | undefined;
 

@@ -150,12 +150,12 @@ const WORDINGS = {
     'session',
     ({ tabId, url }) => `${brief(url, 200)} crashes as it loads, so tab ${tabId} is blank.`,
   ),
-  browserRecovered: wording<{ wasAttached: boolean; tabs: number; hasLogins: boolean }>(
+  browserRecovered: wording<{ wasAttached: boolean; wasFrozen: boolean; tabs: number; hasLogins: boolean }>(
     'session',
-    ({ wasAttached, tabs, hasLogins }) => {
+    ({ wasAttached, wasFrozen, tabs, hasLogins }) => {
       const what = wasAttached
         ? 'The connection to the browser was lost, and has been restored'
-        : 'The browser died, and has been restarted';
+        : `The browser ${wasFrozen ? 'froze' : 'died'}, and has been restarted`;
       return `${what} with ${count(tabs, 'tab')}${hasLogins ? ' and the cookies and storage' : ''}. Earlier refs no longer work.`;
     },
   ),

@@ -16,13 +16,14 @@ import { count, printable } from '../base/text.ts';
 import { wantsToAttach } from '../hosts/host.ts';
 import { notAllowed } from '../security/allowlist.ts';
 import { enclose, truncate } from '../security/page-text.ts';
+import { explainSilence } from '../session/recovery/pulse.ts';
 import type { Session } from '../session/session.ts';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import type { Settings } from '../settings/table.ts';
 import { seekConfirmation } from './checks/confirmation.ts';
 import { checkCapabilities } from './checks/engine.ts';
 import { runChecks } from './checks/index.ts';
-import { mayDownload, mayHaveToWait, mayShowPage, NeedsConfirmation } from './checks/policy.ts';
+import { mayDownload, mayHaveToWait, mayShowPage, NeedsConfirmation, readPolicies } from './checks/policy.ts';
 import {
   type BaseContext,
   type CallContext,
@@ -55,8 +56,8 @@ export interface Call {
   options: Record<string, unknown>;
 }
 
-export function settingsOf({ command, options }: Call, { cwd, env }: Caller): ResolvedSettings {
-  return resolveSettings(options, cwd, env, isExempt(command, 'badConfig'));
+export function settingsOf({ command, options }: Call, { cwd, env }: Caller): Promise<ResolvedSettings> {
+  return resolveSettings(options, cwd, env, { toleratesBadConfig: isExempt(command, 'badConfig') });
 }
 
 /** Whether a call that finds no daemon must start one. Any other is answered by there being no session. */
@@ -127,7 +128,7 @@ async function run(command: Command, input: Input, context: BaseContext, draft: 
     return data;
   } catch (error) {
     draft.news.push(...session.takeBlocked());
-    throw explainBlocked(error, session, draft);
+    throw explainSilence(explainBlocked(error, session, draft), session);
   } finally {
     session.events.emit('commandEnded', { effect: command.effect });
     await Promise.all([...session.beforeReply].map((hook) => hook().catch(logFailure('a check before the reply'))));
@@ -166,9 +167,10 @@ export async function execute(
   /** The reply of an action that was confirmed, which has been through here by itself. */
   let inner: Reply | undefined;
   try {
-    const { sources, warnings, settings: asked } = resolved ?? settingsOf(call, outer);
+    const { sources, warnings, settings: asked } = resolved ?? (await settingsOf(call, outer));
     const { settings, caller } = inheritLimits({ runtime, caller: outer, settings: asked });
     context = { runtime, caller, settings };
+    await readPolicies(context);
     settings.report &&= mayShowPage(context);
     draft.warnings = [...warnings];
     draft.json = settings.json;

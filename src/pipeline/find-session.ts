@@ -16,13 +16,14 @@ const FIXED = SETTING_ENTRIES.filter(([, { fixed }]) => fixed);
 /** Of the settings of a launch, those that can be applied to a browser that is already running. */
 const WHEN_ATTACHED: SettingKey[] = ['userAgent', 'ignoreHttpsErrors', 'allowFileAccess'];
 
-function noteStart(session: Session, { settings, sources, caller, warn }: BaseContext): void {
+async function noteStart(session: Session, { settings, sources, caller, warn }: BaseContext): Promise<void> {
   if (session.settingsWithoutOptions) return;
   session.settingsWithoutOptions = {};
   try {
-    session.settingsWithoutOptions = resolveSettings({ config: settings.config }, caller.cwd, caller.env).settings;
+    const again = await resolveSettings({ config: settings.config }, caller.cwd, caller.env, { takesPipe: false });
+    session.settingsWithoutOptions = again.settings;
   } catch {
-    // Only a value that an option overruled can be at fault.
+    // Only a value that an option overruled can be at fault, or a pipe that has been read.
   }
   if (!wantsToAttach(session.settings)) return;
   for (const [key, { fixed }] of FIXED) {
@@ -68,7 +69,7 @@ export async function findSession(starts: boolean, context: BaseContext): Promis
     const which = settings.session === 'default' ? '' : ` in session "${settings.session}"`;
     throw new ReinsError('no_browser', `No browser is open${which}.`, { hint: 'Start one with `reins open URL`.' });
   }
-  if (session.settings === settings) noteStart(session, context);
+  if (session.settings === settings) await noteStart(session, context);
   else if (session !== running) checkSettings(session, context);
   session.isPinned = settings.pinTab ?? session.isPinned;
   if (sources.maxTabs) session.maxTabs = settings.maxTabs;

@@ -4,6 +4,7 @@ import { hasCode, ReinsError } from '../base/errors.ts';
 import { waitForLoadState } from '../page/navigation.ts';
 import { DIALOG_HINT, describeDialog } from '../page/notices.ts';
 import { observe } from '../page/report/observe.ts';
+import { explainBusyPage } from '../session/busy-page.ts';
 import type { Tab } from '../session/tab.ts';
 import { identifyCaller } from './caller-identity.ts';
 import { allPowersOf, type Command, isExempt, type SessionContext, type TabContext } from './command.ts';
@@ -84,16 +85,7 @@ export async function onTab<T>(
           hint: 'The next command restores it: try `reins snapshot -i`.',
         },
       );
-    // Cancelling a caller's own script stops it. The page's work is left to finish.
-    if (hasCode(error, 'cancelled') && command.effect === 'write' && allPowersOf(command).includes('eval'))
-      await tab.unblock();
-    if (!hasCode(error, 'timeout')) throw error;
-    const remedy = await tab.unblock();
-    if (!remedy) throw error;
-    const outcome = remedy === 'stopped' ? 'and has been stopped' : 'so the tab gets a new one';
-    throw new ReinsError('timeout', `${error.message} A script was blocking the page, ${outcome}.`, {
-      hint: 'Try again, or `reins reload`.',
-    });
+    throw await explainBusyPage(error, context.session, tab, allPowersOf(command).includes('eval'));
   } finally {
     takeNews();
     const isUntold =

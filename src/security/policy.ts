@@ -1,11 +1,12 @@
 // An action policy: reading one, and what it says about an action.
-import { readFileSync, statSync } from 'node:fs';
+
 import { hasCode, messageOf, ReinsError } from '../base/errors.ts';
+import { readNamedFile } from '../base/named-file.ts';
 import { nearest, quote, shorten } from '../base/text.ts';
 import { readJsonText } from '../settings/json-text.ts';
 import { POLICY_CATEGORIES } from './categories.ts';
 
-const LARGEST_FILE_BYTES = 2 ** 20;
+const LARGEST_FILE_MB = 1;
 const LISTS = ['allow', 'deny', 'confirm'] as const;
 const PLUGIN_ENTRY = /^plugin:[\w.*-]+:[\w.*-]+$/;
 const CATEGORIES = new Set<string>(POLICY_CATEGORIES);
@@ -61,13 +62,13 @@ export function parsePolicy(text: string, source: string, known: Set<string>): P
   return { source, allow, deny: listOf('deny'), confirm: listOf('confirm'), allowsTheRest: fallback === 'allow' };
 }
 
-export function readPolicy(path: string, known: Set<string>): Policy {
+export async function readPolicy(path: string, known: Set<string>): Promise<Policy> {
   try {
-    const stats = statSync(path);
     // It is read for every command, which a pipe or a device would not survive.
-    if (!stats.isFile()) throw new Error(`${path} is not a file.`);
-    if (stats.size > LARGEST_FILE_BYTES) throw new Error(`${path} is larger than 1 MB.`);
-    return parsePolicy(new TextDecoder().decode(readFileSync(path)), path, known);
+    const bytes = await readNamedFile(path, LARGEST_FILE_MB).catch((error: unknown) => {
+      throw new Error(`Cannot read ${path}: ${messageOf(error)}.`);
+    });
+    return parsePolicy(new TextDecoder().decode(bytes), path, known);
   } catch (error) {
     throw new ReinsError('denied', `Nothing runs until the action policy is mended. ${messageOf(error)}`, {
       hint: hasCode(error, 'usage') ? error.hint : undefined,

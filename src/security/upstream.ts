@@ -1,7 +1,7 @@
 // The allowlist's proxy takes the place of the user's own, so it forwards to that one, by the browser's bypass rules.
 import { BlockList, isIP } from 'node:net';
 import { ReinsError } from '../base/errors.ts';
-import { escapeRegExp } from '../base/text.ts';
+import { globMatcher } from '../base/glob.ts';
 import { isLoopback } from '../base/urls.ts';
 import type { LaunchRequest } from '../hosts/host.ts';
 import { bareHost, type Connector } from '../hosts/proxy/forward.ts';
@@ -20,10 +20,10 @@ function bypassRule(rule: string, coversSubdomains: boolean): (url: URL) => bool
     return (url) => subnet.check(bareHost(url), familyOf(bareHost(url)));
   }
   const [, scheme, host = '', port] = /^(?:(\w+:)\/\/)?(.*?)(?::(\d+))?$/.exec(rule) ?? [];
-  const glob = host.replace(/^\./, '*.').split('*').map(escapeRegExp).join('.*');
-  const pattern = new RegExp(`^${coversSubdomains ? '(.*\\.)?' : ''}${glob}$`, 'i');
+  const glob = host.replace(/^\./, '*.').toLowerCase();
+  const matchers = [glob, ...(coversSubdomains ? [`*.${glob}`] : [])].map(globMatcher);
   return (url) =>
-    pattern.test(url.hostname) &&
+    matchers.some((matches) => matches(url.hostname)) &&
     (!scheme || scheme === url.protocol) &&
     (!port || port === (url.port || (url.protocol === 'https:' ? '443' : '80')));
 }

@@ -7,6 +7,7 @@ import type { LaunchRequest } from '../hosts/host.ts';
 import { BrowserPool } from './browser-pool.ts';
 import { mendIfHelperCrashed } from './logins/put-back.ts';
 import { BrowserConnection } from './recovery/browser-connection.ts';
+import { pulseOf } from './recovery/pulse.ts';
 import type { Session } from './session.ts';
 
 export const DEFAULT_IDLE_MS = 3_600_000;
@@ -162,6 +163,7 @@ export class Sessions {
   async #recovered(op: Operation, { connection }: Entry): Promise<Session> {
     const { session } = connection;
     if (this.peek(session.name) !== session) throw new ReinsError('cancelled', 'The session was closed.');
+    await pulseOf(session.browser).settle(op);
     if (connection.isUp) await mendIfHelperCrashed(op, session).catch(except('crashed'));
     if (connection.isUp) return session;
     op.waitingFor = 'the browser to be restored';

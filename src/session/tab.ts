@@ -1,14 +1,11 @@
 import { hasCode, ReinsError } from '../base/errors.ts';
-import { logFailure } from '../base/log.ts';
-import { Operation } from '../base/operation.ts';
+import type { Operation } from '../base/operation.ts';
 import { Queue } from '../base/queue.ts';
 import type { NetworkRequest } from '../engines/request.ts';
 import type { Page } from '../page/page.ts';
 import { Claim } from './claim.ts';
 import { TabSetup } from './network/page-setup.ts';
 import { PageLogs } from './page-log.ts';
-
-const PROBE_MS = 1000;
 
 /** Reins opened an `own` tab. The others are a person's: `attached` was handed over, and `watched` was merely in front. */
 export type Standing = 'own' | 'attached' | 'watched';
@@ -94,26 +91,9 @@ export class Tab {
     }
   }
 
-  /** After a timeout: deals with a script that blocks the page, so that it costs no second one. */
-  async unblock(): Promise<'stopped' | 'abandoned' | undefined> {
-    const { page } = this;
-    const { navigation, capabilities } = page.driver;
-    const { pendingUrl } = navigation;
-    const awaitsServer = pendingUrl && this.#document?.status === undefined;
-    if (!capabilities.interrupt || page.dialog || page.ended || awaitsServer) return undefined;
-    using op = new Operation(6 * PROBE_MS);
-    const answers = (ms: number) =>
-      op.within(
-        ms,
-        page.call(op, page.top, 'about').then(Boolean, () => true),
-      );
-    if (await answers(PROBE_MS)) return undefined;
-    await op.within(PROBE_MS, capabilities.interrupt().catch(logFailure('interrupting a script')));
-    if (!pendingUrl || this.belongsToPerson || (await answers(2 * PROBE_MS))) return 'stopped';
-    // While a document waits to take over from one that is blocked, nothing reaches either, not even an interruption.
-    this.destination = pendingUrl;
-    page.ended = new ReinsError('crashed', 'The page stopped answering.');
-    return 'abandoned';
+  /** Whether the server has yet to answer for a new document. The old one answers nothing meanwhile. */
+  get awaitsServer(): boolean {
+    return Boolean(this.page.driver.navigation.pendingUrl) && this.#document?.status === undefined;
   }
 }
 

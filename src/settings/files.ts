@@ -1,10 +1,10 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, ReinsError } from '../base/errors.ts';
 import { type Environment, reinsHome, userHome } from '../base/home.ts';
+import { firstThatExists, readNamedFile } from '../base/named-file.ts';
 import { type JsonText, readJsonText } from './json-text.ts';
 
-const LARGEST_FILE_BYTES = 2 ** 20;
+const LARGEST_FILE_MB = 1;
 
 export interface ConfigPlace {
   path: string;
@@ -17,30 +17,26 @@ export interface ConfigFile extends ConfigPlace, Pick<JsonText, 'placeOf'> {
 }
 
 /** The config files that apply, from the highest rank to the lowest. */
-export function configPlaces(named: string | undefined, cwd: string, env: Environment): ConfigPlace[] {
+export async function configPlaces(named: string | undefined, cwd: string, env: Environment): Promise<ConfigPlace[]> {
   if (named) return [{ path: named, trusted: true }];
-  const project = [join(cwd, 'reins.json'), join(cwd, 'agent-browser.json')].find(existsSync);
-  const user = [join(reinsHome(env), 'config.json'), join(userHome(env), '.agent-browser', 'config.json')].find(
-    existsSync,
-  );
+  const [project, user] = await Promise.all([
+    firstThatExists([join(cwd, 'reins.json'), join(cwd, 'agent-browser.json')]),
+    firstThatExists([join(reinsHome(env), 'config.json'), join(userHome(env), '.agent-browser', 'config.json')]),
+  ]);
   return [...(project ? [{ path: project, trusted: false }] : []), ...(user ? [{ path: user, trusted: true }] : [])];
 }
 
-function readText({ path, trusted }: ConfigPlace): string {
+async function readText({ path, trusted }: ConfigPlace, takesPipe: boolean): Promise<string> {
   try {
-    const found = statSync(path, { throwIfNoEntry: false });
-    if (!found) throw new Error('there is no such file');
-    // A stranger's repository could link the name to a device or a pipe, which would never end.
-    if (trusted ? found.isDirectory() : !found.isFile()) throw new Error('it is not a file');
-    if (found.size > LARGEST_FILE_BYTES) throw new Error('it is larger than 1 MB');
-    return new TextDecoder().decode(readFileSync(path));
+    // A stranger's repository could link the name to a device or a pipe.
+    return new TextDecoder().decode(await readNamedFile(path, LARGEST_FILE_MB, { takesPipe: takesPipe && trusted }));
   } catch (error) {
     throw new ReinsError('usage', `Cannot read the config file ${path}: ${messageOf(error)}.`);
   }
 }
 
-export function readConfig(place: ConfigPlace): ConfigFile {
-  const { value, placeOf } = readJsonText(readText(place), place.path);
+export async function readConfig(place: ConfigPlace, takesPipe: boolean): Promise<ConfigFile> {
+  const { value, placeOf } = readJsonText(await readText(place, takesPipe), place.path);
   if (typeof value !== 'object' || !value || Array.isArray(value)) {
     throw new ReinsError('usage', `The config file ${place.path} must hold a JSON object.`, {
       hint: 'Such as {"headed": true}.',

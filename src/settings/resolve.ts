@@ -74,14 +74,15 @@ function settingsIn({ path, values, trusted, placeOf }: ConfigFile, env: Environ
 
 /**
  * Options outrank variables, which outrank the project's file, which outranks the user's.
- * With `toleratesBadConfig`, a file that is at fault is left out, with a warning.
+ * With `toleratesBadConfig`, a file that is at fault is left out, with a warning. A pipe gives its text only once, so a
+ * second reading for the same command turns `takesPipe` off.
  */
-export function resolveSettings(
+export async function resolveSettings(
   options: Record<string, unknown>,
   cwd: string,
   env: Environment,
-  toleratesBadConfig = false,
-): ResolvedSettings {
+  { toleratesBadConfig = false, takesPipe = true } = {},
+): Promise<ResolvedSettings> {
   const unknown = Object.keys(options).find((key) => !isKey(key));
   if (unknown) throw new ReinsError('usage', `Unknown setting ${quote(unknown)}.${suggestion(unknown)}`);
 
@@ -95,17 +96,17 @@ export function resolveSettings(
 
   const warnings: string[] = [];
   const named = fromCaller('config', SETTINGS.config)?.value as Settings['config'];
-  const files = configPlaces(named, cwd, env).flatMap((place) => {
+  const files: Map<SettingKey, Given>[] = [];
+  for (const place of await configPlaces(named, cwd, env)) {
     try {
-      const file = readConfig(place);
+      const file = await readConfig(place, takesPipe);
       warnings.push(...warningsAbout(file));
-      return [settingsIn(file, env)];
+      files.push(settingsIn(file, env));
     } catch (error) {
       if (!toleratesBadConfig) throw error;
       warnings.push(messageOf(error));
-      return [];
     }
-  });
+  }
 
   const sources: ResolvedSettings['sources'] = {};
   const settings = SETTING_ENTRIES.map(([key, setting]) => {

@@ -5,10 +5,10 @@ import { dirname, extname, join } from 'node:path';
 import { systemCodeOf } from '../base/errors.ts';
 
 /** Writes a file whole or not at all, readable by its owner only, and makes its folder. */
-export async function writePrivate(path: string, content: string | Buffer, { fsync = true } = {}): Promise<void> {
+export async function writePrivate(path: string, content: string | Uint8Array, { fsync = true } = {}): Promise<void> {
   const { default: writeFileAtomic } = await import('write-file-atomic');
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  await writeFileAtomic(path, content, { mode: 0o600, fsync });
+  await writeFileAtomic(path, Buffer.from(content), { mode: 0o600, fsync });
 }
 
 export function makeTemporaryFolder(purpose: string): Promise<string> {

@@ -31,8 +31,6 @@ export function unlessMissing(error: unknown): undefined {
   if (systemCodeOf(error) !== 'ENOENT') throw error;
 }
 
-export const exists = (path: string) => stat(path).then(Boolean, () => false);
-
 export async function readBytes(path: string): Promise<Buffer> {
   const found = await stat(path).catch(unlessMissing);
   if (!found) throw new ReinsError('not_found', `There is no file ${path}.`);

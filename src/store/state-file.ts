@@ -1,5 +1,6 @@
 // State files: Playwright's storage state, and agent-browser's plain and encrypted ones.
 import { ReinsError } from '../base/errors.ts';
+import { exists } from '../base/named-file.ts';
 import { quote, shorten } from '../base/text.ts';
 import { originOf } from '../base/urls.ts';
 import type { StorageItem } from '../engines/capabilities.ts';
@@ -8,7 +9,7 @@ import { toCookie } from './cookie-record.ts';
 import { toDatabase } from './database-record.ts';
 import { writePrivate } from './files.ts';
 import { type LoginState, type OriginState, withDerivedFields } from './login-state.ts';
-import { decodeText, exists, isRecord, LARGEST_FILE_MB, parseJson, parsing, readBytes, Unreadable } from './reading.ts';
+import { decodeText, isRecord, LARGEST_FILE_MB, parseJson, parsing, readBytes, Unreadable } from './reading.ts';
 
 const SHAPE = 'A state file is {"cookies": […], "origins": […]}, as `reins state save` and Playwright write it.';
 

@@ -69,30 +69,33 @@ const OPTIONS = `--session a; --namespace a; --session-name a; --restore; --rest
 
 const linesOf = (text) => text.split(/[;\n]/).map((line) => line.trim());
 
-function faultsIn(lines) {
+async function faultsIn(lines) {
   const caller = { cwd: import.meta.dirname, env: { HOME: import.meta.dirname, USERPROFILE: import.meta.dirname } };
-  return lines.flatMap((line) => {
+  const faults = lines.map(async (line) => {
     try {
       const { command, input, options } = parse(split(line), COMMANDS);
       validate(command, input, caller);
-      resolveSettings({ ...options, config: undefined }, caller.cwd, caller.env);
+      await resolveSettings({ ...options, config: undefined }, caller.cwd, caller.env);
       return [];
     } catch (error) {
       return `${line}: ${error.message}`;
     }
   });
+  return (await Promise.all(faults)).flat();
 }
 
-test.each(Object.keys(LINES))('the commands for %s are known', (area) => {
-  expect(faultsIn(linesOf(LINES[area]))).toEqual([]);
+test.each(Object.keys(LINES))('the commands for %s are known', async (area) => {
+  expect(await faultsIn(linesOf(LINES[area]))).toEqual([]);
 });
 
-test('the global options are known, before and after a command', () => {
-  expect(faultsIn(linesOf(OPTIONS).flatMap((option) => [`${option} open a.test`, `open a.test ${option}`]))).toEqual(
-    [],
+test('the global options are known, before and after a command', async () => {
+  expect(
+    await faultsIn(linesOf(OPTIONS).flatMap((option) => [`${option} open a.test`, `open a.test ${option}`])),
+  ).toEqual([]);
+});
+
+test('an unknown command, option or value would be noticed', async () => {
+  expect(await faultsIn(['teleport', 'open --sideways', 'set media sepia', '--input-mode psychic open'])).toHaveLength(
+    4,
   );
-});
-
-test('an unknown command, option or value would be noticed', () => {
-  expect(faultsIn(['teleport', 'open --sideways', 'set media sepia', '--input-mode psychic open'])).toHaveLength(4);
 });

@@ -122,7 +122,7 @@ describe('Firefox', WITH_FIREFOX, () => {
 
   test("works in a person's Firefox, and leaves it as it was", async ({ alone, site }) => {
     const profile = join(alone.home, 'person');
-    writeProfile(profile, preferencesFor({}));
+    await writeProfile(profile, preferencesFor({}));
     const url = site.route('/inbox', '<title>Inbox</title><button onclick="this.after(`Archived`)">Archive</button>');
     const flags = ['--profile', profile, '--headless', '--no-remote', '--remote-debugging-port', '0', url];
     const env = { ...alone.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: '1' };

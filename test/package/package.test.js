@@ -114,7 +114,7 @@ onUnix(
     const shipped = (path) => readFileSync(join(installed, path), 'utf8');
     const licences = shipped('dist/THIRD-PARTY-LICENSES.txt');
     expect(licences).toMatch(/== zod [^=]*==[^=]*Permission is hereby granted/);
-    for (const name of ['ai', '@aws-sdk/credential-provider-node', '@puppeteer/browsers', 'linkedom', 'preact'])
+    for (const name of ['ai', '@aws-sdk/credential-provider-node', '@puppeteer/browsers', 'htmlparser2', 'preact'])
       expect(licences).toContain(`== ${name} `);
     expect(breaches(releasedList('types'), await readTypes(installed))).toEqual([]);
     expect(JSON.parse(shipped('reins.schema.json')).properties).toHaveProperty('headed');

@@ -50,23 +50,48 @@ describe('faults', { ...needs('ps'), ...ON_UNIX }, () => {
     expect(survivorsOf(browsers)).toHaveLength(1);
   });
 
-  test('a page in an endless loop costs one timeout, even when it is being left', async ({ alone, site }) => {
-    const loop = async () => {
+  test("a time-out stops only the caller's own script, and leaving a page stops any", async ({ alone, site }) => {
+    // The page is busy from the answer to /go until the answer to /stop, and then says so.
+    const busy = `<title>Busy</title><script>onload = () => fetch('/go').then(() => {
+      for (let status; status !== 200; ) { const x = new XMLHttpRequest(); x.open('GET', '/stop', false); x.send(); status = x.status;
+        for (const end = Date.now() + 100; Date.now() < end; ); }
+      document.title = 'Finished' })</script>`;
+    const openBusy = async () => {
+      const go = site.hold('/go');
+      site.route('/stop', (_, response) => response.writeHead(404).end());
+      await alone.open(busy, '--settle', 'none');
       site.requests.length = 0;
-      await alone.js(
-        `void setTimeout(() => { const x = new XMLHttpRequest(); x.open('GET', '/looping', false); x.send(); for (;;); }, 3300)`,
-      );
-      await expect.poll(() => site.requests.some(({ url }) => url === '/looping')).toBe(true);
+      (await go).end();
+      await expect.poll(() => site.requests.some(({ url }) => url === '/stop')).toBe(true);
     };
-    await alone.open('<title>Bystander</title>', '--session', 'other');
-    await alone.open('<title>Spinner</title>');
-    await loop();
-    expect(await alone.ok('--session', 'other', 'get', 'title')).toBe('Bystander\n');
-    expect(await alone.fails('snapshot', '--timeout', '1s')).toContain('has been stopped');
-    expect(await alone.ok('get', 'title')).toBe('Spinner\n');
-    await loop();
-    await alone.run('open', site.route('/next', '<title>Next</title>'), '--timeout', '2s');
-    expect(await alone.ok('open', `${site.origin}/next`)).toContain('Next');
+    await openBusy();
+    for (const words of [['snapshot'], ['eval', '1']])
+      expect(await alone.fails(...words, '--timeout', '500')).toMatch(/page is busy.*`reins reload`/s);
+    site.route('/stop', '');
+    expect(await alone.ok('get', 'title')).toBe('Finished\n');
+
+    expect(await alone.fails('eval', 'for (;;);', '--timeout', '2s')).toContain('has been stopped');
+    expect(await alone.ok('get', 'title')).toBe('Finished\n');
+    await openBusy();
+    expect(await alone.ok('open', site.route('/next', '<title>Next</title>'))).toContain('Next');
+    await alone.ok('tab', 'new');
+    await openBusy();
+    await alone.ok('tab', 'close');
+    expect(await alone.ok('get', 'title')).toBe('Next\n');
+  });
+
+  test('a frozen browser is told as that, and replaced', async ({ alone }) => {
+    await alone.open(`<title>Kept</title><script>document.cookie ||= 'first=' + Date.now()</script>`);
+    const cookie = await alone.js('document.cookie');
+    await checkpoint(alone);
+    const frozen = browsersOf(await daemonOf(alone));
+    signal(frozen, 'SIGSTOP');
+    expect(await alone.fails('get', 'title', '--timeout', '3s')).toContain('The browser is not answering');
+    expect(await alone.run('get', 'title', '--timeout', '90s')).toMatchObject({
+      stdout: 'Kept\n',
+      stderr: expect.stringContaining('The browser froze'),
+    });
+    expect([await alone.js('document.cookie'), survivorsOf(frozen)]).toEqual([cookie, []]);
   });
 
   test('a killed daemon leaves no browser, and its folders go with the next command', async ({ alone }) => {

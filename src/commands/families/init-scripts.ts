@@ -5,7 +5,11 @@ import { stateOf } from '../../base/state.ts';
 import { oneLine, quote } from '../../base/text.ts';
 import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
 import { changeSetup } from '../../pipeline/page-setup.ts';
+import { INIT_SCRIPT_LIMIT_MB } from '../../session/network/page-setup.ts';
 import type { Session } from '../../session/session.ts';
+
+/** Parsing a longer script would hold up every other session. */
+const LONGEST_CHECKED = 2 ** 20;
 
 const counterOf = stateOf((_: Session) => ({ last: 0 }));
 
@@ -32,7 +36,9 @@ const addInitScript = command({
   profiles: ['debug'],
   policyNames: ['addscript', 'addstyle', 'expose', 'setcontent'],
   async run({ script: source }, context) {
-    const problem = syntaxErrorIn(source);
+    if (Buffer.byteLength(source) > INIT_SCRIPT_LIMIT_MB * 2 ** 20)
+      throw new ReinsError('limit_reached', `The script is larger than the limit of ${INIT_SCRIPT_LIMIT_MB} MB.`);
+    const problem = source.length <= LONGEST_CHECKED && syntaxErrorIn(source);
     if (problem) context.warn(`The script seems to have a syntax error: ${oneLine(problem)}`);
     const script = { id: String(++counterOf(context.session).last), source };
     await changeSetup(context, ({ initScripts }) => ({ initScripts: [...initScripts, script] }));

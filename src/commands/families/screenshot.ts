@@ -13,6 +13,7 @@ import { capture, type Entry } from '../../page/snapshot/capture.ts';
 import { command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 import { stampedName, writePrivate } from '../../store/files.ts';
 import { streamPrivate } from '../../store/stream-file.ts';
+import { inWorker } from '../../worker/run.ts';
 import { newOutputPath } from '../shared/output-path.ts';
 import { pictureTool, planShot, type ShotPlan } from '../shared/screenshot.ts';
 import { notePageSeen } from '../shared/snapshot-history.ts';
@@ -85,10 +86,10 @@ async function annotationsIn(context: TabContext, { area, density }: ShotPlan): 
 /** The last picture that `--if-changed` gave. Small changes add up against it until they pass the threshold. */
 const lastGiven = stateOf((_: Page): { revision: number; subject?: string; png?: Buffer } => ({ revision: 0 }));
 
-async function changedRatio(before: Buffer | undefined, after: Buffer): Promise<number> {
+async function changedRatio({ op }: TabContext, before: Buffer | undefined, after: Buffer): Promise<number> {
   if (!before) return 1;
   if (before.equals(after)) return 0;
-  const { differentPixels, totalPixels } = (await import('../shared/image-diff.ts')).comparePictures(before, after, 0);
+  const { differentPixels, totalPixels } = await inWorker(op, 'comparePictures', before, after, 0, 'never');
   return differentPixels / totalPixels;
 }
 
@@ -150,7 +151,7 @@ const screenshot = command({
     const last = lastGiven(page);
     const now = { subject: JSON.stringify([subject, settings.annotate]), png: await framing.shoot('png') };
     const before = last.subject === now.subject ? last.png : undefined;
-    const pixelChangeRatio = await changedRatio(before, now.png);
+    const pixelChangeRatio = await changedRatio(context, before, now.png);
     const changed = !before || pixelChangeRatio > (threshold ?? 0);
     const delivered = changed ? await deliver(now.png) : {};
     if (changed) Object.assign(last, now);

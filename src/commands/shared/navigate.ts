@@ -5,6 +5,7 @@ import { navigate, waitForLoadState, waitForNetworkIdle } from '../../page/navig
 import { kindOf } from '../../page/notices.ts';
 import { capture } from '../../page/snapshot/capture.ts';
 import type { TabContext } from '../../pipeline/command.ts';
+import { freeForLeaving } from '../../session/busy-page.ts';
 
 export const WAIT_UNTIL = arg
   .choice(['commit', 'domcontentloaded', 'load', 'networkidle'], 'Wait for this state too, up to the deadline')
@@ -20,6 +21,7 @@ export async function navigateWith(
   kind: 'navigation' | 'quietNavigation' = 'navigation',
 ) {
   const { op, page } = context;
+  await freeForLeaving(context.tab);
   const load = async () => {
     await start();
     await (waitUntil === 'networkidle'

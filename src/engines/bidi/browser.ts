@@ -89,6 +89,10 @@ export class BidiBrowser implements BrowserDriver {
     });
   }
 
+  ping(): Promise<unknown> {
+    return this.send('session.status', {});
+  }
+
   async newContext(options: ContextOptions): Promise<BidiContext> {
     const { usesProfile, proxy, ignoreHttpsErrors } = options;
     const { userContext } = usesProfile

@@ -64,10 +64,14 @@ export class Connection extends Emitter<{ event: BidiEvent; ended: undefined }> 
     super();
     this.#transport = transport;
     // Each message gets its own task, so that code awaiting one reply runs before the next message is handled.
-    transport.listen(
-      (text) => setImmediate(() => this.#receive(JSON.parse(text) as Message)),
-      () => setImmediate(() => this.close()),
-    );
+    transport.listen({
+      onMessage: (text) => setImmediate(() => this.#receive(JSON.parse(text) as Message)),
+      onOversized: (id, error) => {
+        this.#pending.get(id)?.reject(error);
+        this.#pending.delete(id);
+      },
+      onClose: () => setImmediate(() => this.close()),
+    });
   }
 
   get isLive(): boolean {

@@ -58,6 +58,10 @@ export class CdpBrowser implements BrowserDriver {
     if (!page) await root.send('Target.setDiscoverTargets', { discover: true, filter: PAGES });
   }
 
+  ping(): Promise<unknown> {
+    return this.root.send('Browser.getVersion');
+  }
+
   async newContext(options: ContextOptions): Promise<CdpContext> {
     const id = options.usesProfile ? undefined : await this.#createContext(options);
     if (!id && !this.isAttached)

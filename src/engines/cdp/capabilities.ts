@@ -41,7 +41,11 @@ async function addInitScript(targets: PageTargets, source: string): Promise<Asyn
 }
 
 /** Called before the page is set up or running, so that each capability sees all of its events. */
-export function capabilitiesOfPage(targets: PageTargets, worlds: Worlds): PageCapabilities {
+export function capabilitiesOfPage(
+  targets: PageTargets,
+  worlds: Worlds,
+  isEvaluating: () => boolean,
+): PageCapabilities {
   const session = targets.main;
   return {
     webStorage: webStorage(targets),
@@ -62,7 +66,7 @@ export function capabilitiesOfPage(targets: PageTargets, worlds: Worlds): PageCa
     touch: touch(session),
     discovery: discovery(worlds),
     fileChooser: fileChooser(targets),
-    interrupt: () => session.send('Runtime.terminateExecution'),
+    interrupt: { stopScript: () => session.send('Runtime.terminateExecution'), isEvaluating },
   };
 }
 

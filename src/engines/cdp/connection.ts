@@ -83,6 +83,12 @@ export class CdpSession extends Emitter<Events> {
     else call?.resolve(result);
   }
 
+  /** Does nothing if the call is another session's. */
+  fail(id: number, reason: ReinsError): void {
+    this.#pending.get(id)?.reject(reason);
+    this.#pending.delete(id);
+  }
+
   /** Fails the calls under way, which a crashed or closed target never answers. */
   failPending(reason: ReinsError): void {
     for (const { reject } of this.#pending.values()) reject(reason);
@@ -108,10 +114,13 @@ export class Connection {
   constructor(transport: Transport) {
     this.#transport = transport;
     // Each message gets its own task, so that code awaiting one reply runs before the next message is handled.
-    transport.listen(
-      (text) => setImmediate(() => this.#dispatch(JSON.parse(text) as Message)),
-      () => setImmediate(() => this.close()),
-    );
+    transport.listen({
+      onMessage: (text) => setImmediate(() => this.#dispatch(JSON.parse(text) as Message)),
+      onOversized: (id, error) => {
+        for (const session of this.#sessions.values()) session.fail(id, error);
+      },
+      onClose: () => setImmediate(() => this.close()),
+    });
   }
 
   /** Registers a session that the browser has attached. The session ends with its parent. */

@@ -15,6 +15,11 @@ function keepSupported(capabilities: object): void {
 }
 
 export class LightpandaBrowser extends CdpBrowser {
+  /** Its one thread also runs the page's scripts, so its silence does not mean that it has frozen. */
+  override ping(): Promise<unknown> {
+    return Promise.resolve();
+  }
+
   override async newContext(options: ContextOptions): Promise<CdpContext> {
     const context = await super.newContext({
       ...options,

@@ -47,6 +47,7 @@ export class CdpPage implements PageDriver {
   readonly #targets: PageTargets;
   readonly #worlds: Worlds;
   readonly #input: CdpInput;
+  #lastEvaluation = { hasBegun: false, hasEnded: false };
 
   constructor(session: CdpSession, id: string, opener: CdpPage | undefined, options: ContextOptions) {
     this.id = id;
@@ -55,7 +56,11 @@ export class CdpPage implements PageDriver {
     this.#targets = new PageTargets(session, id, () => this.events.emit('progress', undefined));
     this.#worlds = new Worlds(this.#targets, options.scripts.agent);
     this.#input = new CdpInput(session);
-    this.capabilities = capabilitiesOfPage(this.#targets, this.#worlds);
+    this.capabilities = capabilitiesOfPage(
+      this.#targets,
+      this.#worlds,
+      () => this.#lastEvaluation.hasBegun && !this.#lastEvaluation.hasEnded,
+    );
     followNetwork(this.#targets, this.events);
     followServiceWorkers(this.#targets, this.events);
     this.#relayEvents();
@@ -157,8 +162,16 @@ export class CdpPage implements PageDriver {
   }
 
   async evaluate(frame: FrameInfo, source: string) {
+    const evaluation = { hasBegun: false, hasEnded: false };
+    this.#lastEvaluation = evaluation;
     const { session, contextId } = await this.#worlds.main(frame);
-    return evaluate(session, contextId, source);
+    // A page takes commands in order, so once it has answered this one, it is at the script.
+    session.send('Runtime.evaluate', { expression: '0', contextId }).then(() => {
+      evaluation.hasBegun = true;
+    }, ignore);
+    return evaluate(session, contextId, source).finally(() => {
+      evaluation.hasEnded = true;
+    });
   }
 
   async contentFrame(frame: FrameInfo, element: ElementId): Promise<FrameInfo | undefined> {

@@ -1,7 +1,14 @@
 // WebDriver gives a PNG of the viewport. Any other picture is put together from those.
 import { ReinsError } from '../../base/errors.ts';
+import { Operation } from '../../base/operation.ts';
 import type { Point } from '../../inpage/protocol.ts';
+import { inWorker } from '../../worker/run.ts';
+import type { Shot } from '../../worker/stitch.ts';
 import type { ScreenshotRequest } from '../driver.ts';
+
+/** The height follows it. */
+const PNG_WIDTH_AT = 16;
+const STITCH_LIMIT_MS = 60_000;
 
 export interface View extends Point {
   width: number;
@@ -24,43 +31,20 @@ export async function screenshot(viewport: ViewportCapture, request: ScreenshotR
   const first = await viewport.capture();
   if (!clip && format === 'png') return first;
 
-  const { PNG } = await import('pngjs');
-  let shot = { view: start, pixels: PNG.sync.read(first) };
-  const ratio = shot.pixels.width / start.fullWidth;
-  const area = clip ?? { ...start, width: start.fullWidth, height: shot.pixels.height / ratio };
-  const zoom = ratio * scale;
-  const [width = 1, height = 1] = [area.width, area.height].map((length) => Math.max(1, Math.round(length * zoom)));
-  const picture = new PNG({ width, height });
-  picture.data.fill(255);
-
-  /** Copies what the shot has of the picture from `left` and `top` on. */
-  function paste(left: number, top: number): void {
-    const { view, pixels } = shot;
-    const sourceOf = (index: number, offset: number) => Math.floor((offset + (index + 0.5) / zoom) * ratio);
-    for (let y = Math.max(0, Math.floor((top - area.y) * zoom)); y < height; y++) {
-      const row = sourceOf(y, area.y - view.y);
-      if (row >= pixels.height) break;
-      for (let x = Math.max(0, Math.floor((left - area.x) * zoom)); x < width && row >= 0; x++) {
-        const column = sourceOf(x, area.x - view.x);
-        if (column >= pixels.width) break;
-        if (column >= 0)
-          picture.data.writeUInt32LE(pixels.data.readUInt32LE(4 * (row * pixels.width + column)), 4 * (y * width + x));
-      }
-    }
-  }
-
-  if (!request.beyondViewport) paste(area.x, area.y);
+  const ratio = first.readUInt32BE(PNG_WIDTH_AT) / start.fullWidth;
+  const area = clip ?? { ...start, width: start.fullWidth, height: first.readUInt32BE(PNG_WIDTH_AT + 4) / ratio };
+  const shots: Shot[] = [];
+  if (!request.beyondViewport) shots.push({ png: first, view: start, from: area });
   else {
     try {
-      for (let y = area.y; y < area.y + area.height; y += Math.max(1, start.height)) {
-        for (let x = area.x; x < area.x + area.width; x += Math.max(1, start.width)) {
-          shot = { view: await viewport.scrollTo({ x, y }), pixels: PNG.sync.read(await viewport.capture()) };
-          paste(x, y);
-        }
-      }
+      for (let y = area.y; y < area.y + area.height; y += Math.max(1, start.height))
+        for (let x = area.x; x < area.x + area.width; x += Math.max(1, start.width))
+          shots.push({ view: await viewport.scrollTo({ x, y }), png: await viewport.capture(), from: { x, y } });
     } finally {
       await viewport.scrollTo(start);
     }
   }
-  return format === 'png' ? PNG.sync.write(picture) : (await import('jpeg-js')).default.encode(picture, quality).data;
+  using op = new Operation(STITCH_LIMIT_MS);
+  const jpegQuality = format === 'png' ? undefined : quality;
+  return Buffer.from(await inWorker(op, 'stitch', shots, { area, ratio, scale, jpegQuality }));
 }

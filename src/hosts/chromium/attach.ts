@@ -6,15 +6,13 @@ import { isLoopback } from '../../base/urls.ts';
 import { CdpBrowser } from '../../engines/cdp/browser.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
 import { asRemoteBrowser } from '../../engines/remote-browser.ts';
-import { socketTransport } from '../../engines/transport.ts';
+import { LARGEST_SOCKET_PAYLOAD, socketTransport } from '../../engines/transport.ts';
 import type { Host, LaunchRequest } from '../host.ts';
 import { discoverEndpoint, nameOfEndpoint, resolveEndpoint, SETUP_HINT } from './endpoint.ts';
 
-const LARGEST_MESSAGE = 512 * 2 ** 20;
-
 async function connect(op: Operation, endpoint: string, headers: Record<string, string>): Promise<BrowserDriver> {
   const name = nameOfEndpoint(endpoint);
-  const socket = new WebSocket(endpoint, { headers, maxPayload: LARGEST_MESSAGE, perMessageDeflate: false });
+  const socket = new WebSocket(endpoint, { headers, maxPayload: LARGEST_SOCKET_PAYLOAD, perMessageDeflate: false });
   try {
     op.waitingFor = `the browser at ${name} to accept the connection`;
     await op.race(new Promise((resolve, reject) => socket.on('open', resolve).on('error', reject)));

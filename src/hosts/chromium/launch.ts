@@ -1,5 +1,5 @@
 // Launches Chrome, Chromium, Edge or Brave.
-import { mkdirSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
@@ -72,9 +72,9 @@ async function startProcess(op: Operation, plan: Plan): Promise<{ running: Brows
   const scratch = await makeScratch('profile', plan.env);
   const dataFolder = plan.keptFolder ?? scratch.path;
   try {
-    mkdirSync(dataFolder, { recursive: true, mode: 0o700 });
+    await mkdir(dataFolder, { recursive: true, mode: 0o700 });
     if (plan.profileToCopy) await copyProfile(plan.profileToCopy, dataFolder);
-    trustCertificates(dataFolder, plan.certificates);
+    await trustCertificates(dataFolder, plan.certificates);
     const display = plan.needsDisplay ? await startDisplay(op, plan.env, scratch.path) : undefined;
     op.step(`launching ${plan.program}`);
     const flags = [...plan.flags, `--user-data-dir=${dataFolder}`];
@@ -84,7 +84,7 @@ async function startProcess(op: Operation, plan: Plan): Promise<{ running: Brows
     const tidy = async () => {
       display?.stop();
       await scratch.remove();
-      if (plan.keptFolder) trustCertificates(dataFolder, []);
+      if (plan.keptFolder) await trustCertificates(dataFolder, []);
     };
     return { running, gone: running.exited.then(tidy).catch(logFailure('cleaning up after the browser')) };
   } catch (error) {
@@ -139,7 +139,10 @@ function checkEngine({ engine, headed, extensions, caCert, noCaCert, useSystemCa
     });
 }
 
-export function chromiumHost({ settings, cwd, env }: LaunchRequest, proxy: ProxyRoute | undefined): Host {
+export async function chromiumHost(
+  { settings, cwd, env }: LaunchRequest,
+  proxy: ProxyRoute | undefined,
+): Promise<Host> {
   const { profile, headed, extensions = [] } = settings;
   checkEngine(settings);
   // Extensions run only in the profile's own context, and a browser has just one of those.
@@ -156,7 +159,7 @@ export function chromiumHost({ settings, cwd, env }: LaunchRequest, proxy: Proxy
     flags: flagsFor(settings, usesProfile ? proxy : undefined),
     keptFolder,
     profileToCopy: profile && !keptFolder ? findProfile(profile, env) : undefined,
-    certificates: extraCertificates(settings, env),
+    certificates: await extraCertificates(settings, env),
     extensions,
     needsDisplay: headed && !hasDisplay && !settings.noXvfb,
   };

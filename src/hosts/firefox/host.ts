@@ -9,7 +9,7 @@ import { logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
 import { BidiBrowser, type SessionOptions } from '../../engines/bidi/browser.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
-import { socketTransport, type Transport } from '../../engines/transport.ts';
+import { LARGEST_SOCKET_PAYLOAD, socketTransport, type Transport } from '../../engines/transport.ts';
 import { SETTING_ENTRIES } from '../../settings/table.ts';
 import { nameOfEndpoint, parseEndpoint } from '../chromium/endpoint.ts';
 import { isProfileFolder } from '../chromium/profiles.ts';
@@ -22,7 +22,6 @@ import { surroundingsOf } from '../surroundings.ts';
 import { checkProfile, type Preferences, preferencesFor, writeProfile } from './profile.ts';
 
 const VIEWPORT = { width: 1280, height: 720 };
-const LARGEST_MESSAGE = 512 * 2 ** 20;
 /** How long Firefox gets to write out a profile that is kept. */
 const QUIT_LIMIT_MS = 10_000;
 
@@ -47,7 +46,7 @@ function findFirefox({ settings, cwd, env }: LaunchRequest): string {
 }
 
 async function connect(op: Operation, endpoint: string, headers?: Record<string, string>): Promise<Transport> {
-  const socket = new WebSocket(endpoint, { headers, maxPayload: LARGEST_MESSAGE, perMessageDeflate: false });
+  const socket = new WebSocket(endpoint, { headers, maxPayload: LARGEST_SOCKET_PAYLOAD, perMessageDeflate: false });
   await op.race(once(socket.on('error', ignore), 'open')).catch((error: unknown) => {
     socket.terminate();
     throw error;
@@ -70,7 +69,7 @@ async function startProcess(op: Operation, plan: Plan, given: Environment) {
   const scratch = await makeScratch('profile', given);
   try {
     const folder = plan.keptFolder ?? scratch.path;
-    writeProfile(folder, plan.preferences);
+    await writeProfile(folder, plan.preferences);
     const display = plan.needsDisplay ? await startDisplay(op, given, scratch.path) : undefined;
     // Without MOZ_REMOTE_SETTINGS_DEVTOOLS, Firefox ignores the preference that keeps it from fetching its
     // remote settings.
@@ -139,7 +138,7 @@ async function launch(op: Operation, plan: Plan, env: Environment): Promise<Brow
   }
 }
 
-function launchedHost(request: LaunchRequest, proxy: ProxyRoute | undefined): Host {
+async function launchedHost(request: LaunchRequest, proxy: ProxyRoute | undefined): Promise<Host> {
   const { settings, cwd, env } = request;
   const { profile, headed, userAgent, ignoreHttpsErrors, args = [], extensions = [] } = settings;
   refuseAny(
@@ -155,7 +154,7 @@ function launchedHost(request: LaunchRequest, proxy: ProxyRoute | undefined): Ho
   if (owned)
     throw new ReinsError('usage', `--args cannot set ${owned}.`, { hint: 'For a profile, use --profile PATH.' });
   const keptFolder = profile && resolvePath(profile, cwd, env);
-  if (keptFolder) checkProfile(keptFolder);
+  if (keptFolder) await checkProfile(keptFolder);
   const hasDisplay = process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY;
   const plan: Plan = {
     program: findFirefox(request),
@@ -227,7 +226,7 @@ function attachedHost({ settings }: LaunchRequest, address: string, proxy: Proxy
   };
 }
 
-export function firefoxHost(request: LaunchRequest, proxy: ProxyRoute | undefined): Host {
+export async function firefoxHost(request: LaunchRequest, proxy: ProxyRoute | undefined): Promise<Host> {
   const { cdp, autoConnect } = request.settings;
   if (cdp !== undefined) return attachedHost(request, cdp, proxy);
   refuseAny(

@@ -1,7 +1,8 @@
 // The preferences of a launched Firefox.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ReinsError } from '../../base/errors.ts';
+import { exists, firstThatExists, readNamedFile } from '../../base/named-file.ts';
 import type { Settings } from '../../settings/table.ts';
 
 export type Preferences = Record<string, string | number | boolean>;
@@ -51,19 +52,19 @@ export function preferencesFor({ headed, hideScrollbars, allowFileAccess, colorS
 }
 
 /** Firefox copies these preferences into the profile for good, so a person's own is never used. */
-export function checkProfile(folder: string): void {
+export async function checkProfile(folder: string): Promise<void> {
   const ours = join(folder, 'user.js');
-  const isForeign = existsSync(ours)
-    ? !readFileSync(ours, 'utf8').startsWith(MARK)
-    : ['prefs.js', 'Local State'].some((name) => existsSync(join(folder, name)));
+  const isForeign = (await exists(ours))
+    ? !String(await readNamedFile(ours, 1).catch(() => '')).startsWith(MARK)
+    : await firstThatExists(['prefs.js', 'Local State'].map((name) => join(folder, name)));
   if (!isForeign) return;
   throw new ReinsError('usage', `${folder} is a profile that Reins did not make for Firefox, and would be changed.`, {
     hint: 'Name a new folder. To use your own Firefox, start it with --remote-debugging-port 9222 and add --cdp 9222.',
   });
 }
 
-export function writeProfile(folder: string, preferences: Preferences): void {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+export async function writeProfile(folder: string, preferences: Preferences): Promise<void> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
   const lines = Object.entries(preferences).map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});`);
-  writeFileSync(join(folder, 'user.js'), `${[MARK, ...lines].join('\n')}\n`);
+  await writeFile(join(folder, 'user.js'), `${[MARK, ...lines].join('\n')}\n`);
 }

@@ -1,11 +1,11 @@
 import { WebSocket } from 'ws';
 import { ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
+import { LARGEST_SOCKET_PAYLOAD } from '../../engines/transport.ts';
 import type { VendorApi } from './api.ts';
 import type { Rental } from './provider.ts';
 import { type Failure, pauseBeforeRetry } from './retry.ts';
 
-const LARGEST_MESSAGE = 512 * 2 ** 20;
 /** Load balancers drop a connection that is silent for a minute. */
 const PING_EVERY_MS = 25_000;
 
@@ -33,7 +33,7 @@ export async function openSocket(op: Operation, api: VendorApi, rental: Rental):
     throw new ReinsError('launch_failed', `${api.title} gave no WebSocket address for the browser.`);
   for (let tries = 1; ; tries++) {
     op.waitingFor = `${api.title}'s browser to accept the connection`;
-    const socket = new WebSocket(url, { headers, maxPayload: LARGEST_MESSAGE, perMessageDeflate: false });
+    const socket = new WebSocket(url, { headers, maxPayload: LARGEST_SOCKET_PAYLOAD, perMessageDeflate: false });
     const failure = await op.race(handshake(socket)).catch((error: unknown) => {
       socket.terminate();
       throw error;

@@ -1,6 +1,7 @@
 // Holds a call against the policies of its caller and its session, before anything starts.
 
-import { ReinsError } from '../../base/errors.ts';
+import { ReinsError, toReinsError } from '../../base/errors.ts';
+import { stateOf } from '../../base/state.ts';
 import { wantsToAttach } from '../../hosts/host.ts';
 import type { PluginCaller } from '../../hosts/plugins/call.ts';
 import { type Action, confirmingPolicy, judge, type Policy, readPolicy, type Verdict } from '../../security/policy.ts';
@@ -8,6 +9,7 @@ import type { Settings } from '../../settings/table.ts';
 import type { CallContext } from '../command.ts';
 import { allPowersOf, type Command, isExempt, powersOf, reachOf, usesSession } from '../command.ts';
 import { limitsOf } from '../limits.ts';
+import type { Runtime } from '../runtime.ts';
 
 type Input = Record<string, unknown>;
 
@@ -39,12 +41,27 @@ export class NeedsConfirmation extends ReinsError {
   }
 }
 
-/** Files are read each time, so an edit holds from the next command. */
+/** By path: each policy as the latest command under it found it, or why it could not be read. */
+const policyFilesOf = stateOf((_: Runtime) => new Map<string, Policy | ReinsError>());
+
+/** Each command does this first, so an edit holds from the next one. */
+export async function readPolicies(context: CallContext): Promise<void> {
+  const { runtime } = context;
+  for (const path of limitsOf(context).policyFiles) {
+    const known = allPolicyNames([...runtime.commands.values()]);
+    policyFilesOf(runtime).set(path, await readPolicy(path, known).catch(toReinsError));
+  }
+}
+
 function policiesOf(context: CallContext): Policy[] {
   const { policyFiles, confirmActions } = limitsOf(context);
   if (!policyFiles.length && !confirmActions.length) return [];
-  const known = allPolicyNames([...context.runtime.commands.values()]);
-  return [...policyFiles.map((path) => readPolicy(path, known)), confirmingPolicy(confirmActions, known)];
+  const ofFiles = policyFiles.map((path) => {
+    const policy = policyFilesOf(context.runtime).get(path) ?? new ReinsError('denied', `${path} has not been read.`);
+    if (policy instanceof ReinsError) throw policy;
+    return policy;
+  });
+  return [...ofFiles, confirmingPolicy(confirmActions, allPolicyNames([...context.runtime.commands.values()]))];
 }
 
 /** `subject` keeps a yes for one command from covering the commands that it runs. */

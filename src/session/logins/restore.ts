@@ -6,12 +6,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { except, hasCode, messageOf, ReinsError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
 import { logFailure } from '../../base/log.ts';
+import { exists } from '../../base/named-file.ts';
 import { Operation } from '../../base/operation.ts';
 import { Queue } from '../../base/queue.ts';
 import { stampedName } from '../../store/files.ts';
 import { hasExpired, identityOf, type LoginState, NO_LOGINS } from '../../store/login-state.ts';
 import { mergeChanges } from '../../store/merge.ts';
-import { exists } from '../../store/reading.ts';
 import {
   agentBrowserStates,
   isOlderThan,

@@ -9,6 +9,9 @@ import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';
 import { decide, type Route } from './routes.ts';
 
+/** A script is sent again to each frame of each tab. */
+export const INIT_SCRIPT_LIMIT_MB = 10;
+
 /** A tab behind a dialog or a busy script takes a change later, and holds up no command on another tab. */
 const OTHER_TABS_MS = 1000;
 

@@ -9,9 +9,9 @@
 //
 // A recovery that fails keeps the checkpoint, and the next command tries again. Until one succeeds, nothing is captured.
 
-import { readFile } from 'node:fs/promises';
 import { ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import { log, logFailure } from '../../base/log.ts';
+import { readNamedFile } from '../../base/named-file.ts';
 import { Operation } from '../../base/operation.ts';
 import type { ProxyRoute } from '../../engines/driver.ts';
 import { isProfileFolder } from '../../hosts/chromium/profiles.ts';
@@ -22,10 +22,12 @@ import { PAGE_SCRIPTS } from '../../page/scripts.ts';
 import { rejoinTabs } from '../attached-tabs.ts';
 import type { BrowserPool, Lease } from '../browser-pool.ts';
 import { putBack } from '../logins/put-back.ts';
+import { INIT_SCRIPT_LIMIT_MB } from '../network/page-setup.ts';
 import { openSessionProxy, unsharedIfLimited } from '../network/proxy.ts';
 import { Session } from '../session.ts';
 import { setUpSession } from '../set-up.ts';
 import { keepCheckpoint } from './checkpoint.ts';
+import { pulseOf } from './pulse.ts';
 import { restoreTabs } from './restore-tabs.ts';
 
 const CLOSE_LIMIT_MS = 5000;
@@ -33,9 +35,9 @@ const RECOVERY_LIMIT_MS = 30_000;
 
 async function readInitScript(path: string): Promise<string> {
   try {
-    return new TextDecoder().decode(await readFile(path));
+    return new TextDecoder().decode(await readNamedFile(path, INIT_SCRIPT_LIMIT_MB, { takesPipe: true }));
   } catch (error) {
-    throw new ReinsError('usage', `Cannot read the script for --init-script: ${messageOf(error)}`);
+    throw new ReinsError('usage', `Cannot read the script ${path} for --init-script: ${messageOf(error)}.`);
   }
 }
 
@@ -100,6 +102,7 @@ export class BrowserConnection {
     this.#lease = await this.#pool.lease(op, host);
     op.step('the browser is running');
     const { browser } = this.#lease;
+    if (host.kind === 'launched') pulseOf(browser).start();
     this.#downloads ??= await makeScratch('downloads', request.env);
     const context = await op.race(
       browser.newContext({
@@ -143,6 +146,7 @@ export class BrowserConnection {
     session.recoveries++;
     const { logins, isShared } = session;
     logins.awaitsPutBack = true;
+    const { wasFrozen } = pulseOf(session.browser);
     // A --state file would bring back what the session has since logged out of.
     this.#request = { ...this.#request, settings: { ...this.#request.settings, state: undefined } };
     await op.race(Promise.resolve(this.#undoSetUp?.()));
@@ -155,7 +159,7 @@ export class BrowserConnection {
     this.#isWhole = true;
     logins.awaitsPutBack = false;
     const wasAttached = session.host.kind === 'attached';
-    session.notify({ type: 'browserRecovered', wasAttached, tabs, hasLogins });
+    session.notify({ type: 'browserRecovered', wasAttached, wasFrozen, tabs, hasLogins });
   }
 
   async close(): Promise<void> {

@@ -7,6 +7,7 @@ import { view } from '../../../page/snapshot/view.ts';
 import { resolve } from '../../../page/targets.ts';
 import { ACTS_ON_TAB, command, READS_TAB, type TabContext } from '../../../pipeline/command.ts';
 import { writePrivate } from '../../../store/files.ts';
+import { inWorker } from '../../../worker/run.ts';
 import { openWithoutView, WAIT_UNTIL } from '../../shared/navigate.ts';
 import { newOutputPath } from '../../shared/output-path.ts';
 import { planShot } from '../../shared/screenshot.ts';
@@ -34,8 +35,9 @@ async function linesNow(context: TabContext, { selector, boxes, ...options }: Ta
   return view(captured, page.refs, { ...options, isPart: selector !== undefined }).lines;
 }
 
-async function compareLines(before: string[], after: string[]) {
-  return (await import('./lines.ts')).diffLines(tidyLines(before), tidyLines(after));
+function compareLines({ op }: TabContext, before: string[], after: string[]) {
+  op.waitingFor = 'the snapshots to be compared';
+  return inWorker(op, 'diffLines', tidyLines(before), tidyLines(after));
 }
 
 function renderLines({ diff, additions, removals, unchanged }: Awaited<ReturnType<typeof compareLines>>): string {
@@ -48,10 +50,12 @@ async function comparePictures(
   [before, after]: [Buffer, Buffer],
   { output, threshold }: { output?: string; threshold: number },
 ) {
-  const { draw, ...counts } = (await import('../../shared/image-diff.ts')).comparePictures(before, after, threshold);
+  context.op.waitingFor = 'the pictures to be compared';
+  const draws = output ? 'always' : 'ifDifferent';
+  const { drawing, ...counts } = await inWorker(context.op, 'comparePictures', before, after, threshold, draws);
   const match = counts.differentPixels === 0;
   const diffPath = output ?? (match ? null : newOutputPath(context, 'diff', 'png'));
-  if (diffPath) await writePrivate(diffPath, draw());
+  if (diffPath && drawing) await writePrivate(diffPath, drawing);
   return { match, mismatchPercentage: (100 * counts.differentPixels) / counts.totalPixels, ...counts, diffPath };
 }
 
@@ -91,7 +95,11 @@ const diffSnapshot = command({
     const [other] = baseline ? [] : given.filter(([key, value]) => value !== (earlier[key] ?? false));
     if (other) context.warn(`The last snapshot was not taken with this --${other[0]}, which may show as changes.`);
     await settleBeforeReading(op, page, settings.settle, settings.settleMs);
-    return compareLines(before.lines, await linesNow(context, { ...before.options, ...Object.fromEntries(given) }));
+    return compareLines(
+      context,
+      before.lines,
+      await linesNow(context, { ...before.options, ...Object.fromEntries(given) }),
+    );
   },
   render: renderLines,
 });
@@ -150,7 +158,7 @@ const diffUrl = command({
     }
     const before = await read(url1);
     const after = await read(url2);
-    const diff = await compareLines(before.lines, after.lines);
+    const diff = await compareLines(context, before.lines, after.lines);
     return {
       url1,
       url2,

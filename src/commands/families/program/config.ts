@@ -30,7 +30,7 @@ export const configShow = command({
         { value: masked(settings[key], value.traits.kind === 'secret') ?? null, source: sources[key] ?? 'default' },
       ],
     );
-    return { files: configPlaces(settings.config, caller.cwd, caller.env), settings: Object.fromEntries(shown) };
+    return { files: await configPlaces(settings.config, caller.cwd, caller.env), settings: Object.fromEntries(shown) };
   },
   render: ({ files, settings }) =>
     [

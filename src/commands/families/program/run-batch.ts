@@ -87,7 +87,7 @@ export async function runBatch({ commands, bail, omitCommand }: BatchInput, cont
   }
 
   // The batch's own reply already has these.
-  const ofSettings = resolveSettings(context.options, caller.cwd, caller.env).warnings;
+  const ofSettings = (await resolveSettings(context.options, caller.cwd, caller.env)).warnings;
   for (const [index, words] of steps.entries()) {
     op.signal.throwIfAborted();
     const reply = await runStep(words, index + 1).catch((error: unknown) => {

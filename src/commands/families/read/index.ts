@@ -1,7 +1,9 @@
 import { arg } from '../../../base/argument.ts';
-import { ReinsError } from '../../../base/errors.ts';
+import { hasCode, ReinsError } from '../../../base/errors.ts';
+import type { Operation } from '../../../base/operation.ts';
 import { quote } from '../../../base/text.ts';
 import { type BaseContext, command } from '../../../pipeline/command.ts';
+import { inWorker } from '../../../worker/run.ts';
 import type { Found } from './sources.ts';
 
 interface Wanted {
@@ -27,11 +29,19 @@ async function find(context: BaseContext, given: string | undefined, wanted: Wan
   return { ...found, url: Object.assign(new URL(url), { username: '', password: '' }).href };
 }
 
-async function narrow(text: string, url: string, { llms, raw, outline, filter }: Wanted): Promise<string> {
-  const { filterSections, formatLinks, linksIn, outlineOf } = await import('./sections.ts');
-  if (outline) return outlineOf(text, filter);
-  if (llms === 'index' && !raw) return formatLinks(linksIn(text, url), filter);
-  return filter ? filterSections(text, filter) : text;
+function convert(op: Operation, html: string, url: string): Promise<string> {
+  op.waitingFor = 'the page to be turned into text';
+  return inWorker(op, 'markdownOf', html, url).catch((error: unknown) => {
+    if (!hasCode(error, 'failed', 'internal')) throw error;
+    throw new ReinsError('failed', `The page could not be turned into text. ${error.message}`, {
+      hint: '--raw prints it as it is.',
+    });
+  });
+}
+
+async function narrow(op: Operation, text: string, url: string, { llms, raw, outline, filter }: Wanted) {
+  const wants = outline ? 'outline' : llms === 'index' && !raw ? 'links' : filter && 'sections';
+  return wants ? inWorker(op, 'narrow', text, url, { wants, filter }) : text;
 }
 
 export const read = command({
@@ -65,8 +75,8 @@ export const read = command({
     if (raw && (outline || filter))
       throw new ReinsError('usage', '--raw prints the whole body, so it goes with neither --outline nor --filter.');
     const { text, isHtml, ...found } = await find(context, given, wanted);
-    const whole = isHtml ? await (await import('./convert.ts')).convert(context.op, text, found.finalUrl) : text;
-    const content = await narrow(whole, found.finalUrl, wanted);
+    const whole = isHtml ? await convert(context.op, text, found.finalUrl) : text;
+    const content = await narrow(context.op, whole, found.finalUrl, wanted);
     if (!whole.trim()) {
       const advice = found.source === 'html-fallback' ? ' If scripts draw it, `reins open` it, then `reins read`.' : '';
       context.warn(`The page has no text.${advice}`);

@@ -25,9 +25,11 @@ function proxyUrl(address: string | undefined): string {
 }
 
 /** `env` is the caller's, which may differ from the daemon's own. */
-export function openRoutesOut(settings: Settings, env: Environment): RoutesOut {
+export async function openRoutesOut(settings: Settings, env: Environment): Promise<RoutesOut> {
   const variable = (name: string) => env[name] || env[name.toUpperCase()];
-  const trusted = extraCertificates(settings, env).map((der) => `${new X509Certificate(Buffer.from(der, 'base64'))}`);
+  const trusted = (await extraCertificates(settings, env)).map(
+    (der) => `${new X509Certificate(Buffer.from(der, 'base64'))}`,
+  );
   const tls = {
     ...(settings.ignoreHttpsErrors && { rejectUnauthorized: false }),
     ...(trusted.length > 0 && { ca: [...rootCertificates, ...trusted] }),

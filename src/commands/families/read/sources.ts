@@ -4,7 +4,7 @@ import { Operation } from '../../../base/operation.ts';
 import { oneLine } from '../../../base/text.ts';
 import { briefUrl } from '../../../base/urls.ts';
 import { isTextual } from '../../../session/network/log.ts';
-import { linksIn } from './sections.ts';
+import { linksIn } from '../../../worker/sections.ts';
 import type { Answer, Web } from './web.ts';
 
 /** Looking for something better must not cost the page that is already here. */

@@ -3,12 +3,12 @@
 import { basename, dirname, join } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
+import { exists } from '../../../base/named-file.ts';
 import { columns, count, oneLine, quote } from '../../../base/text.ts';
 import { type BaseContext, command } from '../../../pipeline/command.ts';
 import { shaped, shapeOf } from '../../../security/shapes.ts';
 import { restoreNameOf } from '../../../session/logins/logins.ts';
 import type { LoginState } from '../../../store/login-state.ts';
-import { exists } from '../../../store/reading.ts';
 import {
   agentBrowserStates,
   agentBrowserStatesFolder,

@@ -1,10 +1,10 @@
 import { arg } from '../../../base/argument.ts';
+import { exists } from '../../../base/named-file.ts';
 import { count } from '../../../base/text.ts';
 import { command } from '../../../pipeline/command.ts';
 import { captureState } from '../../../session/logins/capture.ts';
 import { describeLeftOut } from '../../../session/logins/databases.ts';
 import { listSome, loadState } from '../../../session/logins/load.ts';
-import { exists } from '../../../store/reading.ts';
 import { writeStateFile } from '../../../store/state-file.ts';
 import { readNamedState, stateFiles, summaryOf } from './files.ts';
 

@@ -26,6 +26,13 @@ export class TooLarge extends Error {}
 /** By its tag, since in Firefox a stored value's classes are not this script's. */
 const kindOf = (value: unknown) => Object.prototype.toString.call(value).slice(8, -1);
 
+/** Firefox does not let this script use the page's iterators. */
+function membersOf(collection: Map<unknown, unknown> | Set<unknown>, withKeys: boolean): unknown[] {
+  const members: unknown[] = [];
+  collection.forEach((member, key) => void members.push(...(withKeys ? [key, member] : [member])));
+  return members;
+}
+
 function fromBase64(text: string): ArrayBuffer {
   return Uint8Array.from(atob(text), (character) => character.charCodeAt(0)).buffer;
 }
@@ -84,9 +91,9 @@ export function encode(root: unknown, limit: number): Promise<unknown> {
       case 'Object':
         return container(value, 'o', Object.entries(value as object).flat());
       case 'Map':
-        return container(value, 'm', [...(value as Map<unknown, unknown>)].flat());
+        return container(value, 'm', membersOf(value as Map<unknown, unknown>, true));
       case 'Set':
-        return container(value, 's', [...(value as Set<unknown>)]);
+        return container(value, 's', membersOf(value as Set<unknown>, false));
       case 'Date':
         return { d: (value as Date).toJSON() };
       case 'RegExp':

@@ -56,10 +56,10 @@ function checkSpace(): Finding {
   return bavail * bsize < LEAST_FREE_BYTES ? { status: 'warn', message, fix: 'Free some space there.' } : pass(message);
 }
 
-function checkConfig({ options, caller: { cwd, env }, settings }: BaseContext): Finding {
-  const { warnings } = resolveSettings(options, cwd, env);
+async function checkConfig({ options, caller: { cwd, env }, settings }: BaseContext): Promise<Finding> {
+  const { warnings } = await resolveSettings(options, cwd, env);
   if (warnings.length) return { status: 'warn', message: warnings.join('\n'), fix: 'Correct or remove those keys.' };
-  const paths = configPlaces(settings.config, cwd, env).map(({ path }) => path);
+  const paths = (await configPlaces(settings.config, cwd, env)).map(({ path }) => path);
   return pass(paths.join(', ') || 'No config file');
 }
 

@@ -1,7 +1,7 @@
 import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diffLines, withoutRef } from '../../src/commands/families/diff/lines.ts';
+import { diffLines, withoutRef } from '../../src/worker/line-diff.ts';
 
 test('a diff is a patch that turns the old lines into the new', () => {
   const lines = fc.array(fc.constantFrom('- text: a', '- text: b', '  - link "c"', '- list'));

@@ -1,7 +1,7 @@
-// Compares PNG pictures. Load it with `import()`: its libraries are large.
+// Compares PNG pictures.
 import pixelmatch from 'pixelmatch';
 import { PNG } from 'pngjs';
-import { ReinsError } from '../../base/errors.ts';
+import { ReinsError } from '../base/errors.ts';
 
 const MOST_PIXELS = 40_000_000;
 const DIFFERENT = Buffer.from([255, 0, 0, 255]);
@@ -12,7 +12,7 @@ export interface Comparison {
   /** Null if both have the same size. */
   dimensionMismatch: Record<'expected' | 'actual', { width: number; height: number }> | null;
   /** The first picture, faded, with what differs in red. */
-  draw(): Buffer;
+  drawing: Uint8Array | undefined;
 }
 
 function checkSize(width: number, height: number): void {
@@ -22,7 +22,8 @@ function checkSize(width: number, height: number): void {
   });
 }
 
-function decode(png: Buffer): PNG {
+function decode(bytes: Uint8Array): PNG {
+  const png = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   try {
     checkSize(png.readUInt32BE(16), png.readUInt32BE(20));
     return PNG.sync.read(png);
@@ -37,7 +38,12 @@ function cropped({ data, width: whole }: PNG, width: number, height: number): Bu
 }
 
 /** `tolerance` is how far apart two colours may be, from 0 to 1. What only one picture covers counts as different. */
-export function comparePictures(before: Buffer, after: Buffer, tolerance: number): Comparison {
+export function comparePictures(
+  before: Uint8Array,
+  after: Uint8Array,
+  tolerance: number,
+  draws: 'always' | 'ifDifferent' | 'never',
+): Comparison {
   const [expected, actual] = [decode(before), decode(after)];
   const [width, height] = [Math.min(expected.width, actual.width), Math.min(expected.height, actual.height)];
   const whole = { width: Math.max(expected.width, actual.width), height: Math.max(expected.height, actual.height) };
@@ -48,16 +54,17 @@ export function comparePictures(before: Buffer, after: Buffer, tolerance: number
   const totalPixels = whole.width * whole.height;
   const unshared = totalPixels - width * height;
   const sizeOf = (picture: PNG) => ({ width: picture.width, height: picture.height });
+  const draw = () => {
+    const picture = new PNG(whole);
+    picture.data.fill(DIFFERENT);
+    for (let y = 0; y < height; y++) marked.copy(picture.data, 4 * y * whole.width, 4 * y * width, 4 * (y + 1) * width);
+    return PNG.sync.write(picture, { filterType: 2, deflateLevel: 3 });
+  };
+  const differentPixels = different + unshared;
   return {
-    differentPixels: different + unshared,
+    differentPixels,
     totalPixels,
     dimensionMismatch: unshared ? { expected: sizeOf(expected), actual: sizeOf(actual) } : null,
-    draw() {
-      const picture = new PNG(whole);
-      picture.data.fill(DIFFERENT);
-      for (let y = 0; y < height; y++)
-        marked.copy(picture.data, 4 * y * whole.width, 4 * y * width, 4 * (y + 1) * width);
-      return PNG.sync.write(picture, { filterType: 2, deflateLevel: 3 });
-    },
+    drawing: draws === 'always' || (draws === 'ifDifferent' && differentPixels) ? draw() : undefined,
   };
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { filterSections, outlineOf, sectionsOf } from '../../src/commands/families/read/sections.ts';
+import { filterSections, outlineOf, sectionsOf } from '../../src/worker/sections.ts';
 
 test('sections lose no line of any Markdown', () => {
   const line = fc.constantFrom('# A', '### B', 'text', '', '```', '~~~~', '---', '===', '- item', '    # code');

@@ -80,3 +80,13 @@ export function formatLinks(links: Link[], filter = ''): string {
     .map(({ title, url, note }) => `- [${title}](${url})${note && `: ${note}`}`)
     .join('\n');
 }
+
+export interface Narrowing {
+  wants: 'outline' | 'links' | 'sections';
+  filter: string | undefined;
+}
+
+export function narrow(markdown: string, url: string, { wants, filter }: Narrowing): string {
+  if (wants === 'outline') return outlineOf(markdown, filter);
+  return wants === 'links' ? formatLinks(linksIn(markdown, url), filter) : filterSections(markdown, filter ?? '');
+}
