@@ -11,7 +11,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { SILENCE_LIMIT_MS = 10000, LONGEST_SOCKET_PATH = 103 };
+enum { SILENCE_LIMIT_MS = 10000, LONGEST_SOCKET_PATH = 103, STDIN_LIMIT = 10 << 20 };
 
 extern char **environ;
 static char **words;
@@ -124,7 +124,12 @@ static void give_consent(const char *consent) { answer("{\"consent\":", consent,
 
 static void take_input(void) {
   int has_more = read_more(STDIN_FILENO, &input);
-  if (awaited == WHOLE_INPUT && !has_more) {
+  if (awaited == WHOLE_INPUT && input.length > STDIN_LIMIT) {
+    Text line = {0};
+    add(&line, "{\"stdinTooLarge\":true}\n");
+    write_all(to_daemon, line);
+    awaited = NOTHING;
+  } else if (awaited == WHOLE_INPUT && !has_more) {
     // Node drops a byte order mark as it decodes.
     size_t mark = strncmp(input.bytes, "\xef\xbb\xbf", 3) ? 0 : 3;
     answer("{\"stdin\":", input.bytes + mark, input.length - mark);

@@ -1,10 +1,11 @@
-// The caller that a shell's command has. The client loads this on every call, so it imports only types.
+// The caller that a shell's command has. The client loads this on every call, so it imports next to nothing.
+import { readToLimit } from '../client/stdin.ts';
 import type { Caller, Consent } from '../pipeline/command.ts';
 
 let stdin: Promise<string> | undefined;
 
 function readStdin(): Promise<string> {
-  stdin ??= process.getBuiltinModule('node:stream/consumers').text(process.stdin);
+  stdin ??= readToLimit(process.stdin);
   return stdin;
 }
 

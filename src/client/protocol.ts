@@ -8,6 +8,8 @@ import type { Envelope, Printed } from '../pipeline/reply.ts';
 
 export const PROTOCOL = 1;
 export const HEARTBEAT_MS = 1000;
+/** However JSON spells this much, it fits in one message. */
+export const STDIN_LIMIT_MB = 10;
 
 /** A command as data, in place of a command line. */
 export interface StructuredCall {
@@ -32,7 +34,7 @@ interface Greeting {
   token?: string;
 }
 
-export type ClientMessage = Request | { stdin: string } | { consent: Consent };
+export type ClientMessage = Request | { stdin: string } | { stdinTooLarge: true } | { consent: Consent };
 
 export type DaemonMessage =
   /** The command has started. It is repeated as a sign of life. */

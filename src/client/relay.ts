@@ -1,5 +1,6 @@
 // Sends a command to the daemon. This is all that most calls load, so it imports next to nothing.
 import { connect } from 'node:net';
+import { hasCode } from '../base/errors.ts';
 import type { DaemonAddress } from '../base/home.ts';
 import type { Caller } from '../pipeline/command.ts';
 import type { Envelope, Printed } from '../pipeline/reply.ts';
@@ -46,6 +47,7 @@ export function relay(
       socket.destroy();
     };
     const hangUp = () => finish({ outcome: hasStarted ? 'lost' : 'absent' });
+    const onBadStdin = (error: unknown) => (hasCode(error, 'limit_reached') ? send({ stdinTooLarge: true }) : hangUp());
     caller.signal?.addEventListener('abort', hangUp);
     socket.setTimeout(SILENCE_LIMIT_MS, () => finish({ outcome: 'silent' }));
     socket.on('error', () => {}).on('close', hangUp);
@@ -57,7 +59,7 @@ export function relay(
     readLines(socket, (line) => {
       const message = JSON.parse(line) as DaemonMessage;
       if (message.type === 'running') hasStarted = true;
-      else if (message.type === 'stdin') void caller.readStdin().then((text) => send({ stdin: text }), hangUp);
+      else if (message.type === 'stdin') void caller.readStdin().then((text) => send({ stdin: text }), onBadStdin);
       else if (message.type === 'ask') void caller.ask?.(message.text).then((consent) => send({ consent }), hangUp);
       else if (message.type === 'progress') caller.progress?.(message.text);
       else finish(message.type === 'reply' ? { outcome: 'replied', ...message } : { outcome: 'elsewhere' });

@@ -9,6 +9,7 @@ import { waysIn } from '../commands/ways-in.ts';
 import { listScratchAt, sweepScratch } from '../hosts/scratch.ts';
 import { maskForLog } from '../pipeline/redact.ts';
 import { Runtime } from '../pipeline/runtime.ts';
+import { refuseStandardStreams } from '../store/draft.ts';
 import { openLog } from './log.ts';
 import { serveClient } from './serve-client.ts';
 
@@ -32,6 +33,7 @@ export function runDaemon(server: Server, early: Socket[], { namespace, address,
   waysIn.loadDashboard = async () => (await import('../dashboard/main.ts')).dashboard;
   prepareForViewers(runtime);
   let isStopping = false;
+  refuseStandardStreams();
   listScratchAt(address.stem);
   const swept = sweepScratch(address.stem).catch(logFailure('removing what an earlier daemon left'));
 

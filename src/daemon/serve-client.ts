@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
 import { type DaemonMessage, HEARTBEAT_MS, PROTOCOL, type Request, readLines } from '../client/protocol.ts';
+import { stdinTooLarge } from '../client/stdin.ts';
 import type { Caller } from '../pipeline/command.ts';
 import { isExempt } from '../pipeline/command.ts';
 import { parseOrFail, wantsJson } from '../pipeline/command-line/run.ts';
@@ -20,6 +21,7 @@ const GREETING = z.object({
   env: z.record(z.string(), z.string().optional()).default({}),
   token: z.string().optional(),
 });
+const STDIN = z.union([z.object({ stdin: z.string() }), z.object({ stdinTooLarge: z.literal(true) })]);
 const VALUES = z.record(z.string(), z.unknown()).default({});
 const REQUEST = z.union([
   GREETING.extend({ argv: z.array(z.string()) }),
@@ -98,7 +100,11 @@ export function serveClient(socket: Socket, daemon: Daemon): void {
           .then(resolve, reject);
       send(message);
     });
-  const readStdin = async () => (await inquire({ type: 'stdin' }, z.object({ stdin: z.string() }))).stdin;
+  const readStdin = async () => {
+    const given = await inquire({ type: 'stdin' }, STDIN);
+    if ('stdinTooLarge' in given) throw stdinTooLarge();
+    return given.stdin;
+  };
   const askClient = async (text: string) =>
     (await inquire({ type: 'ask', text }, z.object({ consent: z.enum(['yes', 'no', 'nobody']) }))).consent;
 

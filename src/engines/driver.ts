@@ -96,6 +96,8 @@ export interface Download {
   page: PageDriver | undefined;
   /** Gives the path of the finished file. */
   finished: Promise<string>;
+  /** Only where the protocol has a way. */
+  cancel?(): Promise<void>;
 }
 
 export interface FrameInfo {

@@ -1,4 +1,4 @@
-// Temporary folders that may hold logins. A daemon that is killed cannot remove its own, so it keeps a list for the next.
+// Temporary folders and files that may hold logins. A daemon that is killed cannot remove its own, so it keeps a list for the next.
 import { readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
@@ -47,7 +47,8 @@ export async function makeScratch(purpose: string, env: Environment): Promise<Sc
   return listed(await mkdtemp(join(await temporaryFolderOf(env), `reins-${purpose}-`)));
 }
 
-function listed(path: string): Scratch {
+/** Has the next daemon remove `path` if this one is killed. Its name must start with `reins-` or `.reins-`. */
+export function listed(path: string): Scratch {
   live.add(path);
   saveList();
   return {
@@ -72,7 +73,7 @@ export async function sweepScratch(stem: string): Promise<void> {
     if (!name.startsWith(prefix) || isRunning(Number(name.slice(prefix.length)))) continue;
     const list = join(dirname(stem), name);
     const folders = attempt(() => readFileSync(list, 'utf8').split('\n')) ?? [];
-    await Promise.all(folders.filter((folder) => basename(folder).startsWith('reins-')).map(remove));
+    await Promise.all(folders.filter((folder) => /^\.?reins-/.test(basename(folder))).map(remove));
     await rm(list, { force: true });
   }
 }

@@ -1,14 +1,36 @@
 import { constants } from 'node:fs';
-import { copyFile, mkdir, mkdtemp } from 'node:fs/promises';
+import { copyFile, mkdir, mkdtemp, rename, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, extname, join } from 'node:path';
 import { systemCodeOf } from '../base/errors.ts';
+import { asWriteError, startDraft } from './draft.ts';
 
 /** Writes a file whole or not at all, readable by its owner only, and makes its folder. */
 export async function writePrivate(path: string, content: string | Uint8Array, { fsync = true } = {}): Promise<void> {
-  const { default: writeFileAtomic } = await import('write-file-atomic');
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  await writeFileAtomic(path, Buffer.from(content), { mode: 0o600, fsync });
+  await using draft = await startDraft(path);
+  await writeFile(draft.path, content, { flush: fsync }).catch(asWriteError(path));
+  await draft.finish();
+}
+
+/**
+ * Like `writePrivate`, for content too large to hold; gives its size.
+ * `content` is not called until the file is open, so a bad path costs nothing.
+ */
+export async function streamPrivate(path: string, content: () => AsyncIterable<Buffer>): Promise<number> {
+  await using draft = await startDraft(path);
+  await writeFile(draft.path, content()).catch(asWriteError(path));
+  const { size } = await stat(draft.path);
+  await draft.finish();
+  return size;
+}
+
+/** Replaces `destination` whole or not at all. */
+export async function copyTo(source: string, destination: string): Promise<void> {
+  if (source === destination) return;
+  await mkdir(dirname(destination), { recursive: true });
+  await using draft = await startDraft(destination);
+  await copyFile(source, draft.path, constants.COPYFILE_FICLONE).catch(asWriteError(destination));
+  await draft.finish();
 }
 
 export function makeTemporaryFolder(purpose: string): Promise<string> {
@@ -29,6 +51,8 @@ export function safeFileName(name: string): string {
 /** Copies a file into `folder` as `name`, or as `name (2)` and so on: it never replaces another. */
 export async function copyBeside(source: string, folder: string, name: string): Promise<string> {
   await mkdir(folder, { recursive: true });
+  await using draft = await startDraft(join(folder, 'download.part'));
+  await copyFile(source, draft.path, constants.COPYFILE_FICLONE).catch(asWriteError(join(folder, name)));
   const extension = extname(name);
   for (let copy = 1; ; copy++) {
     const path = join(
@@ -36,7 +60,9 @@ export async function copyBeside(source: string, folder: string, name: string): 
       copy === 1 ? name : `${name.slice(0, name.length - extension.length)} (${copy})${extension}`,
     );
     try {
-      await copyFile(source, path, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+      // This takes the name, since a move would replace whatever had it.
+      await writeFile(path, '', { flag: 'wx' });
+      await rename(draft.path, path);
       return path;
     } catch (error) {
       if (systemCodeOf(error) !== 'EEXIST') throw error;

@@ -80,3 +80,10 @@ test('the demo shows each command with its reply', async ({ alone }) => {
     /\$ reins open [\s\S]*\$ reins fill @e\d[\s\S]*→ 401[\s\S]*\+ heading "Your orders"/,
   );
 });
+
+test('standard input and an init script past their limits are refused', async ({ reins }) => {
+  const tooLong = `// ${'x'.repeat(10 * 2 ** 20)}`;
+  expect(await reins.fails('--init-script', reins.file('long.js', tooLong), 'open')).toContain('larger than 10 MB');
+  await reins.ok('open');
+  expect(await reins.fails('eval', '--stdin', { stdin: tooLong })).toContain('larger than the limit of 10 MB');
+});

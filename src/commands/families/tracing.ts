@@ -7,7 +7,7 @@ import { need } from '../../engines/capabilities.ts';
 import { command, READS_TAB } from '../../pipeline/command.ts';
 import type { Session } from '../../session/session.ts';
 import type { Tab } from '../../session/tab.ts';
-import { streamPrivate } from '../../store/stream-file.ts';
+import { streamPrivate } from '../../store/files.ts';
 import { newOutputPath } from '../shared/output-path.ts';
 
 const SAVING_LIMIT_MS = 120_000;

@@ -9,7 +9,7 @@ import { describeChanges } from '../../page/report/changes.ts';
 import { type Capture, capture } from '../../page/snapshot/capture.ts';
 import { findNow } from '../../page/targets.ts';
 import { command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
-import { copyTo } from '../../session/downloads.ts';
+import { copyTo } from '../../store/files.ts';
 
 /** Time past the wait's own limit, in which to see what the page did instead. */
 const EXPLAINING_MS = 2000;

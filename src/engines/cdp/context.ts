@@ -127,6 +127,7 @@ export class CdpContext implements ContextDriver {
       suggestedName: suggestedFilename,
       page: isEmptyPopup ? page.opener : page,
       finished,
+      cancel: () => this.#root.send('Browser.cancelDownload', { guid, browserContextId: this.id }),
     });
   }
 }

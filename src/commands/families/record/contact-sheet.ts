@@ -1,5 +1,5 @@
 import type { Environment } from '../../../base/home.ts';
-import { writePrivate } from '../../../store/files.ts';
+import { startDraft } from '../../../store/draft.ts';
 import { Ffmpeg } from './ffmpeg.ts';
 
 const MOST_TILES = 12;
@@ -29,11 +29,15 @@ export class ContactSheet {
     const size = `${TILE_WIDTH}:${2 * Math.round(TILE_WIDTH / aspect / 2)}`;
     const grid = `${Math.min(COLUMNS, tiles.length)}x${Math.ceil(tiles.length / COLUMNS)}`;
     const filter = `scale=${size}:force_original_aspect_ratio=decrease:eval=frame,pad=${size}:0:0:gray:eval=frame,tile=${grid}:margin=4:padding=4:color=gray`;
-    await writePrivate(path, '');
+    await using draft = await startDraft(path);
     const input = ['-reinit_filter', '0', '-f', 'image2pipe', '-c:v', 'mjpeg', '-i', 'pipe:0'];
-    const ffmpeg = new Ffmpeg([...input, '-vf', filter, '-frames:v', '1', '-update', '1', '-y', `file:${path}`], env);
+    const ffmpeg = new Ffmpeg(
+      [...input, '-vf', filter, '-frames:v', '1', '-update', '1', '-y', `file:${draft.path}`],
+      env,
+    );
     ffmpeg.inputs[0].end(Buffer.concat(tiles.map(({ jpeg }) => jpeg)));
     await ffmpeg.finished;
+    await draft.finish();
     return tiles.map(({ seconds }) => seconds);
   }
 }

@@ -3,7 +3,7 @@ import { ignore, ReinsError } from '../../../base/errors.ts';
 import type { Operation } from '../../../base/operation.ts';
 import type { ScreencastFrame } from '../../../engines/capabilities.ts';
 import type { Page } from '../../../page/page.ts';
-import { writePrivate } from '../../../store/files.ts';
+import { startDraft } from '../../../store/draft.ts';
 import { FrameSource } from './frame-source.ts';
 import { Video, type VideoOptions } from './video.ts';
 
@@ -23,13 +23,11 @@ export class Recording {
   readonly #video: Video | undefined;
   readonly #timer: NodeJS.Timeout;
 
-  private constructor(source: FrameSource, first: ScreencastFrame, options: VideoOptions | { fps: number }) {
-    this.fps = options.fps;
+  private constructor(source: FrameSource, fps: number, video: Video | undefined) {
+    this.fps = fps;
     this.#source = source;
-    if ('path' in options) {
-      this.path = options.path;
-      this.#video = new Video(options, first);
-    }
+    this.path = video?.path;
+    this.#video = video;
     this.#timer = setInterval(() => this.#tick(), 1000 / this.fps).unref();
     this.#tick(1);
   }
@@ -42,9 +40,8 @@ export class Recording {
       const first = await op.poll(async () => source.frame);
       op.waitingFor = '';
       if (!first) throw new ReinsError('failed', 'The tab sent no frame.');
-      // ffmpeg would make the file readable by all.
-      if ('path' in options) await writePrivate(options.path, '');
-      return new Recording(source, first, options);
+      const video = 'path' in options ? new Video(options, first, await startDraft(options.path)) : undefined;
+      return new Recording(source, options.fps, video);
     } catch (error) {
       source[Symbol.dispose]();
       throw error;

@@ -3,6 +3,7 @@ import { ignore } from '../../../base/errors.ts';
 import type { Environment } from '../../../base/home.ts';
 import type { ScreencastFrame } from '../../../engines/capabilities.ts';
 import type { Page } from '../../../page/page.ts';
+import type { Draft } from '../../../store/draft.ts';
 import { ContactSheet } from './contact-sheet.ts';
 import { cursorLayer } from './cursor.ts';
 import { Ffmpeg } from './ffmpeg.ts';
@@ -31,6 +32,9 @@ interface QueuedFrame {
 
 /** A video at a steady rate. The browser sends a frame only on a change, so each is repeated until the next. */
 export class Video {
+  readonly path: string;
+  /** Settles once the file is in its place, or early if ffmpeg fails. */
+  readonly finished: Promise<void>;
   readonly #options: VideoOptions;
   readonly #size: { width: number; height: number };
   readonly #ffmpeg: Ffmpeg;
@@ -41,7 +45,7 @@ export class Video {
   #started = performance.now();
   #frames = 0;
 
-  constructor(options: VideoOptions, first: ScreencastFrame) {
+  constructor(options: VideoOptions, first: ScreencastFrame, draft: Draft) {
     const { path, fps, cursor, contactSheet, encoder, env } = options;
     const even = (length: number) => 2 * Math.ceil(length / 2);
     this.#options = options;
@@ -54,13 +58,11 @@ export class Video {
       `-f image2pipe -probesize 32 -framerate ${fps} -c:v ${codec} -i pipe:${pipe}`.split(' ');
     const inputs = [...input('mjpeg', 0), ...(cursor ? input('png', 3) : [])];
     const filter = cursor ? `[0]${fit}[page];[page][1]overlay` : fit;
-    const output = [...encoder, '-pix_fmt', 'yuv420p', '-y', `file:${path}`];
+    const output = [...encoder, '-pix_fmt', 'yuv420p', '-y', `file:${draft.path}`];
     this.#ffmpeg = new Ffmpeg([...inputs, '-filter_complex', filter, ...output], env);
-  }
-
-  /** Settles early if ffmpeg fails. */
-  get finished(): Promise<unknown> {
-    return this.#ffmpeg.finished;
+    this.path = path;
+    this.finished = this.#ffmpeg.finished.then(draft.finish).finally(draft[Symbol.asyncDispose]);
+    this.finished.catch(ignore);
   }
 
   /** Shows `frame` up to the present, and for `atLeast` frames. */
