@@ -45,8 +45,10 @@ function countsOfBuiltFiles() {
   for (const file of readdirSync(FROM_PROCESSES)) {
     try {
       for (const script of /** @type {ScriptCoverage[]} */ (readJson(join(FROM_PROCESSES, file)).result)) {
-        const known = counts.get(script.url);
-        if (known) counts.set(script.url, mergeScriptCovs([known, script]));
+        // A daemon runs from a copy of dist/ in its home.
+        const url = script.url.replace(/^.*\/code\/\w+\/dist(?=\/)/, pathToFileURL('dist').href);
+        const known = counts.get(url);
+        if (known) counts.set(url, mergeScriptCovs([known, { ...script, url }]));
       }
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;

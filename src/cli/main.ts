@@ -38,10 +38,17 @@ async function tryDaemon(argv: string[]): Promise<Relayed> {
   return relayToNewDaemon(DEFAULT_NAMESPACE, env, send).catch(() => relayed);
 }
 
+/** A server goes on with the code that it started with, whatever an upgrade does to the package. */
+async function loadProgram(argv: string[]): Promise<typeof import('./program.ts')> {
+  if (!argv.some((word) => /^(mcp|serve|chat)$/.test(word))) return import('./program.ts');
+  const { importKept } = await import('../client/kept-code.ts');
+  return (await importKept('program')) as typeof import('./program.ts');
+}
+
 async function main(argv: string[]): Promise<void> {
   const first = await tryDaemon(argv);
   const { stdout, stderr, code } =
-    first.outcome === 'replied' ? first : await (await import('./program.ts')).runSlowly(argv, first);
+    first.outcome === 'replied' ? first : await (await loadProgram(argv)).runSlowly(argv, first);
   // A Windows console takes UTF-8 only through Node's own stream.
   if (process.platform === 'win32')
     await Promise.all([

@@ -67,6 +67,7 @@ export async function deliver(runtime: Runtime, { call, caller, request, earlier
     return relayed;
   };
   let relayed = earlier ?? (await send());
+  if (relayed.outcome === 'outdated') relayed = await relayToNewDaemon(settings.namespace, caller.env, send, true);
   if (relayed.outcome === 'absent') {
     // With no daemon there is no session, and that is the answer.
     if (!needsDaemon(call, settings)) {
@@ -77,7 +78,7 @@ export async function deliver(runtime: Runtime, { call, caller, request, earlier
     relayed = await relayToNewDaemon(settings.namespace, caller.env, send);
   }
   if (relayed.outcome === 'replied') return { daemon: relayed };
-  if (relayed.outcome === 'elsewhere') throw anotherVersion();
+  if (relayed.outcome === 'elsewhere' || relayed.outcome === 'outdated') throw anotherVersion();
   const lookFirst = 'Look at the page before you repeat an action.';
   const unknown = (what: string, hint: string) =>
     new ReinsError('outcome_unknown', `The daemon ${what}, so the command may or may not have run.`, { hint });

@@ -7,6 +7,8 @@ import type { Consent } from '../pipeline/command.ts';
 import type { Envelope, Printed } from '../pipeline/reply.ts';
 
 export const PROTOCOL = 1;
+/** The argument with which a daemon asks an older one for its sessions. */
+export const TAKE_OVER = '--take-over';
 export const HEARTBEAT_MS = 1000;
 /** However JSON spells this much, it fits in one message. */
 export const STDIN_LIMIT_MB = 10;
@@ -22,7 +24,7 @@ export interface StructuredCall {
   asks?: boolean;
 }
 
-export type Request = Greeting & ({ argv: string[] } | StructuredCall);
+export type Request = Greeting & ({ argv: string[] } | StructuredCall | { takeOver: true });
 
 interface Greeting {
   protocol: number;
@@ -43,8 +45,10 @@ export type DaemonMessage =
   /** To be put to the person, and answered with `consent`. */
   | { type: 'ask'; text: string }
   | { type: 'progress'; text: string }
-  /** Not started, and not for this daemon: the client must work out where it belongs. */
-  | { type: 'elsewhere' }
+  /** Not started, and not for this daemon: the client must work out where it belongs, or start a newer daemon. */
+  | { type: 'elsewhere'; isOutdated?: boolean }
+  /** The answer to `takeOver`: the sessions, which have been closed here, as base64 of V8's serialization. */
+  | { type: 'sessions'; sessions: string }
   /** A structured call gets the envelope too. */
   | ({ type: 'reply'; envelope?: Envelope } & Printed);
 

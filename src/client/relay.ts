@@ -23,7 +23,7 @@ export interface Replied extends Printed {
 export type Relayed =
   | Replied
   /** Nothing was started, so the command may be sent again. */
-  | { outcome: 'absent' | 'elsewhere' }
+  | { outcome: 'absent' | 'elsewhere' | 'outdated' }
   /** The command may have run. */
   | { outcome: 'silent' | 'lost' };
 
@@ -62,7 +62,8 @@ export function relay(
       else if (message.type === 'stdin') void caller.readStdin().then((text) => send({ stdin: text }), onBadStdin);
       else if (message.type === 'ask') void caller.ask?.(message.text).then((consent) => send({ consent }), hangUp);
       else if (message.type === 'progress') caller.progress?.(message.text);
-      else finish(message.type === 'reply' ? { outcome: 'replied', ...message } : { outcome: 'elsewhere' });
+      else if (message.type === 'reply') finish({ outcome: 'replied', ...message });
+      else finish({ outcome: message.type === 'elsewhere' && message.isOutdated ? 'outdated' : 'elsewhere' });
     });
   });
 }

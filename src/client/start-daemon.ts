@@ -3,7 +3,8 @@ import { parse } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReinsError } from '../base/errors.ts';
 import { type Environment, reinsHome } from '../base/home.ts';
-import { packagePath } from '../base/package.ts';
+import { keptCode } from './kept-code.ts';
+import { TAKE_OVER } from './protocol.ts';
 import type { Relayed } from './relay.ts';
 
 const START_LIMIT_MS = 30_000;
@@ -16,11 +17,13 @@ interface Starting {
   failure?: ReinsError;
 }
 
-function startDaemon(namespace: string, env: Environment): Starting {
+function startDaemon(namespace: string, env: Environment, takesOver: boolean): Starting {
   const starting: Starting = { hasEnded: false };
   let said = '';
+  const code = keptCode(env);
+  const args = [SMALL_NURSERY, code.pathOf('daemon'), namespace, ...(takesOver ? [TAKE_OVER] : [])];
   // Its folder is the root, so that it keeps no caller's folder in use.
-  const daemon = spawn(process.execPath, [SMALL_NURSERY, packagePath('dist/lib/daemon.js'), namespace], {
+  const daemon = spawn(process.execPath, args, {
     env: { ...env, REINS_HOME: reinsHome(env) },
     cwd: parse(process.execPath).root,
     detached: true,
@@ -40,24 +43,26 @@ function startDaemon(namespace: string, env: Environment): Starting {
     starting.hasEnded = true;
     if (code) fail(/^\w*Error: (.*)/m.exec(said)?.[1] ?? `it exited with code ${code}`);
   });
+  if (daemon.pid) code.keepFor(daemon.pid);
   daemon.unref();
   (daemon.stderr as typeof daemon.stderr & { unref?(): void }).unref?.();
   return starting;
 }
 
-/** Starts a daemon, and calls `send` until one is there to answer. */
+/** Starts a daemon, and calls `send` until one is there to answer. With `takesOver`, it takes an older one's place. */
 export async function relayToNewDaemon(
   namespace: string,
   env: Environment,
   send: () => Promise<Relayed>,
+  takesOver = false,
 ): Promise<Relayed> {
   let starting: Starting | undefined;
   for (const end = Date.now() + START_LIMIT_MS; Date.now() < end; ) {
     if (starting?.failure) throw starting.failure;
-    if (!starting || starting.hasEnded) starting = startDaemon(namespace, env);
-    await sleep(10);
+    if (!starting || starting.hasEnded) starting = startDaemon(namespace, env, takesOver);
+    await sleep(takesOver ? 100 : 10);
     const relayed = await send();
-    if (relayed.outcome !== 'absent') return relayed;
+    if (relayed.outcome !== 'absent' && !(takesOver && relayed.outcome === 'outdated')) return relayed;
   }
   throw new ReinsError('launch_failed', `The daemon did not start within ${START_LIMIT_MS / 1000} s.`);
 }

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
+import { deserialize } from 'node:v8';
 import { ignore } from '../base/errors.ts';
 import type { DaemonAddress } from '../base/home.ts';
 import { logFailure, sendLogTo } from '../base/log.ts';
@@ -9,7 +10,9 @@ import { waysIn } from '../commands/ways-in.ts';
 import { listScratchAt, sweepScratch } from '../hosts/scratch.ts';
 import { maskForLog } from '../pipeline/redact.ts';
 import { Runtime } from '../pipeline/runtime.ts';
+import type { Handover } from '../session/handover.ts';
 import { refuseStandardStreams } from '../store/draft.ts';
+import type { Elected } from './election.ts';
 import { openLog } from './log.ts';
 import { serveClient } from './serve-client.ts';
 
@@ -19,14 +22,13 @@ const FIRST_COMMAND_LIMIT_MS = 5000;
 const SETTLED_IN_MS = 5000;
 const LAST_REPLIES_LIMIT_MS = 500;
 
-interface Identity {
+interface Identity extends Elected {
   namespace: string;
   address: DaemonAddress;
-  token: string | undefined;
 }
 
 /** Serves until no session, client or other hold is left. `early` are the clients that came while it was loading. */
-export function runDaemon(server: Server, early: Socket[], { namespace, address, token }: Identity): void {
+export function runDaemon(server: Server, early: Socket[], { namespace, address, token, sessions }: Identity): void {
   const log = openLog(namespace);
   const runtime = new Runtime(FAMILIES);
   sendLogTo((line) => log.write(maskForLog(runtime, line)));
@@ -75,6 +77,9 @@ export function runDaemon(server: Server, early: Socket[], { namespace, address,
 
   // With memory to spare, V8 lets garbage reach several times the live heap, which is much for a process that stays.
   setTimeout(() => process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=50'), SETTLED_IN_MS);
+
+  if (sessions)
+    for (const each of deserialize(Buffer.from(sessions, 'base64')) as Handover[]) runtime.sessions.takeOver(each);
 
   const starting = runtime.hold();
   let hasStarted = false;

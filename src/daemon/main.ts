@@ -2,6 +2,7 @@
 import { createServer, type Socket } from 'node:net';
 import { ignore } from '../base/errors.ts';
 import { DEFAULT_NAMESPACE, daemonAddress } from '../base/home.ts';
+import { TAKE_OVER } from '../client/protocol.ts';
 import { standForElection } from './election.ts';
 
 const namespace = process.argv[2] ?? DEFAULT_NAMESPACE;
@@ -10,8 +11,8 @@ const early: Socket[] = [];
 const keep = (socket: Socket) => early.push(socket.on('error', ignore));
 const server = createServer(keep);
 
-const elected = await standForElection(server, address);
+const elected = await standForElection(server, address, process.argv[3] === TAKE_OVER);
 if (elected) {
   const { runDaemon } = await import('./lifecycle.ts');
-  runDaemon(server.off('connection', keep), early, { namespace, address, token: elected.token });
+  runDaemon(server.off('connection', keep), early, { namespace, address, ...elected });
 }

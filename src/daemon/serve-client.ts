@@ -10,6 +10,7 @@ import { parseOrFail, wantsJson } from '../pipeline/command-line/run.ts';
 import { type Call, execute, settingsOf } from '../pipeline/execute.ts';
 import { answerOf, failure, type Printed, print, type Reply } from '../pipeline/reply.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
+import { checkHandover, handOver, isHandingOver, servesVersion } from './upgrade.ts';
 
 const LONGEST_MESSAGE = 64 * 2 ** 20;
 const FIRST_MESSAGE_LIMIT_MS = 10_000;
@@ -24,6 +25,7 @@ const GREETING = z.object({
 const STDIN = z.union([z.object({ stdin: z.string() }), z.object({ stdinTooLarge: z.literal(true) })]);
 const VALUES = z.record(z.string(), z.unknown()).default({});
 const REQUEST = z.union([
+  GREETING.extend({ takeOver: z.literal(true) }),
   GREETING.extend({ argv: z.array(z.string()) }),
   GREETING.extend({
     command: z.string(),
@@ -54,7 +56,9 @@ function readRequest(line: string, { token }: Daemon): Request {
   return request;
 }
 
-function callIn(request: Request, runtime: Runtime): Call | Reply {
+type CommandRequest = Exclude<Request, { takeOver: true }>;
+
+function callIn(request: CommandRequest, runtime: Runtime): Call | Reply {
   if ('argv' in request) return parseOrFail(request.argv, request.env, runtime);
   const command = runtime.commands.get(request.command);
   if (command) return { command, input: request.input, options: request.options };
@@ -64,21 +68,20 @@ function callIn(request: Request, runtime: Runtime): Call | Reply {
 /** Undefined if the command is not for this daemon. */
 async function answer(
   daemon: Daemon,
-  request: Request,
+  request: CommandRequest,
   caller: Caller,
   onStart: () => void,
-): Promise<Reply | undefined> {
+): Promise<Reply | 'outdated' | undefined> {
   const call = callIn(request, daemon.runtime);
-  if (!('command' in call)) return request.version === REINS_VERSION ? call : undefined;
+  if (!('command' in call)) return servesVersion(request.version) ? call : undefined;
   if (call.command.scope === 'local') return undefined;
   const resolved = await settingsOf(call, caller);
   const { namespace, remote } = resolved.settings;
   if (remote || namespace !== daemon.namespace) return undefined;
-  if (request.version !== REINS_VERSION && !isExempt(call.command, 'version')) {
-    const message = `The running daemon is Reins ${REINS_VERSION}, and this client is ${request.version}. Nothing was done.`;
-    throw new ReinsError('settings_mismatch', message, {
-      hint: 'Run `reins close --all`; the next command starts the new version.',
-    });
+  if (isHandingOver(daemon.runtime)) return 'outdated';
+  if (!servesVersion(request.version) && !isExempt(call.command, 'version')) {
+    checkHandover(daemon.runtime, request.version);
+    return 'outdated';
   }
   onStart();
   return execute(daemon.runtime, call, caller, resolved);
@@ -111,11 +114,19 @@ export function serveClient(socket: Socket, daemon: Daemon): void {
   async function run(line: string): Promise<void> {
     onLine = ignore;
     socket.setTimeout(0);
-    let reply: Reply | undefined;
+    let reply: Reply | 'outdated' | undefined;
     let json = false;
     let present: (reply: Reply) => Printed = print;
     try {
       const request = readRequest(line, daemon);
+      if ('takeOver' in request) {
+        const sessions = await handOver(daemon.runtime, request.version);
+        const stop = () => daemon.runtime.daemon?.stop();
+        if (socket.destroyed) stop();
+        send({ type: 'sessions', sessions });
+        socket.on('close', stop).end();
+        return;
+      }
       if ('argv' in request) json = wantsJson(request.argv, request.env);
       else present = answerOf;
       const way = 'argv' in request ? 'cli' : request.way;
@@ -134,7 +145,8 @@ export function serveClient(socket: Socket, daemon: Daemon): void {
       reply = failure(toReinsError(error), json);
     }
     clearInterval(heartbeat);
-    send(reply ? { type: 'reply', ...present(reply) } : { type: 'elsewhere' });
+    if (reply === 'outdated') send({ type: 'elsewhere', isOutdated: true });
+    else send(reply ? { type: 'reply', ...present(reply) } : { type: 'elsewhere' });
     socket.end();
   }
 

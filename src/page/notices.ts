@@ -159,6 +159,11 @@ const WORDINGS = {
       return `${what} with ${count(tabs, 'tab')}${hasLogins ? ' and the cookies and storage' : ''}. Earlier refs no longer work.`;
     },
   ),
+  sessionHandedOver: wording<{ version: string; tabs: number; hasLogins: boolean }>(
+    'session',
+    ({ version, tabs, hasLogins }) =>
+      `The session has moved to Reins ${version} with ${count(tabs, 'tab')}${hasLogins ? ' and the cookies and storage' : ''}. Earlier refs no longer work, and any trace, HAR recording, stream or dashboard has ended.`,
+  ),
   storageLost: wording<{ origins: string[] }>(
     'session',
     ({ origins }) => `The storage of ${origins.join(', ')} could not be put back.`,

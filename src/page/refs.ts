@@ -16,6 +16,15 @@ export class RefTable {
   readonly #refs = new Map<string, string>();
   #last = 0;
 
+  /** The number of the latest ref. A session that moves to another daemon goes on from there. */
+  get last(): number {
+    return this.#last;
+  }
+
+  set last(number: number) {
+    this.#last = number;
+  }
+
   refFor({ doc, id, role, name, row, hint, context, testId }: Referent): string {
     const key = keyOf({ doc, id });
     const ref = this.#refs.get(key) ?? `e${++this.#last}`;

@@ -97,7 +97,7 @@ export async function findTab(command: Command, input: Record<string, unknown>, 
   }
   // What was typed into the old page is gone, so an action could submit an empty form.
   if (takeIsUnseen(tab) && effect === 'write' && !navigates && !starts) {
-    throw new ReinsError('crashed', `Tab ${tab.id} was loaded again after a crash. Nothing was done.`, {
+    throw new ReinsError('crashed', `Tab ${tab.id} was loaded again after a crash or an upgrade. Nothing was done.`, {
       hint: 'Look at it with `reins snapshot -i`, then carry on.',
     });
   }

@@ -80,6 +80,10 @@ export class SecretSet {
     return this;
   }
 
+  get values(): string[] {
+    return [...this.#values];
+  }
+
   has(value: string): boolean {
     return this.#values.has(value);
   }

@@ -5,12 +5,15 @@ import { Operation } from '../base/operation.ts';
 import { count } from '../base/text.ts';
 import type { LaunchRequest } from '../hosts/host.ts';
 import { BrowserPool } from './browser-pool.ts';
+import { type Handover, requestOf } from './handover.ts';
 import { mendIfHelperCrashed } from './logins/put-back.ts';
 import { BrowserConnection } from './recovery/browser-connection.ts';
 import { pulseOf } from './recovery/pulse.ts';
 import type { Session } from './session.ts';
 
 export const DEFAULT_IDLE_MS = 3_600_000;
+const PACK_LIMIT_MS = 8000;
+const UNPACK_LIMIT_MS = 120_000;
 
 interface Entry {
   connection: BrowserConnection;
@@ -124,9 +127,24 @@ export class Sessions {
     return names;
   }
 
-  #start(first: Operation, request: LaunchRequest): Entry {
+  /** Closes them all, and gives what another daemon needs to go on with them. */
+  async handOver(): Promise<Handover[]> {
+    using op = new Operation(PACK_LIMIT_MS);
+    const packed = await Promise.all([...this.#entries.values()].map(({ connection }) => connection.pack(op)));
+    await this.closeAll();
+    return packed;
+  }
+
+  /** Commands for the session wait until it is back. */
+  takeOver(handover: Handover): void {
+    using op = new Operation(UNPACK_LIMIT_MS);
+    const request = requestOf(handover);
+    this.#start(op, request, handover).started.catch(logFailure(`taking over the session ${request.settings.session}`));
+  }
+
+  #start(first: Operation, request: LaunchRequest, handover?: Handover): Entry {
     const { session: name, maxSessions, idleTimeout } = request.settings;
-    if (maxSessions && this.#entries.size >= maxSessions) {
+    if (!handover && maxSessions && this.#entries.size >= maxSessions) {
       throw new ReinsError('limit_reached', `The limit of ${count(maxSessions, 'session')} has been reached.`, {
         hint: 'Close one of those in `reins session list`, or raise --max-sessions.',
       });
@@ -141,7 +159,7 @@ export class Sessions {
       commands: new Set([op]),
       startedAt: Date.now(),
       usedAt: Date.now(),
-      started: connection.start(op).finally(() => op[Symbol.dispose]()),
+      started: connection.start(op, handover).finally(() => op[Symbol.dispose]()),
     };
     this.#entries.set(name, entry);
     entry.started.then(

@@ -106,6 +106,10 @@ export class SessionSetup {
     return tab.setup.current;
   }
 
+  get isUntouched(): boolean {
+    return this.#ofNewTabs === NOTHING && [...this.#session.tabs.values()].every((tab) => this.of(tab) === NOTHING);
+  }
+
   get emulatesPosition(): boolean {
     return [this.#ofNewTabs, ...[...this.#ofTabs.values()].map(({ current }) => current)].some(
       ({ emulation }) => emulation.position,

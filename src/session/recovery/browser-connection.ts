@@ -21,6 +21,7 @@ import { makeScratch, type Scratch } from '../../hosts/scratch.ts';
 import { PAGE_SCRIPTS } from '../../page/scripts.ts';
 import { rejoinTabs } from '../attached-tabs.ts';
 import type { BrowserPool, Lease } from '../browser-pool.ts';
+import { type Handover, packSession, unpackSession } from '../handover.ts';
 import { putBack } from '../logins/put-back.ts';
 import { INIT_SCRIPT_LIMIT_MB } from '../network/page-setup.ts';
 import { openSessionProxy, unsharedIfLimited } from '../network/proxy.ts';
@@ -44,6 +45,8 @@ async function readInitScript(path: string): Promise<string> {
 export class BrowserConnection {
   readonly session: Session;
   readonly #pool: BrowserPool;
+  /** As the caller gave it, before plugins and proxies. */
+  readonly #firstRequest: LaunchRequest;
   #request: LaunchRequest;
   #initScripts: string[] = [];
   #proxy: (ProxyRoute & Disposable) | undefined;
@@ -56,6 +59,7 @@ export class BrowserConnection {
 
   constructor(pool: BrowserPool, request: LaunchRequest) {
     this.#pool = pool;
+    this.#firstRequest = request;
     this.#request = request;
     this.session = new Session(request);
     keepCheckpoint(this.session, () => this.isUp);
@@ -65,8 +69,9 @@ export class BrowserConnection {
     return this.#isWhole && this.session.browser.connected;
   }
 
-  async start(op: Operation): Promise<void> {
+  async start(op: Operation, handover?: Handover): Promise<void> {
     const { session } = this;
+    if (handover) this.#forgetStateFile();
     const { settings, env } = this.#request;
     try {
       this.#initScripts = await Promise.all((settings.initScripts ?? []).map(readInitScript));
@@ -76,12 +81,22 @@ export class BrowserConnection {
       this.#request = routed.request;
       this.#initScripts.unshift(...routed.initScripts);
       await this.#connect(op);
-      await (session.isShared ? rejoinTabs(op, session, env) : session.newTab(op));
+      if (handover) await unpackSession(op, session, handover);
+      else await (session.isShared ? rejoinTabs(op, session, env) : session.newTab(op));
       this.#isWhole = true;
     } catch (error) {
       await this.close();
       throw error;
     }
+  }
+
+  pack(op: Operation): Promise<Handover> {
+    return packSession(op, this.session, this.#firstRequest);
+  }
+
+  /** A --state file would bring back what the session has since logged out of. */
+  #forgetStateFile(): void {
+    this.#request = { ...this.#request, settings: { ...this.#request.settings, state: undefined } };
   }
 
   async #applyPlugins(op: Operation): Promise<void> {
@@ -147,8 +162,7 @@ export class BrowserConnection {
     const { logins, isShared } = session;
     logins.awaitsPutBack = true;
     const { wasFrozen } = pulseOf(session.browser);
-    // A --state file would bring back what the session has since logged out of.
-    this.#request = { ...this.#request, settings: { ...this.#request.settings, state: undefined } };
+    this.#forgetStateFile();
     await op.race(Promise.resolve(this.#undoSetUp?.()));
     await op.race(session.context.close());
     await this.#disconnect();

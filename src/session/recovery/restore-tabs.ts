@@ -4,7 +4,7 @@ import { except, ignore } from '../../base/errors.ts';
 import { logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
 import { navigate, waitForLoadState } from '../../page/navigation.ts';
-import { seedTab, sessionStorageOf } from '../logins/tab-storage.ts';
+import { type ItemsByOrigin, seedTab, sessionStorageOf } from '../logins/tab-storage.ts';
 import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';
 
@@ -36,14 +36,19 @@ async function replace(op: Operation, session: Session, dead: Tab, crashes: numb
   const url = dead.destination ?? dead.page.url;
   const tab = await session.openTab(op, dead);
   dead.page.driver.close().catch(ignore);
-  Object.assign(tab.recovery, { crashes, isUnseen: true });
-  for (const [origin, items] of sessionStorageOf(dead)) sessionStorageOf(tab).set(origin, items);
+  tab.recovery.crashes = crashes;
   if (crashes >= MOST_CRASHES) session.notify({ type: 'tabLeftBlank', tabId: tab.id, url });
-  else if (url !== 'about:blank') {
-    tab.destination = url;
-    reload(tab, url).catch(logFailure(`restoring tab ${tab.id}`));
-  }
+  reloadAt(tab, crashes >= MOST_CRASHES ? 'about:blank' : url, sessionStorageOf(dead));
   return tab;
+}
+
+/** Starts to bring a new tab to where its forerunner was. */
+export function reloadAt(tab: Tab, url: string, sessionStorage: ItemsByOrigin): void {
+  tab.recovery.isUnseen = true;
+  for (const [origin, items] of sessionStorage) sessionStorageOf(tab).set(origin, items);
+  if (url === 'about:blank') return;
+  tab.destination = url;
+  reload(tab, url).catch(logFailure(`restoring tab ${tab.id}`));
 }
 
 /** After a renderer has died. Undefined for a person's tab, which is theirs to reload. */
