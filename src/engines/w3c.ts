@@ -29,6 +29,11 @@ export const NAMED_KEYS = new Map([
   ...consecutive(0xe031, [...numbered('F', 1, 12), 'MetaLeft']),
 ]);
 
+/** Firefox knows no subnets in a context's own list, so the usual address is named too. */
+const LOOPBACK = ['localhost', '.localhost', '127.0.0.1', '127.0.0.0/8', '[::1]'];
+/** This entry of a bypass list sends even loopback addresses through the proxy. */
+const PROXY_LOOPBACK = '<-loopback>';
+
 /** Undefined for a proxy that is itself reached over https, which the protocols cannot express. */
 export function manualProxy({ server, bypass = '' }: ProxyRoute) {
   const { protocol, hostname, port } = new URL(server);
@@ -38,5 +43,9 @@ export function manualProxy({ server, bypass = '' }: ProxyRoute) {
     protocol === 'http:'
       ? { httpProxy: address, sslProxy: address }
       : { socksProxy: address, socksVersion: protocol === 'socks4:' ? 4 : 5 };
-  return { proxyType: 'manual' as const, ...route, noProxy: bypass.split(/[,;\s]+/).filter(Boolean) };
+  const hosts = bypass.split(/[,;\s]+/).filter(Boolean);
+  const noProxy = hosts.includes(PROXY_LOOPBACK)
+    ? hosts.filter((host) => host !== PROXY_LOOPBACK)
+    : [...hosts, ...LOOPBACK];
+  return { proxyType: 'manual' as const, ...route, noProxy };
 }

@@ -93,6 +93,9 @@ export const detailOf: (event: Event) => unknown = getterOf(CustomEvent.prototyp
 /** A call's arguments. They have no prototype, and so no methods and no iterator. */
 export type Arguments = { [index: number]: unknown };
 
+/** The browser's function behind each proxy. */
+const natives = safeWeakMap<object>();
+
 /** Runs after the browser's function has returned. What it gives, if anything, takes the place of the result. */
 type After = (result: unknown) => unknown;
 
@@ -105,7 +108,9 @@ export function intercept(
   name: string,
   before: (args: Arguments, self: unknown) => After | undefined,
 ): void {
-  const descriptor = descriptorOf(owner, name);
+  // `Function.prototype` is itself a function.
+  const found = owner && getOwnPropertyDescriptor(owner, name);
+  const descriptor = found && bare(found);
   if (!owner || typeof descriptor?.value !== 'function') return;
   const handler: ProxyHandler<() => unknown> = {
     apply(native, self, args) {
@@ -115,8 +120,19 @@ export function intercept(
     },
   };
   // A proxy keeps the function's name and length, and still prints as native code.
-  descriptor.value = new NativeProxy(descriptor.value, bare(handler));
+  const proxy = new NativeProxy(descriptor.value, bare(handler));
+  natives.set(proxy, descriptor.value);
+  descriptor.value = proxy;
   defineProperty(owner, name, descriptor);
+}
+
+/** A proxy prints without its function's name, which is how a page would tell it from the browser's own. */
+export function printAsNative(): void {
+  const print = Function.prototype.toString;
+  intercept(Function.prototype, 'toString', (_args, self) => {
+    const native = natives.get(self as object);
+    return native && (() => apply(print, native, []));
+  });
 }
 
 /** Tells `note` of each call that has returned. */

@@ -17,7 +17,7 @@
 //
 // The page must behave as it would without the hook; builtins.ts has the rules for that. A page that looks can still
 // see the hook's frames in a stack, gaps between timer ids, and that a followed promise settles one step later.
-import { afterCall, attempt, detailOf, getterOf, listen, send } from './builtins.ts';
+import { afterCall, attempt, detailOf, getterOf, listen, printAsNative, send } from './builtins.ts';
 import { causeNow, followInput, listTasks, reset } from './hook/causes.ts';
 import { followInternals, internalsAttached } from './hook/internals.ts';
 import { followMessages } from './hook/messages.ts';
@@ -45,6 +45,7 @@ const ANSWERS: Record<HookQuestion, () => unknown> = {
 };
 
 export function install(channel: string): void {
+  attempt(printAsNative);
   // An engine may lack what one part needs, and the others are still of use.
   for (const part of [followInput, followTimers, followPromises, followXhr, followMessages, countClosedRoots])
     attempt(part);

@@ -168,3 +168,11 @@ test('vitals agree with the web-vitals library', async ({ reins, site }) => {
   expect(cls.score).toBeCloseTo(seen.CLS, 3);
   expect(await reins.ok('vitals')).toMatch(/LCP .* h1#hero\n +CLS .* (body|h1#hero)/);
 });
+
+test("a frame that may run no scripts logs its own blocked script, and none of Reins's", async ({ reins }) => {
+  await reins.open('<iframe sandbox srcdoc="<label><input type=checkbox> Receipt</label>"></iframe>');
+  await reins.ok('check', await reins.ref('Receipt'));
+  expect(await reins.ok('console')).not.toContain('Blocked script');
+  await reins.open('<iframe sandbox="allow-same-origin" srcdoc="<script>1</script>"></iframe>');
+  expect((await reins.ok('console')).match(/Blocked script/g)).toHaveLength(1);
+});

@@ -13,6 +13,7 @@ import { preferencesFor, writeProfile } from '../../src/hosts/firefox/profile.ts
 import { firefoxEnv, WITH_FIREFOX } from '../support/firefox.js';
 import { familyOf, signal } from '../support/processes.js';
 import { test } from '../support/reins.js';
+import { later } from '../support/site.js';
 
 const PATIENT = { REINS_TIMEOUT: '90000' };
 
@@ -93,6 +94,14 @@ describe('Firefox', WITH_FIREFOX, () => {
     Object.assign(alone.env, firefox.env, PATIENT);
     try {
       await alone.ok('--proxy', `127.0.0.1:${proxy.address().port}`, 'open', 'http://shop.test/cart');
+      // Loopback goes around the proxy, and neither kind of prompt traps the tab.
+      const challenge = { 'www-authenticate': 'Basic realm="staff"', 'content-type': 'text/html' };
+      const page = `<button id=printer onclick="print()">Print</button><button id=next onclick="window.hit = true">Next</button>`;
+      await alone.ok('tab', 'new');
+      expect((await alone.json('open', site.route('/staff', later(0, page, 401, challenge)))).status).toBe(401);
+      for (const id of ['#printer', '#next']) await alone.ok('click', id);
+      expect(await alone.js('window.hit')).toBe(true);
+      await alone.ok('tab', 'close');
       expect(await alone.ok('get', 'title')).toContain('http://shop.test/cart');
 
       let unfinished;

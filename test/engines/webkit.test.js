@@ -31,6 +31,16 @@ describe('WebKitGTK', WITH_WEBKIT, () => {
     expect(await reins.ok('open', 'http://elsewhere.test/')).toContain('Refused by the proxy');
   });
 
+  test('reaches loopback without the proxy, and names a prompt for a password that it cannot see', async ({
+    reins,
+    site,
+  }) => {
+    Object.assign(reins.env, webkit.env, { REINS_PROXY_BYPASS: undefined });
+    expect(await reins.open('<title>Direct</title>')).toContain('Direct');
+    const staff = site.route('/staff', later(0, '', 401, { 'www-authenticate': 'Basic realm="staff"' }));
+    expect(await reins.fails('open', staff, '--timeout', '3s')).toContain('HTTP authentication');
+  });
+
   test('starts again where the driver never answers', async ({ reins }) => {
     Object.assign(reins.env, webkit.env);
     const mute = reins.file(

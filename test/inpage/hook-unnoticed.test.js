@@ -25,7 +25,7 @@ const WRAPPED = `[[window, 'setTimeout setInterval clearTimeout clearInterval re
 const SCRIPTS = {
   'names, lengths and descriptors': `for (const [owner, name] of ${WRAPPED}) {
       const { value, ...flags } = Object.getOwnPropertyDescriptor(owner, name);
-      note([value.name, value.length, Reflect.ownKeys(value), JSON.stringify(flags), /native code/.test(value)]);
+      note([value.name, value.length, Reflect.ownKeys(value), JSON.stringify(flags), String(value), String(value.toString)]);
     }
     note(Reflect.ownKeys(window).map(String).filter((name) => !name.startsWith('__playwright')).sort())`,
   'a wrong this, and missing arguments': `for (const [owner, name] of ${WRAPPED})

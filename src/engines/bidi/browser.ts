@@ -10,15 +10,12 @@ import { BidiContext, PROFILE } from './context.ts';
 
 /** A new tab or frame may send events before it is announced, so this many are kept for it. */
 const EARLY_EVENTS_KEPT = 200;
-const LOOPBACK = ['localhost', '.localhost', '127.0.0.0/8', '[::1]'];
-/** This entry of a bypass list sends even loopback addresses through the proxy. */
-const PROXY_LOOPBACK = '<-loopback>';
 
 export interface SessionOptions {
   /** The socket belongs to a session that someone else made, such as a grid. */
   hasSession?: boolean;
-  /** No file chooser is ever shown, so a command can answer in its place. */
-  hidesFileChoosers?: boolean;
+  /** Nobody could answer a file chooser or a prompt for a password, so none is shown and Reins answers. */
+  isHeadless?: boolean;
   /** `proxy` and `ignoreHttpsErrors` apply to the profile's own context. */
   proxy?: ProxyRoute;
   ignoreHttpsErrors?: boolean;
@@ -30,10 +27,7 @@ function proxyOf(route: ProxyRoute): Plain<Session.ProxyConfiguration> {
     const hint = 'Give an http or socks5 proxy, or use --engine chrome.';
     throw new ReinsError('unsupported', 'Firefox cannot be given a proxy that is itself reached over https.', { hint });
   }
-  const hosts = proxy.noProxy.includes(PROXY_LOOPBACK)
-    ? proxy.noProxy.filter((host) => host !== PROXY_LOOPBACK)
-    : [...proxy.noProxy, ...LOOPBACK];
-  return { ...proxy, noProxy: hosts.map((host) => host.replace(/^\*\./, '.')) };
+  return { ...proxy, noProxy: proxy.noProxy.map((host) => host.replace(/^\*\./, '.')) };
 }
 
 function frameOf({ params }: BidiEvent): string | undefined {
@@ -72,13 +66,13 @@ export class BidiBrowser implements BrowserDriver {
 
   /** Resolves once the browser answers. */
   async start(options: SessionOptions = {}): Promise<void> {
-    const { hasSession, hidesFileChoosers, proxy, ignoreHttpsErrors } = options;
+    const { hasSession, isHeadless, proxy, ignoreHttpsErrors } = options;
     this.options = options;
     const alwaysMatch = {
       unhandledPromptBehavior: {
         default: 'ignore',
         beforeUnload: 'ignore',
-        file: hidesFileChoosers ? 'dismiss' : 'ignore',
+        file: isHeadless ? 'dismiss' : 'ignore',
       },
       acceptInsecureCerts: ignoreHttpsErrors,
       proxy: proxy && proxyOf(proxy),

@@ -93,6 +93,12 @@ function interception({ id, send, incoming, onDetach: onLeave }: PageParts): Pag
   return intercept;
 }
 
+/** Sends each challenge for a password to `interception`, which cancels it unless it has one. The page is then the 401. */
+export async function declineLoginPrompts({ id, send, onDetach: onLeave }: PageParts): Promise<void> {
+  const added = await send('network.addIntercept', { phases: ['authRequired'], contexts: [id] });
+  onLeave(() => send('network.removeIntercept', added));
+}
+
 /** Runs a function's body at the start of each of the tab's documents, until disposed of. */
 export async function preload(
   { id, send, onDetach: onLeave }: PageParts,

@@ -24,7 +24,7 @@ import { Frames } from './frames.ts';
 import { BidiInput } from './input.ts';
 import { followNavigation } from './navigation.ts';
 import { followNetwork } from './network.ts';
-import { setupOfPage } from './page-setup.ts';
+import { declineLoginPrompts, setupOfPage } from './page-setup.ts';
 import { callInSandbox, Sandboxes, translateDocumentLoss } from './sandbox.ts';
 import { webStorage } from './storage.ts';
 import { plainOf } from './values.ts';
@@ -94,12 +94,16 @@ export class BidiPage implements PageDriver {
       discovery: discovery(this.#sandboxes),
       pdf: pdf(parts),
       webStorage: webStorage(parts),
-      ...(browser.options.hidesFileChoosers && { fileChooser: fileChooser(parts) }),
+      ...(browser.options.isHeadless && { fileChooser: fileChooser(parts) }),
     };
     followNetwork(parts);
     ({ state: this.navigation, assumedCommits: this.#assumedCommits } = followNavigation(parts));
     this.#relayEvents();
-    this.ready = Promise.all([context.isShared && this.#setUpThisTab(), options.preparePage(this)]);
+    this.ready = Promise.all([
+      context.isShared && this.#setUpThisTab(),
+      browser.options.isHeadless && declineLoginPrompts(parts),
+      options.preparePage(this),
+    ]);
     // Nobody awaits a popup's set-up, so its failure would otherwise go unnoticed.
     this.ready.catch(logUnlessGone('setting up a page'));
     this.#listen(tab);

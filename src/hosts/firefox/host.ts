@@ -163,7 +163,7 @@ async function launchedHost(request: LaunchRequest, proxy: ProxyRoute | undefine
     keptFolder,
     extensions,
     needsDisplay: headed && !hasDisplay && !settings.noXvfb,
-    session: { hidesFileChoosers: !headed, ignoreHttpsErrors, proxy: keptFolder ? proxy : undefined },
+    session: { isHeadless: !headed, ignoreHttpsErrors, proxy: keptFolder ? proxy : undefined },
   };
   const browserSettings = SETTING_ENTRIES.flatMap(([key, { fixed }]) => (fixed === 'browser' ? [settings[key]] : []));
   return {

@@ -44,6 +44,8 @@ export function preferencesFor({ headed, hideScrollbars, allowFileAccess, colorS
     'security.fileuri.strict_origin_policy': !allowFileAccess,
     'layout.css.prefers-color-scheme.content-override': colorScheme ? COLOR_SCHEMES[colorScheme] : 2,
     'ui.useOverlayScrollbars': Number(!headed && hideScrollbars),
+    // With no window, nobody could close the print dialog, which blocks its tab.
+    'print.enabled': headed,
     'media.volume_scale': headed ? '1.0' : '0.0',
     // Without a mouse, pages that ask `(hover: hover)` would act as on a touch screen.
     'ui.primaryPointerCapabilities': FINE_POINTER_THAT_HOVERS,

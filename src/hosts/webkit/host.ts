@@ -61,7 +61,7 @@ function findDriver(
 function proxyCapability(route: ProxyRoute): object {
   const proxy = manualProxy(route);
   if (!proxy) throw new ReinsError('unsupported', 'WebKitGTK cannot honour an https:// --proxy. Nothing was started.');
-  return { ...proxy, noProxy: route.bypass ? proxy.noProxy : undefined };
+  return { ...proxy, noProxy: proxy.noProxy.length ? proxy.noProxy : undefined };
 }
 
 function gtkCapabilities({ userAgent, args = [] }: Settings, proxy: ProxyRoute | undefined): object {

@@ -84,6 +84,8 @@ export function followConsole(targets: PageTargets): Messages {
     session.on('Log.entryAdded', ({ entry: { source, level, text, url, lineNumber, stackTrace } }) => {
       // A worker's messages come from its own session.
       if (source === 'worker' || level === 'verbose') return;
+      // In a frame that may run no scripts, the browser also complains of Reins's own, which alone have no address.
+      if (!url && text.startsWith('Blocked script execution')) return;
       const position = source === 'network' || !stackTrace ? {} : positionOf(stackTrace);
       const line = lineNumber === undefined ? undefined : lineNumber + 1;
       events.emit('message', { type: level, text, args: [], source: 'browser', url, line, ...position });
