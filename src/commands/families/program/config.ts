@@ -23,6 +23,8 @@ export const configShow = command({
   examples: ['config show', 'config show --all'],
   flags: { all: arg.flag('The defaults too') },
   ...LOCAL,
+  // The timeout is among the settings that it shows, and may be one that nothing could meet.
+  deadlineMs: () => 30_000,
   async run({ all }, { settings, sources, caller }) {
     const shown = SETTING_ENTRIES.filter(([key]) => all || sources[key]).map(
       ([key, { value }]): [string, { value: unknown; source: string }] => [
