@@ -1,6 +1,17 @@
 // For an engine whose protocol tells of neither listeners nor requests for new tabs. `install` runs in the page's own
 // world before its scripts, under the rules in builtins.ts, and `collect` in the agent's.
-import { afterCall, apply, bare, getterOf, listen, type SafeMap, safeMap, safeWeakMap, send } from './builtins.ts';
+import {
+  afterCall,
+  apply,
+  bare,
+  getterOf,
+  listen,
+  printAsNative,
+  type SafeMap,
+  safeMap,
+  safeWeakMap,
+  send,
+} from './builtins.ts';
 
 const PRESS_EVENTS = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup'] as const;
 
@@ -101,6 +112,7 @@ function followNewTabs(onAsked: () => void): void {
 }
 
 export function install(channel: string, tell: (news: 'popup') => void): void {
+  printAsNative();
   announcePressables(channel);
   followNewTabs(() => tell('popup'));
 }

@@ -54,6 +54,11 @@ export async function freeForLeaving(tab: Tab): Promise<void> {
 /** After a command has failed. Stops a script if that is due, and gives the error to report. */
 export async function explainBusyPage(error: unknown, session: Session, tab: Tab, runsScripts: boolean) {
   const { navigation, capabilities } = tab.page.driver;
+  // A browser that lets no request be seen shows its prompt for a password where nobody looks, and tells nothing of it.
+  if (hasCode(error, 'timeout') && navigation.pendingUrl && !capabilities.interception)
+    return new ReinsError('timeout', error.message, {
+      hint: 'Allow more time with --timeout. If the site asks for HTTP authentication, which this browser does not report, put the login in the address: https://USER:PASSWORD@HOST.',
+    });
   const isOwn = runsScripts && capabilities.interrupt?.isEvaluating();
   if (!hasCode(error, 'timeout', 'cancelled') || (error.code === 'cancelled' && !isOwn)) return error;
   if (!(await isBusy(tab)) || pulseOf(session.browser).isSilent) return error;

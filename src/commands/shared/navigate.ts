@@ -1,5 +1,5 @@
 import { arg } from '../../base/argument.ts';
-import { except, hasCode, ReinsError } from '../../base/errors.ts';
+import { except, ReinsError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { navigate, waitForLoadState, waitForNetworkIdle } from '../../page/navigation.ts';
 import { kindOf } from '../../page/notices.ts';
@@ -13,16 +13,6 @@ export const WAIT_UNTIL = arg
 
 type WaitUntil = 'commit' | 'domcontentloaded' | 'load' | 'networkidle';
 
-/** A browser that lets no request be seen shows its prompt for a password where nobody looks, and tells nothing of it. */
-const explainSilentPrompt =
-  ({ page }: TabContext) =>
-  (error: unknown) => {
-    if (!hasCode(error, 'timeout') || page.driver.capabilities.interception) throw error;
-    throw new ReinsError('timeout', error.message, {
-      hint: 'Allow more time with --timeout. If the site asks for HTTP authentication, which this browser does not report, put the login in the address: https://USER:PASSWORD@HOST.',
-    });
-  };
-
 /** Runs the navigation that `start` begins, and says where it led. */
 export async function navigateWith(
   context: TabContext,
@@ -33,7 +23,7 @@ export async function navigateWith(
   const { op, page } = context;
   await freeForLeaving(context.tab);
   const load = async () => {
-    await start().catch(explainSilentPrompt(context));
+    await start();
     await (waitUntil === 'networkidle'
       ? waitForNetworkIdle(op, page)
       : waitForLoadState(op, page, waitUntil ?? 'commit'));

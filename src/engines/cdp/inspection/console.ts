@@ -77,15 +77,27 @@ function relayConsoleCalls(
   });
 }
 
+/**
+ * Tells whether a document of that address is loading. In a frame that may run no scripts, the browser complains of
+ * Reins's listeners as it does of the page's scripts, but of the page's only as it parses them, and with their address.
+ */
+function followLoading(session: CdpSession): (url: string | undefined) => boolean {
+  const loading = new Map<string, string>();
+  session.on('Page.frameNavigated', ({ frame }) => loading.set(frame.id, frame.url + (frame.urlFragment ?? '')));
+  session.on('Page.lifecycleEvent', ({ frameId, name }) => name === 'DOMContentLoaded' && loading.delete(frameId));
+  session.on('Page.frameDetached', ({ frameId }) => loading.delete(frameId));
+  return (url) => [...loading.values()].some((each) => each === url);
+}
+
 export function followConsole(targets: PageTargets): Messages {
   const events: Messages = new Emitter();
   void targets.setUpEach((session, kind) => {
     relayConsoleCalls(session, events, kind === 'worker' ? 'worker' : 'page');
+    const isLoading = followLoading(session);
     session.on('Log.entryAdded', ({ entry: { source, level, text, url, lineNumber, stackTrace } }) => {
       // A worker's messages come from its own session.
       if (source === 'worker' || level === 'verbose') return;
-      // In a frame that may run no scripts, the browser also complains of Reins's own, which alone have no address.
-      if (!url && text.startsWith('Blocked script execution')) return;
+      if (text.startsWith('Blocked script execution') && !isLoading(url)) return;
       const position = source === 'network' || !stackTrace ? {} : positionOf(stackTrace);
       const line = lineNumber === undefined ? undefined : lineNumber + 1;
       events.emit('message', { type: level, text, args: [], source: 'browser', url, line, ...position });
