@@ -3,7 +3,7 @@ import jpeg from 'jpeg-js';
 import { PNG } from 'pngjs';
 import { expect } from 'vitest';
 import { connect } from '../../dist/lib/index.js';
-import { confine } from '../../src/pipeline/checks/tool-settings.ts';
+import { checkToolSettings } from '../../src/pipeline/checks/tool-settings.ts';
 import { overStdio, startHttpServer } from '../support/mcp.js';
 import { elementsIn, test } from '../support/reins.js';
 import { serveShop } from '../support/shop.js';
@@ -160,11 +160,11 @@ test('a call may attach only to loopback', () => {
     { command: { words: 'connect' }, input: { endpoint }, options: {} },
   ];
   for (const call of ['9222', 'ws://127.0.0.1:9222/x', 'localhost:9222', 'http://[::1]:9222'].flatMap(callsTo))
-    expect(confine(call, limits)).toBe(call);
+    expect(checkToolSettings(call, limits)).toEqual(call);
   for (const call of ['ws://browser.invalid', 'localhost.invalid:9222', 'ws://localhost@browser.invalid'].flatMap(
     callsTo,
   ))
-    expect(() => confine(call, limits)).toThrow('only to a browser on this machine');
+    expect(() => checkToolSettings(call, limits)).toThrow('only to a browser on this machine');
 });
 
 test('a long call sends progress, and cancelling it frees the tab', async ({ reins }) => {
