@@ -1,5 +1,5 @@
 // The readable part of an HTML page, as Markdown. One walk surveys the page, and a second writes plainer HTML for the converter.
-import { htmlToMarkdown } from '@mdream/js';
+import { streamHtmlToMarkdown } from '@mdream/js';
 import { CodeBlock } from './html/code-block.ts';
 import { survey } from './html/survey.ts';
 import { type Markup, walk } from './html/walk.ts';
@@ -42,7 +42,7 @@ function imageTags({ attributes }: Markup, base: string): Tags {
     : [escaped(alt ?? ''), ''];
 }
 
-function plainer(html: string, base: string, { main, dropped, layoutTables }: ReturnType<typeof survey>): string {
+function plainer(html: string, base: string, { main, dropped, layoutTables }: ReturnType<typeof survey>): string[] {
   const chunks: string[] = [];
   const pieces: string[] = [];
   const write = (text: string) => pieces.push(text) < PIECES_KEPT || chunks.push(pieces.splice(0).join(''));
@@ -95,12 +95,18 @@ function plainer(html: string, base: string, { main, dropped, layoutTables }: Re
       }
     },
   });
-  return [...chunks, ...pieces].join('');
+  return [...chunks, pieces.join('')];
 }
 
-export function markdownOf(html: string, url: string): string {
+export async function markdownOf(html: string, url: string): Promise<string> {
   const page = html.replace(/^[^<]*(<\?xml[^>]*>\s*)?<!doctype[^>]*>/i, '');
   const facts = survey(page);
-  const markdown = htmlToMarkdown(plainer(page, URL.parse(facts.base ?? '', url)?.href ?? url, facts)).trim();
+  const chunks = plainer(page, URL.parse(facts.base ?? '', url)?.href ?? url, facts);
+  const source = new ReadableStream<string>({
+    pull: (controller) => (chunks.length ? controller.enqueue(chunks.shift()) : controller.close()),
+  });
+  const converted: string[] = [];
+  for await (const piece of streamHtmlToMarkdown(source)) converted.push(piece);
+  const markdown = converted.join('').trim();
   return markdown && facts.title && !facts.hasH1 ? `# ${facts.title}\n\n${markdown}` : markdown;
 }
