@@ -33,7 +33,7 @@ module.exports = {
     {
       name: 'heavy-work-is-reached-through-its-worker',
       from: { pathNot: '^src/worker/' },
-      to: { path: '^src/worker/(html|image-diff|line-diff|stitch)', dependencyTypesNot: ['type-only'] },
+      to: { path: '^src/worker/(html|image-diff|line-diff|matches|stitch)', dependencyTypesNot: ['type-only'] },
     },
     { name: 'inpage-stands-alone', from: { path: '^src/inpage/' }, to: { pathNot: '^src/inpage/' } },
     {

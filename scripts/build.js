@@ -48,7 +48,7 @@ const asText = (name, entryOf, options) => ({
 const inpageScripts = asText('inpage', (name) => `src/inpage/${name}.ts`, { format: 'iife', globalName: 'exports' });
 const dashboardPage = asText('dashboard', (file) => `src/dashboard/page/${file}`);
 
-/** These run before the core has loaded, or on a thread without it. */
+/** These run before the core has loaded, or in a worker without it. */
 const WITHOUT_CORE = /(daemon.main|start-daemon|kept-code|worker.main)\.ts$/;
 
 /**

@@ -103,7 +103,7 @@ export async function markdownOf(html: string, url: string): Promise<string> {
   const facts = survey(page);
   const chunks = plainer(page, URL.parse(facts.base ?? '', url)?.href ?? url, facts);
   const source = new ReadableStream<string>({
-    pull: (controller) => (chunks.length ? controller.enqueue(chunks.shift()) : controller.close()),
+    pull: (controller) => (chunks.length ? controller.enqueue(chunks.shift() ?? '') : controller.close()),
   });
   const converted: string[] = [];
   for await (const piece of streamHtmlToMarkdown(source)) converted.push(piece);

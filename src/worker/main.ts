@@ -1,5 +1,4 @@
-// The entry of a thread that does one job and ends. Each job loads only its own libraries.
-import { parentPort, workerData } from 'node:worker_threads';
+// The entry of a process that does one job. Each job loads only its own libraries.
 import { type ErrorCode, toReinsError } from '../base/errors.ts';
 
 const JOBS = {
@@ -8,17 +7,14 @@ const JOBS = {
   diffLines: async () => (await import('./line-diff.ts')).diffLines,
   comparePictures: async () => (await import('./image-diff.ts')).comparePictures,
   stitch: async () => (await import('./stitch.ts')).stitch,
-  firstMatches: async () => (pattern: RegExp, texts: string[]) =>
-    texts.map((text) => {
-      const found = pattern.exec(text);
-      return found && { index: found.index, length: found[0].length };
-    }),
+  firstMatches: async () => (await import('./matches.ts')).firstMatches,
 };
 
 export type Jobs = { [Name in keyof typeof JOBS]: Awaited<ReturnType<(typeof JOBS)[Name]>> };
+export type Task = { job: keyof Jobs; args: unknown[] };
 export type Outcome = { value: unknown } | { code: ErrorCode; message: string; hint: string | undefined };
 
-async function work({ job, args }: { job: keyof Jobs; args: unknown[] }): Promise<Outcome> {
+async function work({ job, args }: Task): Promise<Outcome> {
   try {
     return { value: await Reflect.apply(await JOBS[job](), undefined, args) };
   } catch (error) {
@@ -27,4 +23,5 @@ async function work({ job, args }: { job: keyof Jobs; args: unknown[] }): Promis
   }
 }
 
-parentPort?.postMessage(await work(workerData));
+// The listener keeps this process until it is ended, or until its parent has gone.
+process.on('message', async (task: Task) => process.send?.(await work(task)));

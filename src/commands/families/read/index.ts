@@ -29,7 +29,7 @@ async function find(context: BaseContext, given: string | undefined, wanted: Wan
   return { ...found, url: Object.assign(new URL(url), { username: '', password: '' }).href };
 }
 
-function convert(op: Operation, html: string, url: string): Promise<string> {
+async function convert(op: Operation, html: string, url: string): Promise<string> {
   op.waitingFor = 'the page to be turned into text';
   return inWorker(op, 'markdownOf', html, url).catch((error: unknown) => {
     if (!hasCode(error, 'failed', 'internal')) throw error;

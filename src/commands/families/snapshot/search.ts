@@ -1,55 +1,72 @@
-import { runInNewContext } from 'node:vm';
 import { arg } from '../../../base/argument.ts';
 import { messageOf, ReinsError } from '../../../base/errors.ts';
+import type { Operation } from '../../../base/operation.ts';
 import { count, escapeRegExp, quote } from '../../../base/text.ts';
 import { capture, type Entry } from '../../../page/snapshot/capture.ts';
 import { formatEntries, hasRef } from '../../../page/snapshot/format.ts';
 import { keep, parentsOf } from '../../../page/snapshot/outline.ts';
 import { resolve } from '../../../page/targets.ts';
 import { command, READS_TAB } from '../../../pipeline/command.ts';
+import { inWorker } from '../../../worker/run.ts';
 
 const AROUND = 80;
 const CONTROLS_BESIDE = 6;
-const MATCHING_LIMIT_MS = 2000;
 
 const textOf = ({ name, value, hint }: Entry) => [name, value, hint?.text].filter(Boolean).join(' ');
 
-function patternFor(text: string, isRegex: boolean): RegExp {
+class Pattern {
+  readonly #expression: RegExp;
+  /** Set for a user's own expression, which may backtrack without end and so is run only in a worker. */
+  readonly #matches: Map<string, { index: number; length: number } | null | undefined> | undefined;
+
+  constructor(expression: RegExp, isUsers: boolean) {
+    this.#expression = expression;
+    this.#matches = isUsers ? new Map() : undefined;
+  }
+
+  /** Must be given every text that it will be asked about. */
+  async prepare(op: Operation, texts: string[]): Promise<void> {
+    if (!this.#matches) return;
+    const found = await inWorker(op, 'firstMatches', this.#expression, texts);
+    for (const [at, text] of texts.entries()) this.#matches.set(text, found[at]);
+  }
+
+  find(text: string) {
+    if (this.#matches) return this.#matches.get(text);
+    const found = this.#expression.exec(text);
+    return found && { index: found.index, length: found[0].length };
+  }
+
+  test(text: string): boolean {
+    return Boolean(this.find(text));
+  }
+}
+
+function patternFor(text: string, isRegex: boolean): Pattern {
   try {
-    return new RegExp(isRegex ? text : escapeRegExp(text.trim()).replace(/\s+/g, '\\s*'), 'i');
+    return new Pattern(new RegExp(isRegex ? text : escapeRegExp(text.trim()).replace(/\s+/g, '\\s*'), 'i'), isRegex);
   } catch (error) {
     throw new ReinsError('usage', messageOf(error));
   }
 }
 
 /** The indexes of the lines in which a match starts. A phrase may run on through a link into the next lines. */
-function matchingLines(texts: string[], pattern: RegExp, mayRunOn: boolean): number[] {
-  const find = () =>
-    texts.flatMap((text, index) => {
-      if (!text) return [];
-      const start = pattern.test(text)
-        ? 0
-        : mayRunOn
-          ? texts
-              .slice(index, index + 3)
-              .map((each, at) => (at ? each.slice(0, 200) : each))
-              .join(' ')
-              .search(pattern)
-          : -1;
-      return start >= 0 && start < text.length ? index : [];
-    });
-  try {
-    // A pattern that backtracks without end would otherwise stop the daemon for every session.
-    return runInNewContext('find()', { find }, { timeout: MATCHING_LIMIT_MS }) as number[];
-  } catch {
-    throw new ReinsError('usage', 'That pattern takes too long to match.', { hint: 'Simplify its repetitions.' });
-  }
+async function matchingLines(op: Operation, entries: Entry[], pattern: Pattern, mayRunOn: boolean): Promise<number[]> {
+  const texts = entries.map(textOf);
+  await pattern.prepare(op, [...new Set([...texts, ...entries.flatMap(({ value }) => value ?? [])])]);
+  return texts.flatMap((text, index) => {
+    if (!text) return [];
+    if (pattern.test(text)) return index;
+    const following = texts.slice(index + 1, index + 3).map((each) => each.slice(0, 200));
+    const found = mayRunOn && pattern.find([text, ...following].join(' '));
+    return found && found.index < text.length ? index : [];
+  });
 }
 
-function excerpt(value: string, pattern: RegExp): string {
+function excerpt(value: string, pattern: Pattern): string {
   if (value.length <= 3 * AROUND) return value;
-  const { index = value.length, 0: match = '' } = pattern.exec(value) ?? {};
-  const [start, end] = [Math.max(0, index - AROUND), index + Math.min(match.length, 2 * AROUND) + AROUND];
+  const { index = value.length, length = 0 } = pattern.find(value) ?? {};
+  const [start, end] = [Math.max(0, index - AROUND), index + Math.min(length, 2 * AROUND) + AROUND];
   return `${start ? '…' : ''}${value.slice(start, end)}${end < value.length ? '…' : ''}`;
 }
 
@@ -71,7 +88,7 @@ export const search = command({
     const pattern = patternFor(text, regex);
     const root = selector === undefined ? page.scope : await resolve(context, selector, 'read');
     const { entries } = await capture(op, page, { root });
-    const all = matchingLines(entries.map(textOf), pattern, !regex);
+    const all = await matchingLines(op, entries, pattern, !regex);
     const usable = all.filter((index) => !entries[index]?.covered);
     const found = usable.slice(0, limit);
 
