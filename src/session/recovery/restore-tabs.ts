@@ -1,6 +1,6 @@
 // Gives a tab whose page has died a new page at the same address. It keeps its id, label and owner.
 
-import { except, ignore } from '../../base/errors.ts';
+import { except, hasCode, ignore } from '../../base/errors.ts';
 import { logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
 import { navigate, waitForLoadState } from '../../page/navigation.ts';
@@ -19,7 +19,11 @@ async function reload(tab: Tab, url: string): Promise<void> {
   using _turn = await tab.takeTurn(op);
   try {
     await seedTab(tab, sessionStorageOf(tab));
-    await navigate(op, page, url);
+    // The network's helper may be restarting too, which fails the request that is under way.
+    await navigate(op, page, url).catch((error: unknown) => {
+      if (!hasCode(error, 'navigation_failed')) throw error;
+      return navigate(op, page, url);
+    });
     await waitForLoadState(op, page, 'domcontentloaded');
     page.takeNotices();
   } catch (error) {
@@ -31,10 +35,21 @@ async function reload(tab: Tab, url: string): Promise<void> {
   tab.recovery.crashes = 0;
 }
 
+function inherit(tab: Tab, url: string, sessionStorage: ItemsByOrigin): void {
+  tab.recovery.isUnseen = true;
+  for (const [origin, items] of sessionStorage) sessionStorageOf(tab).set(origin, items);
+  if (url !== 'about:blank') tab.destination = url;
+}
+
 async function replace(op: Operation, session: Session, dead: Tab, crashes: number): Promise<Tab | undefined> {
   if (dead.belongsToPerson) return session.closeTab(op, dead).then(ignore);
   const url = dead.destination ?? dead.page.url;
-  const tab = await session.openTab(op, dead);
+  const tab = await session.openTab(op, dead).catch((error: unknown) => {
+    // A page that died as it was set up has already taken the tab's place, so the next try starts from that one.
+    const stillborn = session.tabs.get(dead.id);
+    if (stillborn) inherit(stillborn, url, sessionStorageOf(dead));
+    throw error;
+  });
   dead.page.driver.close().catch(ignore);
   tab.recovery.crashes = crashes;
   if (crashes >= MOST_CRASHES) session.notify({ type: 'tabLeftBlank', tabId: tab.id, url });
@@ -44,11 +59,8 @@ async function replace(op: Operation, session: Session, dead: Tab, crashes: numb
 
 /** Starts to bring a new tab to where its forerunner was. */
 export function reloadAt(tab: Tab, url: string, sessionStorage: ItemsByOrigin): void {
-  tab.recovery.isUnseen = true;
-  for (const [origin, items] of sessionStorage) sessionStorageOf(tab).set(origin, items);
-  if (url === 'about:blank') return;
-  tab.destination = url;
-  reload(tab, url).catch(logFailure(`restoring tab ${tab.id}`));
+  inherit(tab, url, sessionStorage);
+  if (tab.destination) reload(tab, url).catch(logFailure(`restoring tab ${tab.id}`));
 }
 
 /** After a renderer has died. Undefined for a person's tab, which is theirs to reload. */
