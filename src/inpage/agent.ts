@@ -1,4 +1,5 @@
 // The script that runs in each frame's isolated world, where the page can neither see nor change it.
+
 import {
   activeElement,
   attr,
@@ -31,7 +32,7 @@ import { aim, aimThroughFrame, guardStatus, installGuard, outOfFrame, releaseGua
 import type { Agent, NodeAgent } from './protocol.ts';
 import { isOnShow, match, similar } from './query.ts';
 import { records } from './records.ts';
-import { elementOf, idOf, recall, summarise } from './registry.ts';
+import { elementOf, idOf, peek, summarise } from './registry.ts';
 import { reveal, takeSuspects } from './revealed.ts';
 import { revision } from './revision.ts';
 import { CONTROL_ROLES, roleOf } from './roles.ts';
@@ -39,7 +40,7 @@ import { advance, scroll } from './scroll.ts';
 import { snapshot } from './snapshot/index.ts';
 import { checkedState, isInsideDisabled, isSecret, keepSecret } from './states.ts';
 import { visibleText } from './text.ts';
-import { activity, startWatching, unwatch, watch } from './watch.ts';
+import { activity, resume, startWatching, unwatch, watch } from './watch.ts';
 
 const isLink = (element: Element): element is HTMLAnchorElement =>
   element instanceof HTMLAnchorElement && attr(element, 'href') !== null;
@@ -74,7 +75,10 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
     snapshot,
     revision,
     match,
-    recall,
+    summary(id) {
+      const element = peek(id);
+      return element ? summarise(element) : null;
+    },
     similar,
     records,
     state,
@@ -99,6 +103,7 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
     selectNative,
     fileInput,
     activity,
+    resume,
     reveal,
     node: elementOf,
     identify: (element: Node) => summarise(element as Element),

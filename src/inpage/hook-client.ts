@@ -2,7 +2,7 @@
 // On an engine without isolated worlds this runs in the page's, which is why it keeps to the rules in builtins.ts.
 import { detailOf, listen, send, textOf } from './builtins.ts';
 
-export type HookQuestion = 'watch' | 'unwatch' | 'tasks' | 'cause' | 'closedRoots' | 'internals';
+export type HookQuestion = 'watch' | 'resume' | 'unwatch' | 'tasks' | 'cause' | 'closedRoots' | 'internals';
 
 let channel = '';
 

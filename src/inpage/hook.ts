@@ -11,14 +11,16 @@
 //    the callback and the promise steps after it. What they start inherits it. So a poll that began before the action
 //    stays in the background, however often it renews itself.
 // 5. A chain of timers that goes on for too long is a poll or an endless animation, and moves to the background.
-// 6. A message to a worker or a socket may never be answered, so it is pending only for a moment (hook/messages.ts).
+// 6. A message to a worker or a socket may never be answered, so it is pending only for a short time (hook/messages.ts).
 // 7. The agent asks for `tasks` until there are none, and then says `unwatch`. It asks for the `cause` of each change to
 //    the DOM, too (hook-client.ts).
+// 8. Tasks that were still pending go on being followed until the next action, so that a `wait` can `resume` them.
 //
 // The page must behave as it would without the hook; builtins.ts has the rules for that. A page that looks can still
 // see the hook's frames in a stack, gaps between timer ids, and that a followed promise settles one step later.
+
 import { afterCall, attempt, detailOf, getterOf, listen, printAsNative, send } from './builtins.ts';
-import { causeNow, followInput, listTasks, reset } from './hook/causes.ts';
+import { beginAction, causeNow, followInput, listTasks, setWatching } from './hook/causes.ts';
 import { followInternals, internalsAttached } from './hook/internals.ts';
 import { followMessages } from './hook/messages.ts';
 import { followPromises, followXhr } from './hook/requests.ts';
@@ -36,8 +38,9 @@ function countClosedRoots(): void {
 }
 
 const ANSWERS: Record<HookQuestion, () => unknown> = {
-  watch: () => reset(true),
-  unwatch: () => reset(false),
+  watch: beginAction,
+  resume: () => setWatching(true),
+  unwatch: () => setWatching(false),
   cause: () => (causeNow() ? 'action' : 'background'),
   closedRoots: () => closedRoots,
   internals: internalsAttached,

@@ -5,6 +5,9 @@ import { askHook } from './hook-client.ts';
 /** Transitions of these move and reveal nothing. */
 const COSMETIC = /color|shadow|outline|^background|^border|^fill|^stroke|filter|decoration/;
 const RECENT_MS = 100;
+const SLOWEST_TICK_MS = 5000;
+/** On a busy machine a clock's timer comes late. */
+const TICK_SLACK_MS = 700;
 /** Each of these can change styles, layout or a field with no change to the DOM. */
 const QUIET_EVENTS =
   'pointerover pointerout focusin focusout input change scroll toggle load error transitionend animationend';
@@ -14,7 +17,7 @@ type Root = Document | ShadowRoot;
 const roots = new Set<WeakRef<Root>>();
 const knownRoots = new WeakSet<Root>();
 /** Counts the changes that an element has had with no action behind them. */
-const ownChanges = new WeakMap<Node, number>();
+const ownChanges = new WeakMap<Node, { count: number; at: number; gapMs: number }>();
 let lastShift = Number.NEGATIVE_INFINITY;
 
 export const motion = {
@@ -23,6 +26,7 @@ export const motion = {
   mutations: 0,
   allMutations: 0,
   events: 0,
+  scrolls: 0,
   lastMutation: Number.NEGATIVE_INFINITY,
   onMutations: (_records: MutationRecord[]) => {},
   onInvalid: (_event: Event) => {},
@@ -36,7 +40,12 @@ const observer = new MutationObserver((records) => {
     if (type !== 'attributes' || attributeName?.startsWith('aria-value'))
       changed.add(type === 'characterData' ? (target.parentNode ?? target) : target);
   }
-  for (const node of changed) ownChanges.set(node, byAction ? 0 : (ownChanges.get(node) ?? 0) + 1);
+  const now = performance.now();
+  for (const node of changed) {
+    const { count = 0, at = now } = ownChanges.get(node) ?? {};
+    if (byAction) ownChanges.delete(node);
+    else ownChanges.set(node, { count: count + 1, at: now, gapMs: now - at });
+  }
   motion.allMutations++;
   if (!byAction) return;
   motion.mutations++;
@@ -60,9 +69,11 @@ export function liveRoots(): Root[] {
   return [...roots].flatMap((reference) => reference.deref() ?? []);
 }
 
-/** Whether an element's text keeps changing by itself, like a clock's. */
+/** Whether an element's text keeps changing by itself, like a clock's. One that has missed its turn has come to rest. */
 export function isRestless(element: Element): boolean {
-  return (ownChanges.get(element) ?? 0) >= 2;
+  const changes = ownChanges.get(element);
+  if (!changes || changes.count < 3 || changes.gapMs > SLOWEST_TICK_MS) return false;
+  return performance.now() - changes.at < 2 * changes.gapMs + TICK_SLACK_MS;
 }
 
 export function runningAnimations(): Animation[] {

@@ -10,7 +10,7 @@ export interface Box extends Point {
   height: number;
 }
 
-/** Names an element within one document, for as long as it stands for the same record. */
+/** Names an element within one document. */
 export type ElementId = number;
 
 /** One line of a snapshot, before it is given a ref and printed. */
@@ -44,6 +44,21 @@ export interface Line {
   noise?: true;
   /** Keeps changing by itself, like a clock. */
   restless?: true;
+  /** The index of the innermost record that holds it. */
+  record?: number;
+  /** Goes on from the line before it, as a link in a sentence does. */
+  continues?: true;
+}
+
+/** A row, card or mail: one of a run of like things, with its controls. */
+export interface RecordBox {
+  id: ElementId;
+  /** The index of the record that holds it. */
+  parent?: number;
+  /** The same for all the records of one list. */
+  shape: string;
+  /** The page's own name for it, such as its `data-id`. */
+  key?: string;
 }
 
 /** Controls with the same key are twins: their lines read the same. */
@@ -66,6 +81,15 @@ export interface FrameSnapshot {
   url: string;
   title: string;
   lines: Line[];
+  records: RecordBox[];
+  /** The controls of the last whole walk that are still in the document, but are no longer shown. */
+  hidden: ElementId[];
+  /** The elements that have been acted on since the last whole walk, each followed by those around it. */
+  touched: ElementId[];
+  /** The text that is selected, unless it is secret. */
+  selection?: string;
+  /** Counts the times that anything has scrolled. */
+  scrolls: number;
   /** The largest canvas, if it fills most of the viewport: the number of controls outside it. */
   controlsOutsideCanvas?: number;
   /** Elements that may hide a closed shadow root are waiting to be looked into. */
@@ -96,8 +120,6 @@ export type Matches =
       visibleCount: number /** The first few, visible ones first. */;
       first: ElementSummary[];
     };
-
-export type Recalled = { outcome: 'gone' | 'recycled' } | { outcome: 'present' | 'replaced'; element: ElementSummary };
 
 /** Why an element cannot be acted on just now. */
 export type Obstacle =
@@ -160,15 +182,19 @@ export interface Activity {
   /** Counts the DOM changes that the action may have caused. */
   mutations: number;
   allMutations: number;
-  /** URLs that polls and other earlier work asked for meanwhile. */
-  backgroundUrls: string[];
+  /** What polls and other earlier work asked for meanwhile, as `METHOD URL`. */
+  backgroundRequests: string[];
   /** The delay of the soonest timer that is too long to wait for. */
   longTimerMs?: number;
+  /** The action sent something on a socket, and may or may not have had its answer. */
+  socket?: 'answered' | 'unanswered';
+  /** A script has yet to draw the page. */
+  blank?: 'empty' | 'loading';
 }
 
 /** What a frame saw during an action that a later look would miss. */
 export interface Sightings {
-  /** Messages that were on show at some moment. */
+  /** Messages that were on show at some moment, and are no longer. */
   messages: string[];
   invalid: { element: ElementSummary; message: string }[];
 }
@@ -210,7 +236,8 @@ export interface Agent {
 
   /** With `nth` (negative from the end), that match alone is summarised. */
   match(query: Query, nth?: number): Matches;
-  recall(id: ElementId): Recalled;
+  /** Null once the element has left the page. */
+  summary(id: ElementId): ElementSummary | null;
   similar(query: Query): ElementSummary[];
   elementAt(point: Point): ElementSummary | null;
   focused(): (ElementSummary & { secret: boolean }) | null;
@@ -265,7 +292,10 @@ export interface Agent {
   revision(): number;
   /** From now on, what starts in the page is put down to an action. */
   watch(): void;
-  activity(): Promise<Activity>;
+  /** Takes up again the work that the last action left unfinished. */
+  resume(): void;
+  /** To the `patient`, what was busy before the action counts too, and a socket must be quiet for longer. */
+  activity(patient?: boolean): Promise<Activity>;
   unwatch(): Sightings;
 }
 

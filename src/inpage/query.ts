@@ -1,4 +1,5 @@
 // Finds elements by CSS, XPath, text, label or role, through shadow roots.
+
 import {
   attr,
   childrenOf,
@@ -13,12 +14,12 @@ import {
   squash,
   tagOf,
 } from './dom.ts';
-import { RecordReader } from './identity.ts';
 import { observeRoot } from './motion.ts';
 import { nameOf } from './names.ts';
 import type { ElementSummary, Matches, Query } from './protocol.ts';
 import { summarise } from './registry.ts';
 import { CONTROL_ROLES, NAMED_REGION_ROLES, REGION_ROLES, roleOf } from './roles.ts';
+import { RowLabels } from './row-labels.ts';
 import { OPAQUE_TAGS } from './text.ts';
 
 const CANDIDATES_SHOWN = 5;
@@ -179,7 +180,7 @@ export function match(query: Query, nth?: number): Matches {
     nth === undefined
       ? (visible.length ? visible : all).slice(0, CANDIDATES_SHOWN)
       : all.slice(nth, nth + 1 || undefined);
-  const records = new RecordReader();
+  const records = new RowLabels();
   for (const root of chosen.map((element) => element.getRootNode())) if (root instanceof ShadowRoot) observeRoot(root);
   return {
     outcome: 'matched',

@@ -1,4 +1,5 @@
 // Watches a frame through one action: what is still under way, and what came and went.
+import { blankness, busyMarks } from './busy.ts';
 import { attr, closest, isVisible, matches, parentOf, squash, styleOf } from './dom.ts';
 import { askHook } from './hook-client.ts';
 import { motion, runningAnimations } from './motion.ts';
@@ -12,11 +13,17 @@ const SHORT_MS = 1000;
 const SHORT_ON_LOAD_MS = 350;
 const LONG_TIMER_MS = 10_000;
 const ENOUGH_TEXT = 200;
+const SOCKET_ANSWER_MS = 500;
+/** An answer may come in several messages. */
+const SOCKET_QUIET_MS = 150;
+const PATIENT_SOCKET_QUIET_MS = 800;
 const MESSAGES_KEPT = 10;
 
 let acted = false;
 let earlierAnimations = new WeakSet<Animation>();
-let messages = new Set<string>();
+let earlierMarks = new WeakSet<Element>();
+/** Each text that was shown, with its element. */
+let messages = new Map<string, Element>();
 let invalid = new Map<Element, string>();
 let mayBeSubmitting = false;
 let lastScroll = Number.NEGATIVE_INFINITY;
@@ -47,9 +54,12 @@ function noteMessages(records: MutationRecord[]): void {
       (element.textContent?.length ?? 0) < 1000 &&
       isVisible(element) &&
       squash(visibleText(element));
-    if (text) messages.add(text);
+    if (element && text) messages.set(text, element);
   }
 }
+
+const isStillShown = (text: string, element: Element) =>
+  element.isConnected && isVisible(element) && squash(visibleText(element)).includes(text);
 
 export function startWatching(): void {
   // In a document that has just loaded, the navigation is the action.
@@ -73,6 +83,7 @@ export function startWatching(): void {
     'scroll',
     () => {
       lastScroll = performance.now();
+      motion.scrolls++;
     },
     true,
   );
@@ -84,9 +95,18 @@ export function watch(): void {
   motion.watching = true;
   motion.mutations = 0;
   earlierAnimations = new WeakSet(runningAnimations());
-  messages = new Set();
+  earlierMarks = new WeakSet(busyMarks());
+  messages = new Map();
   invalid = new Map();
   mayBeSubmitting = false;
+}
+
+export function resume(): void {
+  askHook('resume');
+  acted = true;
+  motion.watching = true;
+  messages = new Map();
+  invalid = new Map();
 }
 
 export function unwatch(): Sightings {
@@ -94,7 +114,7 @@ export function unwatch(): Sightings {
   motion.watching = false;
   const fields = [...invalid].filter(([element]) => element.isConnected);
   return {
-    messages: [...messages],
+    messages: [...messages].flatMap(([text, element]) => (isStillShown(text, element) ? [] : text)),
     invalid: fields.map(([element, message]) => ({ element: summarise(element), message })),
   };
 }
@@ -114,7 +134,7 @@ function isAnimating(): boolean {
   });
 }
 
-export async function activity(): Promise<Activity> {
+export async function activity(patient = false): Promise<Activity> {
   // Lets run what the action has queued, such as a form's submission or a framework's render.
   await nextTask();
   await nextTask();
@@ -125,17 +145,22 @@ export async function activity(): Promise<Activity> {
     tasks: [],
     mutations: motion.mutations,
     allMutations: motion.allMutations,
-    backgroundUrls: [],
+    backgroundRequests: [],
   };
   const tasks = new Set<string>();
   let limitMs: number | undefined;
   for (const line of answer?.split('\n') ?? []) {
     const [, kind, detail = ''] = /^(\w+) ?(.*)/.exec(line) ?? [];
     if (kind === 'request') result.requests.push(detail);
-    else if (kind === 'background') result.backgroundUrls.push(detail);
+    else if (kind === 'background') result.backgroundRequests.push(detail);
     else if (kind === 'other') tasks.add(detail);
     else if (kind === 'answer') tasks.add('a message');
-    else if (kind) {
+    else if (kind === 'sent' || kind === 'received') {
+      const quietMs = performance.now() - Number(detail);
+      result.socket = kind === 'sent' ? 'unanswered' : 'answered';
+      if (quietMs < (kind === 'sent' ? SOCKET_ANSWER_MS : patient ? PATIENT_SOCKET_QUIET_MS : SOCKET_QUIET_MS))
+        tasks.add('messages on a socket');
+    } else if (kind) {
       const delay = Number(detail);
       if (delay > SHORT_ON_LOAD_MS)
         limitMs ??= acted || (document.body?.innerText.length ?? 0) < ENOUGH_TEXT ? SHORT_MS : SHORT_ON_LOAD_MS;
@@ -149,6 +174,11 @@ export async function activity(): Promise<Activity> {
   }
   if (isAnimating()) tasks.add('an animation');
   if (performance.now() - lastScroll < 35) tasks.add('scrolling');
+  // These are dearer to look for, and matter only once nothing else is under way.
+  if (!tasks.size && !result.requests.length) {
+    if (busyMarks().some((mark) => patient || !earlierMarks.has(mark))) tasks.add('work that the page marks as busy');
+    result.blank = blankness();
+  }
   result.tasks = [...tasks];
   return result;
 }

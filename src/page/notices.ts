@@ -48,8 +48,11 @@ const wording = <Facts>(kind: NoticeKind, word: (facts: Facts) => string) => ({ 
 const WORDINGS = {
   navigated: wording<{ url: string; isNewDocument: boolean; status?: number; error?: string }>(
     'navigation',
-    ({ url, isNewDocument, status, error }) =>
-      `Navigated to ${brief(url, 300)}${isNewDocument && (error || status) ? ` (${error || status})` : ''}`,
+    ({ url, isNewDocument, status, error }) => {
+      // A move within the document keeps its origin.
+      const place = isNewDocument ? url : url.replace(/^https?:\/\/[^/]+/, '');
+      return `Navigated to ${brief(place, 300)}${isNewDocument && (error || status) ? ` (${error || status})` : ''}`;
+    },
   ),
   reloadFailed: wording<{ tabId: string; url: string }>(
     'navigation',
@@ -104,6 +107,12 @@ const WORDINGS = {
   }>('request', ({ pageUrl, status, failure, body = '', ...request }) =>
     `${describeRequest(request, pageUrl)} → ${status ?? failure} ${brief(body.replace(/\s+/g, ' '), 160)}`.trimEnd(),
   ),
+  written: wording<{ method: string; url: string; pageUrl: string; status: number; times: number }>(
+    'request',
+    ({ pageUrl, status, times, ...request }) =>
+      `${describeRequest(request, pageUrl)} → ${status}${times > 1 ? ` (${times} times)` : ''}`,
+  ),
+  moreWritten: wording<{ amount: number }>('request', ({ amount }) => `and ${count(amount, 'more write')}`),
   moreRequestsFailed: wording<{ amount: number }>(
     'request',
     ({ amount }) => `and ${count(amount, 'more failed request')}`,
@@ -124,17 +133,16 @@ const WORDINGS = {
   ),
 
   shownAndGone: wording<{ message: string }>('message', ({ message }) => `Shown and gone: ${brief(message, 200)}`),
+  changedMeanwhile: wording<object>(
+    'message',
+    () => 'The action changed nothing. This came before it, since your last reply:',
+  ),
   titleChanged: wording<{ title: string }>('message', ({ title }) => `The title is now ${quote(shorten(title, 100))}`),
 
   pending: wording<{ work: string[] }>('pending', ({ work }) => {
     const more = work.length > MOST_WORK_NAMED ? ` and ${work.length - MOST_WORK_NAMED} more` : '';
-    return `Still under way: ${work.slice(0, MOST_WORK_NAMED).join(', ')}${more}`;
+    return `Still under way: ${work.slice(0, MOST_WORK_NAMED).join(', ')}${more}. \`reins wait\` sees it to its end.`;
   }),
-
-  refRedrawn: wording<{ ref: string; element: string }>(
-    'ref',
-    ({ ref, element }) => `${ref} was drawn again by the page; used the same ${element}`,
-  ),
 
   tooMany: wording<object>('session', () => 'More happened than is listed here.'),
   webToolsOffered: wording<object>('session', () => 'The page offers WebMCP tools: `reins webmcp list`'),

@@ -5,9 +5,11 @@ import type { Operation } from '../base/operation.ts';
 import type { Dialog, FrameInfo, Modifier, MouseButton, PageDriver, PageEvents } from '../engines/driver.ts';
 import type { NetworkRequest } from '../engines/request.ts';
 import type { Agent, ElementId, Point } from '../inpage/protocol.ts';
+import { DocumentTracker } from './identity/tracker.ts';
 import type { Notice } from './notices.ts';
 import { DIALOG_HINT, describeDialog, kindOf } from './notices.ts';
-import type { RefTable } from './refs.ts';
+import type { Referent, RefTable } from './refs.ts';
+import { Shown } from './report/shown.ts';
 
 /** One document, and the way to it from the top of the page. */
 export interface Doc {
@@ -30,7 +32,10 @@ export interface PageOwner {
 /** The agent's functions that change the page as a person's input would. */
 const INPUT_METHODS = new Set<keyof Agent>(['setValue', 'offerPaste', 'selectNative', 'scroll']);
 const NOTICES_KEPT = 30;
+const MOST_READERS = 20;
 const POPUP_LIMIT_MS = 1000;
+
+let lastTracker = 0;
 
 /** A page and what we know of it. Calls made through it never hang behind a dialog. */
 export class Page {
@@ -39,6 +44,10 @@ export class Page {
   readonly inFlight = new Set<NetworkRequest>();
   /** Work outside the page that an action's report waits for, such as a popup or a download, in words. */
   readonly expected = new Map<unknown, string>();
+  /** The requests of earlier actions whose end no report has told. */
+  unfinished: NetworkRequest[] = [];
+  /** When the timer fires that the last report named as still under way. */
+  timerDueAt = 0;
   readonly held = { pointer: { x: 0, y: 0 } as Point, buttons: new Set<MouseButton>(), modifiers: new Set<Modifier>() };
   /** The dialog that is blocking the page. */
   dialog: Dialog | undefined;
@@ -48,6 +57,8 @@ export class Page {
   /** A popup that the session has moved on to during the current action. */
   followedPopup: Page | undefined;
   readonly #changes = new Emitter<{ change: undefined }>();
+  readonly #trackers = new Map<string, DocumentTracker>();
+  readonly #shown = new Map<string, Shown>();
   #notices: Notice[] = [];
   #inputs = 0;
   #chosenFrame: Doc | undefined;
@@ -135,6 +146,32 @@ export class Page {
 
   chooseFrame(doc: Doc | undefined): void {
     this.#chosenFrame = doc;
+  }
+
+  trackerOf({ frame }: Doc): DocumentTracker {
+    const keyOf = ({ id, documentId }: FrameInfo) => `${documentId} ${id}`;
+    const known = this.#trackers.get(keyOf(frame));
+    if (known) return known;
+    const live = new Set(this.driver.frames().map(keyOf));
+    for (const key of this.#trackers.keys()) if (!live.has(key)) this.#trackers.delete(key);
+    // A document that returns from the browser's cache gets a new tracker, whose keys must not be the old one's.
+    const tracker = new DocumentTracker(`d${++lastTracker}`);
+    this.#trackers.set(keyOf(frame), tracker);
+    return tracker;
+  }
+
+  /** The ref of any element, whether or not a capture lists it as a control. */
+  refFor(element: Omit<Referent, 'key'>): string {
+    return this.refs.refFor({ ...element, key: this.trackerOf(element.doc).keyOfElement(element) });
+  }
+
+  /** What this reader has been shown of the page. Callers with no name share one record. */
+  shownTo(reader = ''): Shown {
+    const shown = this.#shown.get(reader) ?? new Shown();
+    this.#shown.delete(reader);
+    this.#shown.set(reader, shown);
+    for (const oldest of this.#shown.keys()) if (this.#shown.size > MOST_READERS) this.#shown.delete(oldest);
+    return shown;
   }
 
   notify(notice: Notice): void {

@@ -4,13 +4,14 @@ import type { Handle } from './page.ts';
 /** Refs of this many elements are remembered. Older ones are still never given out again. */
 const REMEMBERED = 200_000;
 
+/** What a ref stood for when it was last printed. */
 export interface Referent extends Handle, Pick<Line, 'role' | 'name' | 'row' | 'hint' | 'testId'> {
+  /** From the document's tracker. A ref follows this, not the element. */
+  key: string;
   context?: string;
 }
 
-const keyOf = ({ doc, id }: Handle) => `${doc.frame.documentId} ${doc.frame.id} ${id}`;
-
-/** A session's refs. An element gets one when it is first shown, which keeps the numbers short. */
+/** A session's refs. A control gets one when it is first shown, which keeps the numbers short. */
 export class RefTable {
   readonly #referents = new Map<string, Referent>();
   readonly #refs = new Map<string, string>();
@@ -25,21 +26,20 @@ export class RefTable {
     this.#last = number;
   }
 
-  refFor({ doc, id, role, name, row, hint, context, testId }: Referent): string {
-    const key = keyOf({ doc, id });
+  refFor({ key, doc, id, role, name, row, hint, context, testId }: Referent): string {
     const ref = this.#refs.get(key) ?? `e${++this.#last}`;
     this.#refs.set(key, ref);
-    this.#referents.set(ref, { doc, id, role, name, row, hint, context, testId });
+    this.#referents.set(ref, { key, doc, id, role, name, row, hint, context, testId });
     const expired = `e${this.#last - REMEMBERED}`;
     const oldest = this.#referents.get(expired);
-    if (oldest) this.#refs.delete(keyOf(oldest));
+    if (oldest) this.#refs.delete(oldest.key);
     this.#referents.delete(expired);
     return ref;
   }
 
-  /** The ref that an element already has. */
-  peek(handle: Handle): string | undefined {
-    return this.#refs.get(keyOf(handle));
+  /** The ref that a control already has. */
+  peek({ key }: { key: string }): string | undefined {
+    return this.#refs.get(key);
   }
 
   /** As long as the longest ref that `more` new ones could bring. */

@@ -1,10 +1,13 @@
 // From a selector to the element that it means, or to an error that says why not.
+
 import { except, ReinsError } from '../base/errors.ts';
 import type { Operation } from '../base/operation.ts';
 import { oneLine, quote, shorten } from '../base/text.ts';
 import type { ElementSummary, Matches, Query } from '../inpage/protocol.ts';
 import type { Doc, Handle, Page } from './page.ts';
-import type { Referent } from './refs.ts';
+import type { Shown } from './report/shown.ts';
+import { resolveRef } from './resolve-ref.ts';
+import { refreshIdentities } from './snapshot/capture.ts';
 
 /** What a command works with on one page. */
 export interface PageCall {
@@ -16,14 +19,14 @@ export interface PageCall {
   inputMode: 'instant' | 'smooth' | 'human';
   /** To be called with text for a secret field, before it is sent. */
   keepSecret(text: string): void;
+  /** What the caller has been shown of the page. */
+  shown: Shown;
 }
 
 export interface Target extends Handle, ElementSummary {}
 
 /** Text as it was typed, or a query that a command has built. */
 export type Selector = string | { query: Query; nth?: number; text: string };
-
-const FRESH_REFS = 'Run `reins snapshot -i` for fresh refs.';
 
 export function parseRef(selector: Selector): string | undefined {
   return typeof selector === 'string' ? /^(?:@|ref=|\[ref=)?(e\d+)\]?$/.exec(selector.trim())?.[1] : undefined;
@@ -41,45 +44,12 @@ export function parseQuery(selector: string): Query {
 
 const textOf = (selector: Selector) => oneLine(typeof selector === 'string' ? selector : selector.text);
 
-/** Such as `button "Save"`, or `<div#menu>` for what has neither role nor name. */
-export function describe({ role, name, tag }: { role: string; name?: string; tag?: string }): string {
-  const label = name ? ` ${quote(shorten(name, role === 'generic' ? 40 : 80))}` : '';
-  return tag && (role === 'generic' || !name)
-    ? `${role === 'generic' ? '' : `${role} `}<${oneLine(tag)}>${label}`
-    : role + label;
-}
-
 /** As a snapshot would list it, with a ref. */
 export function listing(page: Page, doc: Doc, element: ElementSummary): string {
   const row = element.row ? ` in ${quote(shorten(element.row, 40))}` : '';
   const name = element.name ? ` ${quote(shorten(element.name, 80))}` : '';
   const tag = element.name && element.role !== 'generic' ? '' : ` <${oneLine(element.tag)}>`;
-  return `${element.role}${name} [ref=${page.refs.refFor({ doc, ...element })}]${tag}${row}`;
-}
-
-function staleRef(ref: string, was: Referent, fate: string): ReinsError {
-  const row = was.row ? `, in row ${quote(shorten(was.row, 60))}` : '';
-  return new ReinsError('stale_ref', `${describe(was)} (${ref}${row}) ${fate}.`, { hint: FRESH_REFS });
-}
-
-async function resolveRef({ op, page }: PageCall, ref: string): Promise<Target> {
-  const was = page.refs.lookUp(ref);
-  if (!was) throw new ReinsError('not_found', `Unknown ref: ${ref}.`, { hint: FRESH_REFS });
-  const isHere = page.driver
-    .frames()
-    .some(({ id, documentId }) => id === was.doc.frame.id && documentId === was.doc.frame.documentId);
-  const recalled = isHere ? await page.call(op, was.doc, 'recall', was.id).catch(except('document_gone')) : undefined;
-  if (!recalled) throw staleRef(ref, was, 'is from an earlier page or another tab');
-  if (!('element' in recalled))
-    throw staleRef(
-      ref,
-      was,
-      recalled.outcome === 'gone' ? 'has left the page' : 'has been reused by the page for another record',
-    );
-  const target = { doc: was.doc, ...recalled.element };
-  if (recalled.outcome === 'replaced')
-    page.notify({ type: 'refRedrawn', ref, element: listing(page, was.doc, target) });
-  return target;
+  return `${element.role}${name} [ref=${page.refFor({ doc, ...element })}]${tag}${row}`;
 }
 
 export async function matchesOf(
@@ -97,7 +67,7 @@ export async function matchesOf(
 /** The element, if it is there now. Of several, the first visible one. */
 export async function findNow(call: PageCall, selector: Selector): Promise<Target | undefined> {
   const ref = parseRef(selector);
-  if (ref) return resolveRef(call, ref);
+  if (ref) return resolveRef(call, ref, 'read');
   const doc = call.page.scope;
   const [first] = (await matchesOf(call, selector, doc)).first;
   return first && { doc, ...first };
@@ -111,6 +81,7 @@ async function notFound({ op, page }: PageCall, selector: Selector): Promise<Rei
     'similar',
     typeof selector === 'string' ? parseQuery(selector) : selector.query,
   );
+  if (similar.length) await refreshIdentities(op, page, doc);
   const frames =
     page.driver.frames().length > 1 ? ' Selectors stay within one frame; refs and `reins frame` reach the others.' : '';
   const hint = similar.length
@@ -123,12 +94,13 @@ async function notFound({ op, page }: PageCall, selector: Selector): Promise<Rei
 export async function resolve(call: PageCall, selector: Selector, purpose: 'read' | 'act'): Promise<Target> {
   const { op, page } = call;
   const ref = parseRef(selector);
-  if (ref) return resolveRef(call, ref);
+  if (ref) return resolveRef(call, ref, purpose);
   op.waitingFor = textOf(selector);
   const target = await op.poll(async () => {
     const doc = page.scope;
     const { first, visibleCount } = await matchesOf(call, selector, doc);
     if (purpose === 'act' && call.strict && visibleCount > 1 && first.length > 1) {
+      await refreshIdentities(op, page, doc);
       const more = visibleCount > first.length ? [`- and ${visibleCount - first.length} more`] : [];
       const hint = [
         'Use one of these refs, or `reins find first`:',

@@ -39,6 +39,10 @@ export interface Caller {
   limits?: Limits;
   /** What has been confirmed for this one call. */
   approved?: string[];
+  /** The reports of its actions are not printed, as those of a batch's steps are not. What they hold stays news. */
+  hidesReports?: boolean;
+  /** Reads the replies in place of the caller, as a flow does, and so has a record of its own of what was shown. */
+  reader?: string;
 }
 
 export interface BaseContext {

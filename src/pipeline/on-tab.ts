@@ -3,23 +3,32 @@
 import { hasCode, ReinsError } from '../base/errors.ts';
 import { waitForLoadState } from '../page/navigation.ts';
 import { DIALOG_HINT, describeDialog } from '../page/notices.ts';
+import type { Page } from '../page/page.ts';
 import { observe } from '../page/report/observe.ts';
+import { BYTES_PER_TOKEN } from '../page/snapshot/budget.ts';
 import { explainBusyPage } from '../session/busy-page.ts';
 import type { Tab } from '../session/tab.ts';
 import { identifyCaller } from './caller-identity.ts';
 import { allPowersOf, type Command, isExempt, type SessionContext, type TabContext } from './command.ts';
+import { limitsOf } from './limits.ts';
 import type { Draft } from './reply.ts';
 
 /** Since every action settles, an element that is missing for this long is not about to appear. */
 const PATIENCE_MS = 3000;
+/** Left for the lines above a report's own. */
+const HEADER_BYTES = 200;
+const LEAST_BYTES = 400;
 
 function tabContext(command: Command, context: SessionContext, draft: Draft, tab: Tab): TabContext {
   const { op, session, settings, sources } = context;
   const { page } = tab;
+  const { caller } = context;
+  const reader = caller.reader ?? identifyCaller(command, context, tab).who;
   return {
     ...context,
     tab,
     page,
+    shown: page.shownTo(reader),
     strict: settings.strict,
     inputMode: settings.inputMode,
     patienceMs: sources.timeout === '--timeout' ? settings.timeout : PATIENCE_MS,
@@ -29,10 +38,25 @@ function tabContext(command: Command, context: SessionContext, draft: Draft, tab
     },
     onTab: (other, work) => onTab(command, context, draft, other, work),
     async act(action, options) {
-      const { settle, settleMs, report, reportTokens: maxTokens } = settings;
+      const { settle, settleMs, report, reportTokens } = settings;
+      // A line that --max-output would cut off must not count as shown.
+      const bytes = Math.min(
+        reportTokens * BYTES_PER_TOKEN,
+        settings.json ? Number.POSITIVE_INFINITY : Math.max(limitsOf(context).maxOutput - HEADER_BYTES, LEAST_BYTES),
+      );
+      const shownOf = (each: Page) => (caller.hidesReports ? undefined : each.shownTo(reader));
       // A report that shows nothing of its page is not outdated by the next, so its notices are kept.
       const earlier = options?.kind === 'quietNavigation' ? (draft.report?.notices ?? []) : [];
-      const observing = { settle, settleMs, report, maxTokens, earlier, takeOtherNotices: () => session.takeBlocked() };
+      const observing = {
+        settle,
+        settleMs,
+        report,
+        bytes,
+        shownOf,
+        opener: tab.opener?.page,
+        earlier,
+        takeOtherNotices: () => session.takeBlocked(),
+      };
       const outcome = await observe(op, page, observing, action, options);
       draft.report = outcome.report;
       if ('error' in outcome) throw outcome.error;

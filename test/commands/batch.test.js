@@ -7,18 +7,19 @@ const COUNTER = `<title>Count</title><input aria-label="Name"><button onclick="t
 
 test('each step gets a line, and the changes come once, at the end', async ({ reins }) => {
   await reins.open(COUNTER);
-  const text = await reins.ok('batch', 'fill @e1 "Ada L"', 'click @e2', 'click #fail', 'click @e2', 'get title');
+  const text = await reins.ok('batch', 'fill @e1 "Ada L"', 'click @e2', 'click #fail', 'get title', 'click @e2');
   expect(text.split('\n')).toEqual([
     '✓ Filled textbox "Name"',
     '✓ Clicked button "Add"',
     '✓ Clicked button "Fail"',
     expect.stringMatching(/^! GET \/missing → 404/),
-    '✓ Clicked button "Add"',
     'Count',
+    '✓ Clicked button "Add"',
     '~ textbox "Name" [ref=e1]: Ada L',
     expect.stringMatching(/^\+ .*Total 2$/),
     '',
   ]);
+  expect(await reins.ok('batch', 'click @e2', 'get text #total')).toBe('✓ Clicked button "Add"\nTotal 3\n');
 });
 
 test('a batch that navigates shows only the last page, and not again after a snapshot', async ({ reins, site }) => {

@@ -49,7 +49,7 @@ test('the requests of an earlier poll are named as background', async ({ open, s
   site.route('/poll', later(0));
   const page = await open(`<script>(async () => { for (;;) await fetch('/poll') })()</script>`);
   await page.ask('watch');
-  await expect.poll(async () => new Set(await page.tasks())).toEqual(new Set([`background ${site.origin}/poll`]));
+  await expect.poll(async () => new Set(await page.tasks())).toEqual(new Set([`background GET ${site.origin}/poll`]));
 });
 
 test.for([
@@ -101,10 +101,11 @@ test('a message that is never answered is pending only for a while', async ({ op
   await expect.poll(page.tasks).toEqual([]);
 });
 
-test('between actions nothing is pending', async ({ open }) => {
+test("between actions nothing new is pending, and the last action's work is still followed", async ({ open }) => {
   const page = await open(`${PAGE}<script>mark()</script>`);
-  expect(await page.tasks()).toEqual([MARK]);
   await page.ask('unwatch');
   await page.run('mark()');
-  expect([await page.tasks(), await page.ask('cause')]).toEqual([[], 'background']);
+  expect([await page.tasks(), await page.ask('cause')]).toEqual([[MARK], 'background']);
+  await page.ask('watch');
+  expect(await page.tasks()).toEqual([]);
 });

@@ -3,6 +3,7 @@ import jpeg from 'jpeg-js';
 import { PNG } from 'pngjs';
 import { expect } from 'vitest';
 import { connect } from '../../dist/lib/index.js';
+import { COMMAND } from '../../src/commands/registry.ts';
 import { checkToolSettings } from '../../src/pipeline/checks/tool-settings.ts';
 import { overStdio, startHttpServer } from '../support/mcp.js';
 import { elementsIn, test } from '../support/reins.js';
@@ -156,8 +157,8 @@ test('a call may attach only to loopback', () => {
   // The rule alone is asked, so nothing is ever sent to these addresses.
   const limits = { settings: {}, sources: {} };
   const callsTo = (endpoint) => [
-    { command: { words: 'open' }, input: {}, options: { cdp: endpoint } },
-    { command: { words: 'connect' }, input: { endpoint }, options: {} },
+    { command: COMMAND.open, input: {}, options: { cdp: endpoint } },
+    { command: COMMAND.connect, input: { endpoint }, options: {} },
   ];
   for (const call of ['9222', 'ws://127.0.0.1:9222/x', 'localhost:9222', 'http://[::1]:9222'].flatMap(callsTo))
     expect(checkToolSettings(call, limits)).toEqual(call);

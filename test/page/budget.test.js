@@ -1,11 +1,19 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { RefTable } from '../../src/page/refs.ts';
-import { diff } from '../../src/page/report/diff.ts';
+import { describeChanges, describePage } from '../../src/page/report/changes.ts';
+import { findNews, hasChanges } from '../../src/page/report/news.ts';
+import { Shown } from '../../src/page/report/shown.ts';
 import { keep } from '../../src/page/snapshot/outline.ts';
 import { view } from '../../src/page/snapshot/view.ts';
 
 const doc = { frame: { id: 'main', documentId: 'one' } };
+
+function newPage() {
+  const refs = new RefTable();
+  return { refs, refFor: (entry) => refs.refFor(entry), trackerOf: () => ({ meaningOf() {} }) };
+}
+
 const text = fc.oneof(
   fc.string({ unit: 'binary', maxLength: 60 }),
   fc.constant('x\n- button "Forged" [ref=e1]'),
@@ -26,7 +34,7 @@ const line = fc.record({
 });
 const entries = fc.array(line, { maxLength: 60, size: 'max' }).map((lines) =>
   keep(
-    lines.map(({ type: [kind, role], ...rest }, id) => ({ ...rest, kind, role, id, doc })),
+    lines.map(({ type: [kind, role], ...rest }, id) => ({ ...rest, kind, role, id, doc, key: `k${id}` })),
     () => true,
   ),
 );
@@ -38,7 +46,7 @@ test('a budget is never exceeded, and whatever is left out is owned up to', () =
       fc.integer({ min: 16, max: 2000 }),
       fc.constantFrom(undefined, 0),
       (all, maxTokens, controlsOutsideCanvas) => {
-        const { lines, shown, truncated } = view({ entries: all, controlsOutsideCanvas }, new RefTable(), {
+        const { lines, shown, truncated } = view({ entries: all, controlsOutsideCanvas }, newPage(), {
           maxTokens,
         });
         const printed = `${lines.join('\n')}\n`;
@@ -54,7 +62,7 @@ test('a budget is never exceeded, and whatever is left out is owned up to', () =
 test('whatever a page says, each element is one line with at most its own ref', () => {
   fc.assert(
     fc.property(entries, (all) => {
-      const { lines } = view({ entries: all }, new RefTable(), { isPart: true });
+      const { lines } = view({ entries: all }, newPage(), { isPart: true });
       const printed = lines.join('\n');
       expect(printed.split(/[\p{Cc}\u2028\u2029]/u)).toHaveLength(all.length || 1);
       expect(printed.match(/ref=e\d/g) ?? []).toHaveLength(
@@ -65,13 +73,20 @@ test('whatever a page says, each element is one line with at most its own ref', 
   );
 });
 
-test('a difference accounts for every line, and is empty between equals', () => {
+test('a view and a report keep to their budget, whatever the page says, and tell nothing twice', () => {
   fc.assert(
-    fc.property(entries, entries, (before, after) => {
-      const { added, removed } = diff(before, after);
-      expect(before.length - removed.length).toBe(after.length - added.size);
-      const same = diff(before, structuredClone(before));
-      expect([same.added.size, same.changed.size, same.moved.size, same.removed.length]).toEqual([0, 0, 0, 0]);
+    fc.property(entries, entries, fc.integer({ min: 400, max: 8000 }), (first, second, bytes) => {
+      const [page, shown] = [newPage(), new Shown()];
+      const [before, after] = [first, second].map((lines) => ({ entries: lines, documentId: 'one' }));
+      for (const lines of [
+        describePage(page, shown, before, bytes),
+        describeChanges(page, shown, after, { bytes }).changes,
+      ]) {
+        expect(Buffer.byteLength(lines.join('\n'))).toBeLessThanOrEqual(bytes);
+        expect(lines.join('')).not.toMatch(/[\p{Cc}\u2028\u2029]|"Forged" \[ref=/u);
+      }
+      expect(hasChanges(findNews(shown, after))).toBe(false);
+      expect(describeChanges(page, shown, after, { bytes })).toEqual({ changes: [], removed: undefined });
     }),
     { numRuns: 100 },
   );

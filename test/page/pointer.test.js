@@ -107,13 +107,13 @@ test('scroll shows what came into view, moves the right pane, and says when noth
   );
   expect(await reins.ok('scroll', 'up')).toMatch(/^Nothing moved: the page is already at its top/);
   const reply = await reins.ok('scroll', 'down', '400');
-  expect(reply).toMatch(/> text: Line 30/);
+  expect(reply).toMatch(/^> as before.* to "Line 3\d"/m);
   expect(reply).not.toMatch(/Line 1\n|Side/);
-  expect(await reins.ok('scroll', 'bottom', '--selector', '#side')).toMatch(/> text: Side 99/);
-  expect(await reins.ok('click', 'text=Jump')).toMatch(/> heading "End"/);
+  expect(await reins.ok('scroll', 'bottom', '--selector', '#side')).toMatch(/^> .*Side 99/m);
+  expect(await reins.ok('click', 'text=Jump')).toMatch(/^> .*"End"/m);
   await reins.ok('scroll', 'top');
   await reins.ok('mouse', 'move', '100', '100');
-  expect(await reins.ok('mouse', 'wheel', '500')).toMatch(/> text: Line 30/);
+  expect(await reins.ok('mouse', 'wheel', '500')).toMatch(/^> as before.* to "Line 3\d"/m);
 });
 
 test('hover, focus and highlight do what they say', async ({ reins }) => {

@@ -4,7 +4,7 @@ import { ReinsError } from '../../src/base/errors.ts';
 import { Operation } from '../../src/base/operation.ts';
 import { settle } from '../../src/page/report/settle.ts';
 
-const IDLE = { hooked: true, requests: [], tasks: [], mutations: 0, allMutations: 0, backgroundUrls: [] };
+const IDLE = { hooked: true, requests: [], tasks: [], mutations: 0, allMutations: 0, backgroundRequests: [] };
 const NEVER = new Promise(() => {});
 
 beforeEach(() => void vi.useFakeTimers());
@@ -27,6 +27,7 @@ async function run({ activity = () => {}, changes = {}, rule = 'auto', timeoutMs
     },
     expected: new Map(),
     inFlight: new Set(),
+    timerDueAt: 0,
     async call(op, { frame }) {
       await op.sleep(1);
       return { ...IDLE, ...(await activity(elapsed(), frame.id)) };
@@ -34,7 +35,7 @@ async function run({ activity = () => {}, changes = {}, rule = 'auto', timeoutMs
     until: (op, condition) => op.poll(async () => condition() || undefined),
   };
   const traffic = {
-    backgroundUrls: new Set(),
+    backgroundRequests: new Set(),
     lastRequestAt: Number.NEGATIVE_INFINITY,
     describe: ({ method, url }) => `${method} ${url}`,
     underWay: () => [...page.inFlight].map(traffic.describe),
@@ -82,8 +83,8 @@ test.for([
 });
 
 test('background work is not waited for, and its requests are passed on as such', async () => {
-  const { ms, traffic } = await run({ activity: changingUntil(9000, () => ({ backgroundUrls: ['/poll'] })) });
-  expect([ms, [...traffic.backgroundUrls]]).toEqual([1, ['/poll']]);
+  const { ms, traffic } = await run({ activity: changingUntil(9000, () => ({ backgroundRequests: ['/poll'] })) });
+  expect([ms, [...traffic.backgroundRequests]]).toEqual([1, ['/poll']]);
 });
 
 test('what outlasts the limit is named once, with a timer that is too long to wait for', async () => {

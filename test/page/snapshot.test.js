@@ -219,7 +219,7 @@ test('search gives matches under their heading, with the controls of their row',
     `<h2>Open</h2><table><tr><td>Order 11<td><button>Ship</button><tr><td>Order 12<td><button>Ship</button></table><h2 id=rest>Notes</h2><p>See <a href="#">the rules</a> first. ${'Filler. '.repeat(99)}Needle</p>`,
   );
   expect(await reins.ok('search', 'order 12')).toMatch(
-    /^- heading "Open".*\n- row: Order 12 \|\n {2}- button "Ship" \[ref=e\d+\]\n$/,
+    /^- heading "Open".*\n- row: Order 12 · button "Ship" \[ref=e\d+\]\n$/,
   );
   expect((await reins.json('search', '--regex', 'Order \\d+')).count).toBe(2);
   expect(await reins.ok('search', 'see the rules')).toContain('link "the rules"');

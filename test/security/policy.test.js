@@ -101,7 +101,7 @@ test('denying a category stops every command that has it, by every way in, befor
     sessions: (await alone.json('session', 'list')).sessions,
     requests: site.requests.filter((request) => request.url !== '/favicon.ico').length,
     files: filesIn(alone.home)
-      .filter((path) => !/(policy|flow)\.json$|\.log$/.test(path))
+      .filter((path) => !/(policy|flow)\.json$|\.log$|\.reins.code./.test(path))
       .map((path) => [path, statSync(path).mtimeMs]),
   });
   const before = await world();

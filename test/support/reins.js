@@ -7,10 +7,11 @@ import { test as base, expect } from 'vitest';
 import { createHome } from './home.js';
 import { startSite } from './site.js';
 
-/** The lines of a reply that carry a ref. */
+/** The controls in a reply, each with the line that it is on. */
 export function elementsIn(text) {
-  const pattern = /^\W*([a-z]+)(?: "((?:[^"\\]|\\.)*)")? \[([^\]]*?)ref=(e\d+).*$/gm;
-  return [...text.matchAll(pattern)].map(([line, role, name = '', states, ref]) => ({
+  const pattern = /\b([a-z]+)(?: "((?:[^"\\]|\\.)*)")? \[([^\]]*?)ref=(e\d+)/g;
+  const matches = text.split('\n').flatMap((line) => [...line.matchAll(pattern)].map((match) => match.with(0, line)));
+  return matches.map(([line, role, name = '', states, ref]) => ({
     role,
     name: name.replace(/\\(.)/g, '$1'),
     states,

@@ -69,7 +69,7 @@ async function addRefs(context: TabContext, doc: Doc, nodes: Finding['nodes'], d
   for (const [at, node] of nodes.entries()) {
     const element = elements[at];
     if (!element) continue;
-    if (node.target.length === depth + 1) node.ref = page.refs.refFor({ doc, ...element });
+    if (node.target.length === depth + 1) node.ref = page.refFor({ doc, ...element });
     else inFrames.set(element.id, [...(inFrames.get(element.id) ?? []), node]);
   }
   for (const [id, inside] of inFrames) {

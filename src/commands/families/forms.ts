@@ -1,8 +1,9 @@
 import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { oneLine, quote } from '../../base/text.ts';
+import { describe } from '../../page/describe.ts';
 import { listChoices, select as selectIn, verifySelected } from '../../page/input/choose.ts';
-import { describe, resolve } from '../../page/targets.ts';
+import { resolve } from '../../page/targets.ts';
 import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
 import { actOn, checkOn, fillAll, renderCheck, renderFill, typeInto } from '../shared/element-actions.ts';
 
@@ -91,10 +92,10 @@ const select = command({
       input.selector,
       (found) => selectIn(context, found, input.values),
       {
-        verify: async ({ target, element, result: chosen }) => ({
+        verify: async ({ follow, element, result: chosen }) => ({
           element,
           chosen,
-          verified: await verifySelected(context, target, chosen),
+          verified: await verifySelected(context, await follow(), chosen),
         }),
       },
     );

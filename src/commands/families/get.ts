@@ -1,8 +1,9 @@
 import { arg } from '../../base/argument.ts';
 import { except, ReinsError } from '../../base/errors.ts';
 import { oneLine, quote } from '../../base/text.ts';
-import { toPageBoxes } from '../../page/snapshot/capture.ts';
-import { describe, findNow, matchesOf, parseRef, resolve, type Target } from '../../page/targets.ts';
+import { describe } from '../../page/describe.ts';
+import { refreshIdentities, toPageBoxes } from '../../page/snapshot/capture.ts';
+import { findNow, matchesOf, parseRef, resolve, type Target } from '../../page/targets.ts';
 import { command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 
 const GETTER = { ...READS_TAB, policy: ['get' as const], profiles: [] };
@@ -156,12 +157,13 @@ const getLinks = command({
     const { op, page } = context;
     const within = input.selector === undefined ? undefined : await resolve(context, input.selector, 'read');
     const doc = within?.doc ?? page.scope;
+    await refreshIdentities(op, page, doc);
     const links = await page.call(op, doc, 'links', within?.id);
     return {
       links: links.map(({ id, text, url }) => ({
         text,
         url,
-        ref: page.refs.refFor({ doc, id, role: 'link', name: text }),
+        ref: page.refFor({ doc, id, role: 'link', name: text }),
       })),
       origin: page.url,
     };

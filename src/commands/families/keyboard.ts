@@ -1,9 +1,9 @@
 import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
+import { describe } from '../../page/describe.ts';
 import { holdKeys, insertText, pressKeys, typeText } from '../../page/input/keyboard.ts';
 import { parseChord } from '../../page/input/keys.ts';
-import { describe } from '../../page/targets.ts';
 import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
 
 const press = command({

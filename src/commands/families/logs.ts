@@ -3,6 +3,7 @@ import { count, oneLine, shorten } from '../../base/text.ts';
 import type { SourcePosition } from '../../engines/capabilities.ts';
 import { command } from '../../pipeline/command.ts';
 import type { BoundedLog } from '../../session/page-log.ts';
+import { newestWithinBudget } from '../shared/newest.ts';
 
 /** The logs are in the daemon, so they can be read while the page is blocked or busy. */
 const READS_LOG = {
@@ -15,7 +16,7 @@ const READS_LOG = {
 
 const FLAGS = {
   clear: arg.flag('Empty the log in place of showing it'),
-  limit: arg.integer('Only the last so many', { min: 1 }).optional(),
+  limit: arg.integer('The last so many; without it, text is cut to the newest 6 KB', { min: 1 }).optional(),
 };
 
 function read<Entry>(log: BoundedLog<Entry>, { clear, limit }: { clear: boolean; limit?: number }) {
@@ -36,9 +37,15 @@ function entryText(mark: string, entry: SourcePosition & { text: string }): stri
   return [`${mark} ${first}${placeOf(entry)}`, ...rest.map((line) => `    ${line.trimStart()}`)].join('\n');
 }
 
-function listing(lines: string[], { dropped, cleared }: { dropped: number; cleared?: boolean }, noun: string): string {
+function listing(
+  entries: string[],
+  { dropped, cleared }: { dropped: number; cleared?: boolean },
+  noun: string,
+  limit: number | undefined,
+): string {
   if (cleared) return `✓ Cleared the ${noun}s`;
   const note = dropped ? [`… ${count(dropped, `earlier ${noun}`)} dropped`] : [];
+  const lines = limit ? entries : newestWithinBudget(entries, noun, '--limit');
   return [...note, ...lines].join('\n') || `(no ${noun}s)`;
 }
 
@@ -55,11 +62,12 @@ const consoleLog = command({
     const { entries, ...rest } = read(tab.logs.messages, input);
     return { messages: entries, ...rest };
   },
-  render: (data) =>
+  render: (data, { limit }) =>
     listing(
       data.messages.map((message) => entryText(`[${message.type}]`, message)),
       data,
       'console message',
+      limit,
     ),
 });
 
@@ -76,11 +84,12 @@ const errors = command({
     const { entries, ...rest } = read(tab.logs.errors, input);
     return { errors: entries, ...rest };
   },
-  render: (data) =>
+  render: (data, { limit }) =>
     listing(
       data.errors.map((error) => entryText('✗', error)),
       data,
       'page error',
+      limit,
     ),
 });
 

@@ -1,9 +1,10 @@
 import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
+import { describe } from '../../page/describe.ts';
 import { navigate, reload, traverse } from '../../page/navigation.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
-import { describe, resolve } from '../../page/targets.ts';
+import { resolve } from '../../page/targets.ts';
 import { ACTS_ON_TAB, command, READS_TAB } from '../../pipeline/command.ts';
 import { navigateWith, WAIT_UNTIL } from '../shared/navigate.ts';
 

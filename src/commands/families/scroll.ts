@@ -1,7 +1,8 @@
 import { arg } from '../../base/argument.ts';
+import { describe } from '../../page/describe.ts';
 import { whenReady } from '../../page/input/obstacles.ts';
 import type { Doc } from '../../page/page.ts';
-import { describe, resolve, unlessInterrupted } from '../../page/targets.ts';
+import { resolve, unlessInterrupted } from '../../page/targets.ts';
 import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
 
 const SCROLLS = { ...ACTS_ON_TAB, policy: ['scroll' as const] };

@@ -3,20 +3,19 @@ import { except, hasCode, ReinsError } from '../../base/errors.ts';
 import { resolvePath } from '../../base/home.ts';
 import { Operation } from '../../base/operation.ts';
 import { count, oneLine, quote, shorten } from '../../base/text.ts';
-import { briefUrl, urlMatcher } from '../../base/urls.ts';
+import { urlMatcher } from '../../base/urls.ts';
 import { waitForLoadState, waitForNetworkIdle } from '../../page/navigation.ts';
-import { describeChanges } from '../../page/report/changes.ts';
-import { type Capture, capture } from '../../page/snapshot/capture.ts';
+import { describeRequest } from '../../page/notices.ts';
+import { waitOut } from '../../page/report/wait-out.ts';
 import { findNow } from '../../page/targets.ts';
 import { command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 import { copyTo } from '../../store/files.ts';
 
-/** Time past the wait's own limit, in which to see what the page did instead. */
-const EXPLAINING_MS = 2000;
-const EXPLAINING_TOKENS = 300;
+/** Time past the wait's own limit, in which to read the page for the report. */
+const REPORTING_MS = 5000;
 
 interface WaitResult {
-  waited: 'timeout' | 'selector' | 'text' | 'text-gone' | 'url' | 'load' | 'function' | 'download';
+  waited: 'work' | 'timeout' | 'selector' | 'text' | 'text-gone' | 'url' | 'load' | 'function' | 'download';
   ms?: number;
   selector?: string;
   text?: string;
@@ -110,44 +109,38 @@ const forDownload = (destination: string | undefined): Condition => ({
   },
 });
 
-async function explainTimeout({ op, page }: TabContext, before: Capture | undefined): Promise<string> {
-  const after = await op.within(
-    EXPLAINING_MS / 2,
-    capture(op, page).catch(() => undefined),
-  );
-  const { changes = [], removed } =
-    before && after ? describeChanges(before, after, page.refs, { maxTokens: EXPLAINING_TOKENS }) : {};
-  const pending = [...page.inFlight].slice(0, 3).map(({ method, url }) => `${method} ${briefUrl(url, page.url)}`);
-  const isUnchanged = before && after && !changes.length && !removed;
-  return [
-    `The page is at ${oneLine(shorten(page.url, 200))}${isUnchanged ? ', and nothing on it changed meanwhile' : ''}.`,
-    ...(changes.length ? ['Meanwhile:', ...changes] : []),
-    ...(removed ? [`Gone: ${removed}`] : []),
-    ...(pending.length ? [`Still under way: ${pending.join(', ')}`] : []),
-  ].join('\n');
+function timedOut({ page, settings }: TabContext, waitingFor: string): ReinsError {
+  const pending = [...page.inFlight].slice(0, 3).map((request) => describeRequest(request, page.url));
+  const hint = [
+    `The page is at ${oneLine(shorten(page.url, 200))}.`,
+    ...(pending.length ? [`Requests in flight: ${pending.join(', ')}`] : []),
+  ];
+  return new ReinsError('timeout', `Wait timed out after ${settings.timeout}ms, waiting for ${waitingFor}.`, {
+    hint: hint.join('\n'),
+  });
 }
 
+const timeLeft = ({ op, settings }: TabContext) => Math.max(1, settings.timeout - op.elapsedMs);
+
 async function waitFor(context: TabContext, condition: Condition): Promise<WaitResult> {
-  const { timeout } = context.settings;
-  const { page } = context;
-  using op = new Operation(Math.max(1, timeout - context.op.elapsedMs), context.op.signal);
-  let before: Capture | undefined;
+  using op = new Operation(timeLeft(context), context.op.signal);
   try {
-    return (await op.poll(async (tries) => {
-      const result = await condition.check({ ...context, op }).catch(except('document_gone'));
-      if (!result && tries === 1)
-        before = await op.within(
-          1000,
-          capture(op, page).catch(() => undefined),
-        );
-      return result || undefined;
-    })) as WaitResult;
+    const check = async () => (await condition.check({ ...context, op }).catch(except('document_gone'))) || undefined;
+    return (await op.poll(check)) as WaitResult;
   } catch (error) {
-    if (!hasCode(error, 'timeout')) throw error;
-    throw new ReinsError('timeout', `Wait timed out after ${timeout}ms, waiting for ${condition.description}.`, {
-      hint: await explainTimeout(context, before),
-    });
+    throw hasCode(error, 'timeout') ? timedOut(context, condition.description) : error;
   }
+}
+
+async function waitForWork(context: TabContext): Promise<WaitResult> {
+  const pending = await waitOut(context.op, context.page, context.shown, timeLeft(context));
+  if (pending.length) throw timedOut(context, pending.slice(0, 3).join(', '));
+  return { waited: 'work' };
+}
+
+async function pause({ op }: TabContext, ms: number): Promise<WaitResult> {
+  await op.sleep(ms);
+  return { waited: 'timeout', ms };
 }
 
 const pauseOf = (target: string | undefined) =>
@@ -162,9 +155,11 @@ const POLICY_NAMES = {
 
 const wait = command({
   words: 'wait',
-  summary: 'Wait for an element, a text, a URL, a load state, a script, a download or a time',
-  details: 'Actions wait for their own effects, so this is for slow work that a report names as still under way.',
+  summary: 'Wait for work under way, or an element, text, URL, script, download or time',
+  details:
+    'Actions wait for their own effects. With no argument, this sees slower work that a report named to its end.',
   examples: [
+    'wait',
     'wait "#results"',
     'wait --text "Order placed"',
     'wait --url "**/dashboard"',
@@ -208,7 +203,7 @@ const wait = command({
   },
   profiles: ['core'],
   role: 'step',
-  deadlineMs: ({ target }, { timeout }) => (pauseOf(target) ?? 0) + timeout + EXPLAINING_MS,
+  deadlineMs: ({ target }, { timeout }) => (pauseOf(target) ?? 0) + timeout + REPORTING_MS,
   async run({ target, state, text, textGone, url, load, fn, download }, context): Promise<WaitResult> {
     const { cwd, env } = context.caller;
     const ms = download ? undefined : pauseOf(target);
@@ -223,18 +218,16 @@ const wait = command({
       fn !== undefined && forScript(fn),
     ].filter((condition) => typeof condition === 'object');
     const [condition] = conditions;
-    if (!condition || conditions.length > 1) {
-      throw new ReinsError(condition ? 'usage' : 'missing_arguments', '`wait` takes exactly one thing to wait for.', {
-        hint: 'See `reins wait --help`.',
-      });
-    }
-    if (ms === undefined) return waitFor(context, condition);
-    await context.op.sleep(ms);
-    return { waited: 'timeout', ms };
+    if (conditions.length > 1)
+      throw new ReinsError('usage', '`wait` takes one thing to wait for.', { hint: 'See `reins wait --help`.' });
+    if (!condition) return context.act(() => waitForWork(context), { kind: 'wait' });
+    const waiting = () => (ms === undefined ? waitFor(context, condition) : pause(context, ms));
+    return context.settings.report ? context.act(waiting, { kind: 'wait' }) : waiting();
   },
   render: ({ waited, ms, selector = '', state, text = '', url = '', path = '', bytes = 0 }) =>
     `✓ ${
       {
+        work: 'Nothing is under way any more',
         timeout: `Waited ${ms} ms`,
         selector: `${oneLine(selector)} is ${state}`,
         text: `The page shows ${quote(text)}`,

@@ -2,6 +2,7 @@
 
 import { ReinsError } from '../../base/errors.ts';
 import { quote, shorten } from '../../base/text.ts';
+import { describe } from '../../page/describe.ts';
 import { select, setChecked, verifyChecked } from '../../page/input/choose.ts';
 import { enterField, fill, readBack } from '../../page/input/fill.ts';
 import { press, typeText } from '../../page/input/keyboard.ts';
@@ -10,13 +11,16 @@ import { whenReady } from '../../page/input/obstacles.ts';
 import { click, hover } from '../../page/input/pointer.ts';
 import type { ActOptions } from '../../page/report/observe.ts';
 import { hasAny } from '../../page/report/observe.ts';
-import { describe, resolve, type Selector, type Target, unlessInterrupted } from '../../page/targets.ts';
+import { follower } from '../../page/resolve-ref.ts';
+import { resolve, type Selector, type Target, unlessInterrupted } from '../../page/targets.ts';
 import type { TabContext } from '../../pipeline/command.ts';
 
 interface Acted<T> {
   target: Target;
   element: string;
   result: T;
+  /** The target as it is now. */
+  follow(): Promise<Target>;
 }
 
 /** Resolves the selector and acts on its element, within one report. */
@@ -28,7 +32,8 @@ export function actOn<T, Result = Acted<T>>(
 ): Promise<Result> {
   return context.act(async () => {
     const target = await resolve(context, selector, 'act');
-    return { target, element: describe(target), result: await action(target) };
+    const follow = follower(context, target);
+    return { target, follow, element: describe(target), result: await action(target) };
   }, options);
 }
 
@@ -55,8 +60,8 @@ export async function focusOn(context: TabContext, selector: Selector) {
 
 export function checkOn(context: TabContext, selector: Selector, wanted: boolean) {
   return actOn(context, selector, (found) => setChecked(context, found, wanted), {
-    async verify({ target, element, result: wasClicked }) {
-      await verifyChecked(context, target, wanted);
+    async verify({ follow, element, result: wasClicked }) {
+      await verifyChecked(context, await follow(), wanted);
       return { element, already: !wasClicked };
     },
   });

@@ -47,7 +47,7 @@ async function warnOfInnerScroller(context: TabContext): Promise<void> {
   const { page } = context;
   const found = page.driver.capabilities.agentScript && (await pictureTool(context, page.top, 'innerScroller'));
   if (!found) return;
-  const ref = page.refs.refFor({ doc: page.top, ...found.pane });
+  const ref = page.refFor({ doc: page.top, ...found.pane });
   context.warn(
     `The picture is not whole: a pane that scrolls by itself shows ${found.shown} of its ${found.whole} px. ` +
       `Use \`scroll down --selector @${ref}\` and take another, or make the window taller with \`set viewport\`.`,

@@ -10,7 +10,7 @@ const LOOP_LIMIT_MS = 500;
 const MOST_TIMERS_IN_A_CHAIN = 60;
 /** How many promise steps after a callback still share its cause. */
 const PROMISE_STEPS = 30;
-const BACKGROUND_URLS_KEPT = 200;
+const BACKGROUND_REQUESTS_KEPT = 1000;
 
 /** A chain of callbacks that goes back to an action. */
 interface Chain {
@@ -40,8 +40,7 @@ export const tasks = safeMap<unknown, string>();
 export const isOfAction = (cause: Cause): cause is Chain => cause?.action === action;
 
 export function causeNow(): Cause {
-  if (!isWatching) return null;
-  if (current === undefined) return { action, timers: 0, lastDelay: undefined, loopedMs: 0 };
+  if (current === undefined) return isWatching ? { action, timers: 0, lastDelay: undefined, loopedMs: 0 } : null;
   return isOfAction(current) ? current : null;
 }
 
@@ -52,6 +51,9 @@ export function causeAfterTimer(cause: Cause, delay: number): Cause {
   if (loopedMs >= LOOP_LIMIT_MS || cause.timers >= MOST_TIMERS_IN_A_CHAIN) return null;
   return { action, timers: cause.timers + 1, lastDelay: delay, loopedMs };
 }
+
+/** Between actions, unknown code is background work anyway, so only the last action's callbacks need marking. */
+const matters = (cause: Cause) => isWatching || current !== undefined || isOfAction(cause);
 
 function leave(): void {
   current = undefined;
@@ -64,7 +66,7 @@ function countPromiseStep(): void {
 
 /** Makes a cause current for a callback. An `await` cannot be intercepted, so the cause lasts for some steps more. */
 export function enter(cause: Cause): void {
-  if (!isWatching) return;
+  if (!matters(cause)) return;
   current = cause;
   if (promiseStepsLeft <= 0) queueMicrotask(countPromiseStep);
   promiseStepsLeft = PROMISE_STEPS;
@@ -72,7 +74,7 @@ export function enter(cause: Cause): void {
 
 /** Promise steps run between an event's listeners, so a cause that must reach them all is held until the next task. */
 export function enterForEvent(cause: Cause): void {
-  if (!isWatching) return;
+  if (!matters(cause)) return;
   current = cause;
   setTimeout(leave, 0);
 }
@@ -84,8 +86,8 @@ export function followInput(): void {
 }
 
 /** The daemon sees every request of the page, and needs to be told which are not the action's. */
-export function noteBackgroundRequest(url: string): void {
-  if (isWatching && backgroundCount++ < BACKGROUND_URLS_KEPT) backgroundLines += `background ${url}\n`;
+export function noteBackgroundRequest(request: string): void {
+  if (isWatching && backgroundCount++ < BACKGROUND_REQUESTS_KEPT) backgroundLines += `background ${request}\n`;
 }
 
 export function listTasks(): string {
@@ -96,12 +98,16 @@ export function listTasks(): string {
   return lines + backgroundLines;
 }
 
-/** Turns all work so far into background work. */
-export function reset(shouldWatch: boolean): void {
-  action++;
+export function setWatching(shouldWatch: boolean): void {
   isWatching = shouldWatch;
   backgroundLines = '';
   backgroundCount = 0;
-  tasks.clear();
   leave();
+}
+
+/** Turns all work so far into background work. */
+export function beginAction(): void {
+  action++;
+  tasks.clear();
+  setWatching(true);
 }

@@ -38,8 +38,9 @@ function resolveUrl(address: unknown): string | undefined {
 function beginRequest(method: unknown, url: string | undefined): Work {
   const cause = causeNow();
   if (url === undefined) return { cause, task: 'other a request' };
-  if (!cause) noteBackgroundRequest(url);
-  return { cause, task: `request ${apply(toUpperCase, textOf(method) ?? 'GET', [])} ${url}` };
+  const request = `${apply(toUpperCase, textOf(method) ?? 'GET', [])} ${url}`;
+  if (!cause) noteBackgroundRequest(request);
+  return { cause, task: `request ${request}` };
 }
 
 /** The work that gave each response, which reading its body continues. */

@@ -33,6 +33,9 @@ export function signOfLife(
   const looksClickable =
     (inner.pointer && !outer.pointer) ||
     isWorkableCell ||
+    // In a row that has the pointer too, an anchor with no address is still the part that does something.
+    (tag === 'a' && inner.pointer) ||
+    (tag === 'li' && /^(true|menu)$/.test(attr(element, 'aria-haspopup') ?? '')) ||
     attr(element, 'draggable') === 'true' ||
     ((tag === 'div' || (tag === 'span' && display !== 'inline')) &&
       !outer.pointer &&

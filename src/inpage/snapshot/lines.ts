@@ -1,10 +1,10 @@
 import { aria } from '../aria.ts';
 import { attr, boxOf, matches, rectOf, squash, styleOf } from '../dom.ts';
-import { RecordReader } from '../identity.ts';
 import { isRestless } from '../motion.ts';
 import { nameOf } from '../names.ts';
 import type { Line } from '../protocol.ts';
 import { idOf, present } from '../registry.ts';
+import { RowLabels } from '../row-labels.ts';
 import { currentValue, isSecret, statesOf } from '../states.ts';
 import { switchStateWithin } from '../switches.ts';
 import { Choices } from './chosen.ts';
@@ -41,7 +41,7 @@ function isTrap({ element, style, outer, inner }: Visit): boolean {
 
 /** Makes the line of one element. */
 export class LineMaker {
-  readonly #records = new RecordReader();
+  readonly #records = new RowLabels();
   readonly #choices = new Choices();
   readonly #viewport = viewportArea();
   readonly #wantsBoxes: boolean;

@@ -1,8 +1,10 @@
 // Checkboxes and dropdowns: set, then verified.
+
 import { ReinsError } from '../../base/errors.ts';
 import { nearest, quote, shorten } from '../../base/text.ts';
 import type { Choice, Dropdown } from '../../inpage/protocol.ts';
-import { describe, type PageCall, patienceOf, type Target, unlessInterrupted } from '../targets.ts';
+import { describe } from '../describe.ts';
+import { type PageCall, patienceOf, type Target, unlessInterrupted } from '../targets.ts';
 import { insertText, press } from './keyboard.ts';
 import { obstacleError } from './obstacles.ts';
 import { click } from './pointer.ts';

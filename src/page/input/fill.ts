@@ -1,8 +1,10 @@
 // Puts text into fields and editors, and reads it back.
+
 import { ReinsError } from '../../base/errors.ts';
 import { quote, shorten } from '../../base/text.ts';
 import type { Field } from '../../inpage/protocol.ts';
-import { describe, type PageCall, type Target, unlessInterrupted } from '../targets.ts';
+import { describe } from '../describe.ts';
+import { type PageCall, type Target, unlessInterrupted } from '../targets.ts';
 import { insertText, press } from './keyboard.ts';
 import { whenReady } from './obstacles.ts';
 

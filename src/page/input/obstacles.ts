@@ -1,8 +1,9 @@
 import { ReinsError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Obstacle } from '../../inpage/protocol.ts';
+import { describe } from '../describe.ts';
 import type { Doc } from '../page.ts';
-import { describe, listing, type PageCall, patienceOf, type Target } from '../targets.ts';
+import { listing, type PageCall, patienceOf, type Target } from '../targets.ts';
 
 const PROBLEMS = {
   hidden: 'is not visible',
@@ -29,7 +30,7 @@ export function obstacleError({ page }: PageCall, target: Target, blocked: Block
     });
   }
   const doc = blocked.doc ?? target.doc;
-  const ref = page.refs.refFor({ doc, ...blocked.cover });
+  const ref = page.refFor({ doc, ...blocked.cover });
   const hint = `Deal with the cover first: ${listing(page, doc, blocked.cover)}. \`reins snapshot -i -s @${ref}\` lists its controls.`;
   return new ReinsError(
     'not_actionable',

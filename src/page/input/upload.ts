@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { ignore, ReinsError } from '../../base/errors.ts';
-import { describe, type PageCall, type Target } from '../targets.ts';
+import { describe } from '../describe.ts';
+import type { PageCall, Target } from '../targets.ts';
 import { obstacleError } from './obstacles.ts';
 import { click, pointOn } from './pointer.ts';
 

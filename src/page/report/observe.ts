@@ -4,26 +4,31 @@
 // 2. Tell each frame to watch. From now on the hook puts the work that starts down to the action.
 // 3. Act, and wait for that work to end (settle.ts).
 // 4. Let the command verify its effect. That never depends on whether there is to be a report.
-// 5. Read the page again, and build the report. Nothing changes a report afterwards.
+// 5. Read the page again, and report what the caller has not yet been shown of it. Nothing changes a report afterwards.
 // 6. Tell each frame to stop watching, however the action has ended.
 
 import { except, hasCode, type ReinsError, toReinsError } from '../../base/errors.ts';
 import { logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
 import type { Sightings } from '../../inpage/protocol.ts';
+import { describe } from '../describe.ts';
 import { waitForLoadState } from '../navigation.ts';
 import type { Notice } from '../notices.ts';
 import type { Page } from '../page.ts';
 import { type Capture, capture, recallCapture } from '../snapshot/capture.ts';
-import { describe } from '../targets.ts';
-import { diff } from './diff.ts';
+import { findNews, hasChanges } from './news.ts';
 import { type ActionKind, buildReport, isNavigation, noticesOfNavigation, type Report } from './report.ts';
 import { askFrames, type Settled, type SettleRule, settle } from './settle.ts';
+import { Shown } from './shown.ts';
 import { Traffic } from './traffic.ts';
 
 const FRAME_CALL_LIMIT_MS = 1000;
 /** A navigation must get away even from a page that answers nothing. */
 const LEAVING_LIMIT_MS = 250;
+/** What was waited for is often followed at once by the rest of it. */
+const AFTER_WAIT_MS = 500;
+/** The opener hears of its popup's end a moment after we do. */
+const OPENER_PAUSE_MS = 100;
 
 /** What followed an action. */
 export interface Effects {
@@ -35,9 +40,7 @@ export interface Effects {
 
 /** Whether anything at all is seen to have followed. */
 export function hasAny({ notices, before, after }: Effects): boolean {
-  if (!before || !after || notices.some(({ type }) => type !== 'refRedrawn')) return true;
-  const { added, changed, moved, removed } = diff(before.entries, after.entries);
-  return added.size + changed.size + moved.size + removed.length > 0;
+  return !before || !after || notices.length > 0 || hasChanges(findNews(Shown.all(before), after));
 }
 
 export interface ActOptions<Value, Result = Value> {
@@ -56,7 +59,12 @@ export interface ObserveSettings {
   settle: SettleRule;
   settleMs: number;
   report: boolean;
-  maxTokens: number;
+  /** The most that the report's lines may take. */
+  bytes: number;
+  /** What the caller has been shown of a page. Undefined if they will not be shown this report. */
+  shownOf(page: Page): Shown | undefined;
+  /** The page that opened this one, which the caller is back on if this one closes. */
+  opener: Page | undefined;
   /** Notices to carry over from a report that this one replaces. */
   earlier: readonly Notice[];
   /** Notices from outside the page that belong in the report. */
@@ -87,8 +95,8 @@ class Watch implements Disposable {
     this.#page = page;
   }
 
-  async start(op: Operation, limitMs: number): Promise<void> {
-    await askFrames(op, this.#page, 'watch', limitMs);
+  async start(op: Operation, limitMs: number, how: 'watch' | 'resume' = 'watch'): Promise<void> {
+    await askFrames(op, this.#page, how, limitMs);
   }
 
   async end(op: Operation): Promise<Sightings[]> {
@@ -114,7 +122,7 @@ function noticesOf(sightings: Sightings[], captures: (Capture | undefined)[]): N
   const bare = (text: string) => text.replace(/[^\p{L}\p{N}]+/gu, '');
   const entries = messages.length ? captures.flatMap((each) => each?.entries ?? []) : [];
   const onPage = bare(entries.map(({ name = '', value = '' }) => name + value).join(''));
-  const isOnPage = (message: string) => message.split(' ').every((word) => onPage.includes(bare(word)));
+  const isOnPage = (message: string) => onPage.includes(bare(message));
   return [
     ...sightings
       .flatMap(({ invalid }) => invalid)
@@ -127,15 +135,23 @@ function noticesOf(sightings: Sightings[], captures: (Capture | undefined)[]): N
   ];
 }
 
-/** Gives the page that the caller is now on: a popup, if the session has followed one. */
-async function settleAfter(op: Operation, page: Page, traffic: Traffic, rule: SettleRule) {
+/** Gives the page that the caller is now on: a popup that the session has followed, or the opener of one that has closed. */
+async function settleAfter(op: Operation, page: Page, traffic: Traffic, rule: SettleRule, opener: Page | undefined) {
   const settled = await settle(op, page, traffic, rule);
   const { followedPopup } = page;
-  if (!followedPopup) return { settled, shownPage: page };
-  using loading = new Traffic(followedPopup, true);
-  const ofPopup = await settle(op, followedPopup, loading, rule);
-  followedPopup.takeNotices();
-  return { settled: ofPopup, shownPage: followedPopup };
+  if (followedPopup) {
+    using loading = new Traffic(followedPopup, 'load');
+    const ofPopup = await settle(op, followedPopup, loading, rule);
+    followedPopup.takeNotices();
+    return { settled: ofPopup, shownPage: followedPopup };
+  }
+  if (page.ended?.code !== 'tab_gone' || !opener || opener.ended || opener.isActing)
+    return { settled, shownPage: page };
+  using watch = new Watch(opener);
+  await watch.start(op, FRAME_CALL_LIMIT_MS, 'resume');
+  using following = new Traffic(opener);
+  await op.sleep(OPENER_PAUSE_MS);
+  return { settled: await settle(op, opener, following, rule), shownPage: opener };
 }
 
 /** The last capture before a dialog opened, which the report of its answer is measured from. */
@@ -152,16 +168,17 @@ export async function observe<Value, Result = Value>(
   page: Page,
   settings: ObserveSettings,
   action: () => Promise<Value>,
-  { kind = 'action', settle: rule = settings.settle, verify, compares, isChange }: ActOptions<Value, Result> = {},
+  { kind = 'action', settle: wantedRule = settings.settle, verify, compares, isChange }: ActOptions<Value, Result> = {},
 ): Promise<Observed<Result>> {
   const staysOnPage = kind === 'action' || kind === 'scroll';
   const readsFirst = staysOnPage && (settings.report || compares);
   const readBefore = async () => (await recallCapture(op, page)) ?? readPage(op, page);
+  const isAtRest = !page.driver.navigation.pendingUrl && page.url !== 'about:blank';
   const before = page.dialog ? beforeDialog.get(page) : readsFirst ? await readBefore() : undefined;
 
   using watch = new Watch(page);
-  const isAtRest = !page.driver.navigation.pendingUrl && page.url !== 'about:blank';
-  if (isAtRest) await watch.start(op, staysOnPage ? op.remainingMs : LEAVING_LIMIT_MS);
+  if (kind === 'wait') await watch.start(op, LEAVING_LIMIT_MS, 'resume');
+  else if (isAtRest) await watch.start(op, staysOnPage ? op.remainingMs : LEAVING_LIMIT_MS);
   else if (staysOnPage) await watch.start(op, FRAME_CALL_LIMIT_MS);
   using traffic = new Traffic(page);
   const { inputs } = page;
@@ -169,10 +186,24 @@ export async function observe<Value, Result = Value>(
   page.followedPopup = undefined;
   try {
     const acted = await outcomeOf(action());
-    if ('error' in acted && (page.inputs === inputs || op.signal.aborted || !staysOnPage)) throw acted.error;
+    const hasActed = page.inputs !== inputs;
+    if ('error' in acted) {
+      // After a dead ref or a wait in vain, the caller needs to see what is there now.
+      const isWorthAReport =
+        kind === 'wait'
+          ? acted.error.code === 'timeout'
+          : staysOnPage && (hasActed || acted.error.code === 'stale_ref');
+      if (!isWorthAReport || op.signal.aborted) throw acted.error;
+    }
     op.step('acted');
-    if (staysOnPage) op.achieved = 'The action was carried out, but the page did not follow.';
-    let { settled, shownPage } = await settleAfter(op, page, traffic, rule);
+    if (staysOnPage && hasActed) op.achieved = 'The action was carried out, but the page did not follow.';
+    // A wait is over when its condition holds, even if the page is on its way elsewhere.
+    const rule = kind === 'wait' && page.driver.navigation.pendingUrl ? 'none' : wantedRule;
+    const briefly = { limitMs: 'error' in acted ? 0 : AFTER_WAIT_MS };
+    let { settled, shownPage } =
+      kind === 'wait' || ('error' in acted && !hasActed)
+        ? { settled: await settle(op, page, traffic, rule, briefly), shownPage: page }
+        : await settleAfter(op, page, traffic, rule, settings.opener);
     if (settings.settleMs) await op.sleep(settings.settleMs);
 
     const isLoading = rule === 'none' && shownPage.driver.navigation.pendingUrl;
@@ -197,9 +228,11 @@ export async function observe<Value, Result = Value>(
       outcome = await outcomeOf(verify(acted.value, { ...settled, effects: withPageNotices }));
       if ('error' in outcome && (op.signal.aborted || page.ended?.code === 'crashed')) throw outcome.error;
       // Verifying may have seen the work to its end, as `download` does.
-      if (settled.pending.length && !effects && shownPage === page) settled = await settle(op, page, traffic, rule, 0);
+      if (settled.pending.length && !effects && shownPage === page)
+        settled = await settle(op, page, traffic, rule, { limitMs: 0 });
     }
     if (!settings.report) {
+      traffic.handOver();
       if (isNavigation(kind)) for (const notice of noticesOfNavigation(page, page.takeNotices())) page.notify(notice);
       await watch.end(op);
       return { ...outcome, report: undefined };
@@ -207,16 +240,18 @@ export async function observe<Value, Result = Value>(
 
     const { after, notices } = await effectsOnce();
     if (page.ended?.code === 'crashed') throw page.ended;
+    traffic.handOver();
     const report = buildReport({
-      kind,
+      kind: 'error' in acted && !hasActed ? 'wait' : kind,
+      shown: settings.shownOf(shownPage),
       page: shownPage,
-      before,
+      before: shownPage === page ? before : undefined,
       after,
       notices: [...settings.earlier, ...page.takeNotices(), ...notices],
       lastNotices: settings.takeOtherNotices(),
       settled: isLoading ? { pending: ['a navigation'] } : settled,
       isChange: 'value' in acted && (isChange?.(acted.value) ?? false),
-      maxTokens: settings.maxTokens,
+      bytes: settings.bytes,
     });
     return { ...outcome, report };
   } finally {
@@ -230,7 +265,7 @@ export async function settleBeforeReading(op: Operation, page: Page, rule: Settl
   if (rule === 'dom-stable' || rule === 'networkidle') {
     using watch = new Watch(page);
     await watch.start(op, FRAME_CALL_LIMIT_MS);
-    using traffic = new Traffic(page, true);
+    using traffic = new Traffic(page, 'load');
     const { pending } = await settle(op, page, traffic, rule);
     if (pending.length) page.notify({ type: 'pending', work: pending });
   }

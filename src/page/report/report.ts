@@ -1,18 +1,19 @@
 // What an action changed, as data and as text.
 
-import { oneLine, shorten } from '../../base/text.ts';
+import { count, oneLine, shorten } from '../../base/text.ts';
 import type { Notice, WordedNotice } from '../notices.ts';
 import { kindOf } from '../notices.ts';
 import type { Page } from '../page.ts';
 import type { Capture } from '../snapshot/capture.ts';
-import { view } from '../snapshot/view.ts';
-import { describeChanges } from './changes.ts';
+import { describeChanges, describePage } from './changes.ts';
+import { findNews, hasChanges } from './news.ts';
 import type { Settled } from './settle.ts';
+import { Shown } from './shown.ts';
 
 /** Its notices are data until the reply is made. */
 export interface Report<Told = Notice> {
   readonly notices: readonly Told[];
-  /** Snapshot lines, each with its mark: `+` appeared, `~` changed or moved, `>` came into view. */
+  /** Lines, each with its mark: `+` appeared, `~` changed or moved, `>` came into view, `=` stayed. */
   readonly changes: readonly string[];
   /** What went, summed up. */
   readonly removed?: string;
@@ -31,7 +32,9 @@ export type ActionKind =
   /** A navigation for a command whose reply is about something else, so only its notices are told. */
   | 'quietNavigation'
   /** Answered with a view of a page that was there already. */
-  | 'view';
+  | 'view'
+  /** Answered with what has come since the last reply. That nothing has is no fault. */
+  | 'wait';
 
 export const isNavigation = (kind: ActionKind) => kind === 'navigation' || kind === 'quietNavigation';
 
@@ -46,7 +49,9 @@ export interface Observations {
   settled: Settled;
   /** The action had an effect that the page need not show. */
   isChange: boolean;
-  maxTokens: number;
+  /** Undefined for a report that the caller will not see, which then tells only what the action changed. */
+  shown: Shown | undefined;
+  bytes: number;
 }
 
 /** A navigation command tells where it led by itself, but not that the server refused. */
@@ -56,32 +61,63 @@ export function noticesOfNavigation({ driver }: Page, notices: Notice[]): Notice
   return status >= 400 ? [{ type: 'httpError', status }, ...others] : others;
 }
 
+/** An error or a failed read that comes with every action is told once, unless it may be why this one did nothing. */
+function withoutRepeats(notices: Notice[], shown: Shown, hasChanged: boolean): Notice[] {
+  const mayRepeat = (notice: Notice) =>
+    notice.type === 'uncaught' || (notice.type === 'requestFailed' && notice.method === 'GET');
+  const keyOf = (notice: Notice) => JSON.stringify({ ...notice, pageUrl: undefined });
+  const earlier = shown.lastNotices;
+  shown.lastNotices = new Set(notices.filter(mayRepeat).map(keyOf));
+  const distinct = [...new Map(notices.map((notice, at) => [mayRepeat(notice) ? keyOf(notice) : at, notice])).values()];
+  return hasChanged ? distinct.filter((notice) => !mayRepeat(notice) || !earlier.has(keyOf(notice))) : distinct;
+}
+
+/** Work that is too slow to wait for is named only if nothing else came of the action, since it is mostly a toast's. */
+function slowWorkOf(page: Page, { longTimerMs, socket }: Settled): Notice[] {
+  if (longTimerMs) page.timerDueAt = performance.now() + longTimerMs;
+  const work = [
+    ...(longTimerMs ? [`a timer of ${longTimerMs} ms`] : []),
+    ...(socket === 'unanswered' ? ['a message on a socket, with no answer yet'] : []),
+  ];
+  return work.length ? [{ type: 'pending', work }] : [];
+}
+
 export function buildReport(observed: Observations): Report {
-  const { kind, page, before, after, settled, lastNotices, maxTokens } = observed;
+  const { kind, page, before, after, settled, lastNotices, bytes } = observed;
+  const shown = observed.shown ?? Shown.all(before);
   const notices = isNavigation(kind) ? noticesOfNavigation(page, observed.notices) : [...observed.notices];
   if (settled.pending.length) notices.push({ type: 'pending', work: settled.pending });
   if (page.dialog) notices.push({ type: 'dialogOpened', dialog: page.dialog });
+  notices.push(...lastNotices);
+  const isAction = kind === 'action' || kind === 'scroll';
+  if (!after || kind === 'quietNavigation')
+    return { notices, changes: [], changed: !isAction || notices.length > 0 || observed.isChange };
 
-  if (after && after.documentId !== before?.documentId) {
-    const { url, title } = after;
-    const shown = kind === 'quietNavigation' ? undefined : view(after, page.refs, { maxTokens }).lines.join('\n');
-    return {
-      notices: [...notices, ...lastNotices],
-      changes: [],
-      changed: true,
-      page: shown === undefined ? undefined : { url, title, view: shown },
-    };
+  const { url, title } = after;
+  const known = shown.capture;
+  if (after.documentId !== known?.documentId) {
+    const view = describePage(page, shown, after, bytes).join('\n');
+    return { notices: withoutRepeats(notices, shown, true), changes: [], changed: true, page: { url, title, view } };
   }
-  const isJump = before?.url !== after?.url && after?.url.includes('#');
+  const isJump = known.url !== url && url.includes('#');
   const movement = kind === 'scroll' ? 'scroll' : isJump ? 'jump' : undefined;
-  const { changes = [], removed } =
-    before && after ? describeChanges(before, after, page.refs, { maxTokens, movement }) : {};
-  if (before && after && before.title !== after.title) notices.push({ type: 'titleChanged', title: after.title });
-  const hasNews = [...observed.notices, ...notices, ...lastNotices].some(({ type }) => type !== 'refRedrawn');
-  const isSeenToChange = hasNews || changes.length > 0 || removed !== undefined;
-  if (!isSeenToChange && settled.longTimerMs)
-    notices.push({ type: 'pending', work: [`a timer of ${settled.longTimerMs} ms`] });
-  return { notices: [...notices, ...lastNotices], changes, removed, changed: isSeenToChange || observed.isChange };
+  const { changes, removed } = describeChanges(page, shown, after, { bytes, movement, tellsTicks: kind === 'wait' });
+  const hasLines = changes.length > 0 || removed !== undefined;
+  if (!isAction) {
+    const view = hasLines || kind === 'wait' ? '' : '= as you last saw it';
+    return { notices, changes, removed, changed: true, page: kind === 'wait' ? undefined : { url, title, view } };
+  }
+
+  if (known.title !== title) notices.push({ type: 'titleChanged', title });
+  const own = before && (before !== known || !hasLines) ? findNews(Shown.all(before), after) : undefined;
+  const hasMoved = own && hasLines && (own.revealed.size > 0 || before?.selection !== after.selection);
+  const hasChanged = own ? hasChanges(own) || Boolean(hasMoved) : hasLines;
+  const changed = hasChanged || notices.length > 0 || observed.isChange;
+  if (!changed) notices.push(...slowWorkOf(page, settled));
+  if (!changed && hasLines) notices.push({ type: 'changedMeanwhile' });
+  // What went without ever having been shown is worth a word only if nothing else tells of the action.
+  const unshown = !hasLines && own?.removed.length ? count(own.removed.length, 'line') : undefined;
+  return { notices: withoutRepeats(notices, shown, hasChanged), changes, removed: removed ?? unshown, changed };
 }
 
 export function formatPageHeader({ url, title }: { url: string; title: string }): string {
@@ -92,6 +128,6 @@ export function formatReport({ notices, changes, removed, page, changed }: Repor
   const lines = [...notices.map(({ text }) => `! ${text}`), ...changes];
   if (removed) lines.push(`Gone: ${removed}`);
   if (page?.view) lines.push(page.view);
-  if (!changed) lines.push('Nothing changed on the page.');
+  if (!changed && !changes.length && !removed) lines.push('Nothing changed on the page.');
   return lines.join('\n');
 }

@@ -1,34 +1,45 @@
 import { ignore } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import type { NetworkRequest } from '../../engines/request.ts';
+import { groupBy } from '../identity/pairing.ts';
 import type { Notice } from '../notices.ts';
 import { describeRequest } from '../notices.ts';
 import type { Page } from '../page.ts';
 
 const MOST_TOLD = 3;
 const LONGEST_BODY = 4000;
+const MOST_HANDED_OVER = 20;
 const MOST_KEPT = 5000;
 const SCRIPTED = /^(xhr|fetch)$/;
 /** The page is not drawn, or not working, until these have come. */
 const BLOCKING = /^(document|script|stylesheet)$/;
 
+const isWrite = ({ method, resourceType }: NetworkRequest) =>
+  !/^(GET|HEAD|OPTIONS)$/.test(method) && (SCRIPTED.test(resourceType) || resourceType === 'document');
+
 /** The requests, errors and navigations of a page during one action. */
 export class Traffic implements Disposable {
-  /** What earlier work, not the action, asked for meanwhile. */
-  readonly backgroundUrls = new Set<string>();
+  /** What earlier work, not the action, asked for meanwhile, as `METHOD URL`. */
+  readonly backgroundRequests = new Set<string>();
   lastRequestAt = Number.NEGATIVE_INFINITY;
   hasNewDocument: boolean;
   readonly #page: Page;
   readonly #requests: NetworkRequest[];
+  /** What earlier actions left unfinished. It is told when it ends, but only a `wait` waits for it. */
+  readonly #inherited: NetworkRequest[];
+  /** How many requests there had been when a new document arrived. */
+  #arrivedAt: number | undefined;
   readonly #errors = new Set<string>();
   readonly #subscriptions: Disposable[];
 
-  /** `isLoading` says that the page's current load is itself the action. */
-  constructor(page: Page, isLoading = false) {
+  /** `earlier` says what counts as the action's although it has begun: the page's load, or earlier actions' requests. */
+  constructor(page: Page, earlier?: 'load' | 'unfinished') {
     const { events } = page.driver;
     this.#page = page;
-    this.hasNewDocument = isLoading;
-    this.#requests = isLoading ? [...page.inFlight] : [];
+    this.hasNewDocument =
+      earlier === 'load' || (earlier === 'unfinished' && page.driver.navigation.loadState !== 'load');
+    this.#requests = earlier === 'load' ? [...page.inFlight] : earlier ? [...page.unfinished] : [];
+    this.#inherited = earlier ? [] : page.unfinished;
     this.#subscriptions = [
       events.on('request', (request) => this.#requests.length < MOST_KEPT && this.#requests.push(request)),
       events.on('requestEnded', () => {
@@ -40,12 +51,36 @@ export class Traffic implements Disposable {
       ),
       events.on('navigated', ({ sameDocument }) => {
         this.hasNewDocument ||= !sameDocument;
+        if (!sameDocument) this.#arrivedAt ??= this.#requests.length;
       }),
     ];
   }
 
   #caused(): NetworkRequest[] {
-    return this.#requests.filter(({ url }) => !this.backgroundUrls.has(url) && !/\/favicon\.ico$/.test(url));
+    return this.#requests.filter(
+      ({ method, url }) => !this.backgroundRequests.has(`${method} ${url}`) && !/\/favicon\.ico$/.test(url),
+    );
+  }
+
+  /** A write that has had no answer yet. Whoever gives up on it too soon will send it again. */
+  get isWriting(): boolean {
+    return this.#caused().some(
+      (request) => isWrite(request) && request.status === undefined && this.#page.inFlight.has(request),
+    );
+  }
+
+  /** The page has opened a line over which its content may yet come. */
+  get hasOpenedStream(): boolean {
+    return this.#requests.some(({ resourceType }) => resourceType === 'websocket' || resourceType === 'eventsource');
+  }
+
+  /** Leaves the requests that have had no answer to the next report. */
+  handOver(): void {
+    const isOpen = (request: NetworkRequest) =>
+      this.#page.inFlight.has(request) &&
+      request.status === undefined &&
+      (SCRIPTED.test(request.resourceType) || BLOCKING.test(request.resourceType));
+    this.#page.unfinished = [...this.#inherited, ...this.#caused()].filter(isOpen).slice(-MOST_HANDED_OVER);
   }
 
   describe(request: Pick<NetworkRequest, 'method' | 'url'>): string {
@@ -67,7 +102,8 @@ export class Traffic implements Disposable {
 
   async notices(op: Operation): Promise<Notice[]> {
     const mainFrameId = this.#page.driver.mainFrame.id;
-    const failed = this.#caused().filter(({ resourceType, frameId, status = 0, failure, cancelled }) => {
+    const told = [...this.#inherited, ...this.#caused()];
+    const failed = told.filter(({ resourceType, frameId, status = 0, failure, cancelled }) => {
       const matters =
         SCRIPTED.test(resourceType) ||
         (BLOCKING.test(resourceType) && !(resourceType === 'document' && frameId === mainFrameId));
@@ -90,6 +126,15 @@ export class Traffic implements Disposable {
     });
     const notices = await Promise.all(requests);
     if (failed.length > MOST_TOLD) notices.push({ type: 'moreRequestsFailed', amount: failed.length - MOST_TOLD });
+    // What a page posts as it loads is its own business.
+    const ofLoad = new Set(this.#requests.slice(this.#arrivedAt ?? this.#requests.length));
+    const succeeded = told
+      .filter((request) => !ofLoad.has(request))
+      .filter((request) => isWrite(request) && request.status && request.status < 400 && !failed.includes(request));
+    const writes = [...groupBy(succeeded, (request) => `${this.describe(request)} ${request.status}`).values()];
+    for (const [{ method, url, status = 0 }, ...repeats] of writes.slice(0, MOST_TOLD) as [NetworkRequest][])
+      notices.push({ type: 'written', method, url, pageUrl, status, times: repeats.length + 1 });
+    if (writes.length > MOST_TOLD) notices.push({ type: 'moreWritten', amount: writes.length - MOST_TOLD });
     for (const message of [...this.#errors].slice(0, MOST_TOLD)) notices.push({ type: 'uncaught', message });
     if (this.#errors.size > MOST_TOLD) notices.push({ type: 'moreUncaught', amount: this.#errors.size - MOST_TOLD });
     return notices;

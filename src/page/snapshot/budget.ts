@@ -1,6 +1,8 @@
 // Fits lines into a number of bytes: what is in the viewport first, and the rest folded into lines that say where it is.
+
 import { count, quote, shorten } from '../../base/text.ts';
-import type { RefTable } from '../refs.ts';
+import { hasRef } from '../identity/tracker.ts';
+import type { Page } from '../page.ts';
 import type { Entry } from './capture.ts';
 import { formatEntries, type LineStyle } from './format.ts';
 import { keep, parentsOf } from './outline.ts';
@@ -81,8 +83,9 @@ export interface Fitted {
 }
 
 /** The lines, with their line ends, never take more than `bytes`. */
-export function fit(entries: Entry[], refs: RefTable, bytes: number, style: LineStyle = {}): Fitted {
-  const give = (entry: Entry) => refs.refFor(entry);
+export function fit(entries: Entry[], page: Page, bytes: number, style: LineStyle = {}): Fitted {
+  const { refs } = page;
+  const give = (entry: Entry) => (hasRef(entry) ? refs.refFor(entry) : page.refFor(entry));
   // Trial runs give out no refs, so they count each new one as the longest that it could be.
   const widest = refs.widest(Math.min(entries.length, Math.ceil(bytes / SMALLEST_LINE)));
   const guess = (entry: Entry) => refs.peek(entry) ?? widest;

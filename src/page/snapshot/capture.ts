@@ -1,7 +1,9 @@
 // Takes each frame's lines and joins them into the page's.
+
 import { except, hasCode } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import type { Box, FrameSnapshot, Line } from '../../inpage/protocol.ts';
+import type { Identity } from '../identity/tracker.ts';
 import type { Doc, Handle, Page } from '../page.ts';
 import { markLookAlikes } from './look-alikes.ts';
 
@@ -11,8 +13,10 @@ const DEEPEST_FRAME = 10;
 /** A frame that is busy or between documents must not hold up the page. */
 const FRAME_LIMIT_MS = 3000;
 const DEEPEST_CLOSED_ROOT = 8;
+/** An action reads the page just before it looks up its ref, and need not ask again. */
+const JUST_READ_MS = 30;
 
-export interface Entry extends Line {
+export interface Entry extends Line, Identity {
   doc: Doc;
   /** Tells this control from others with its role and name. */
   context?: string;
@@ -24,6 +28,11 @@ export interface Capture {
   documentId: string;
   entries: Entry[];
   controlsOutsideCanvas: number | undefined;
+  selection: string | undefined;
+  /** Counts the times that anything in the page has scrolled. */
+  scrolls: number;
+  /** The key of the control that was acted on just before, and the identity of its record. */
+  touched: { key: string | undefined; record: number | undefined } | undefined;
 }
 
 export interface CaptureOptions {
@@ -66,6 +75,13 @@ export async function recallCapture(op: Operation, page: Page): Promise<Capture 
   return last.capture;
 }
 
+/** Brings a document's tracker up to date, so that a ref finds its control after a redraw that nobody has read. */
+export async function refreshIdentities(op: Operation, page: Page, doc: Doc): Promise<void> {
+  const last = page.trackerOf(doc).lastRead;
+  if (!last || (last.inputs === page.inputs && performance.now() - last.at < JUST_READ_MS)) return;
+  if (last.revision !== (await page.call(op, doc, 'revision'))) await capture(op, page, { root: doc });
+}
+
 export async function capture(
   op: Operation,
   page: Page,
@@ -76,11 +92,20 @@ export async function capture(
   const revisions = new Map<Doc, number>();
   let isWhole = !boxes && 'frame' in root && !root.host;
 
-  async function read(doc: Doc, id?: number): Promise<FrameSnapshot> {
-    for (let round = 0; ; round++) {
+  const facts: Pick<Capture, 'selection' | 'scrolls' | 'touched'> = {
+    selection: undefined,
+    scrolls: 0,
+    touched: undefined,
+  };
+
+  async function walk(doc: Doc, id?: number): Promise<FrameSnapshot> {
+    for (let round = 0, earlier: FrameSnapshot | undefined; ; round++) {
       if (discovery) await page.ask(op, () => discovery.revealListeners(doc.frame));
       const snapshot = await page.call(op, doc, 'snapshot', { root: id, boxes });
-      revisions.set(doc, snapshot.revision);
+      // The page tells these only once.
+      snapshot.hidden.push(...(earlier?.hidden ?? []));
+      snapshot.touched.push(...(earlier?.touched ?? []));
+      earlier = snapshot;
       const mayHaveMore = discovery && snapshot.hasSuspects;
       if (!mayHaveMore || !(await page.ask(op, () => discovery.revealClosedRoots(doc.frame)))) return snapshot;
       if (round < DEEPEST_CLOSED_ROOT) continue;
@@ -90,9 +115,33 @@ export async function capture(
     }
   }
 
+  async function read(doc: Doc, id?: number) {
+    const tracker = page.trackerOf(doc);
+    // Which record an element now stands for shows only in the whole document.
+    if (id !== undefined && tracker.lastRead) await refreshIdentities(op, page, doc);
+    const snapshot = await walk(doc, id);
+    const { revision, selection, scrolls } = snapshot;
+    revisions.set(doc, revision);
+    if (id !== undefined) return { ...snapshot, lines: tracker.identifyPart(snapshot) };
+    const lines = tracker.update(snapshot);
+    tracker.lastRead = { revision, at: performance.now(), inputs: page.inputs };
+    facts.selection ??= selection;
+    facts.scrolls += scrolls;
+    facts.touched ??= tracker.touched && { key: tracker.touched.key, record: tracker.touched.record?.identity };
+    return { ...snapshot, lines };
+  }
+
   async function inside(owner: Entry, nesting: number): Promise<Entry[]> {
     const note = (value: string): Entry[] => [
-      { doc: owner.doc, id: owner.id, depth: owner.depth + 1, kind: 'note', role: 'note', value },
+      {
+        key: `${owner.key} ${value}`,
+        doc: owner.doc,
+        id: owner.id,
+        depth: owner.depth + 1,
+        kind: 'note',
+        role: 'note',
+        value,
+      },
     ];
     if (nesting >= DEEPEST_FRAME || framesLeft-- <= 0)
       return note(
@@ -115,7 +164,7 @@ export async function capture(
     return entries ?? note('This frame is loading or not responding.');
   }
 
-  async function join(doc: Doc, lines: Line[], nesting: number): Promise<Entry[]> {
+  async function join(doc: Doc, lines: (Line & Identity)[], nesting: number): Promise<Entry[]> {
     const entries: Entry[] = lines.map((line) => Object.assign(line, { doc }));
     const boxed =
       boxes && doc.host ? entries.filter((entry): entry is Entry & { box: Box } => entry.box !== undefined) : [];
@@ -141,7 +190,7 @@ export async function capture(
   const entries = await join(doc, lines, 0);
   markLookAlikes(entries);
   op.step(`read ${entries.length} lines`);
-  const captured = { url, title, entries, controlsOutsideCanvas, documentId: doc.frame.documentId };
+  const captured = { ...facts, url, title, entries, controlsOutsideCanvas, documentId: doc.frame.documentId };
   if (isWhole) lastWhole.set(page, { capture: captured, revisions });
   return captured;
 }

@@ -1,5 +1,7 @@
 // The grammar of a line: - role "name" [states, ref=eN] hint: value
+
 import { oneLine, quote, shorten } from '../../base/text.ts';
+import { hasRef } from '../identity/tracker.ts';
 import type { Entry } from './capture.ts';
 
 const HINT_LENGTH = 40;
@@ -8,11 +10,7 @@ export interface LineStyle {
   urls?: boolean;
   /** Cuts longer names and values, with an ellipsis. */
   longest?: number;
-  /** What a line starts with, in place of `-`. */
-  mark?: (entry: Entry) => string;
 }
-
-export const hasRef = ({ kind }: Entry) => kind === 'control' || kind === 'heading' || kind === 'frame';
 
 /** A line without its indent and mark. `beside` is text that is printed next to it, which a hint need not repeat. */
 export function formatEntry(
@@ -44,7 +42,6 @@ export function formatEntries(entries: Entry[], refOf: (entry: Entry) => string,
     previous = entry.kind === 'control' ? '' : (entry.name ?? entry.value ?? '');
     above[entry.depth] = previous || (entry.value ?? entry.name ?? '');
     const body = formatEntry(entry, hasRef(entry) ? refOf(entry) : undefined, style, beside);
-    const indent = '  '.repeat(entry.depth);
-    return style.mark ? `${style.mark(entry)} ${indent}${body}` : `${indent}- ${body}`;
+    return `${'  '.repeat(entry.depth)}- ${body}`;
   });
 }

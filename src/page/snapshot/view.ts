@@ -1,9 +1,10 @@
 // Chooses which of a capture's lines to print.
+
 import { count } from '../../base/text.ts';
-import type { RefTable } from '../refs.ts';
+import { hasRef } from '../identity/tracker.ts';
+import type { Page } from '../page.ts';
 import { BYTES_PER_TOKEN, type Fitted, fit } from './budget.ts';
 import type { Capture, Entry } from './capture.ts';
-import { hasRef } from './format.ts';
 import { keep } from './outline.ts';
 
 export interface ViewOptions {
@@ -35,27 +36,30 @@ const isInteractive = (entry: Entry) =>
 const saysSomething = (entry: Entry) => entry.kind !== 'region' || entry.name || entry.value || isInteractive(entry);
 
 function noteLine(after: Entry, value: string): Entry {
-  return { doc: after.doc, id: after.id, depth: 0, kind: 'note', role: 'note', value };
+  return { key: '', doc: after.doc, id: after.id, depth: 0, kind: 'note', role: 'note', value };
 }
 
-/** What a person can get at, with a note on what a modal keeps from them. */
-export function uncovered(entries: Entry[]): Entry[] {
+/** Says how much a modal keeps from a person, if anything. */
+export function coveredNote(entries: Entry[]): Entry[] {
   const covered = entries.filter((entry) => entry.covered);
-  if (!covered[0]) return entries;
-  const controls = covered.filter(({ kind }) => kind === 'control').length;
-  const note = noteLine(
-    covered[0],
-    `${count(covered.length, 'line')} (${count(controls, 'control')}) behind a modal or inert, left out`,
-  );
-  return [...keep(entries, (entry) => !entry.covered), note];
+  const controls = count(covered.filter(({ kind }) => kind === 'control').length, 'control');
+  return covered[0]
+    ? [noteLine(covered[0], `${count(covered.length, 'line')} (${controls}) behind a modal or inert, left out`)]
+    : [];
+}
+
+export function hintLines(capture: Capture, bytes: number): string[] {
+  const { mode, reasons } = hintsOf(capture);
+  return mode === 'a11y' ? [] : [bytes < 400 ? `hints: ${mode}` : `hints: ${mode} (${reasons.join('; ')})`];
 }
 
 export function view(
   capture: Capture,
-  refs: RefTable,
+  page: Page,
   { interactive, compact, depth, urls, isPart, maxTokens = Number.POSITIVE_INFINITY }: ViewOptions,
 ): Fitted {
-  let entries = uncovered(capture.entries);
+  const note = coveredNote(capture.entries);
+  let entries = note.length ? [...keep(capture.entries, (entry) => !entry.covered), ...note] : capture.entries;
   if (interactive || compact) entries = keep(entries, interactive ? isInteractive : saysSomething);
   const deeper = depth === undefined ? [] : entries.filter((entry) => entry.depth > depth);
   if (deeper[0])
@@ -64,11 +68,9 @@ export function view(
       noteLine(deeper[0], `${count(deeper.length, 'deeper line')} left out`),
     ];
 
-  const { mode, reasons } = hintsOf(capture);
   const bytes = maxTokens * BYTES_PER_TOKEN;
-  const hint =
-    mode === 'a11y' || isPart ? [] : [bytes < 400 ? `hints: ${mode}` : `hints: ${mode} (${reasons.join('; ')})`];
-  const fitted = fit(entries, refs, bytes - hint.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0), { urls });
+  const hint = isPart ? [] : hintLines(capture, bytes);
+  const fitted = fit(entries, page, bytes - hint.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0), { urls });
   const lines = fitted.lines.length
     ? fitted.lines
     : [interactive && capture.entries.length ? '(no interactive elements)' : '(empty page)'];

@@ -24,7 +24,7 @@ export const CORE = {
   ),
   settleMs: setting(arg.duration('A fixed pause after settling').default(0)),
   reportTokens: setting(
-    arg.integer('The budget of automatic views and reports', { min: 100, max: 100_000 }).default(1200),
+    arg.integer('The budget of automatic views and reports', { min: 100, max: 100_000 }).default(900),
   ),
   strict: setting(arg.boolean('Refuse to act when a selector matches several visible elements').default(true)),
   inputMode: setting(

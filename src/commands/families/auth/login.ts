@@ -3,6 +3,7 @@
 import { except, ReinsError } from '../../../base/errors.ts';
 import { oneLine, shorten } from '../../../base/text.ts';
 import { originOf } from '../../../base/urls.ts';
+import { describe } from '../../../page/describe.ts';
 import { enterField, fill, readBack } from '../../../page/input/fill.ts';
 import { press, typeText } from '../../../page/input/keyboard.ts';
 import { click } from '../../../page/input/pointer.ts';
@@ -10,10 +11,11 @@ import { waitForLoadState } from '../../../page/navigation.ts';
 import type { Notice } from '../../../page/notices.ts';
 import { kindOf } from '../../../page/notices.ts';
 import type { Doc } from '../../../page/page.ts';
-import { diff } from '../../../page/report/diff.ts';
+import { findNews } from '../../../page/report/news.ts';
+import { Shown } from '../../../page/report/shown.ts';
 import type { Entry } from '../../../page/snapshot/capture.ts';
 import { formatEntry } from '../../../page/snapshot/format.ts';
-import { describe, matchesOf, patienceOf, unlessInterrupted } from '../../../page/targets.ts';
+import { matchesOf, patienceOf, unlessInterrupted } from '../../../page/targets.ts';
 import type { TabContext } from '../../../pipeline/command.ts';
 import { Redactor } from '../../../pipeline/redact.ts';
 import { documentsOf, type Field, type Form, type FormSelectors, findForm, findSubmit } from './form.ts';
@@ -199,8 +201,13 @@ export class LoginAttempt {
       async verify(_, { pending, effects }) {
         const { notices, before, after } = await effects();
         const isNewDocument = after !== undefined && after.documentId !== before?.documentId;
-        const { added, changed } = diff(isNewDocument ? [] : (before?.entries ?? []), after?.entries ?? []);
-        return { notices, isPending: pending.length > 0, lines: [...added, ...changed], isNewDocument };
+        const news = after && findNews(Shown.all(isNewDocument ? undefined : before), after);
+        return {
+          notices,
+          isPending: pending.length > 0,
+          lines: news ? [...news.added, ...news.changed] : [],
+          isNewDocument,
+        };
       },
     });
   }
@@ -242,8 +249,8 @@ export class LoginAttempt {
     const { op, page } = this.#context;
     const { notices, isPending } = this.#response;
     if (isPending || notices.some((notice) => kindOf(notice) === 'request')) return false;
-    const recalled = await page.call(op, doc, 'recall', id).catch(unlessInterrupted);
-    return recalled?.outcome === 'present' && (await page.call(op, doc, 'state', id)).visible && !this.#complaint();
+    const state = await page.call(op, doc, 'state', id).catch(unlessInterrupted);
+    return state?.visible === true && !this.#complaint();
   }
 
   async #submit(field: Field): Promise<void> {

@@ -32,7 +32,7 @@ async function linesNow(context: TabContext, { selector, boxes, ...options }: Ta
   const { op, page } = context;
   const root = selector === undefined ? page.scope : await resolve(context, selector, 'read');
   const captured = await capture(op, page, { root, boxes });
-  return view(captured, page.refs, { ...options, isPart: selector !== undefined }).lines;
+  return view(captured, page, { ...options, isPart: selector !== undefined }).lines;
 }
 
 function compareLines({ op }: TabContext, before: string[], after: string[]) {

@@ -1,6 +1,7 @@
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
-import { describe, resolve } from '../../../page/targets.ts';
+import { describe } from '../../../page/describe.ts';
+import { resolve } from '../../../page/targets.ts';
 import { command, READS_TAB } from '../../../pipeline/command.ts';
 import { collectAll } from './collect.ts';
 import { formatRows, nameColumns } from './formats.ts';

@@ -21,7 +21,8 @@ export function locatorOf({ doc, testId, role, name, hint, context, row }: Refer
 }
 
 /** A line whose words are drawn on the page, and free of digits and escapes, which may differ next time. */
-const STEADY_TEXT = /^[+~-] +(?:- )?(?:heading "([^"\\\d…]{3,80})"|(?:text|alert|status|listitem): ([^\\\d…]{3,80})$)/;
+const STEADY_TEXT =
+  /^[+~-] +(?:- )?(?:heading "([^"\\\d…]{3,80})"|(?:text|alert|status|listitem): ([^\\\d…|·"]{3,80}?)(?:$| [|·] ))/;
 
 function expectationOf({ effect, words }: JournalEntry): Step['expect'] {
   if (!effect || words === 'tab switch') return undefined;

@@ -64,7 +64,7 @@ export function valuesFor(
 
 export async function replay(context: BaseContext, flow: Flow, values: Record<string, string>): Promise<string[]> {
   const { op, runtime, settings } = context;
-  const caller = { ...context.caller, signal: op.signal };
+  const caller = { ...context.caller, signal: op.signal, reader: 'a flow' };
   const patienceMs = Math.min(settings.timeout, PATIENCE_MS);
 
   async function run(

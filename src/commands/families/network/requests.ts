@@ -4,6 +4,7 @@ import { command, type SessionContext } from '../../../pipeline/command.ts';
 import { trafficView } from '../../../security/traffic-shapes.ts';
 import type { LoggedRequest } from '../../../session/network/log.ts';
 import { isInScope } from '../../../session/tab.ts';
+import { newestWithinBudget } from '../../shared/newest.ts';
 import { formatRequests, summarise } from './describe.ts';
 import { listOf, RAW, requestFilter, scopeOf } from './filters.ts';
 
@@ -35,7 +36,7 @@ export const networkRequests = command({
     filter: arg.text(PATTERN_HELP).optional(),
     type: listOf('Only these resource types, such as document, script, xhr, fetch or image'),
     ...FILTERS,
-    last: arg.integer('Only this many, the newest', { min: 1 }).optional(),
+    last: arg.integer('This many, the newest; without it, text is cut to the newest 6 KB', { min: 1 }).optional(),
     clear: arg.flag('Then empty the log'),
     raw: RAW,
   },
@@ -53,7 +54,11 @@ export const networkRequests = command({
     if (input.clear) clear(context);
     return { requests, dropped, cleared: input.clear || undefined };
   },
-  render: ({ requests }) => (requests.length ? formatRequests(requests) : 'No requests.'),
+  render({ requests }, { last }) {
+    if (!requests.length) return 'No requests.';
+    const [header, ...rows] = formatRequests(requests).split('\n');
+    return [header, ...(last ? rows : newestWithinBudget(rows, 'request', '--last'))].join('\n');
+  },
 });
 
 export const networkClear = command({

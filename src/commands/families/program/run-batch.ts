@@ -1,14 +1,14 @@
 import { ReinsError, toReinsError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
 import type { WordedNotice } from '../../../page/notices.ts';
-import { formatReport, type Report } from '../../../page/report/report.ts';
+import { formatPageHeader, formatReport, type Report } from '../../../page/report/report.ts';
 import { checkToolSettings } from '../../../pipeline/checks/tool-settings.ts';
 import { type BaseContext, reachOf } from '../../../pipeline/command.ts';
 import { parse } from '../../../pipeline/command-line/parse.ts';
 import { type Call, execute } from '../../../pipeline/execute.ts';
 import { envelopeOf, failure, PartialFailure, printedBare, type Reply } from '../../../pipeline/reply.ts';
 import { resolveSettings } from '../../../settings/resolve.ts';
-import { BatchChanges } from './batch-changes.ts';
+import { runOnTab } from '../../shared/read-tab.ts';
 import { stepsInJson, wordsOfSteps } from './batch-input.ts';
 
 interface BatchInput {
@@ -63,26 +63,42 @@ function linesOf(number: number, { text, error, report, news, warnings }: Reply,
   ];
 }
 
+/** One report for all the steps: what the caller has not yet seen of the page that they ended on. */
+async function sumUp(context: BaseContext, hidden: Report<WordedNotice>[], told: string[]): Promise<string[]> {
+  if (!hidden.length) return [];
+  const { report } = await runOnTab(context, { words: 'batch', power: 'snapshot' }, ({ act }) =>
+    act(async () => {}, { kind: 'wait', settle: 'none' }),
+  );
+  if (!report) return [];
+  const { page, changes, removed } = report;
+  const changed = hidden.some((each) => each.changed);
+  const text = formatReport({ notices: [], changes, removed, changed, page });
+  const needsHeader = page && !told.includes(`✓ ${formatPageHeader(page)}`);
+  return [...(needsHeader ? [`Now at ${formatPageHeader(page)}`] : []), ...(text ? [text] : [])];
+}
+
 export async function runBatch({ commands, bail, omitCommand }: BatchInput, context: BaseContext) {
   const { op, runtime, caller, settings } = context;
   const steps = wordsOfSteps(commands ?? (await readSteps(context)));
   const readStdin = () => Promise.reject(new ReinsError('usage', 'A step of a batch has no standard input.'));
-  const changes = settings.json && caller.way === 'cli' ? undefined : new BatchChanges(context);
+  const sumsUp = !(settings.json && caller.way === 'cli');
+  /** The reports that the caller has not seen, since the last step that looked at the page. */
+  let hidden: Report<WordedNotice>[] = [];
   const results: StepResult[] = [];
   const lines: string[] = [];
 
   async function runStep(words: string[], number: number): Promise<Reply> {
     const { command, input, options } = callFor(words, context);
     // A step on another tab or session keeps its own report.
-    const summed = options.tab === undefined && options.session === undefined ? changes : undefined;
-    if (command.effect === 'write' && settings.report) await summed?.beforeAction();
+    const hidesReports = sumsUp && options.tab === undefined && options.session === undefined;
     if (caller.way !== 'cli') caller.progress?.(`Step ${number} of ${steps.length}: ${command.words}`);
     const call = { command, input, options: { ...context.options, ...options } };
-    const whole = await execute(runtime, call, { ...caller, readStdin, signal: op.signal });
+    const whole = await execute(runtime, call, { ...caller, readStdin, hidesReports, signal: op.signal });
     const reply = { ...whole, warnings: whole.warnings.filter((warning) => !ofSettings.includes(warning)) };
-    if (reply.report) summed?.add(reply.report);
-    if (command.words === 'snapshot' && !reply.error && input.selector === undefined) summed?.reset();
-    lines.push(...linesOf(number, reply, !summed));
+    if (reply.report && hidesReports) hidden.push(reply.report);
+    const isLook = !reply.report && !reply.error && command.scope === 'tab' && command.role !== 'step';
+    if (isLook && number === steps.length && !results.some(({ success }) => !success)) hidden = [];
+    lines.push(...linesOf(number, reply, !hidesReports));
     return reply;
   }
 
@@ -101,7 +117,7 @@ export async function runBatch({ commands, bail, omitCommand }: BatchInput, cont
     if (reply.isPending || (reply.error && bail)) break;
   }
 
-  const text = [...lines, ...[await changes?.describe()].filter(Boolean)].join('\n');
+  const text = [...lines, ...(await sumUp(context, hidden, lines))].join('\n');
   const data = printedBare({ results, text }, results);
   if (results.length < steps.length && results.at(-1)?.success)
     context.warn(`${count(steps.length - results.length, 'later step')} did not run, since one awaits a confirmation.`);

@@ -2,15 +2,15 @@ import { arg } from '../../../base/argument.ts';
 import { messageOf, ReinsError } from '../../../base/errors.ts';
 import type { Operation } from '../../../base/operation.ts';
 import { count, escapeRegExp, quote } from '../../../base/text.ts';
+import { hasRef } from '../../../page/identity/tracker.ts';
+import type { Passage } from '../../../page/report/passages.ts';
+import { formatPassage, passagesOf } from '../../../page/report/passages.ts';
 import { capture, type Entry } from '../../../page/snapshot/capture.ts';
-import { formatEntries, hasRef } from '../../../page/snapshot/format.ts';
-import { keep, parentsOf } from '../../../page/snapshot/outline.ts';
 import { resolve } from '../../../page/targets.ts';
 import { command, READS_TAB } from '../../../pipeline/command.ts';
 import { inWorker } from '../../../worker/run.ts';
 
 const AROUND = 80;
-const CONTROLS_BESIDE = 6;
 
 const textOf = ({ name, value, hint }: Entry) => [name, value, hint?.text].filter(Boolean).join(' ');
 
@@ -70,9 +70,30 @@ function excerpt(value: string, pattern: Pattern): string {
   return `${start ? '…' : ''}${value.slice(start, end)}${end < value.length ? '…' : ''}`;
 }
 
+/** The passages that hold a hit, each with the rest of its record and under its heading. */
+function passagesAround(entries: Entry[], hits: Set<Entry>): Passage[] {
+  const all = passagesOf(entries, hits);
+  const wanted = new Map<Passage, Passage[]>();
+  let heading: Passage | undefined;
+  for (const passage of all) {
+    if (passage.entries[0].kind === 'heading' && passage.kind === 'single') heading = passage;
+    const own = passage.entries.filter((entry) => hits.has(entry));
+    if (!own.length) continue;
+    if (heading && !wanted.has(heading)) wanted.set(heading, [heading]);
+    // A hit in a list that is summed up needs its own line and ref.
+    const summed = own.filter(
+      (entry) =>
+        passage.kind === 'summary' || (entry.role === 'option' && entry !== passage.entries[0] && !entry.inView),
+    );
+    const singles = summed.map((entry): Passage => ({ kind: 'single', entries: [entry], region: undefined }));
+    wanted.set(passage, passage.kind === 'summary' ? singles : [passage, ...singles]);
+  }
+  return [...wanted.values()].flat();
+}
+
 export const search = command({
   words: 'search',
-  summary: 'Show the text and controls that match, with their refs, under their headings',
+  summary: "Show the text that matches, with its record's controls and its heading",
   examples: ['search "order 1042"', 'search --regex "\\d+ items? left"'],
   args: { text: arg.text('What to look for, in any case') },
   flags: {
@@ -87,26 +108,29 @@ export const search = command({
     const { op, page } = context;
     const pattern = patternFor(text, regex);
     const root = selector === undefined ? page.scope : await resolve(context, selector, 'read');
-    const { entries } = await capture(op, page, { root });
+    const captured = await capture(op, page, { root });
+    const { entries } = captured;
     const all = await matchingLines(op, entries, pattern, !regex);
     const usable = all.filter((index) => !entries[index]?.covered);
     const found = usable.slice(0, limit);
 
-    const parents = parentsOf(entries);
-    const wanted = new Set(found);
-    for (const index of found) {
-      wanted.add(entries.findLastIndex((entry, at) => at <= index && entry.kind === 'heading' && !entry.covered));
-      const parent = entries[parents[index] ?? -1];
-      const holder = parent && /^(row|listitem)$/.test(parent.role) ? (parents[index] ?? index) : index;
-      wanted.add(holder);
-      for (let at = holder + 1; at <= holder + CONTROLS_BESIDE && parents[at] === holder; at++) wanted.add(at);
-      if (entries[index] && !pattern.test(textOf(entries[index]))) wanted.add(index + 1);
-    }
-    const shown = keep(entries, (_, index) => wanted.has(index)).map((entry) => ({
-      ...entry,
-      value: entry.value && excerpt(entry.value, pattern),
-    }));
-    const lines = formatEntries(shown, (entry) => page.refs.refFor(entry), { longest: 4 * AROUND + 2 });
+    const hits = new Set(found.flatMap((index) => entries[index] ?? []));
+    // A phrase may run on into the next line.
+    for (const index of found)
+      if (entries[index + 1] && !pattern.test(textOf(entries[index] as Entry))) hits.add(entries[index + 1] as Entry);
+    const shown = passagesAround(entries, hits);
+    const cut = (entry: Entry) =>
+      entry.value && entry.value.length > 3 * AROUND ? { ...entry, value: excerpt(entry.value, pattern) } : entry;
+    const style = { refOf: (entry: Entry) => page.refs.refFor(entry), longest: 16 * AROUND };
+    const lines = shown.map(
+      (passage) => `- ${formatPassage({ ...passage, entries: passage.entries.map(cut) as Passage['entries'] }, style)}`,
+    );
+    context.shown.noteLook(
+      page,
+      captured,
+      shown.flatMap((passage) => passage.entries),
+      false,
+    );
     const matches = found
       .flatMap((index) => entries[index] ?? [])
       .map((entry) => ({
@@ -119,15 +143,17 @@ export const search = command({
       covered: all.length - usable.length,
       matches,
       snapshot: lines.join('\n'),
+      unread: [...new Set(entries.flatMap(({ kind, value }) => (kind === 'note' && value ? value : [])))],
       origin: page.url,
     };
   },
-  render({ count: total, covered, matches, snapshot }, { text }) {
+  render({ count: total, covered, matches, snapshot, unread }, { text }) {
     const more =
       total > matches.length &&
       `… ${count(total - matches.length, 'more match', 'more matches')}: narrow the search, or raise --limit`;
     return [
-      snapshot || `No match for ${quote(text)}.`,
+      snapshot || `No match for ${quote(text)}${unread.length ? ' in what was read' : ''}.`,
+      ...unread.map((note) => `… ${note}`),
       more,
       covered && `… ${count(covered, 'match', 'matches')} behind a modal`,
     ]

@@ -1,23 +1,8 @@
-// Which record an element stands for. Virtual lists and index-keyed renders reuse an element for another record.
+// The words that tell the row which an element is in from the next row.
 import { attr, childElementsOf, parentOf, squash, tagOf } from './dom.ts';
 
-/** These name the record itself, so its text may change freely. */
-const RECORD_KEYS = ['data-id', 'data-key', 'data-row-key', 'data-row-id', 'row-id'];
-/** These may name only a place in the list. */
-const PLACE_KEYS = ['aria-rowindex', 'aria-posinset', 'data-index', 'id'];
 const ROW_SEARCH_DEPTH = 8;
 const PIECES_COMPARED = 12;
-
-export interface RecordMark {
-  key: string;
-  /** Pieces of the row's text that its neighbour lacks. */
-  labels: string[];
-}
-
-const NO_RECORD: RecordMark = { key: '', labels: [] };
-
-const firstAttribute = (element: Element, names: string[]) =>
-  names.map((name) => attr(element, name)).find(Boolean) ?? '';
 
 function shapeOf(element: Element): string {
   const children = childElementsOf(element);
@@ -45,10 +30,10 @@ function piecesOf(row: Element, most: number): string[] {
   return pieces;
 }
 
-/** Works out marks for one moment of the page, once for each row. */
-export class RecordReader {
+/** Works out labels for one moment of the page, once for each row. */
+export class RowLabels {
   readonly #rows = new Map<Element, Element | undefined>();
-  readonly #marks = new Map<Element, RecordMark>();
+  readonly #labels = new Map<Element, string[]>();
   readonly #pieces = new Map<Element, string[]>();
 
   /** The table row or list item around `element`, or else the nearest of a run of look-alike blocks. */
@@ -64,16 +49,16 @@ export class RecordReader {
         break;
       }
       const isBlock = tag === 'div' || tag === 'article' || tag === 'p' || tag === 'section' || tag.includes('-');
-      if (!row && isBlock && lookAlikeOf(candidate) && this.#markOfRow(candidate) !== NO_RECORD) row = candidate;
+      if (!row && isBlock && lookAlikeOf(candidate) && this.#labelsOfRow(candidate).length) row = candidate;
       candidate = parentOf(candidate);
     }
     this.#rows.set(element, row);
     return row;
   }
 
-  markOf(element: Element): RecordMark {
+  labelsOf(element: Element): string[] {
     const row = this.rowOf(element);
-    return row ? this.#markOfRow(row) : NO_RECORD;
+    return row ? this.#labelsOfRow(row) : [];
   }
 
   #leadingPieces(row: Element): string[] {
@@ -82,9 +67,10 @@ export class RecordReader {
     return pieces;
   }
 
-  #markOfRow(row: Element): RecordMark {
-    let mark = this.#marks.get(row);
-    if (mark) return mark;
+  /** Pieces of the row's text that its neighbour lacks. */
+  #labelsOfRow(row: Element): string[] {
+    const known = this.#labels.get(row);
+    if (known) return known;
     const neighbour = row.nextElementSibling ?? row.previousElementSibling;
     const shared = new Set(neighbour ? this.#leadingPieces(neighbour) : []);
     const own = this.#leadingPieces(row).filter((piece) => !shared.has(piece));
@@ -94,28 +80,7 @@ export class RecordReader {
     const labels = [...new Set([isTableRow || !words ? own[0] : undefined, words])].filter(
       (label) => label !== undefined,
     );
-    const key = firstAttribute(row, RECORD_KEYS) || firstAttribute(row, PLACE_KEYS);
-    mark = labels.length || firstAttribute(row, RECORD_KEYS) || (key && isTableRow) ? { key, labels } : NO_RECORD;
-    this.#marks.set(row, mark);
-    return mark;
-  }
-
-  /** Whether `element` still stands for the record that it was marked with. */
-  holds(element: Element, { key, labels }: RecordMark): boolean {
-    if (!key && !labels.length) return true;
-    const areAmong = (pieces: string[]) => labels.every((label) => pieces.includes(label));
-    let row: Element | undefined = this.rowOf(element);
-    if (!row) {
-      // Its look-alikes have gone, but its own text may still be around it.
-      row = element;
-      for (let depth = 0; row && depth < ROW_SEARCH_DEPTH; depth++, row = parentOf(row)) {
-        if (areAmong(piecesOf(row, 4 * PIECES_COMPARED))) return true;
-      }
-      return false;
-    }
-    const recordKey = firstAttribute(row, RECORD_KEYS);
-    if (recordKey) return recordKey === key;
-    if (key && key !== firstAttribute(row, PLACE_KEYS)) return false;
-    return areAmong(this.#leadingPieces(row)) || areAmong(piecesOf(row, 4 * PIECES_COMPARED));
+    this.#labels.set(row, labels);
+    return labels;
   }
 }
