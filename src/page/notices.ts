@@ -10,7 +10,10 @@ export type NoticeKind =
   | 'dialog'
   | 'tab'
   | 'download'
+  /** One that failed. */
   | 'request'
+  /** One that sent data, and succeeded. */
+  | 'write'
   | 'error'
   | 'form'
   | 'message'
@@ -108,11 +111,11 @@ const WORDINGS = {
     `${describeRequest(request, pageUrl)} → ${status ?? failure} ${brief(body.replace(/\s+/g, ' '), 160)}`.trimEnd(),
   ),
   written: wording<{ method: string; url: string; pageUrl: string; status: number; times: number }>(
-    'request',
+    'write',
     ({ pageUrl, status, times, ...request }) =>
       `${describeRequest(request, pageUrl)} → ${status}${times > 1 ? ` (${times} times)` : ''}`,
   ),
-  moreWritten: wording<{ amount: number }>('request', ({ amount }) => `and ${count(amount, 'more write')}`),
+  moreWritten: wording<{ amount: number }>('write', ({ amount }) => `and ${count(amount, 'more write')}`),
   moreRequestsFailed: wording<{ amount: number }>(
     'request',
     ({ amount }) => `and ${count(amount, 'more failed request')}`,

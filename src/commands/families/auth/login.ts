@@ -248,7 +248,7 @@ export class LoginAttempt {
   async #awaitsSubmit({ doc, id }: Field): Promise<boolean> {
     const { op, page } = this.#context;
     const { notices, isPending } = this.#response;
-    if (isPending || notices.some((notice) => kindOf(notice) === 'request')) return false;
+    if (isPending || notices.some((notice) => /^(request|write)$/.test(kindOf(notice)))) return false;
     const state = await page.call(op, doc, 'state', id).catch(unlessInterrupted);
     return state?.visible === true && !this.#complaint();
   }

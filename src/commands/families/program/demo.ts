@@ -31,10 +31,10 @@ export async function runDemo({ runtime, caller, options }: BaseContext) {
     if (reply.error) throw reply.error;
     steps.push({ command: words.join(' '), reply: print(reply).stdout });
   };
-  /** The ref of the first line that any reply so far has shown with this text. */
+  /** The ref that follows this text where a reply first showed it. */
   const ref = (text: string) => {
-    const lines = steps.flatMap(({ reply }) => reply.split('\n')).filter((line) => line.includes(text));
-    return `@${/ref=(e\d+)/.exec(lines.join('\n'))?.[1]}`;
+    const replies = steps.map(({ reply }) => reply).join('\n');
+    return `@${/ref=(e\d+)/.exec(replies.slice(replies.indexOf(`${text} [`)))?.[1]}`;
   };
   try {
     await run('open', site.address);
