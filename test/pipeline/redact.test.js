@@ -72,12 +72,7 @@ test('a typed password is masked in the facts of any notice, before they are sho
 
 test("a typed password that is an ordinary word is left in a path, in Reins's own words and in page text", () => {
   const { word, mask } = knowing({ typed: ['admin', 'Navigated', 'navigated'] });
-  const { text } = word({
-    type: 'navigated',
-    isNewDocument: true,
-    url: 'https://a.test/admin/?p=admin',
-    isNewDocument: false,
-  });
+  const { text } = word({ type: 'navigated', url: 'https://a.test/admin/?p=admin', isNewDocument: true });
   expect(text).toBe('Navigated to https://a.test/admin/?p=<secret>');
   expect(mask('Site admin')).toBe('Site admin');
 });

@@ -15,151 +15,141 @@ import { browsersOf } from '../support/processes.js';
 import { mayUse } from '../support/programs.js';
 import { test } from '../support/reins.js';
 
-/** It makes some thousand calls. */
-const SLOW = { timeout: 400_000 };
-
 function powersOf({ command, input }) {
   const { policy } = command;
   return Array.isArray(policy) ? policy : policy.of(validate(command, input, { cwd: '/', env: {} }));
 }
 
-test(
-  'denying a category stops every command that has it, by every way in, before any effect',
-  SLOW,
-  async ({ alone, site }) => {
-    const url = site.route('/elsewhere', '<h1>Elsewhere</h1>');
-    const { port } = site.server.address();
-    const policy = (fields) => alone.file('policy.json', JSON.stringify(fields));
-    policy({});
-    alone.file('plugin.js', '');
-    alone.env.REINS_AUTO_CONNECT_PORTS = String(port);
-    await alone.open(
-      `<button>Go</button><input><div style="height: 300vh"></div><script>
+test('denying a category stops every command that has it, by every way in, before any effect', async ({
+  alone,
+  site,
+}) => {
+  const url = site.route('/elsewhere', '<h1>Elsewhere</h1>');
+  const { port } = site.server.address();
+  const policy = (fields) => alone.file('policy.json', JSON.stringify(fields));
+  policy({});
+  alone.file('plugin.js', '');
+  alone.env.REINS_AUTO_CONNECT_PORTS = String(port);
+  await alone.open(
+    `<button>Go</button><input><div style="height: 300vh"></div><script>
       const seen = [];
       for (const type of 'pointermove pointerdown click keydown input focusin wheel scroll resize popstate copy'.split(' '))
         addEventListener(type, () => seen.push(type), true);
     </script>`,
-      ...['--action-policy', 'policy.json'],
-    );
-    // These stand in for examples that would reach out if the policy failed, and add powers that no example shows.
-    const instead = { connect: [`connect ${port}`], 'plugin add': ['plugin add ./plugin.js'] };
-    const further = [
-      'wait --fn 1',
-      'wait --download',
-      'extract --all',
-      'click button --new-tab',
-      'react inspect 1 --raw',
-    ]
-      .concat(['text', 'click', 'fill x', 'hover'].map((action) => `find first input ${action}`))
-      .concat(['record start a.webm', 'record restart a.webm', 'a11y', 'vitals'].map((line) => `${line} ${url}`));
-    const callsOf = (command) => [
-      ...(instead[command.words]?.map((line) => callOf(line.split(' '))) ?? examplesOf(command, url)),
-      ...further.map((line) => callOf(line.split(' '))).filter((call) => call.command === command),
-    ];
+    ...['--action-policy', 'policy.json'],
+  );
+  // These stand in for examples that would reach out if the policy failed, and add powers that no example shows.
+  const instead = { connect: [`connect ${port}`], 'plugin add': ['plugin add ./plugin.js'] };
+  const further = ['wait --fn 1', 'wait --download', 'extract --all', 'click button --new-tab', 'react inspect 1 --raw']
+    .concat(['text', 'click', 'fill x', 'hover'].map((action) => `find first input ${action}`))
+    .concat(['record start a.webm', 'record restart a.webm', 'a11y', 'vitals'].map((line) => `${line} ${url}`));
+  const callsOf = (command) => [
+    ...(instead[command.words]?.map((line) => callOf(line.split(' '))) ?? examplesOf(command, url)),
+    ...further.map((line) => callOf(line.split(' '))).filter((call) => call.command === command),
+  ];
 
-    // Only the session has the policy, but for a command that runs outside the daemon.
-    const optionsFor = ({ scope }) => (scope === 'local' ? { actionPolicy: 'policy.json' } : {});
-    const tools = await overStdio(alone, ['--tools', 'all', '--action-policy', 'policy.json']);
-    const library = await connect({ env: alone.env, cwd: alone.home });
-    const remoteToken = 'a-token-of-enough-length';
-    const serving = alone.start('serve', '--port', '0', '--action-policy', 'policy.json', {
-      env: { REINS_REMOTE_TOKEN: remoteToken },
-    });
-    const model = await startModel();
-    onTestFinished(() => {
-      model.close();
-      serving.child.kill();
-      return serving.done;
-    });
-    const [remote] = /http:\S+/.exec(await once(serving.child.stderr, 'data'));
-    const toolOf = (command) => kebabCase(METHODS.get(command)).replaceAll('-', '_');
-    const printed = async (...words) => Object.values(await sendWords(alone, words)).join('\n');
-    const ways = {
-      cli: ({ command, words }) =>
-        printed(...(optionsFor(command).actionPolicy ? ['--action-policy', 'policy.json'] : []), ...words),
-      batch: async ({ command, words }) =>
-        command.role === 'terminal' || (command.scope === 'local' && command.effect === 'write')
-          ? undefined
-          : (await sendWords(alone, ['batch'], JSON.stringify([words]))).stdout,
-      library: ({ command, input }) =>
-        library[METHODS.get(command)]?.(input, optionsFor(command)).then(JSON.stringify, ({ message }) => message),
-      mcp: ({ command, input }) => (command.role === 'terminal' ? undefined : tools.fails(toolOf(command), input)),
-      serve({ command, input }) {
-        if (reachOf(command) !== 'session') return undefined;
-        // A file is read before the call is sent, so it has to exist.
-        const files = Object.entries({ ...command.args, ...command.flags })
-          .flatMap(([key, { traits }]) => (traits.isRead ? key : []))
-          .filter((key) => input[key])
-          .map((key) => [key, Array.isArray(input[key]) ? ['plugin.js'] : 'plugin.js']);
-        const sent = library[METHODS.get(command)]({ ...input, ...Object.fromEntries(files) }, { remote, remoteToken });
-        return sent.then(JSON.stringify, ({ message }) => message);
-      },
-      flow({ command, input }) {
-        if (command.role !== 'step') return undefined;
-        alone.file(
-          'flow.json',
-          JSON.stringify({ reinsFlow: 1, variables: {}, steps: [{ do: command.words, ...input }] }),
-        );
-        return printed('flow', 'run', 'flow.json');
-      },
-    };
+  // Only the session has the policy, but for a command that runs outside the daemon.
+  const optionsFor = ({ scope }) => (scope === 'local' ? { actionPolicy: 'policy.json' } : {});
+  const tools = await overStdio(alone, ['--tools', 'all', '--action-policy', 'policy.json']);
+  const library = await connect({ env: alone.env, cwd: alone.home });
+  const remoteToken = 'a-token-of-enough-length';
+  const serving = alone.start('serve', '--port', '0', '--action-policy', 'policy.json', {
+    env: { REINS_REMOTE_TOKEN: remoteToken },
+  });
+  const model = await startModel();
+  onTestFinished(() => {
+    model.close();
+    serving.child.kill();
+    return serving.done;
+  });
+  const [remote] = /http:\S+/.exec(await once(serving.child.stderr, 'data'));
+  const toolOf = (command) => kebabCase(METHODS.get(command)).replaceAll('-', '_');
+  const printed = async (...words) => Object.values(await sendWords(alone, words)).join('\n');
+  const ways = {
+    cli: ({ command, words }) =>
+      printed(...(optionsFor(command).actionPolicy ? ['--action-policy', 'policy.json'] : []), ...words),
+    batch: async ({ command, words }) =>
+      command.role === 'terminal' || (command.scope === 'local' && command.effect === 'write')
+        ? undefined
+        : (await sendWords(alone, ['batch'], JSON.stringify([words]))).stdout,
+    library: ({ command, input }) =>
+      library[METHODS.get(command)]?.(input, optionsFor(command)).then(JSON.stringify, ({ message }) => message),
+    mcp: ({ command, input }) => (command.role === 'terminal' ? undefined : tools.fails(toolOf(command), input)),
+    serve({ command, input }) {
+      if (reachOf(command) !== 'session') return undefined;
+      // A file is read before the call is sent, so it has to exist.
+      const files = Object.entries({ ...command.args, ...command.flags })
+        .flatMap(([key, { traits }]) => (traits.isRead ? key : []))
+        .filter((key) => input[key])
+        .map((key) => [key, Array.isArray(input[key]) ? ['plugin.js'] : 'plugin.js']);
+      const sent = library[METHODS.get(command)]({ ...input, ...Object.fromEntries(files) }, { remote, remoteToken });
+      return sent.then(JSON.stringify, ({ message }) => message);
+    },
+    flow({ command, input }) {
+      if (command.role !== 'step') return undefined;
+      alone.file(
+        'flow.json',
+        JSON.stringify({ reinsFlow: 1, variables: {}, steps: [{ do: command.words, ...input }] }),
+      );
+      return printed('flow', 'run', 'flow.json');
+    },
+  };
 
-    const world = async () => ({
-      page: await alone.js('[seen, location.href, history.length, document.cookie, localStorage.length, innerWidth]'),
-      tabs: (await alone.json('tab')).tabs,
-      sessions: (await alone.json('session', 'list')).sessions,
-      requests: site.requests.filter((request) => request.url !== '/favicon.ico').length,
-      files: filesIn(alone.home)
-        .filter((path) => !/(policy|flow)\.json$|\.log$|\.reins.code./.test(path))
-        .map((path) => [path, statSync(path).mtimeMs]),
-    });
-    const before = await world();
-    let refusals = 0;
-    const forChat = [];
-    for (const category of POLICY_CATEGORIES) {
-      policy({ deny: [category] });
-      for (const command of COMMANDS.filter((each) => allPowersOf(each).includes(category))) {
-        const usable = callsOf(command).filter(({ words }) => !words.some((word) => /stdin$/.test(word)));
-        const call = [
-          ...usable,
-          ...(command.words === 'auth save'
-            ? [callOf(`auth save a --url ${url} --username a --password b`.split(' '))]
-            : []),
-        ].find((each) => powersOf(each).includes(category));
-        expect(call, `no example of \`${command.words}\` has the power ${category}`).toBeDefined();
-        forChat.push({ category, ...call });
-        for (const [way, send] of Object.entries(ways)) {
-          const said = await send(call);
-          if (said === undefined) continue;
-          expect.soft(said, `${way}: ${call.words.join(' ')}`).toContain(`Action '${category}' denied by policy`);
-          refusals++;
-        }
+  const world = async () => ({
+    page: await alone.js('[seen, location.href, history.length, document.cookie, localStorage.length, innerWidth]'),
+    tabs: (await alone.json('tab')).tabs,
+    sessions: (await alone.json('session', 'list')).sessions,
+    requests: site.requests.filter((request) => request.url !== '/favicon.ico').length,
+    files: filesIn(alone.home)
+      .filter((path) => !/(policy|flow)\.json$|\.log$|\.reins.code./.test(path))
+      .map((path) => [path, statSync(path).mtimeMs]),
+  });
+  const before = await world();
+  let refusals = 0;
+  const forChat = [];
+  for (const category of POLICY_CATEGORIES) {
+    policy({ deny: [category] });
+    for (const command of COMMANDS.filter((each) => allPowersOf(each).includes(category))) {
+      const usable = callsOf(command).filter(({ words }) => !words.some((word) => /stdin$/.test(word)));
+      const call = [
+        ...usable,
+        ...(command.words === 'auth save'
+          ? [callOf(`auth save a --url ${url} --username a --password b`.split(' '))]
+          : []),
+      ].find((each) => powersOf(each).includes(category));
+      expect(call, `no example of \`${command.words}\` has the power ${category}`).toBeDefined();
+      forChat.push({ category, ...call });
+      for (const [way, send] of Object.entries(ways)) {
+        const said = await send(call);
+        if (said === undefined) continue;
+        expect.soft(said, `${way}: ${call.words.join(' ')}`).toContain(`Action '${category}' denied by policy`);
+        refusals++;
       }
     }
+  }
 
-    // One chat tries them all: the model changes the policy before each call, and gets that call's result next.
-    const heard = [];
-    const steps = forChat.map(({ category, command, input }) => () => {
-      policy({ deny: [category] });
-      return { calls: [[toolOf(command), input]] };
-    });
-    model.key = undefined;
-    model.script = [...steps, () => ({ text: 'Done' })].map((step) => (last) => heard.push(last) && step());
-    const chatOptions = `--chat-url ${model.origin} --model local --chat-tools all --chat-max-steps 999`.split(' ');
-    await alone.ok(...chatOptions, 'chat', 'try everything');
-    const offered = model.requests[0].tools.map((tool) => tool.function.name);
-    expect(offered.length).toBeGreaterThan(80);
-    for (const [index, { category, command, words }] of forChat.entries()) {
-      const refusal = offered.includes(toolOf(command)) ? `Action '${category}' denied by policy` : 'There is no tool';
-      expect.soft(heard[index + 1], `chat: ${words.join(' ')}`).toContain(refusal);
-    }
-    policy({});
-    expect(refusals).toBeGreaterThan(800);
-    expect(await world()).toEqual(before);
-    await alone.ok('click', 'button');
-    expect(await world()).not.toEqual(before);
-  },
-);
+  // One chat tries them all: the model changes the policy before each call, and gets that call's result next.
+  const heard = [];
+  const steps = forChat.map(({ category, command, input }) => () => {
+    policy({ deny: [category] });
+    return { calls: [[toolOf(command), input]] };
+  });
+  model.key = undefined;
+  model.script = [...steps, () => ({ text: 'Done' })].map((step) => (last) => heard.push(last) && step());
+  const chatOptions = `--chat-url ${model.origin} --model local --chat-tools all --chat-max-steps 999`.split(' ');
+  await alone.ok(...chatOptions, 'chat', 'try everything');
+  const offered = model.requests[0].tools.map((tool) => tool.function.name);
+  expect(offered.length).toBeGreaterThan(80);
+  for (const [index, { category, command, words }] of forChat.entries()) {
+    const refusal = offered.includes(toolOf(command)) ? `Action '${category}' denied by policy` : 'There is no tool';
+    expect.soft(heard[index + 1], `chat: ${words.join(' ')}`).toContain(refusal);
+  }
+  policy({});
+  expect(refusals).toBeGreaterThan(800);
+  expect(await world()).toEqual(before);
+  await alone.ok('click', 'button');
+  expect(await world()).not.toEqual(before);
+}, 400_000);
 
 test('a command without a category has been looked at', () => {
   // These manage Reins itself or its tabs, or run steps that each meet the policy.
