@@ -49,7 +49,7 @@ const inpageScripts = asText('inpage', (name) => `src/inpage/${name}.ts`, { form
 const dashboardPage = asText('dashboard', (file) => `src/dashboard/page/${file}`);
 
 /** These run before the core has loaded, or in a worker without it. */
-const WITHOUT_CORE = /(daemon.main|start-daemon|kept-code|worker.main)\.ts$/;
+const WITHOUT_CORE = /(daemon.main|start-daemon|code-copy|worker.main)\.ts$/;
 
 /**
  * esbuild makes a file for each set of entries that share code, which would cut the core into sixty and slow every
@@ -135,7 +135,7 @@ const [client, core] = await Promise.all([
     entryPoints: {
       program: 'src/cli/program.ts',
       'start-daemon': 'src/client/start-daemon.ts',
-      'kept-code': 'src/client/kept-code.ts',
+      'code-copy': 'src/client/code-copy.ts',
       index: 'src/index.ts',
       daemon: 'src/daemon/main.ts',
       worker: 'src/worker/main.ts',

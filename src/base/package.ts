@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** In a kept copy of the code (client/kept-code.ts), this file names the package that it came from. */
+/** In a kept copy of the code (client/code-copy.ts), this file names the package that it came from. */
 export const ORIGIN_FILE = 'installed-at';
 
 let root: string | undefined;

@@ -41,7 +41,7 @@ async function tryDaemon(argv: string[]): Promise<Relayed> {
 /** A server goes on with the code that it started with, whatever an upgrade does to the package. */
 async function loadProgram(argv: string[]): Promise<typeof import('./program.ts')> {
   if (!argv.some((word) => /^(mcp|serve|chat)$/.test(word))) return import('./program.ts');
-  const { importKept } = await import('../client/kept-code.ts');
+  const { importKept } = await import('../client/code-copy.ts');
   return (await importKept('program')) as typeof import('./program.ts');
 }
 

@@ -3,7 +3,7 @@ import { parse } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReinsError } from '../base/errors.ts';
 import { type Environment, reinsHome } from '../base/home.ts';
-import { keptCode } from './kept-code.ts';
+import { keptCode } from './code-copy.ts';
 import { TAKE_OVER } from './protocol.ts';
 import type { Relayed } from './relay.ts';
 

@@ -188,3 +188,10 @@ test('a value that has gone back while out of view is not passed off as seen', a
   await reins.ok('click', '#other');
   expect(await reins.ok('click', '#design')).toMatch(/textbox "Colour" \[ref=e\d+\]: 1/);
 });
+
+test('a line that search has shown is not told again as having moved', async ({ reins }) => {
+  await reins.open(`<p id=warning></p><p>Plan</p><p>Tier</p><button id=go onclick="textContent = 'Sent'">Go</button>`);
+  await reins.js(`warning.textContent = 'Do not mix these'`);
+  expect(await reins.ok('search', 'mix')).toContain('Do not mix these');
+  expect(await reins.ok('click', '#go')).toMatch(/^✓ Clicked button "Go"\n~ button "Sent" \[ref=e1\]\n$/);
+});

@@ -115,7 +115,7 @@ export function findNews({ lines: known }: Shown, { entries }: Capture): News {
     if (former) gone.delete(former);
     if (entry.covered || entry.noise) continue;
     if (former && (former.entry.key === entry.key || !hasRef(entry)) && former.content === contentOf(entry)) {
-      if (former.isShown && known.has(entry.key)) stayed.push(entry);
+      if (former.isShown && !former.isUnplaced && known.has(entry.key)) stayed.push(entry);
       if (entry.inView && !former.entry.inView) news.revealed.add(entry);
     } else if (
       entry.restless &&

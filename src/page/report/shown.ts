@@ -12,6 +12,8 @@ export interface Known {
   content: string;
   /** False for one that the budget left out. */
   isShown: boolean;
+  /** It came with a look at a part of the page, which says nothing of its place among the other lines. */
+  isUnplaced?: boolean;
 }
 
 /** Scrolling and hovering change these of a line all the time, which is no news. */
@@ -121,7 +123,8 @@ export class Shown {
     for (const entry of entries) {
       if (!entry.key) continue;
       const content = contentOf(entry);
-      this.lines.set(entry.key, { entry, content, isShown: true });
+      const { isUnplaced } = this.lines.get(entry.key) ?? { isUnplaced: true };
+      this.lines.set(entry.key, { entry, content, isShown: true, isUnplaced });
       this.#printed.set(entry.key, { content, above: this.keyAbove(entry) ?? above });
       if (entry.owner && entry.owner !== owner) this.#readings.set(recordKeyOf(entry), entry.owner.steadyTexts.join());
       owner = entry.owner;

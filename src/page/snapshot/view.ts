@@ -43,8 +43,9 @@ function noteLine(after: Entry, value: string): Entry {
 export function coveredNote(entries: Entry[]): Entry[] {
   const covered = entries.filter((entry) => entry.covered);
   const controls = count(covered.filter(({ kind }) => kind === 'control').length, 'control');
+  const way = covered.length === entries.length ? '; a snapshot of the whole page shows what is in front' : '';
   return covered[0]
-    ? [noteLine(covered[0], `${count(covered.length, 'line')} (${controls}) behind a modal or inert, left out`)]
+    ? [noteLine(covered[0], `${count(covered.length, 'line')} (${controls}) behind a modal or inert, left out${way}`)]
     : [];
 }
 
