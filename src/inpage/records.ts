@@ -15,14 +15,13 @@ import {
 } from './dom.ts';
 import type { ElementId, Records } from './protocol.ts';
 import { elementOf, idOf } from './registry.ts';
-import { CELL_ROLES, roleOf } from './roles.ts';
+import { CELL_ROLES, isTable, roleOf } from './roles.ts';
 import { checkedState, currentValue, isSecret } from './states.ts';
 import { visibleText } from './text.ts';
 
 /** The most that HTML lets a cell span. */
 const WIDEST_SPAN = 1000;
 
-const isTable = (element: Element) => /^(table|grid|treegrid)$/.test(roleOf(element));
 /** A canvas draws its data itself, and may keep the same in its children. */
 const isInCanvas = (element: Element) => {
   const canvas = element.closest('canvas');

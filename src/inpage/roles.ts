@@ -152,3 +152,5 @@ export function roleOf(element: Element): string {
   }
   return implicitRole(element);
 }
+
+export const isTable = (element: Element) => /^(table|grid|treegrid)$/.test(roleOf(element));

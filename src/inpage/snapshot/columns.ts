@@ -1,13 +1,11 @@
 import { closest, rectOf, squash, withoutGlyphs } from '../dom.ts';
 import { nameOf } from '../names.ts';
-import { CELL_ROLES, roleOf } from '../roles.ts';
+import { CELL_ROLES, isTable, roleOf } from '../roles.ts';
 
 interface Header {
   element: Element;
   rect: DOMRect;
 }
-
-const isTable = (element: Element) => /^(table|grid|treegrid)$/.test(roleOf(element));
 
 function headerTableOf(table: Element): Element | undefined {
   let before: Element | null | undefined;
