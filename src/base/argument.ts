@@ -204,7 +204,7 @@ export const arg = {
   secret: textual('secret'),
   path: textual('path', filled),
   url: textual('url', filled),
-  selector: (help = 'A ref (@e3), CSS, text=… or XPath') => textual('selector', filled)(help),
+  selector: (help = 'A ref (e3), CSS, text=… or XPath') => textual('selector', filled)(help),
   /** Safe as part of a file name on every system. */
   name: textual(
     'text',

@@ -30,7 +30,7 @@ test('labels mark the controls that the picture shows, in frames too, and leave 
   expect(await reins.ok('click', `@${annotations[1].ref}`)).toContain('Paid');
 
   const whole = await reins.ok('screenshot', '--full', 'whole.jpg', { env: { AGENT_BROWSER_ANNOTATE: '1' } });
-  expect(whole).toMatch(/\[(\d+)\] @e\1 link "Far"/);
+  expect(whole).toMatch(/\[(\d+)\] e\1 link "Far"/);
   expect(readFileSync(join(reins.home, 'whole.jpg')).toString('hex', 0, 2)).toBe('ffd8');
 });
 

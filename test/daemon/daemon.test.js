@@ -77,7 +77,7 @@ test("a failed launch gives the browser's own words and the fix", ON_UNIX, async
 
 test('the demo shows each command with its reply', async ({ alone }) => {
   expect(await alone.ok('demo')).toMatch(
-    /\$ reins open [\s\S]*\$ reins fill @e\d[\s\S]*→ 401[\s\S]*\+ heading "Your orders"/,
+    /\$ reins open [\s\S]*\$ reins fill e\d[\s\S]*→ 401[\s\S]*\+ heading "Your orders"/,
   );
 });
 

@@ -185,7 +185,7 @@ test('a full screenshot says when a pane hides part of the page', async ({ reins
   };
   const tall = '<div style="height: 3000px">Top</div>';
   expect(await warningFor(`<main style="height: 600px; overflow: auto">${tall}</main>`)).toMatch(
-    /shows 600 of its 3000 px.*@e\d+/,
+    /shows 600 of its 3000 px.*--selector e\d+/,
   );
   expect(await warningFor(`<body style="overflow: auto">${tall}<textarea>${'line\n'.repeat(50)}</textarea>`)).toBe('');
 });

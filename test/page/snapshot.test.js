@@ -162,7 +162,7 @@ test('a budget shows the viewport first, and its fold lines open what they hold'
   expect(Buffer.byteLength(snapshot)).toBeLessThanOrEqual(1600);
   expect(snapshot).toContain('Story 200');
   expect(snapshot).not.toContain('Story 0');
-  const [, command] = /400 controls\) in contentinfo: (snapshot -s @e\d+)/.exec(snapshot);
+  const [, command] = /400 controls\) in contentinfo: (snapshot -s e\d+)/.exec(snapshot);
   expect(await reins.ok(...command.split(' '))).toContain('Legal 399');
   await reins.fails('snapshot', '--max-tokens', '15');
 });

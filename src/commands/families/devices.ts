@@ -11,7 +11,7 @@ const tap = command({
   words: 'tap',
   summary: 'Touch an element with a finger',
   details: 'It waits as `click` does. In Chromium, `set device` first makes the page expect a touch screen.',
-  examples: ['tap @e3'],
+  examples: ['tap e3'],
   args: { selector: arg.selector() },
   ...TOUCHES,
   policy: ['click'],
@@ -26,7 +26,7 @@ const swipe = command({
   words: 'swipe',
   summary: 'Draw a finger across the page',
   details: 'The direction is that of the finger, so `swipe up` shows what is further down.',
-  examples: ['swipe up', 'swipe down 500', 'swipe left --selector @e7'],
+  examples: ['swipe up', 'swipe down 500', 'swipe left --selector e7'],
   args: {
     direction: arg.choice(['up', 'down', 'left', 'right'], 'Which way the finger moves'),
     distance: arg.number('Pixels, as far as the viewport allows', { min: 30 }).default(300).named('PX'),

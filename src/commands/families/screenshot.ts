@@ -96,8 +96,8 @@ const screenshot = command({
   words: 'screenshot',
   summary: 'Save a picture of the viewport, the whole page or one element',
   details:
-    'One pixel of the viewport picture is one unit of `click --x --y`. With --annotate, the label N marks the control @eN.',
-  examples: ['screenshot', 'screenshot page.png --full', 'screenshot @e5 chart.png', 'screenshot --annotate'],
+    'One pixel of the viewport picture is one unit of `click --x --y`. With --annotate, the label N marks the control eN.',
+  examples: ['screenshot', 'screenshot page.png --full', 'screenshot e5 chart.png', 'screenshot --annotate'],
   args: {
     selector: arg.selector('Only this element').optional(),
     path: arg.path('A .png, .jpg or .webp file; by default a new one in ~/.reins/screenshots').optional(),
@@ -159,7 +159,7 @@ const screenshot = command({
   render({ path, data, annotations = [], painted }) {
     if (path === undefined && data === undefined) return 'The page looks as it did in the last screenshot.';
     const legend = annotations.map(
-      ({ number, ref, role, name }) => `  [${number}] @${ref} ${role}${name && ` ${quote(shorten(name, 80))}`}`,
+      ({ number, ref, role, name }) => `  [${number}] ${ref} ${role}${name && ` ${quote(shorten(name, 80))}`}`,
     );
     const saved = `✓ Screenshot saved to ${path}${painted === false ? ' (the canvas did not change)' : ''}`;
     return data ?? [saved, ...legend].join('\n');

@@ -50,7 +50,7 @@ async function warnOfInnerScroller(context: TabContext): Promise<void> {
   const ref = page.refFor({ doc: page.top, ...found.pane });
   context.warn(
     `The picture is not whole: a pane that scrolls by itself shows ${found.shown} of its ${found.whole} px. ` +
-      `Use \`scroll down --selector @${ref}\` and take another, or make the window taller with \`set viewport\`.`,
+      `Use \`scroll down --selector ${ref}\` and take another, or make the window taller with \`set viewport\`.`,
   );
 }
 

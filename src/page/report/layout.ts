@@ -115,7 +115,7 @@ function formatLeftOut(items: Item[], refOfRegion: (entry: Entry) => string, mos
   const lines = [...byRegion].flatMap(([region, passages]) => {
     if (!region || !named.has(region)) return [];
     const [entry] = region.entries;
-    return `… ${amount(passages)} in ${entry.role}${entry.name ? ` ${quote(shorten(entry.name, 30))}` : ''}: snapshot -s @${refOfRegion(entry)} --dense`;
+    return `… ${amount(passages)} in ${entry.role}${entry.name ? ` ${quote(shorten(entry.name, 30))}` : ''}: snapshot -s ${refOfRegion(entry)} --dense`;
   });
   const rest = [...byRegion].flatMap(([region, passages]) => (named.has(region) ? [] : passages));
   if (rest.length > 2 || !lines.length) return [...lines, `… ${amount(rest)}: search TEXT, or snapshot --dense`];

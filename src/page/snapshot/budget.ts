@@ -64,7 +64,7 @@ function foldLines(
       const region = entries[index];
       folds.delete(index);
       return region
-        ? `… ${amount(fold)} in ${region.role}${region.name ? ` ${quote(shorten(region.name, 30))}` : ''}: snapshot -s @${refOf(region)}`
+        ? `… ${amount(fold)} in ${region.role}${region.name ? ` ${quote(shorten(region.name, 30))}` : ''}: snapshot -s ${refOf(region)}`
         : [];
     });
   const rest = [...folds.values()].reduce(

@@ -34,8 +34,8 @@ function overview(families: Family[]): string {
   return `Reins drives a real browser. Each action waits for the page and says what changed.
 
   reins open example.com      shows the page; its elements carry refs
-  reins fill @e2 "some text"  acts by ref (or by CSS, text=… or XPath)
-  reins click @e3
+  reins fill e2 "some text"  acts by ref (or by CSS, text=… or XPath)
+  reins click e3
   reins snapshot -i           lists every control
 
 ${columns(rows)}

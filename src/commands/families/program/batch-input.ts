@@ -4,7 +4,7 @@ import { messageOf, ReinsError } from '../../../base/errors.ts';
 import { readJsonText } from '../../../settings/json-text.ts';
 
 const MOST_STEPS = 10_000;
-const SHAPE = 'Give an array of commands, such as [["open", "example.com"], ["click", "@e1"]].';
+const SHAPE = 'Give an array of commands, such as [["open", "example.com"], ["click", "e1"]].';
 
 type Given = string | string[];
 

@@ -15,7 +15,7 @@ export const batch = command({
   words: 'batch',
   summary: "Run several commands in one call, and report the page's changes once, at the end",
   details: 'In JSON, each command is a list of words. With --json the output is an array with one entry for each.',
-  examples: ['batch "fill @e2 Ada" "click @e3"', 'batch --bail --json'],
+  examples: ['batch "fill e2 Ada" "click e3"', 'batch --bail --json'],
   args: { commands: STEP.many().optional().named('COMMAND') },
   flags: {
     bail: arg.flag('Stop at the first failure'),

@@ -34,7 +34,7 @@ export async function runDemo({ runtime, caller, options }: BaseContext) {
   /** The ref that follows this text where a reply first showed it. */
   const ref = (text: string) => {
     const replies = steps.map(({ reply }) => reply).join('\n');
-    return `@${/ref=(e\d+)/.exec(replies.slice(replies.indexOf(`${text} [`)))?.[1]}`;
+    return /ref=(e\d+)/.exec(replies.slice(replies.indexOf(`${text} [`)))?.[1] ?? text;
   };
   try {
     await run('open', site.address);
