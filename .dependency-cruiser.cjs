@@ -35,7 +35,11 @@ module.exports = {
       from: { pathNot: '^src/worker/' },
       to: { path: '^src/worker/(html|image-diff|line-diff|matches|stitch)', dependencyTypesNot: ['type-only'] },
     },
-    { name: 'inpage-stands-alone', from: { path: '^src/inpage/' }, to: { pathNot: '^src/inpage/' } },
+    {
+      name: 'inpage-stands-alone',
+      from: { path: '^src/inpage/' },
+      to: { pathNot: '^src/(inpage/|base/group-by\\.ts$)' },
+    },
     {
       name: 'inpage-is-reached-through-its-protocol',
       from: { pathNot: '^src/inpage/' },

@@ -114,40 +114,23 @@ const shared = {
 const declareFormat = (folder, type) => writeFileSync(resolve(root, folder, 'package.json'), `{"type":"${type}"}\n`);
 
 rmSync(resolve(root, 'dist'), { recursive: true, force: true });
-const [client, core] = await Promise.all([
-  build({
-    ...shared,
-    entryPoints: ['src/cli/main.ts'],
-    outfile: 'dist/cli.js',
-    format: 'cjs',
-    plugins: [
-      {
-        name: 'slow-path',
-        setup: (plugin) =>
-          plugin.onResolve({ filter: /\.ts$/ }, ({ kind, path }) =>
-            kind === 'dynamic-import' ? { path: `./lib/${basename(path, '.ts')}.js`, external: true } : undefined,
-          ),
-      },
-    ],
-  }),
-  build({
-    ...shared,
-    entryPoints: {
-      program: 'src/cli/program.ts',
-      'start-daemon': 'src/client/start-daemon.ts',
-      'code-copy': 'src/client/code-copy.ts',
-      index: 'src/index.ts',
-      daemon: 'src/daemon/main.ts',
-      worker: 'src/worker/main.ts',
-      reference: 'src/commands/reference.ts',
-    },
-    outdir: 'dist/lib',
-    format: 'esm',
-    splitting: true,
-    write: false,
-    plugins: [inpageScripts, dashboardPage, oneCore, packagesApart],
-  }),
-]);
+const core = await build({
+  ...shared,
+  entryPoints: {
+    program: 'src/cli/program.ts',
+    'start-daemon': 'src/client/start-daemon.ts',
+    'code-copy': 'src/client/code-copy.ts',
+    index: 'src/index.ts',
+    daemon: 'src/daemon/main.ts',
+    worker: 'src/worker/main.ts',
+    reference: 'src/commands/reference.ts',
+  },
+  outdir: 'dist/lib',
+  format: 'esm',
+  splitting: true,
+  write: false,
+  plugins: [inpageScripts, dashboardPage, oneCore, packagesApart],
+});
 mkdirSync(resolve(root, 'dist/lib'), { recursive: true });
 for (const { path, text } of core.outputFiles) {
   // A worker is told where its package is with `import.meta.resolve`, which esbuild does not follow.
@@ -166,11 +149,29 @@ const vendor = await build({
   define: { __dirname: 'import.meta.dirname' },
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 });
+declareFormat('dist', 'commonjs');
+declareFormat('dist/lib', 'module');
+declareFormat('dist/vendor', 'module');
+/** @type {{ wordsOnSight(): object }} */
+const { wordsOnSight } = await import(new URL('../dist/lib/reference.js', import.meta.url).href);
+const client = await build({
+  ...shared,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/cli.js',
+  format: 'cjs',
+  define: { ...shared.define, WORDS_ON_SIGHT: JSON.stringify(wordsOnSight()) },
+  plugins: [
+    {
+      name: 'slow-path',
+      setup: (plugin) =>
+        plugin.onResolve({ filter: /\.ts$/ }, ({ kind, path }) =>
+          kind === 'dynamic-import' ? { path: `./lib/${basename(path, '.ts')}.js`, external: true } : undefined,
+        ),
+    },
+  ],
+});
 [client, core, vendor].forEach(noteBundled);
 writeFileSync(resolve(root, 'dist/THIRD-PARTY-LICENSES.txt'), licencesOf([...bundled]));
 // The launcher reads this.
 writeFileSync(resolve(root, 'dist/version'), version);
-declareFormat('dist', 'commonjs');
-declareFormat('dist/lib', 'module');
-declareFormat('dist/vendor', 'module');
 chmodSync(resolve(root, 'dist/cli.js'), 0o755);

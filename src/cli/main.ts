@@ -3,7 +3,13 @@
 import { writeSync } from 'node:fs';
 import { DEFAULT_NAMESPACE, daemonAddress } from '../base/home.ts';
 import { type Relayed, relay } from '../client/relay.ts';
+import type { OnSight } from '../pipeline/command.ts';
 import { shellCaller } from './shell.ts';
+
+/** The build supplies this, from the commands' declarations. */
+declare const WORDS_ON_SIGHT: Record<OnSight, string[]>;
+
+const suggests = (argv: string[], trait: OnSight) => argv.some((word) => WORDS_ON_SIGHT[trait].includes(word));
 
 /** Writes straight to the descriptor, since setting up `process.stdout` takes longer than most commands. */
 function write(descriptor: 1 | 2, text: string): void {
@@ -32,15 +38,14 @@ async function tryDaemon(argv: string[]): Promise<Relayed> {
   const send = () => relay(daemonAddress(env, DEFAULT_NAMESPACE), argv, shellCaller());
   const relayed = await send();
   const isRemote = env.REINS_REMOTE || argv.some((word) => word.startsWith('--remote'));
-  if (relayed.outcome !== 'absent' || !argv.includes('open') || isRemote) return relayed;
-  // Loading the parser to make sure would take as long as the daemon's start. A failure is the slow path's to explain.
+  if (relayed.outcome !== 'absent' || !suggests(argv, 'startDaemon') || isRemote) return relayed;
+  // A failure is the slow path's to explain.
   const { relayToNewDaemon } = await import('../client/start-daemon.ts');
   return relayToNewDaemon(DEFAULT_NAMESPACE, env, send).catch(() => relayed);
 }
 
-/** A server goes on with the code that it started with, whatever an upgrade does to the package. */
 async function loadProgram(argv: string[]): Promise<typeof import('./program.ts')> {
-  if (!argv.some((word) => /^(mcp|serve|chat)$/.test(word))) return import('./program.ts');
+  if (!suggests(argv, 'keepCode')) return import('./program.ts');
   const { importKept } = await import('../client/code-copy.ts');
   return (await importKept('program')) as typeof import('./program.ts');
 }

@@ -1,7 +1,7 @@
 // What is generated from the declarations: pages of the docs, the config file's schema, and the library's help.
 import type { Argument, Arguments } from '../base/argument.ts';
 import { supportTable } from '../pipeline/checks/engine.ts';
-import { type Command, parametersOf } from '../pipeline/command.ts';
+import { type Command, type OnSight, parametersOf } from '../pipeline/command.ts';
 import { explain, parameterRows } from '../pipeline/command-line/help.ts';
 import { optionUsage, synopsisOf } from '../pipeline/command-line/usage.ts';
 import { optionOf, SETTING_ENTRIES, variablesOf } from '../settings/table.ts';
@@ -118,4 +118,12 @@ export function libraryHelp() {
     Commands: { fields: Object.fromEntries(methods) },
     Settings: helpOf(Object.fromEntries(SETTING_ENTRIES.map(([key, { value }]) => [key, value]))),
   };
+}
+
+/** The first word of each command with that trait. The build puts these into the CLI, which cannot load the declarations. */
+export function wordsOnSight(): Record<OnSight, string[]> {
+  const wordsOf = (trait: OnSight) => [
+    ...new Set(COMMANDS.flatMap(({ onSight, words }) => (onSight === trait ? words.split(' ', 1) : []))),
+  ];
+  return { startDaemon: wordsOf('startDaemon'), keepCode: wordsOf('keepCode') };
 }

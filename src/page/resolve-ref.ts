@@ -1,6 +1,6 @@
 // From a ref to the element that it now stands for. A ref acts only on what its caller was shown.
 import { except, ReinsError } from '../base/errors.ts';
-import { quote, shorten } from '../base/text.ts';
+import { quote, shorten, withoutDigits } from '../base/text.ts';
 import { describe } from './describe.ts';
 import type { DocumentTracker, Meaning } from './identity/tracker.ts';
 import type { Referent } from './refs.ts';
@@ -16,7 +16,6 @@ const against = (meaning: Meaning, other: Meaning): Meaning => ({
   ...meaning,
   context: meaning.context.filter((text, at) => at < 2 || !other.context.includes(text)),
 });
-const withoutDigits = (text: string) => text.replace(/\d+/g, '');
 
 /** What has its role and name now, if there are few enough to choose from. */
 function lookAlikesOf({ page, shown }: PageCall, was: Referent): string[] {

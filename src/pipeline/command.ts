@@ -117,6 +117,13 @@ export type Exemption =
   | 'badConfig'
   | 'badPolicy';
 
+/** What the CLI does when a line holds the command's name, before it has loaded the parser. A wrong guess costs only time. */
+export type OnSight =
+  /** For the usual first command: loading the parser to make sure would take as long as the daemon's start. */
+  | 'startDaemon'
+  /** For a server, which must go on with the code that it started with, whatever an upgrade does to the package. */
+  | 'keepCode';
+
 type Input<Args, Flags> = ValuesOf<Args> & ValuesOf<Flags>;
 
 export interface Command<
@@ -128,6 +135,8 @@ export interface Command<
   /** Such as `get text`. */
   words: string;
   aliases?: string[];
+  /** Options that stand for the whole command, such as `--version`. */
+  asOptions?: string[];
   summary: string;
   details?: string;
   /** Command lines, without `reins`. */
@@ -160,6 +169,7 @@ export interface Command<
   role?: Role;
   /** Starts the daemon, the session and a tab where there is none. */
   starts?: boolean;
+  onSight?: OnSight;
   /** With this input, a command of the daemon's scope goes on to use a session. */
   usesSession?(input: Record<string, unknown>): boolean;
   exemptFrom?: readonly Exemption[];

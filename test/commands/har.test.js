@@ -1,9 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
-import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
+import { launchPlaywright } from '../support/playwright.js';
 import { test } from '../support/reins.js';
 import { later } from '../support/site.js';
 
@@ -40,7 +39,7 @@ test('Playwright replays a recording with the site gone', async ({ reins, site }
   const url = serveShop(site);
   const { path } = await record(reins, url, ['--content', 'all']);
   site.close();
-  const browser = await chromium.launch({ executablePath: BROWSER, args: OFFLINE_FLAGS });
+  const browser = await launchPlaywright();
   try {
     const page = await browser.newPage();
     await page.routeFromHAR(path);

@@ -1,11 +1,9 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { connect } from 'node:net';
-import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
-import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
 import { startModel } from '../support/model.js';
-import { test as base } from '../support/reins.js';
+import { test as base } from '../support/playwright.js';
 import { freePort, handshake } from '../support/stream.js';
 
 const SLOW = { timeout: 120_000 };
@@ -14,15 +12,6 @@ const LOGIN = `<title>Sign in</title><form action=/account method=post>
   <input type=password name=password aria-label=Password style="position:fixed;inset:0;width:50%;height:50%"></form>`;
 
 const test = base.extend({
-  browser: [
-    // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
-    async ({}, use) => {
-      const browser = await chromium.launch({ executablePath: BROWSER, args: OFFLINE_FLAGS });
-      await use(browser);
-      await browser.close();
-    },
-    { scope: 'file' },
-  ],
   /** The person's browser. */
   page: async ({ browser }, use) => {
     const page = await browser.newPage({ viewport: { width: 1400, height: 800 } });

@@ -1,8 +1,7 @@
 // Chromium's own accessibility tree, and the text that it draws, are the oracles for the snapshot.
 import { existsSync } from 'node:fs';
-import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
-import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
+import { launchPlaywright } from '../support/playwright.js';
 import { PYTHON_DOCS, serveRealPages } from '../support/real-pages.js';
 import { test } from '../support/reins.js';
 
@@ -44,7 +43,7 @@ test('on real pages, snapshots hold the named controls of the accessibility tree
   meta: existsSync(PYTHON_DOCS) ? {} : { leftOut: `some pages need ${PYTHON_DOCS}` },
 }, async ({ reins, site }) => {
   const urls = serveRealPages(site);
-  const browser = await chromium.launch({ executablePath: BROWSER, args: OFFLINE_FLAGS });
+  const browser = await launchPlaywright();
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
   const missed = { controls: [], words: [] };
   const totals = { controls: 0, words: 0 };

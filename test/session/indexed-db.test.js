@@ -1,10 +1,9 @@
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
 import { describe, expect, onTestFinished } from 'vitest';
 import { fetching, STRUCTURED, storing } from '../support/databases.js';
 import { firefoxEnv, WITH_FIREFOX } from '../support/firefox.js';
-import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
 import { needs, ON_UNIX } from '../support/needs.js';
+import { launchPlaywright } from '../support/playwright.js';
 import { browsersOf, daemonOf, signal } from '../support/processes.js';
 import { test } from '../support/reins.js';
 
@@ -19,7 +18,7 @@ test('structured values go from Reins to Playwright and back', async ({ reins, s
   const { path } = await reins.json('state', 'save', 'ours.json');
   expect(await reins.ok('state', 'show', path)).toContain('auth/users: 1 record');
   expect(await reins.ok('state', 'show', path, '--json')).not.toContain('ada@');
-  const browser = await chromium.launch({ executablePath: BROWSER, args: OFFLINE_FLAGS });
+  const browser = await launchPlaywright();
   try {
     const context = await browser.newContext({ storageState: path });
     const page = await context.newPage();

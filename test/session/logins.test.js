@@ -1,9 +1,8 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
-import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
 import { ON_UNIX } from '../support/needs.js';
+import { launchPlaywright } from '../support/playwright.js';
 import { test } from '../support/reins.js';
 
 const KEY = { REINS_ENCRYPTION_KEY: 'ab'.repeat(32) };
@@ -88,7 +87,7 @@ test("Playwright reads Reins's files, and Reins reads Playwright's", async ({ re
   await logIn(reins, site);
   await reins.ok('cookies', 'set', 'chip', '1', '--url', 'https://widget.test', '--partition-key', 'https://shop.test');
   const { path } = await reins.json('state', 'save', 'ours.json');
-  const browser = await chromium.launch({ executablePath: BROWSER, args: OFFLINE_FLAGS });
+  const browser = await launchPlaywright();
   try {
     const context = await browser.newContext({ storageState: path });
     await context.storageState({ path: join(reins.home, 'theirs.json') });

@@ -1,9 +1,7 @@
 // `open` gives a page of a real browser with the scripts that Reins puts in a page's own world, and no more of Reins.
 import { buildSync } from 'esbuild';
-import { chromium } from 'playwright-core';
-import { BROWSER, OFFLINE_FLAGS } from './home.js';
+import { test as base } from './playwright.js';
 import { ROOT } from './programs.js';
-import { test as base } from './reins.js';
 
 export function bundle(name) {
   const options = { bundle: true, write: false, minify: true, target: 'es2022', format: 'iife', globalName: 'exports' };
@@ -51,15 +49,6 @@ async function openPage(browser, url, { hooked = true } = {}) {
 }
 
 export const test = base.extend({
-  browser: [
-    // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
-    async ({}, use) => {
-      const browser = await chromium.launch({ executablePath: BROWSER, args: OFFLINE_FLAGS });
-      await use(browser);
-      await browser.close();
-    },
-    { scope: 'file' },
-  ],
   open: async ({ browser, site }, use) => {
     await use((html = '', options = {}) => openPage(browser, site.route('/', html), options));
     await Promise.all(browser.contexts().map((context) => context.close()));

@@ -32,6 +32,7 @@ export const chat = command({
   duringDialog: 'run',
   profiles: [],
   role: 'terminal',
+  onSight: 'keepCode',
   async run(input, context) {
     const quiet = input.quiet || context.settings.quiet;
     const verbose = input.verbose || context.settings.verbose;

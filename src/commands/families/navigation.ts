@@ -20,6 +20,7 @@ const open = command({
   flags: { waitUntil: WAIT_UNTIL },
   ...ACTS_ON_TAB,
   starts: true,
+  onSight: 'startDaemon',
   policy: ['navigate'],
   profiles: ['core'],
   role: 'step',

@@ -22,6 +22,7 @@ const serve = command({
   duringDialog: 'run',
   profiles: [],
   role: 'terminal',
+  onSight: 'keepCode',
   deadlineMs: () => Number.POSITIVE_INFINITY,
   async run(options, context) {
     if (!waysIn.serve) throw new ReinsError('unsupported', 'Only the `reins` command starts a server.');

@@ -9,6 +9,7 @@ import type {
   StorageAreaName,
   StorageItem,
 } from '../capabilities.ts';
+import { runAsJson, seedScript } from '../storage-scripts.ts';
 import { BidiError, type Send } from './connection.ts';
 import type { BidiContext } from './context.ts';
 import { bytesOf, headerListOf } from './network.ts';
@@ -18,11 +19,6 @@ import { callInSandbox, SANDBOX, text } from './sandbox.ts';
 import { plainOf } from './values.ts';
 
 const SAME_SITE = { Strict: 'strict', Lax: 'lax', None: 'none' } as const;
-
-const SEED = `(origin, items) => {
-  if (window !== top || location.origin !== origin) return;
-  for (const { name, value } of items) if (sessionStorage.getItem(name) === null) sessionStorage.setItem(name, value);
-}`;
 
 function areaAt(
   send: Send,
@@ -58,7 +54,7 @@ export function webStorage(parts: PageParts): PageCapabilities['webStorage'] {
       // The protocol does not report partitions, so any frame from another host is taken to be partitioned.
       return areaAt(parts.send, id, own?.origin ?? '', name, own?.hostname !== top?.hostname);
     },
-    seedSession: (origin, items) => preload(parts, `(${SEED})(...${JSON.stringify([origin, items])})`, SANDBOX),
+    seedSession: (origin, items) => preload(parts, seedScript(origin, items), SANDBOX),
   };
 }
 
@@ -138,12 +134,12 @@ export async function openScratchPage(owner: BidiContext): Promise<ScratchPage> 
       return areaAt(send, context, origin, 'local');
     },
     // Not in the sandbox, since the page's own scripts could not use what was stored from there.
-    async script(body) {
-      const expression = `(async () => JSON.stringify([await (async () => { ${body}\n})()]))()`;
-      const outcome = await send('script.evaluate', { expression, target: { context }, awaitPromise: true });
-      if (outcome.type !== 'success') throw new ReinsError('failed', outcome.exceptionDetails.text);
-      return (JSON.parse(plainOf(outcome.result) as string) as unknown[])[0];
-    },
+    script: (body) =>
+      runAsJson(body, async (expression) => {
+        const outcome = await send('script.evaluate', { expression, target: { context }, awaitPromise: true });
+        if (outcome.type !== 'success') throw new ReinsError('failed', outcome.exceptionDetails.text);
+        return plainOf(outcome.result);
+      }),
     [Symbol.asyncDispose]: close,
   };
 }

@@ -8,15 +8,11 @@ import type {
   StorageArea,
   StorageAreaName,
 } from '../capabilities.ts';
+import { runAsJson, seedScript } from '../storage-scripts.ts';
 import { type CdpSession, logUnlessGone, ProtocolError } from './connection.ts';
 import { describeException } from './evaluate.ts';
 import { openHiddenPage } from './hidden-page.ts';
 import type { PageTargets } from './targets.ts';
-
-const SEED = `(origin, items) => {
-  if (window !== top || location.origin !== origin) return;
-  for (const { name, value } of items) if (sessionStorage.getItem(name) === null) sessionStorage.setItem(name, value);
-}`;
 
 function areaAt(session: CdpSession, storageKey: string, name: StorageAreaName): StorageArea {
   const storageId = { storageKey, isLocalStorage: name === 'local' };
@@ -46,7 +42,7 @@ export function webStorage(targets: PageTargets): PageCapabilities['webStorage']
     },
     async seedSession(origin, items) {
       const { identifier } = await session.send('Page.addScriptToEvaluateOnNewDocument', {
-        source: `(${SEED})(...${JSON.stringify([origin, items])})`,
+        source: seedScript(origin, items),
         worldName: 'reins-storage',
       });
       const remove = () => session.send('Page.removeScriptToEvaluateOnNewDocument', { identifier });
@@ -109,12 +105,15 @@ export async function openScratchPage(root: CdpSession, browserContextId: string
         if (errorText) throw new ReinsError('navigation_failed', `Navigation failed: ${errorText}`);
         return areaAt(session, `${origin}/`, 'local');
       },
-      async script(body) {
-        const expression = `(async () => JSON.stringify([await (async () => { ${body}\n})()]))()`;
-        const { result, exceptionDetails } = await session.send('Runtime.evaluate', { expression, awaitPromise: true });
-        if (exceptionDetails) throw new ReinsError('failed', describeException(exceptionDetails));
-        return (JSON.parse(result.value as string) as unknown[])[0];
-      },
+      script: (body) =>
+        runAsJson(body, async (expression) => {
+          const { result, exceptionDetails } = await session.send('Runtime.evaluate', {
+            expression,
+            awaitPromise: true,
+          });
+          if (exceptionDetails) throw new ReinsError('failed', describeException(exceptionDetails));
+          return result.value;
+        }),
       [Symbol.asyncDispose]: close,
     };
   } catch (error) {

@@ -4,6 +4,7 @@
 // 2. An element with several lines may be a record if it is a row or an item, or has siblings that look like it.
 // 3. Inside a small record, look-alike parts are its cells, not records, unless they are stacked like a list.
 // 4. What is left with too many lines of its own is a part of the page's layout.
+import { groupBy } from '../../base/group-by.ts';
 import { attr, childElementsOf, contains, isInline, parentOf, rectOf, styleOf, tagOf } from '../dom.ts';
 import type { Line, RecordBox } from '../protocol.ts';
 import { idOf, peek } from '../registry.ts';
@@ -109,16 +110,9 @@ class RecordFinder {
 
   /** The outermost records below `parent`, each with those inside it. */
   #recordsIn(parent: Span, isInSmallRecord: boolean): Found[] {
-    const kinds = new Map<string, Span[]>();
     const holders = parent.children.filter((child) => sizeOf(child) > 1);
     if (!holders.length) return [];
-    for (const child of parent.children) {
-      const outline = this.#outlineOf(child);
-      kinds
-        .set(outline, kinds.get(outline) ?? [])
-        .get(outline)
-        ?.push(child);
-    }
+    const kinds = groupBy(parent.children, (child) => this.#outlineOf(child));
     const lists = new Map<Span[], boolean>();
     return holders.flatMap((span) => {
       const { element } = span;

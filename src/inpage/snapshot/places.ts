@@ -1,5 +1,6 @@
 // Finds what sets apart controls that read the same. Each twin is told by the largest box that is its alone: its
 // record, or else whatever holds no other twin. A twin with no box of its own goes by its line, or by its heading.
+import { groupBy } from '../../base/group-by.ts';
 import { closest, parentOf, tagOf } from '../dom.ts';
 import { areInterchangeable, twinKeyOf } from '../protocol.ts';
 import { Surroundings } from './beside.ts';
@@ -108,14 +109,8 @@ function tellApart(twins: Twin[], pieces: Piece[], columns: Columns): void {
 }
 
 export function addPlaces(pieces: Piece[], columns: Columns): void {
-  const groups = new Map<string, { piece: Piece; index: number }[]>();
-  pieces.forEach((piece, index) => {
-    const key = twinKeyOf(piece.line);
-    if (!key) return;
-    const group = groups.get(key);
-    if (group) group.push({ piece, index });
-    else groups.set(key, [{ piece, index }]);
-  });
+  const members = pieces.map((piece, index) => ({ piece, index }));
+  const groups = groupBy(members, ({ piece }) => twinKeyOf(piece.line) || undefined);
   for (const group of groups.values()) {
     if (areInterchangeable(group.map(({ piece }) => piece.line))) continue;
     const twins = group.map((member, at) => ({

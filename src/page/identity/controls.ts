@@ -6,8 +6,9 @@
 // 4. It is the same element under a new name, and few others were renamed with it, or only its badge differs.
 //
 // A control that has no forerunner may be coming back, as when a menu opens again or an app returns to a view.
+import { groupBy } from '../../base/group-by.ts';
 import type { ElementId, Line } from '../../inpage/protocol.ts';
-import { Departed, groupBy, Pairing } from './pairing.ts';
+import { Departed, Pairing } from './pairing.ts';
 import { type PageRecord, withoutBadge } from './records.ts';
 
 export interface Control {

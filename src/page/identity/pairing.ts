@@ -1,14 +1,4 @@
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key | undefined): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key === undefined) continue;
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
+import { groupBy } from '../../base/group-by.ts';
 
 /** Pairs the items of two moments, by one rule after another. An item is in one pair at most. */
 export class Pairing<Item> {

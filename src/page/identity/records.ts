@@ -7,8 +7,9 @@
 // 4. It is the only record that changed, in its place. Many that change together are other records.
 //
 // A record that has no forerunner may have moved here from another list, or may be coming back.
+import { groupBy } from '../../base/group-by.ts';
 import type { ElementId, Line, RecordBox } from '../../inpage/protocol.ts';
-import { Departed, groupBy, Pairing } from './pairing.ts';
+import { Departed, Pairing } from './pairing.ts';
 
 export interface PageRecord extends Omit<RecordBox, 'parent'> {
   /** The same in each capture for as long as it is the same record. */

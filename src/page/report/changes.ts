@@ -1,6 +1,7 @@
 // Chooses the lines that bring a caller up to date: a view of a page that is new to them, or else what differs.
+
+import { groupBy } from '../../base/group-by.ts';
 import { count, quote, shorten } from '../../base/text.ts';
-import { groupBy } from '../identity/pairing.ts';
 import type { Page } from '../page.ts';
 import type { Capture, Entry } from '../snapshot/capture.ts';
 import { keep } from '../snapshot/outline.ts';

@@ -1,4 +1,5 @@
 // Fits passages into a number of bytes. The most wanted come first, and the rest is folded into lines that say where it is.
+import { groupBy } from '../../base/group-by.ts';
 import { count, quote, shorten } from '../../base/text.ts';
 import type { Page } from '../page.ts';
 import type { Entry } from '../snapshot/capture.ts';
@@ -96,14 +97,10 @@ function formatItems(items: Item[], style: Style, headed: Map<Passage, string>):
 }
 
 function formatLeftOut(items: Item[], refOfRegion: (entry: Entry) => string, most: number): string[] {
-  const byRegion = new Map<Passage | undefined, Passage[]>();
-  for (const { passage } of items) {
-    const region = regionsOf(passage).findLast(({ entries }) => FOLDING_ROLES.test(entries[0].role));
-    byRegion
-      .set(region, byRegion.get(region) ?? [])
-      .get(region)
-      ?.push(passage);
-  }
+  const byRegion = groupBy(
+    items.map(({ passage }) => passage),
+    (passage) => regionsOf(passage).findLast(({ entries }) => FOLDING_ROLES.test(entries[0].role)) ?? null,
+  );
   const amount = (passages: Passage[]) => {
     const controls = controlsIn(passages).length;
     return `${count(passages.length, 'more line')}${controls ? ` (${count(controls, 'control')})` : ''}`;

@@ -1,4 +1,5 @@
 // What a caller has not yet seen of the page.
+import { withoutDigits } from '../../base/text.ts';
 import { hasRef } from '../identity/tracker.ts';
 import type { Capture, Entry } from '../snapshot/capture.ts';
 import { contentOf, type Known, type Shown } from './shown.ts';
@@ -22,8 +23,6 @@ export interface News {
 }
 
 const LONGEST_GAP = 30;
-
-const withoutDigits = (entry: Entry) => contentOf(entry).replace(/\d+/g, '');
 
 /** Lines that have a twin are left out: which of them is which cannot be known, and they may be paired crosswise. */
 function movedLines(known: Map<string, Known>, stayed: Entry[]): Entry[] {
@@ -119,7 +118,7 @@ export function findNews({ lines: known }: Shown, { entries }: Capture): News {
       if (entry.inView && !former.entry.inView) news.revealed.add(entry);
     } else if (
       entry.restless &&
-      (!former || former.entry.restless || withoutDigits(former.entry) === withoutDigits(entry))
+      (!former || former.entry.restless || withoutDigits(contentOf(former.entry)) === withoutDigits(contentOf(entry)))
     )
       news.ticking.add(entry);
     else news[former ? 'changed' : 'added'].add(entry);

@@ -1,7 +1,7 @@
 import { ignore } from '../../base/errors.ts';
+import { groupBy } from '../../base/group-by.ts';
 import type { Operation } from '../../base/operation.ts';
 import type { NetworkRequest } from '../../engines/request.ts';
-import { groupBy } from '../identity/pairing.ts';
 import type { Notice } from '../notices.ts';
 import { describeRequest } from '../notices.ts';
 import type { Page } from '../page.ts';

@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/group-by.ts';
 import { areInterchangeable, twinKeyOf } from '../../inpage/protocol.ts';
 import type { Entry } from './capture.ts';
 import { parentsOf } from './outline.ts';
@@ -7,14 +8,8 @@ import { parentsOf } from './outline.ts';
  * control, since the line next to it may be a neighbour's.
  */
 export function markLookAlikes(entries: Entry[]): void {
-  const groups = new Map<string, number[]>();
-  entries.forEach((entry, index) => {
-    const key = twinKeyOf(entry);
-    if (!key) return;
-    const group = groups.get(key);
-    if (group) group.push(index);
-    else groups.set(key, [index]);
-  });
+  const twinKeys = entries.map(twinKeyOf);
+  const groups = groupBy(entries.keys(), (index) => twinKeys[index] || undefined);
   const parents = parentsOf(entries);
   const parentWords = (at: number) => {
     const parent = entries[parents[at] ?? -1];

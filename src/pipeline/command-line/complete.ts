@@ -1,7 +1,7 @@
 // What the last word of a command line could become.
 import type { Argument } from '../../base/argument.ts';
 import type { Command } from '../command.ts';
-import { optionsOf, SETTING_OPTIONS, spellingsOf } from './parse.ts';
+import { optionsOf, SETTING_OPTIONS, spellingsOf, wordsFor } from './parse.ts';
 
 const choicesOf = (argument: Argument | undefined) => argument?.traits.choices ?? [];
 
@@ -27,7 +27,7 @@ function candidates(before: string[], current: string, commands: Command[]): rea
     );
     return [...useful.map(([name]) => name), '--help'];
   }
-  const path = words[0] === 'help' ? words.slice(1) : words;
+  const path = words[0] === wordsFor('--help', commands)?.[0] ? words.slice(1) : words;
   const following = commands
     .map((each) => each.words.split(' '))
     .filter((own) => path.every((word, at) => own[at] === word))

@@ -163,22 +163,30 @@ function assignPositionals(command: Command, words: string[]): Record<string, un
   );
 }
 
+/** The words of the command that this option stands for, if any. */
+export const wordsFor = (option: string, commands: Command[]) =>
+  commands.find(({ asOptions }) => asOptions?.includes(option))?.words.split(' ');
+
 export function parse(argv: string[], commands: Command[]): Call {
   const optionWords = argv.slice(0, argv.includes('--') ? argv.indexOf('--') : undefined);
-  const wantsHelp = optionWords.some((word) => word === '--help' || word === '-h');
+  const isHelp = (word: string) => word === '--help' || word === '-h';
+  const [first = '', ...rest] = argv;
+  const standsFor = isHelp(first) ? undefined : wordsFor(first, commands);
+  const wantsHelp = optionWords.some(isHelp);
   const reader = new Reader(
-    argv[0] === '--version' || argv[0] === '-V'
-      ? ['version', ...argv.slice(1)]
-      : wantsHelp
-        ? optionWords.filter((word) => word !== '--help' && word !== '-h')
-        : argv,
+    standsFor ? [...standsFor, ...rest] : wantsHelp ? optionWords.filter((word) => !isHelp(word)) : argv,
   );
   const { words, input, options } = reader;
   const startsCommand = (word: string) =>
     commands.flatMap(spellingsOf).some((spelling) => spelling.split(' ', 1)[0] === word);
   while (reader.readOption(SETTING_OPTIONS, (word) => !startsCommand(word)));
   if (wantsHelp || !words.length)
-    words.splice(0, words.length, 'help', ...words.filter((word) => !OPTION_SHAPE.test(word)));
+    words.splice(
+      0,
+      words.length,
+      ...(wordsFor('--help', commands) ?? []),
+      ...words.filter((word) => !OPTION_SHAPE.test(word)),
+    );
 
   const { length, candidates } = candidatesFor(words, commands);
   words.splice(0, length);

@@ -12,6 +12,7 @@ import { upgrade } from './upgrade.ts';
 
 const help = command({
   words: 'help',
+  asOptions: ['--help', '-h'],
   summary: 'Explain a command, or with `options` the options of all of them',
   examples: ['help click', 'help options'],
   args: { topic: arg.text('A command').many().default([]) },
@@ -25,6 +26,7 @@ const help = command({
 
 const version = command({
   words: 'version',
+  asOptions: ['--version', '-V'],
   summary: "Print Reins's version",
   examples: ['--version'],
   ...LOCAL,

@@ -19,6 +19,7 @@ const SERVER = {
   ...LOCAL,
   effect: 'write' as const,
   role: 'terminal' as const,
+  onSight: 'keepCode' as const,
   deadlineMs: () => Number.POSITIVE_INFINITY,
 };
 
