@@ -1,4 +1,4 @@
-import { accessSync, constants, readdirSync, statSync } from 'node:fs';
+import { access, constants, readdir, stat } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { ReinsError } from '../base/errors.ts';
 import { type Environment, reinsHome, resolvePath, userHome } from '../base/home.ts';
@@ -34,30 +34,34 @@ const BUILDS = {
 
 export type Build = keyof typeof BUILDS;
 
-function isProgram(path: string): boolean {
+async function isProgram(path: string): Promise<boolean> {
   try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
+    await access(path, constants.X_OK);
+    return (await stat(path)).isFile();
   } catch {
     return false;
   }
 }
 
-/** Newest first, where names hold versions. */
-function subfolders(folder: string, pattern = /./): string[] {
-  try {
-    const names = readdirSync(folder).filter((name) => pattern.test(name));
-    return names.sort((a, b) => b.localeCompare(a, 'en', { numeric: true })).map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
+async function firstProgram(paths: string[]): Promise<string | undefined> {
+  for (const path of paths) if (await isProgram(path)) return path;
+  return undefined;
 }
 
-export function findOnPath(name: string, env: Environment): string | undefined {
+/** Newest first, where names hold versions. */
+async function subfolders(folder: string, pattern = /./): Promise<string[]> {
+  const names = (await readdir(folder).catch(() => [])).filter((name) => pattern.test(name));
+  return names.sort((a, b) => b.localeCompare(a, 'en', { numeric: true })).map((name) => join(folder, name));
+}
+
+/** Where a program of that name could be. */
+export function placesOnPath(name: string, env: Environment): string[] {
   const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
   const names = process.platform === 'win32' ? [`${name}.exe`, name] : [name];
-  return folders.flatMap((folder) => names.map((file) => join(folder, file))).find(isProgram);
+  return folders.flatMap((folder) => names.map((file) => join(folder, file)));
 }
+
+export const findOnPath = (name: string, env: Environment) => firstProgram(placesOnPath(name, env));
 
 function installedPlaces(env: Environment, platform: NodeJS.Platform): string[] {
   if (platform === 'darwin') {
@@ -89,11 +93,12 @@ export function downloadFolder(env: Environment): string {
   return join(reinsHome(env), 'browsers');
 }
 
-function programsIn(builds: string[], programs: string[]): string[] {
-  return builds.flatMap((build) => subfolders(build)).flatMap((folder) => programs.map((name) => join(folder, name)));
+async function programsIn(builds: string[], programs: string[]): Promise<string[]> {
+  const folders = await Promise.all(builds.map((build) => subfolders(build)));
+  return folders.flat().flatMap((folder) => programs.map((name) => join(folder, name)));
 }
 
-function otherToolsPlaces(env: Environment, platform: NodeJS.Platform, build: Build): string[] {
+async function otherToolsPlaces(env: Environment, platform: NodeJS.Platform, build: Build): Promise<string[]> {
   const { programs, playwright } = BUILDS[build];
   const home = userHome(env);
   const caches: Partial<Record<NodeJS.Platform, string>> = {
@@ -102,43 +107,40 @@ function otherToolsPlaces(env: Environment, platform: NodeJS.Platform, build: Bu
   };
   const cache = caches[platform] ?? env.XDG_CACHE_HOME ?? join(home, '.cache');
   const builds = [
-    ...subfolders(env.PLAYWRIGHT_BROWSERS_PATH ?? join(cache, 'ms-playwright'), playwright),
-    ...subfolders(join(env.PUPPETEER_CACHE_DIR ?? join(home, '.cache/puppeteer'), build)),
+    ...(await subfolders(env.PLAYWRIGHT_BROWSERS_PATH ?? join(cache, 'ms-playwright'), playwright)),
+    ...(await subfolders(join(env.PUPPETEER_CACHE_DIR ?? join(home, '.cache/puppeteer'), build))),
   ];
   return programsIn(builds, programs);
 }
 
 /** One that Reins downloaded, or else one on PATH, in its usual place, or downloaded by Playwright or Puppeteer. */
-export function findBrowser(
+export async function findBrowser(
   env: Environment,
   platform = process.platform,
   build: Build = 'chrome',
-): string | undefined {
+): Promise<string | undefined> {
   const { names, programs } = BUILDS[build];
-  const own = programsIn(subfolders(join(downloadFolder(env), build)), programs).find(isProgram);
-  if (own) return own;
-  for (const name of names) {
-    const program = findOnPath(name, env);
-    if (program) return program;
-  }
+  const own = await programsIn(await subfolders(join(downloadFolder(env), build)), programs);
+  const onPath = names.flatMap((name) => placesOnPath(name, env));
   const installed = build === 'chrome' ? installedPlaces(env, platform) : [];
-  return installed.find(isProgram) ?? otherToolsPlaces(env, platform, build).find(isProgram);
+  const found = await firstProgram([...own, ...onPath, ...installed]);
+  return found ?? firstProgram(await otherToolsPlaces(env, platform, build));
 }
 
 /** The browser to launch: the one that was named, or else the first that is found. */
-export function chooseBrowser(
+export async function chooseBrowser(
   named: string | undefined,
   cwd: string,
   env: Environment,
   build: Build = 'chrome',
-): string {
+): Promise<string> {
   if (named) {
-    const program = /[\\/]/.test(named) ? [resolvePath(named, cwd, env)].find(isProgram) : findOnPath(named, env);
+    const program = await firstProgram(/[\\/]/.test(named) ? [resolvePath(named, cwd, env)] : placesOnPath(named, env));
     if (program) return program;
     const hint = 'Correct --executable-path, or leave it out to let Reins find a browser.';
     throw new ReinsError('launch_failed', `There is no program at ${named}.`, { hint });
   }
-  const found = findBrowser(env, process.platform, build);
+  const found = await findBrowser(env, process.platform, build);
   if (found) return found;
   const [wanted, install] =
     build === 'chrome' ? ['Chrome, Chromium, Edge or Brave', 'install'] : [build, `install ${build}`];

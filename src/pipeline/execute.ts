@@ -114,7 +114,7 @@ async function runInSession(command: Command, input: Input, context: SessionCont
 }
 
 async function run(command: Command, input: Input, context: BaseContext, draft: Draft): Promise<object> {
-  runChecks(command, input, context);
+  await context.op.race(runChecks(command, input, context));
   using _admitted = admit(command, context);
   if (command.scope === 'local' || command.scope === 'daemon') return context.op.race(command.run(input, context));
   const session = await findSession(command.starts ?? false, context);

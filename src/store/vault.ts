@@ -1,11 +1,11 @@
 // Saved credentials, one encrypted file each, in agent-browser's format.
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { link, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { ReinsError, systemCodeOf } from '../base/errors.ts';
 import { type Environment, reinsHome, userHome } from '../base/home.ts';
+import { exists } from '../base/named-file.ts';
 import { quote } from '../base/text.ts';
 import { keyOf, seal, unseal } from './cipher.ts';
 import { writePrivate } from './files.ts';
@@ -69,7 +69,7 @@ export class Vault {
   }
 
   async read(name: string): Promise<VaultEntry & { readOnly: boolean }> {
-    const home = this.#homeOf(name);
+    const home = await this.#homeOf(name);
     const path = pathOf(home, name);
     const bytes = await readBytes(path);
     const file = parsing(path, () => parseJson(decodeText(bytes)));
@@ -82,7 +82,7 @@ export class Vault {
   /** True if it replaced an entry. One that cannot be read is left alone. */
   async write(name: string, entry: VaultEntry): Promise<boolean> {
     const path = pathOf(this.#home, name);
-    const replaces = existsSync(path);
+    const replaces = await exists(path);
     if (replaces)
       await this.read(name).catch((error: unknown) => {
         if (!(error instanceof ReinsError)) throw error;
@@ -98,15 +98,14 @@ export class Vault {
   /** Gives the path of agent-browser's entry of that name, if there is one to take its place. */
   async remove(name: string): Promise<string | undefined> {
     const theirs = pathOf(this.#agentBrowserHome, name);
-    if (this.#homeOf(name) !== this.#home)
+    if ((await this.#homeOf(name)) !== this.#home)
       throw new ReinsError('failed', `${theirs} is agent-browser's, and Reins does not change its files.`);
     await rm(pathOf(this.#home, name));
-    return existsSync(theirs) ? theirs : undefined;
+    return (await exists(theirs)) ? theirs : undefined;
   }
 
-  #homeOf(name: string): string {
-    const home = [this.#home, this.#agentBrowserHome].find((each) => existsSync(pathOf(each, name)));
-    if (home) return home;
+  async #homeOf(name: string): Promise<string> {
+    for (const home of [this.#home, this.#agentBrowserHome]) if (await exists(pathOf(home, name))) return home;
     throw new ReinsError('no_credentials', `The vault has no login ${quote(name)}.`, {
       hint: `\`reins auth list\` shows them. Add it with \`reins auth save ${name} --url URL --username USER --password-stdin\`.`,
     });

@@ -14,9 +14,9 @@ function program(path) {
   return join(root, path);
 }
 
-test('PATH comes before the usual places, and those before the newest download', () => {
+test('PATH comes before the usual places, and those before the newest download', async () => {
   const env = { HOME: root, USERPROFILE: root, LOCALAPPDATA: join(root, 'local'), PATH: join(root, 'bin') };
-  expect(findBrowser(env, 'win32')).toBeUndefined();
+  expect(await findBrowser(env, 'win32')).toBeUndefined();
   const found = [
     '.cache/puppeteer/chrome/win64-140.0/chrome-win64/chrome.exe',
     'local/ms-playwright/chromium-999/chrome-win/chrome.exe',
@@ -25,14 +25,14 @@ test('PATH comes before the usual places, and those before the newest download',
     'bin/brave',
     'bin/chromium',
   ];
-  for (const path of found.map((each) => () => program(each))) expect(path()).toBe(findBrowser(env, 'win32'));
+  for (const path of found.map((each) => () => program(each))) expect(path()).toBe(await findBrowser(env, 'win32'));
 });
 
 test(
   "on macOS, the user's own Applications folder is searched",
   skipUnless(process.platform !== 'darwin', 'does not run on macOS'),
-  () => {
+  async () => {
     const brave = program('mac/Applications/Brave Browser.app/Contents/MacOS/Brave Browser');
-    expect(findBrowser({ HOME: join(root, 'mac'), USERPROFILE: join(root, 'mac') }, 'darwin')).toBe(brave);
+    expect(await findBrowser({ HOME: join(root, 'mac'), USERPROFILE: join(root, 'mac') }, 'darwin')).toBe(brave);
   },
 );

@@ -32,7 +32,7 @@ max-sessions = 2
 [[node.driver-configuration]]
 display-name = "chrome"
 max-sessions = 2
-webdriver-executable = ${JSON.stringify(findOnPath('chromedriver', process.env))}
+webdriver-executable = ${JSON.stringify(await findOnPath('chromedriver', process.env))}
 stereotype = '{"browserName":"chrome"}'
 `,
   );

@@ -220,7 +220,7 @@ test('--headed gets a private display, which ends even with a killed daemon', {
   ...needs('Xvfb', 'ps'),
   ...ON_LINUX,
 }, async ({ alone }) => {
-  expect(findOnPath('Xvfb', alone.env), 'this test needs Xvfb').toBeDefined();
+  expect(await findOnPath('Xvfb', alone.env), 'this test needs Xvfb').toBeDefined();
   await alone.open('<p>Text', '--headed');
   expect(await alone.js('navigator.userAgent')).not.toContain('Headless');
   const { pid, runtime } = await alone.json('session', 'info');
@@ -235,7 +235,7 @@ test('the headless shell runs sessions that share nothing', {
   ...needs('chromium-headless-shell'),
   ...ON_LINUX,
 }, async ({ alone }) => {
-  const shell = chooseBrowser(undefined, dirname(alone.home), process.env, 'chrome-headless-shell');
+  const shell = await chooseBrowser(undefined, dirname(alone.home), process.env, 'chrome-headless-shell');
   Object.assign(alone.env, {
     REINS_EXECUTABLE_PATH: shell,
     REINS_ENGINE: 'chrome-headless-shell',

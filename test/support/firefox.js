@@ -9,7 +9,7 @@ import { findOnPath } from '../../src/hosts/find-browser.ts';
 import { removeFolder } from './folders.js';
 import { needs, ON_UNIX } from './needs.js';
 
-const FIREFOX = findOnPath('firefox', process.env) ?? findOnPath('firefox-esr', process.env);
+const FIREFOX = (await findOnPath('firefox', process.env)) ?? (await findOnPath('firefox-esr', process.env));
 
 export const WITH_FIREFOX = { ...needs(FIREFOX ?? 'firefox', 'ps'), ...ON_UNIX };
 

@@ -12,7 +12,7 @@ export const NODE_CLIENT = [process.execPath, CLI];
 /** Undefined outside the `launcher` project, and where it cannot be compiled. */
 export const LAUNCHER = inject('launcher');
 const USUAL_CLIENT = LAUNCHER ? [LAUNCHER] : NODE_CLIENT;
-export const BROWSER = process.env.REINS_EXECUTABLE_PATH ?? findBrowser(process.env);
+export const BROWSER = process.env.REINS_EXECUTABLE_PATH ?? (await findBrowser(process.env));
 
 /** With these a browser reaches nothing but this machine. */
 export const OFFLINE_FLAGS = [

@@ -65,7 +65,7 @@ const download = command({
     const temporary = await makeScratch('download', context.caller.env);
     try {
       const saved = await downloadTo(context, selector, join(temporary.path, 'file'));
-      checkNotConfigFile([join(path, saved.suggestedFilename)], context);
+      await checkNotConfigFile([join(path, saved.suggestedFilename)], context);
       return { ...saved, path: await copyBeside(saved.path, path, saved.suggestedFilename) };
     } finally {
       await temporary.remove();

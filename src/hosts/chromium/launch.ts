@@ -150,7 +150,7 @@ export async function chromiumHost(
   const keptFolder = profile && isProfileFolder(profile) ? resolvePath(profile, cwd, env) : undefined;
   const hasDisplay = process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY;
   const plan = {
-    program: chooseBrowser(
+    program: await chooseBrowser(
       settings.executablePath,
       cwd,
       env,
@@ -158,7 +158,7 @@ export async function chromiumHost(
     ),
     flags: flagsFor(settings, usesProfile ? proxy : undefined),
     keptFolder,
-    profileToCopy: profile && !keptFolder ? findProfile(profile, env) : undefined,
+    profileToCopy: profile && !keptFolder ? await findProfile(profile, env) : undefined,
     certificates: await extraCertificates(settings, env),
     extensions,
     needsDisplay: headed && !hasDisplay && !settings.noXvfb,

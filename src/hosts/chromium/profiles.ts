@@ -1,10 +1,11 @@
 // The profiles of the browsers that a person has installed. They are only ever read.
-import { constants, readFileSync } from 'node:fs';
+import { constants } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { messageOf, ReinsError } from '../../base/errors.ts';
 import { type Environment, userHome } from '../../base/home.ts';
+import { readNamedFile } from '../../base/named-file.ts';
 import { quote } from '../../base/text.ts';
 
 /** The data folder of each browser on Linux, macOS and Windows. */
@@ -24,6 +25,7 @@ const BROWSERS = [
 const NOT_COPIED =
   /Cache$|^(Service Worker|blob_storage|File System|Extensions|Sessions|LOCK|Login Data.*|Web Data.*|History.*|Favicons.*)$/;
 
+const LOCAL_STATE_LIMIT_MB = 50;
 const LOCAL_STATE = z.object({
   profile: z.object({ info_cache: z.record(z.string(), z.object({ name: z.string().optional() })) }),
 });
@@ -48,10 +50,11 @@ export function dataFolders(env: Environment): { browser: string; path: string }
   return BROWSERS.map(([browser, linux, mac, windows]) => ({ browser, path: pathOf(linux, mac, windows) }));
 }
 
-export function listProfiles(env: Environment): BrowserProfile[] {
-  return dataFolders(env).flatMap(({ browser, path: dataFolder }) => {
+export async function listProfiles(env: Environment): Promise<BrowserProfile[]> {
+  const lists = dataFolders(env).map(async ({ browser, path: dataFolder }) => {
     try {
-      const { profile } = LOCAL_STATE.parse(JSON.parse(readFileSync(join(dataFolder, 'Local State'), 'utf8')));
+      const state = await readNamedFile(join(dataFolder, 'Local State'), LOCAL_STATE_LIMIT_MB);
+      const { profile } = LOCAL_STATE.parse(JSON.parse(state.toString()));
       return Object.entries(profile.info_cache).map(([directory, { name = directory }]) => ({
         browser,
         directory,
@@ -63,14 +66,15 @@ export function listProfiles(env: Environment): BrowserProfile[] {
       return [];
     }
   });
+  return (await Promise.all(lists)).flat();
 }
 
 /** `--profile` takes a folder if it looks like a path, and otherwise a profile's name. */
 export const isProfileFolder = (given: string) => /^[.~]|[\\/]/.test(given);
 
 /** By directory or shown name, in the first browser that has one. `Edge:Work` names the browser too. */
-export function findProfile(given: string, env: Environment): BrowserProfile {
-  const all = listProfiles(env);
+export async function findProfile(given: string, env: Environment): Promise<BrowserProfile> {
+  const all = await listProfiles(env);
   const by = (key: 'directory' | 'name') =>
     all.filter((profile) =>
       [profile[key], `${profile.browser}:${profile[key]}`].some((text) => text.toLowerCase() === given.toLowerCase()),

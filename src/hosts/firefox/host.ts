@@ -1,11 +1,11 @@
 // Stock Firefox over WebDriver BiDi, launched or attached.
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { WebSocket } from 'ws';
 import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
 import { type Environment, resolvePath, userHome } from '../../base/home.ts';
 import { logFailure } from '../../base/log.ts';
+import { firstThatExists } from '../../base/named-file.ts';
 import { Operation } from '../../base/operation.ts';
 import { BidiBrowser, type SessionOptions } from '../../engines/bidi/browser.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
@@ -30,7 +30,7 @@ function refuseAny(given: Record<string, unknown>, who: string, hint: string): v
   if (option) throw new ReinsError('unsupported', `${who} does not support ${option}. Nothing was started.`, { hint });
 }
 
-function findFirefox({ settings, cwd, env }: LaunchRequest): string {
+async function findFirefox({ settings, cwd, env }: LaunchRequest): Promise<string> {
   if (settings.executablePath) return chooseBrowser(settings.executablePath, cwd, env);
   const installed = [
     ...['/', userHome(env)].map((root) => join(root, 'Applications/Firefox.app/Contents/MacOS/firefox')),
@@ -38,7 +38,8 @@ function findFirefox({ settings, cwd, env }: LaunchRequest): string {
       root ? join(root, 'Mozilla Firefox', 'firefox.exe') : [],
     ),
   ];
-  const found = findOnPath('firefox', env) ?? findOnPath('firefox-esr', env) ?? installed.find(existsSync);
+  const found =
+    (await findOnPath('firefox', env)) ?? (await findOnPath('firefox-esr', env)) ?? (await firstThatExists(installed));
   if (found) return found;
   throw new ReinsError('launch_failed', 'Found no Firefox.', {
     hint: 'Install it, or name it with --executable-path.',
@@ -157,7 +158,7 @@ async function launchedHost(request: LaunchRequest, proxy: ProxyRoute | undefine
   if (keptFolder) await checkProfile(keptFolder);
   const hasDisplay = process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY;
   const plan: Plan = {
-    program: findFirefox(request),
+    program: await findFirefox(request),
     flags: [...(headed ? [] : ['--headless']), ...args],
     preferences: preferencesFor(settings),
     keptFolder,

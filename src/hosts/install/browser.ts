@@ -80,12 +80,12 @@ export async function installBrowser(wanted: BrowserWanted, installer: Installer
     system: ['The package manager', () => installPackage(build, installer)],
     download: ['Chrome for Testing', () => download(wanted, installer)],
   } as const;
-  const usual = commandsFor(build, installer.env) ? [ways.system, ways.download] : [ways.download];
+  const usual = (await commandsFor(build, installer.env)) ? [ways.system, ways.download] : [ways.download];
   const problems: string[] = [];
   for (const [name, attempt] of source ? [ways[source]] : usual) {
     installer.signal.throwIfAborted();
     const problem = await attempt().then(() => '', messageOf);
-    const browser = !problem && findBrowser(installer.env, process.platform, build);
+    const browser = !problem && (await findBrowser(installer.env, process.platform, build));
     if (browser) return browser;
     problems.push(`  ${name}: ${problem || 'it left no program that Reins can find'}`);
   }

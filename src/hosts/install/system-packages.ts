@@ -53,8 +53,10 @@ const MANAGERS: Record<string, Manager> = {
 };
 
 /** The commands that install it here, or undefined where no known manager has it. */
-export function commandsFor(wanted: SystemPackage, env: Environment): string[][] | undefined {
-  const found = process.platform === 'linux' && Object.entries(MANAGERS).find(([name]) => findOnPath(name, env));
+export async function commandsFor(wanted: SystemPackage, env: Environment): Promise<string[][] | undefined> {
+  const managers = process.platform === 'linux' ? Object.entries(MANAGERS) : [];
+  const programs = await Promise.all(managers.map(([name]) => findOnPath(name, env)));
+  const found = managers[programs.findIndex(Boolean)];
   if (!found) return undefined;
   const [name, { refresh, install, packages }] = found;
   const sudo = process.getuid?.() === 0 ? [] : ['sudo'];
@@ -62,12 +64,12 @@ export function commandsFor(wanted: SystemPackage, env: Environment): string[][]
   return [refresh ?? [], `${install} ${packages[wanted]}`].flat().map((args) => [...sudo, name, ...args.split(' ')]);
 }
 
-export function adviceFor(wanted: SystemPackage, env: Environment): string | undefined {
-  return commandsFor(wanted, env)?.map(commandLine).join(' && ');
+export async function adviceFor(wanted: SystemPackage, env: Environment): Promise<string | undefined> {
+  return (await commandsFor(wanted, env))?.map(commandLine).join(' && ');
 }
 
 export async function installPackage(wanted: SystemPackage, installer: Installer): Promise<void> {
-  const commands = commandsFor(wanted, installer.env);
+  const commands = await commandsFor(wanted, installer.env);
   if (!commands) throw new ReinsError('unsupported', `Reins knows no package of ${wanted} for this system.`);
   const env = { ...installer.env, DEBIAN_FRONTEND: 'noninteractive' };
   for (const words of commands) await runProgram(words, { ...installer, env });

@@ -24,7 +24,7 @@ const simulatorList = z.object({ devices: z.record(z.string(), z.array(simulator
 const LIST_HINT = '`reins device list` shows the devices.';
 
 export async function xcrun(op: Operation, env: Environment, ...args: string[]): Promise<string> {
-  const program = findOnPath('xcrun', env);
+  const program = await findOnPath('xcrun', env);
   if (!program) {
     throw new ReinsError('unsupported', 'iOS devices need macOS with Xcode, and there is no xcrun on PATH.', {
       hint: 'Use --appium-url for a Mac elsewhere, or `reins set device "iPhone 15"` to emulate a phone in Chromium.',

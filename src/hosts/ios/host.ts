@@ -118,7 +118,7 @@ async function appiumTargetOf(op: Operation, { settings, env }: LaunchRequest): 
     return { url: readAppiumUrl(settings.appiumUrl), named: { [key]: wanted } };
   }
   const device = chooseDevice(await listDevices(op, env), wanted);
-  const appium = findOnPath('appium', env);
+  const appium = await findOnPath('appium', env);
   if (!appium) throw new ReinsError('launch_failed', 'There is no appium on PATH.', { hint: INSTALL_HINT });
   return { appium, device };
 }

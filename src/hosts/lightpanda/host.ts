@@ -55,14 +55,17 @@ async function launch(op: Operation, program: string, flags: string[], env: Envi
   }
 }
 
-export function lightpandaHost({ settings, cwd, env }: LaunchRequest, proxy: ProxyRoute | undefined): Host {
+export async function lightpandaHost(
+  { settings, cwd, env }: LaunchRequest,
+  proxy: ProxyRoute | undefined,
+): Promise<Host> {
   const { executablePath, args = [], userAgent, session } = settings;
   const unsupported = UNSUPPORTED_SETTINGS.find((key) => [settings[key]].flat().some(Boolean));
   if (unsupported)
     throw new ReinsError('usage', `Lightpanda does not support ${optionOf(unsupported)}.`, {
       hint: 'Use --engine chrome.',
     });
-  const program = executablePath ? chooseBrowser(executablePath, cwd, env) : findOnPath('lightpanda', env);
+  const program = await (executablePath ? chooseBrowser(executablePath, cwd, env) : findOnPath('lightpanda', env));
   if (!program) throw new ReinsError('launch_failed', 'Found no Lightpanda on this machine.', { hint: HINT });
   return {
     kind: 'launched',

@@ -1,7 +1,7 @@
 // A private X server, for a headed browser on a Linux machine that has no display.
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ReinsError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
@@ -24,11 +24,11 @@ export interface Display {
 
 /** `folder` must be private: it holds the key to the display. */
 export async function startDisplay(op: Operation, env: Environment, folder: string): Promise<Display> {
-  const program = findOnPath('Xvfb', env);
+  const program = await findOnPath('Xvfb', env);
   const hint = 'Install Xvfb, set DISPLAY, or leave out --headed.';
   if (!program) throw new ReinsError('launch_failed', 'There is no display for --headed.', { hint });
   const XAUTHORITY = join(folder, 'Xauthority');
-  writeFileSync(XAUTHORITY, authority(), { mode: 0o600 });
+  await writeFile(XAUTHORITY, authority(), { mode: 0o600 });
   const args = ['-displayfd', '1', '-screen', '0', '1920x1080x24', '-nolisten', 'tcp', '-auth', XAUTHORITY];
   const server = spawn('/bin/sh', ['-c', SUPERVISE, program, ...args], {
     env,

@@ -1,5 +1,5 @@
 // WebKitGTK on Linux and Safari on macOS. Their drivers serve one session each, so every session has its own.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { hasCode, messageOf, ReinsError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
@@ -44,16 +44,16 @@ const GTK = {
   fix: 'Check that its MiniBrowser starts, and that it takes any --args that were given.',
 };
 
-function findDriver(
+async function findDriver(
   { settings: { executablePath }, cwd, env }: LaunchRequest,
   { driver, install }: typeof GTK,
-): string {
+): Promise<string> {
   if (executablePath && !/driver/i.test(basename(executablePath))) {
     throw new ReinsError('usage', `With --engine webkit, --executable-path names ${driver}, not a browser.`, {
       hint: 'Leave it out, also from variables and config files.',
     });
   }
-  const program = executablePath ? chooseBrowser(executablePath, cwd, env) : findOnPath(driver, env);
+  const program = await (executablePath ? chooseBrowser(executablePath, cwd, env) : findOnPath(driver, env));
   if (!program) throw new ReinsError('launch_failed', `There is no ${driver} on PATH.`, { hint: install });
   return program;
 }
@@ -73,13 +73,13 @@ function gtkCapabilities({ userAgent, args = [] }: Settings, proxy: ProxyRoute |
 }
 
 /** Keeps the browser's files in `folder`, and its downloads in `downloads`. */
-function gtkEnvironment(
+async function gtkEnvironment(
   { settings: { colorScheme }, env }: LaunchRequest,
   folder: string,
   downloads: string,
-): Environment {
-  mkdirSync(downloads);
-  writeFileSync(join(folder, 'user-dirs.dirs'), `XDG_DOWNLOAD_DIR="${downloads}"\n`);
+): Promise<Environment> {
+  await mkdir(downloads);
+  await writeFile(join(folder, 'user-dirs.dirs'), `XDG_DOWNLOAD_DIR="${downloads}"\n`);
   return {
     XDG_CONFIG_HOME: folder,
     XDG_DATA_HOME: folder,
@@ -94,7 +94,7 @@ function gtkEnvironment(
 
 async function displayFor(op: Operation, { settings, env }: LaunchRequest, folder: string) {
   if ((settings.headed || settings.noXvfb) && (env.DISPLAY || env.WAYLAND_DISPLAY)) return undefined;
-  if (settings.noXvfb || !findOnPath('Xvfb', env)) {
+  if (settings.noXvfb || !(await findOnPath('Xvfb', env))) {
     throw new ReinsError('launch_failed', 'WebKitGTK has no headless mode, and there is no display for it.', {
       hint: 'Install Xvfb and leave out --no-xvfb, or use --headed on a desktop.',
     });
@@ -118,7 +118,7 @@ async function launch(op: Operation, request: LaunchRequest, program: string, ca
       const display = await displayFor(op, request, scratch.path);
       cleanUps.push(() => display?.stop());
       downloadFolder = join(scratch.path, 'downloads');
-      env = { ...env, ...display?.env, ...gtkEnvironment(request, scratch.path, downloadFolder) };
+      env = { ...env, ...display?.env, ...(await gtkEnvironment(request, scratch.path, downloadFolder)) };
     }
     op.waitingFor = 'the browser to start';
     const argsFor = (port: number) => (isSafari ? ['--port', `${port}`] : ['--host=127.0.0.1', `--port=${port}`]);
@@ -142,14 +142,14 @@ async function launch(op: Operation, request: LaunchRequest, program: string, ca
   }
 }
 
-export function webkitHost(request: LaunchRequest, proxy: ProxyRoute | undefined): Host {
+export async function webkitHost(request: LaunchRequest, proxy: ProxyRoute | undefined): Promise<Host> {
   const { settings } = request;
   if (process.platform === 'win32')
     throw new ReinsError('unsupported', 'There is no WebKit for Windows.', { hint: 'Use --engine chrome or firefox.' });
   const isSafari = process.platform === 'darwin' || /safari/i.test(basename(settings.executablePath ?? ''));
   const kind = isSafari ? SAFARI : GTK;
   refuseUnsupported(settings, kind.title, kind.supported);
-  const program = findDriver(request, kind);
+  const program = await findDriver(request, kind);
   const capabilities = {
     acceptInsecureCerts: settings.ignoreHttpsErrors || undefined,
     ...(isSafari ? { browserName: 'safari' } : gtkCapabilities(settings, proxy)),

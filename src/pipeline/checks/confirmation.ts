@@ -1,7 +1,7 @@
 // What becomes of a call that needs a confirmation: the person is asked, or it waits under an id.
 
-import { statSync } from 'node:fs';
-import { ReinsError } from '../../base/errors.ts';
+import { stat } from 'node:fs/promises';
+import { ignore, ReinsError } from '../../base/errors.ts';
 import { Operation } from '../../base/operation.ts';
 import { count, oneLine, quote, shorten } from '../../base/text.ts';
 import { briefUrl } from '../../base/urls.ts';
@@ -60,24 +60,27 @@ function describe(asked: Asked, stdin: string | undefined): string {
   return mask(`${line}${input.stdin ? ` ${asWord(stdin ?? '')}` : ''}${place}`);
 }
 
+type Fact = [subject: string, state: unknown];
+
 /** Gives a check that fails once the same words would no longer be the same action. */
-function pin(asked: Asked): () => void {
+async function pin(asked: Asked): Promise<() => Promise<void>> {
   const { command, input } = asked.call;
   const paths = pathsIn(command, input, asked.caller);
-  const stampOf = (path: string) => {
-    const stats = statSync(path, { throwIfNoEntry: false, bigint: true });
-    return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : '';
+  const factOfFile = async (path: string): Promise<Fact> => {
+    const stats = await stat(path, { bigint: true }).catch(ignore);
+    return [`The file ${oneLine(path)}`, stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeNs}` : ''];
   };
-  const facts = (): [string, unknown][] => [
+  // The files come first, so that no wait lies between a look at the page and what follows from it.
+  const facts = async (): Promise<Fact[]> => [
+    ...(await Promise.all(paths.map(factOfFile))),
     ['The session', asked.runtime.sessions.peek(asked.settings.session)],
     ['The active tab', tabOf(asked)],
     ["The page's address", tabOf(asked)?.page.url],
     ['The chosen frame', tabOf(asked)?.page.scope.frame.id],
-    ...paths.map((path): [string, unknown] => [`The file ${oneLine(path)}`, stampOf(path)]),
   ];
-  const before = facts();
-  return () => {
-    const changed = facts().find(([, fact], index) => fact !== before[index]?.[1]);
+  const before = await facts();
+  return async () => {
+    const changed = (await facts()).find(([, fact], index) => fact !== before[index]?.[1]);
     if (changed)
       throw new ReinsError('denied', `${changed[0]} has changed since the question was put. Nothing was done.`, {
         hint: 'Run the command again.',
@@ -113,13 +116,13 @@ export async function seekConfirmation(
   // What is confirmed must not depend on what is sent later.
   using reading = new Operation(settings.timeout, caller.signal);
   const stdin = readsStdin(call.input) ? await reading.race(caller.readStdin()) : undefined;
-  const checkUnchanged = pin(asked);
+  const checkUnchanged = await reading.race(pin(asked));
   const pending: Pending = {
     session: settings.session,
     action: entries.join(', '),
     description: describe(asked, stdin),
-    run({ signal, progress, ask }) {
-      checkUnchanged();
+    async run({ signal, progress, ask }) {
+      await checkUnchanged();
       const approved = [...(caller.approved ?? []), ...keys];
       return runAgain({ ...caller, signal, progress, ask, approved, readStdin: async () => stdin ?? '' });
     },

@@ -27,14 +27,14 @@ export function checkScheme(url: string, context: BaseContext): void {
   throw new ReinsError('denied', `${new URL(url).protocol} addresses are not allowed ${where}.`, { hint });
 }
 
-export function runChecks(command: Command, input: Record<string, unknown>, context: BaseContext): void {
+export async function runChecks(command: Command, input: Record<string, unknown>, context: BaseContext): Promise<void> {
   // Another command's address, such as a cookie's, is not visited.
   const visits = powersOf(command, input).some((power) => power === 'navigate' || power === 'read');
   for (const url of valuesOfKind(command, input, 'url')) {
     checkScheme(url, context);
     if (visits) checkHost(limitsOf(context).allowlists, url);
   }
-  checkNotConfigFile(pathsIn(command, input, context.caller), context);
+  await checkNotConfigFile(pathsIn(command, input, context.caller), context);
   checkPolicy(command, input, context);
   checkEngineSupport(command, context);
 }

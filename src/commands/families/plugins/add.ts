@@ -1,9 +1,10 @@
 // From what `plugin add` is given to an entry in a config file.
-import { existsSync } from 'node:fs';
+
 import { basename, join } from 'node:path';
 import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
 import { ReinsError } from '../../../base/errors.ts';
 import { reinsHome, resolvePath, userHome } from '../../../base/home.ts';
+import { exists, firstThatExists } from '../../../base/named-file.ts';
 import { quote } from '../../../base/text.ts';
 import type { BaseContext, Caller } from '../../../pipeline/command.ts';
 import type { Plugin } from '../../../settings/groups/logins.ts';
@@ -17,10 +18,10 @@ const GITHUB = /^(?:github:|https:\/\/github\.com\/)?(\w[\w-]*\/(\w[\w.-]*?))(?:
 const nameFrom = (stem: string) => stem.replace(/^(agent-browser|reins)-plugin-/, '');
 
 /** The plugin that a reference stands for, before its manifest has been read. */
-export function pluginFrom(source: string, { cwd, env }: Caller): Plugin {
+export async function pluginFrom(source: string, { cwd, env }: Caller): Promise<Plugin> {
   if (FILE.test(source)) {
     const path = resolvePath(source, cwd, env);
-    if (!existsSync(path)) throw new ReinsError('not_found', `There is no file ${path}.`);
+    if (!(await exists(path))) throw new ReinsError('not_found', `There is no file ${path}.`);
     const run = /\.[cm]?js$/.test(path) ? { command: 'node', args: [path] } : { command: path };
     return { name: nameFrom(basename(path).replace(/\.\w+$/, '')), ...run, capabilities: [] };
   }
@@ -45,7 +46,7 @@ function filesFor({ caller: { cwd, env }, settings }: BaseContext, isProject: bo
 export async function register(plugin: Plugin, context: BaseContext, isProject: boolean): Promise<string> {
   const [path, hidden] = filesFor(context, isProject);
   // A new file of Reins's takes the place of agent-browser's, so it must carry that one's settings.
-  const from = [path, hidden].find(existsSync);
+  const from = await firstThatExists([path, hidden]);
   const bytes = from ? await readBytes(from) : Buffer.from('{}\n');
   const edited = parsing(from ?? path, () => {
     const text = decodeText(bytes);

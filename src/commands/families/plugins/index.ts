@@ -39,7 +39,7 @@ const pluginAdd = command({
       throw new ReinsError('denied', 'A plugin can be added only from the command line, since that runs its code.');
     if (project && global) throw new ReinsError('usage', 'Give --project or --global, not both.');
     const { pluginFrom, register } = await import('./add.ts');
-    const found = pluginFrom(source, caller);
+    const found = await pluginFrom(source, caller);
     const hint = 'If it has no manifest, name what it does with --capability.';
     const manifest = capability
       ? { name: undefined, capabilities: capability }

@@ -9,10 +9,10 @@ import { buildOf, installerOf, SET_UP } from './traits.ts';
 
 /** For each browser that Reins does not install itself, what does. */
 const ADVICE = {
-  firefox: (env: Environment) =>
-    adviceFor('firefox', env) ??
+  firefox: async (env: Environment) =>
+    (await adviceFor('firefox', env)) ??
     (process.platform === 'win32' ? 'winget install Mozilla.Firefox' : 'brew install --cask firefox'),
-  webkit: (env: Environment) => adviceFor('webkit', env) ?? 'sudo apt-get install webkit2gtk-driver xvfb',
+  webkit: async (env: Environment) => (await adviceFor('webkit', env)) ?? 'sudo apt-get install webkit2gtk-driver xvfb',
   safari: () => 'safaridriver --enable',
   ios: () => 'npm install -g appium && appium driver install xcuitest',
   lightpanda: () => 'npm install @lightpanda/browser',
@@ -47,7 +47,7 @@ export const install = command({
     const { cwd, env } = caller;
     const build = browser ?? BROWSERS.find((name) => name === settings.engine) ?? buildOf(context);
     if (build !== 'chrome' && build !== 'chrome-headless-shell') {
-      const line = ADVICE[build](env);
+      const line = await ADVICE[build](env);
       throw new ReinsError('unsupported', `Reins does not install ${build} itself. Nothing was installed.`, {
         hint: `Run: ${line}`,
         data: { command: line },
@@ -57,7 +57,8 @@ export const install = command({
     const libraries = withDeps && process.platform === 'linux';
     if (libraries) await installPackage('libraries', installer);
     const named = browser ? undefined : settings.executablePath;
-    const found = !source && (named ? chooseBrowser(named, cwd, env) : findBrowser(env, process.platform, build));
+    const found =
+      !source && (await (named ? chooseBrowser(named, cwd, env) : findBrowser(env, process.platform, build)));
     if (found) return { installed: false, path: found, libraries };
     const { installBrowser } = await import('../../../hosts/install/browser.ts');
     const path = await installBrowser({ build, source, mirror: settings.browserMirror }, installer);

@@ -47,7 +47,7 @@ const profiles = command({
   ...READS_HERE,
   policy: ['state'],
   profiles: ['state'],
-  run: async (_, { caller }) => ({ profiles: listProfiles(caller.env) }),
+  run: async (_, { caller }) => ({ profiles: await listProfiles(caller.env) }),
   render: ({ profiles: all }) =>
     columns(all.map(({ browser, directory, name }) => [browser, directory, name].map(oneLine))) ||
     'Found no profile of Chrome, Chromium, Edge or Brave.',

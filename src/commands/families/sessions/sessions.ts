@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { daemonAddress } from '../../../base/home.ts';
+import { exists, readNamedFile } from '../../../base/named-file.ts';
 import { count, oneLine } from '../../../base/text.ts';
 import { command } from '../../../pipeline/command.ts';
 import { Redactor } from '../../../pipeline/redact.ts';
@@ -69,18 +70,20 @@ const sessionList = command({
     names.map((name) => `${name === current ? '→' : ' '} ${name}`).join('\n') || 'No session is running.',
 });
 
-function worktreeOf(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
+async function worktreeOf(folder: string): Promise<string | undefined> {
+  if (await exists(join(folder, '.git'))) return folder;
   return dirname(folder) === folder ? undefined : worktreeOf(dirname(folder));
 }
 
+const pathIn = async (file: string) => (await readNamedFile(file, 1)).toString().replace('gitdir:', '').trim();
+
 /** A linked worktree's `.git` is a file that leads to a folder, whose `commondir` leads to the repository's. */
-function repositoryOf(worktree: string): string {
+async function repositoryOf(worktree: string): Promise<string> {
   const link = join(worktree, '.git');
-  if (!statSync(link).isFile()) return worktree;
-  const own = resolve(worktree, readFileSync(link, 'utf8').replace('gitdir:', '').trim());
+  if (!(await stat(link)).isFile()) return worktree;
+  const own = resolve(worktree, await pathIn(link));
   const common = join(own, 'commondir');
-  return existsSync(common) ? realpathSync(dirname(resolve(own, readFileSync(common, 'utf8').trim()))) : worktree;
+  return (await exists(common)) ? realpath(dirname(resolve(own, await pathIn(common)))) : worktree;
 }
 
 const sessionId = command({
@@ -95,9 +98,9 @@ const sessionId = command({
   policy: [],
   profiles: ['state'],
   async run({ scope, prefix }, { caller }) {
-    const here = realpathSync(caller.cwd);
-    const worktree = scope === 'cwd' ? undefined : worktreeOf(here);
-    const path = worktree && scope === 'git-root' ? repositoryOf(worktree) : (worktree ?? here);
+    const here = await realpath(caller.cwd);
+    const worktree = scope === 'cwd' ? undefined : await worktreeOf(here);
+    const path = worktree && scope === 'git-root' ? await repositoryOf(worktree) : (worktree ?? here);
     const digest = hash('sha256', path).slice(0, 12);
     return { session: prefix ? `${prefix.slice(0, 51)}-${digest}` : digest, scope, path, hash: digest };
   },

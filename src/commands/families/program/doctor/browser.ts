@@ -11,7 +11,7 @@ import { type Finding, pass } from './finding.ts';
 
 export const usesChrome = ({ settings }: BaseContext) => settings.engine.startsWith('chrome');
 
-export function chromeOf(context: BaseContext): string {
+export function chromeOf(context: BaseContext): Promise<string> {
   const { settings, caller } = context;
   return chooseBrowser(settings.executablePath, caller.cwd, caller.env, buildOf(context));
 }
@@ -24,8 +24,8 @@ export async function checkBrowser(context: BaseContext, mayInstall: boolean): P
   const { settings, caller } = context;
   if (!usesChrome(context)) return pass(await nameOfHost(context));
   const build = buildOf(context);
-  if (!mayInstall || settings.executablePath || findBrowser(caller.env, process.platform, build))
-    return pass(chromeOf(context));
+  if (!mayInstall || settings.executablePath || (await findBrowser(caller.env, process.platform, build)))
+    return pass(await chromeOf(context));
   const path = await installBrowser({ build, mirror: settings.browserMirror }, installerOf(context));
   return { status: 'fixed', message: `Installed ${path}` };
 }

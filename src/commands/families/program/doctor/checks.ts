@@ -108,10 +108,10 @@ async function checkDaemons({ caller: { env } }: BaseContext): Promise<Finding> 
     : pass(state);
 }
 
-function checkDisplay({ caller: { env }, settings }: BaseContext): Finding {
+async function checkDisplay({ caller: { env }, settings }: BaseContext): Promise<Finding> {
   if (process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY)
     return pass('There is a display, for --headed');
-  if (!settings.noXvfb && findOnPath('Xvfb', env)) return pass('Xvfb stands in for a display, for --headed');
+  if (!settings.noXvfb && (await findOnPath('Xvfb', env))) return pass('Xvfb stands in for a display, for --headed');
   return {
     status: 'fail',
     message: '--headed has no display',
@@ -119,16 +119,17 @@ function checkDisplay({ caller: { env }, settings }: BaseContext): Finding {
   };
 }
 
-function checkFfmpeg({ caller: { env } }: BaseContext): Finding {
-  if (findOnPath('ffmpeg', env)) return pass('ffmpeg is there, for `record`');
+async function checkFfmpeg({ caller: { env } }: BaseContext): Promise<Finding> {
+  if (await findOnPath('ffmpeg', env)) return pass('ffmpeg is there, for `record`');
   return { status: 'warn', message: 'Without ffmpeg, `record` cannot make videos', fix: 'Install ffmpeg.' };
 }
 
-function checkPlugins({ settings, caller: { cwd, env } }: BaseContext): Finding {
+async function checkPlugins({ settings, caller: { cwd, env } }: BaseContext): Promise<Finding> {
   const plugins = pluginsOf(settings);
   const exists = (program: string) =>
     /[\\/]/.test(program) ? existsSync(resolvePath(program, cwd, env)) : findOnPath(program, env);
-  const lost = plugins.filter(({ command }) => !exists(command));
+  const found = await Promise.all(plugins.map(({ command }) => exists(command)));
+  const lost = plugins.filter((_, at) => !found[at]);
   if (!lost.length) return pass(plugins.map(({ name }) => name).join(', '));
   const message = lost
     .map(({ name, command }) => `The program of "${name}" is missing: ${oneLine(command)}`)

@@ -43,7 +43,7 @@ type Run = (...words: string[]) => Promise<string>;
 async function tryWebGpu(run: Run, folder: string, { caller }: BaseContext): Promise<Finding> {
   const problem: string = JSON.parse(await run('eval', DRAW_RED));
   if (problem) {
-    const advice = adviceFor('vulkan', caller.env);
+    const advice = await adviceFor('vulkan', caller.env);
     const install = advice ? `Run: ${advice}` : 'Update the graphics driver.';
     return {
       status: 'fail',
@@ -77,7 +77,7 @@ export async function tryBrowser(context: BaseContext, trial: 'page' | 'webgpu')
   try {
     const { engine, args, headed, noXvfb, timeout } = settings;
     // Under the trial's own home, a browser that Reins has downloaded would not be found.
-    const executablePath = usesChrome(context) ? chromeOf(context) : settings.executablePath;
+    const executablePath = usesChrome(context) ? await chromeOf(context) : settings.executablePath;
     await writeFile(
       config,
       JSON.stringify({ executablePath, engine, args, headed, noXvfb, timeout, webgpu: trial === 'webgpu' }),
