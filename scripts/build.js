@@ -1,7 +1,7 @@
 // Builds dist/: the small CommonJS client, which Node starts fastest, and everything else as split ES modules.
 // A package in `dependencies` is installed beside Reins. Any other that the source imports is copied into dist/.
 // With --source-maps it also writes the maps that the coverage script reads.
-import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { basename, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -123,6 +123,7 @@ const core = await build({
     index: 'src/index.ts',
     daemon: 'src/daemon/main.ts',
     worker: 'src/worker/main.ts',
+    sandbox: 'src/worker/sandbox/main.ts',
     reference: 'src/commands/reference.ts',
   },
   outdir: 'dist/lib',
@@ -149,6 +150,10 @@ const vendor = await build({
   define: { __dirname: 'import.meta.dirname' },
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 });
+copyFileSync(
+  new URL(import.meta.resolve('@jitl/quickjs-wasmfile-release-sync/wasm')),
+  resolve(root, 'dist/vendor/quickjs.wasm'),
+);
 declareFormat('dist', 'commonjs');
 declareFormat('dist/lib', 'module');
 declareFormat('dist/vendor', 'module');

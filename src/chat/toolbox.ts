@@ -1,31 +1,20 @@
-// The commands that a model may run, as tools. No person approves each call, so it gets less than an MCP client.
-import { isAbsolute, relative, sep } from 'node:path';
+// The commands that a model may run, as tools.
 import { jsonSchema, type ToolSet } from 'ai';
 import { ReinsError, toReinsError } from '../base/errors.ts';
 import { nearest, oneLine, quote, shorten } from '../base/text.ts';
 import type { ProgramCaller } from '../client/daemon-client.ts';
+import { COMMAND } from '../commands/registry.ts';
 import { resultOf } from '../mcp/result.ts';
 import { callOf, describeTool, type Tool, toolFor } from '../mcp/tools.ts';
+import { checkAllowedInChat, isForChat, MODELS_SETTINGS } from '../pipeline/checks/chat-limits.ts';
 import { checkToolSettings } from '../pipeline/checks/tool-settings.ts';
-import {
-  type BaseContext,
-  type Command,
-  type Consent,
-  keysOfKind,
-  parametersOf,
-  pathsIn,
-  type Reach,
-  reachOf,
-  readsStdin,
-} from '../pipeline/command.ts';
+import { type BaseContext, type Command, type Consent, parametersOf } from '../pipeline/command.ts';
 import type { Call } from '../pipeline/execute.ts';
-import { formatCall } from '../pipeline/format-call.ts';
+import { describeCall } from '../pipeline/format-call.ts';
 import { type Answer, answerOf, failure } from '../pipeline/reply.ts';
 import { CHAT } from '../settings/groups/chat.ts';
 import { isRecord } from '../store/reading.ts';
 
-/** All other settings, the session above all, are the user's alone. */
-const MODELS_SETTINGS = new Set(['tab', 'timeout', 'annotate', 'report', 'reportTokens', 'settle', 'settleMs']);
 const LONGEST_IMAGE_SIDE = 1568;
 
 export interface ChatContext extends Pick<BaseContext, 'runtime' | 'caller' | 'options' | 'settings' | 'sources'> {
@@ -50,37 +39,9 @@ export interface PreparedCall {
   run(signal: AbortSignal): Promise<Outcome>;
 }
 
-const isInReach = (reach: Reach) => reach === 'session' || reach === 'logins';
-
 function isOffered(command: Command, { settings: { chatTools, tab } }: ChatContext): boolean {
-  const { scope, effect, profiles, role } = command;
-  // Leaving out what is for people also keeps `all` within the 128 tools that model APIs take.
-  if ((role && role !== 'step') || !isInReach(reachOf(command))) return false;
-  if (!chatTools.some((profile) => profile === 'all' || profiles.includes(profile))) return false;
-  // A chat that is given one tab neither sees the others nor changes what they share.
-  return tab === undefined || scope === 'tab' || (effect === 'read' && !profiles.includes('tabs'));
-}
-
-function describe({ command, input }: Call): string {
-  const secrets = keysOfKind(command, input, 'secret');
-  return formatCall(command, input, (text, key) =>
-    secrets.includes(key) ? '<hidden>' : /^[^\s"']+$/.test(text) ? oneLine(text) : quote(text),
-  );
-}
-
-function checkAllowedInChat({ command, input, options }: Call, { settings, caller }: ChatContext): void {
-  const refuse = (what: string) => new ReinsError('denied', `In a chat, a command cannot ${what}. Nothing was done.`);
-  const setting = Object.keys(options).find((key) => !MODELS_SETTINGS.has(key));
-  if (setting) throw refuse(`set ${setting}`);
-  if (!isInReach(reachOf(command, input))) throw refuse('reach other sessions');
-  if (settings.tab !== undefined && ((options.tab ?? settings.tab) !== settings.tab || input.newTab))
-    throw refuse(`leave the tab ${quote(settings.tab)}`);
-  if (readsStdin(input)) throw refuse('read standard input');
-  for (const path of pathsIn(command, input, caller)) {
-    const way = relative(caller.cwd, path);
-    if (isAbsolute(way) || way.split(sep).some((name) => name.startsWith('.')))
-      throw refuse('use a hidden file, or one outside the working folder');
-  }
+  const isChosen = chatTools.some((profile) => profile === 'all' || command.profiles.includes(profile));
+  return isChosen && (command === COMMAND.run || isForChat(command, tab));
 }
 
 function confirmationIn({ envelope: { data } }: Answer): string | undefined {
@@ -113,7 +74,7 @@ export class Toolbox {
     try {
       const call = this.#callFor(name, given);
       const confined = checkToolSettings(call, this.#around);
-      return { line: shorten(describe(call), 200), run: (signal) => this.#run(confined, signal) };
+      return { line: shorten(describeCall(call), 200), run: (signal) => this.#run(confined, signal) };
     } catch (error) {
       const refusal = answerOf(failure(toReinsError(error), false));
       return { line: oneLine(shorten(name, 60)), run: () => this.#outcomeOf(refusal) };
@@ -131,7 +92,7 @@ export class Toolbox {
     if (!isRecord(given)) throw new ReinsError('usage', 'The arguments are not a JSON object. Nothing was done.');
     const call = callOf(tool, given);
     checkAllowedInChat(call, this.#around);
-    return call;
+    return call.command === COMMAND.run ? { ...call, input: { ...call.input, confined: true } } : call;
   }
 
   async #run(call: Call, signal: AbortSignal): Promise<Outcome> {

@@ -7,6 +7,7 @@ import type { Operation } from '../base/operation.ts';
 import { quote } from '../base/text.ts';
 import type { Need } from '../engines/support.ts';
 import type { ActOptions } from '../page/report/observe.ts';
+import type { UnprintedViews } from '../page/report/unprinted.ts';
 import type { PageCall } from '../page/targets.ts';
 import type { PolicyCategory } from '../security/categories.ts';
 import type { Limits } from '../security/limits.ts';
@@ -43,6 +44,8 @@ export interface Caller {
   hidesReports?: boolean;
   /** Reads the replies in place of the caller, as a flow does, and so has a record of its own of what was shown. */
   reader?: string;
+  /** The replies go to a script, so what they show does not count as shown to the caller. */
+  unprinted?: UnprintedViews;
 }
 
 export interface BaseContext {

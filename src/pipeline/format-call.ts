@@ -1,5 +1,6 @@
-import { kebabCase } from '../base/text.ts';
-import { type Command, parametersOf } from './command.ts';
+import { kebabCase, oneLine, quote } from '../base/text.ts';
+import { type Command, keysOfKind, parametersOf } from './command.ts';
+import type { Call } from './execute.ts';
 
 /** The call as a person would type it, without its defaults. `show` gives the word for each value, and hides secrets. */
 export function formatCall(
@@ -16,4 +17,12 @@ export function formatCall(
     return command.args?.[key] ? values : [`--${kebabCase(key)}`, ...(value === true ? [] : values)];
   });
   return [command.words, ...words].join(' ');
+}
+
+/** The call on one line, without what it types. */
+export function describeCall({ command, input }: Call): string {
+  const secrets = keysOfKind(command, input, 'secret');
+  return formatCall(command, input, (text, key) =>
+    secrets.includes(key) ? '<hidden>' : /^[^\s"']+$/.test(text) ? oneLine(text) : quote(text),
+  );
 }

@@ -24,11 +24,12 @@ function tabContext(command: Command, context: SessionContext, draft: Draft, tab
   const { page } = tab;
   const { caller } = context;
   const reader = caller.reader ?? identifyCaller(command, context, tab).who;
+  const shownOn = (each: Page) => caller.unprinted?.of(each, each.shownTo(reader)) ?? each.shownTo(reader);
   return {
     ...context,
     tab,
     page,
-    shown: page.shownTo(reader),
+    shown: shownOn(page),
     strict: settings.strict,
     inputMode: settings.inputMode,
     patienceMs: sources.timeout === '--timeout' ? settings.timeout : PATIENCE_MS,
@@ -44,7 +45,7 @@ function tabContext(command: Command, context: SessionContext, draft: Draft, tab
         reportTokens * BYTES_PER_TOKEN,
         settings.json ? Number.POSITIVE_INFINITY : Math.max(limitsOf(context).maxOutput - HEADER_BYTES, LEAST_BYTES),
       );
-      const shownOf = (each: Page) => (caller.hidesReports ? undefined : each.shownTo(reader));
+      const shownOf = (each: Page) => (caller.hidesReports ? undefined : shownOn(each));
       // A report that shows nothing of its page is not outdated by the next, so its notices are kept.
       const earlier = options?.kind === 'quietNavigation' ? (draft.report?.notices ?? []) : [];
       const observing = {

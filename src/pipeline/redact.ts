@@ -39,7 +39,7 @@ function maskError(error: ReinsError, mask: Mask): ReinsError {
   const masked = maskDeep(told, mask);
   if (masked === told) return error;
   if (masked.text === undefined) return new ReinsError(error.code, masked.message, masked);
-  return new PartialFailure(error.code, masked.message, masked.data ?? {}, masked.text);
+  return new PartialFailure(error.code, masked.message, masked.data ?? {}, masked.text, masked.hint);
 }
 
 export class Redactor {

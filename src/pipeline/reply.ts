@@ -62,8 +62,8 @@ export interface Printed {
 export class PartialFailure extends ReinsError {
   readonly text: string;
 
-  constructor(code: ErrorCode, message: string, data: Record<string, unknown>, text: string) {
-    super(code, message, { data });
+  constructor(code: ErrorCode, message: string, data: Record<string, unknown>, text: string, hint?: string) {
+    super(code, message, { data, hint });
     this.text = text;
   }
 }

@@ -200,3 +200,12 @@ test('a web page gets the UI message stream, and can continue or stop it', async
   reins.env.AI_GATEWAY_API_KEY = '';
   await expect(say('again')).rejects.toThrow('AI_GATEWAY_API_KEY is not set');
 });
+
+test('a model may run a script, whose steps meet the limits of a chat', async ({ reins, model }) => {
+  await reins.open(FORM);
+  const script = "await reins('click', 'button'); await reins('screenshot', '../outside.png')";
+  model.script = [{ calls: [['run', { script, confined: false }]] }, { text: 'Done.' }];
+  await reins.ok('chat', 'order');
+  expect(model.results()[0]).toMatch(/step 2 .*outside the working folder/);
+  expect(await reins.js('orders')).toBe(1);
+});

@@ -56,6 +56,22 @@ export class Shown {
     return shown;
   }
 
+  /** A record that goes on from this one without changing it. */
+  copy(): Shown {
+    const { capture, lastTarget, lastNotices } = this;
+    const copy = Object.assign(new Shown(), { capture, lastTarget, lastNotices, lines: new Map(this.lines) });
+    for (const [key, printed] of this.#printed) copy.#printed.set(key, printed);
+    for (const [key, reading] of this.#readings) copy.#readings.set(key, reading);
+    for (const [key, meaning] of this.#meanings) copy.#meanings.set(key, meaning);
+    for (const content of this.#printedContents) copy.#printedContents.add(content);
+    return copy;
+  }
+
+  takeMeaning(from: Shown, key: string): void {
+    const meaning = from.meaningOf(key);
+    if (meaning) this.#meanings.set(key, meaning);
+  }
+
   /** Whether the caller last saw this very line as it is now, ref and all. A value that has gone back is unseen. */
   hasSeen(entry: Entry): boolean {
     const { key, owner } = entry;

@@ -5,20 +5,10 @@ import { count } from '../../../base/text.ts';
 import { command } from '../../../pipeline/command.ts';
 import { MOST_STEPS } from '../../../session/journal.ts';
 import { writePrivate } from '../../../store/files.ts';
+import { assignments } from '../../shared/variables.ts';
 
 const file = arg.path('The flow file');
 const FLOWS = { duringDialog: 'run' as const, profiles: ['debug' as const] };
-
-function assignments(pairs: string[] = []): Record<string, string> {
-  return Object.fromEntries(
-    pairs.map((pair) => {
-      const [, name, value] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
-      if (name === undefined || value === undefined)
-        throw new ReinsError('usage', '--var takes NAME=VALUE, where NAME has letters, digits and underscores.');
-      return [name, value];
-    }),
-  );
-}
 
 const flowSave = command({
   words: 'flow save',

@@ -7,6 +7,7 @@ import { configShow } from './config.ts';
 import { doctor } from './doctor/index.ts';
 import { install } from './install.ts';
 import { mcp, mcpCall } from './mcp.ts';
+import { run } from './script/index.ts';
 import { skillCommands } from './skills.ts';
 import { upgrade } from './upgrade.ts';
 
@@ -52,6 +53,7 @@ const demo = command({
 
 export const program = {
   batch,
+  run,
   mcp,
   mcpCall,
   ...skillCommands,

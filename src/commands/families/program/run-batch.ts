@@ -2,14 +2,13 @@ import { ReinsError, toReinsError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
 import type { WordedNotice } from '../../../page/notices.ts';
 import { formatPageHeader, formatReport, type Report } from '../../../page/report/report.ts';
-import { checkToolSettings } from '../../../pipeline/checks/tool-settings.ts';
-import { type BaseContext, reachOf } from '../../../pipeline/command.ts';
-import { parse } from '../../../pipeline/command-line/parse.ts';
-import { type Call, execute } from '../../../pipeline/execute.ts';
+import type { BaseContext } from '../../../pipeline/command.ts';
+import { execute } from '../../../pipeline/execute.ts';
 import { envelopeOf, failure, PartialFailure, printedBare, type Reply } from '../../../pipeline/reply.ts';
 import { resolveSettings } from '../../../settings/resolve.ts';
 import { runOnTab } from '../../shared/read-tab.ts';
 import { stepsInJson, wordsOfSteps } from './batch-input.ts';
+import { stepCall } from './step-call.ts';
 
 interface BatchInput {
   commands: (string | string[])[] | undefined;
@@ -34,21 +33,6 @@ async function readSteps({ op, caller, settings }: BaseContext) {
   const text = await op.within(settings.timeout, caller.readStdin());
   if (text !== undefined) return stepsInJson(text);
   throw new ReinsError('missing_arguments', '`batch` got no commands, as arguments or on standard input.');
-}
-
-function callFor(words: string[], context: BaseContext): Call {
-  const call = parse(words, [...context.runtime.commands.values()]);
-  const { command, input, options } = call;
-  const refuse = (code: 'usage' | 'denied', what: string) => new ReinsError(code, `A step of a batch cannot ${what}.`);
-  // The set-up commands would run in the daemon, far from the terminal that they may need.
-  const isSetUp = command.scope === 'local' && command.effect === 'write' && reachOf(command) !== 'session';
-  if (command.role === 'terminal' || command.words === 'batch' || isSetUp)
-    throw refuse('usage', `be \`${command.words}\``);
-  if (options.namespace !== undefined) throw refuse('usage', 'choose a namespace');
-  if (context.caller.way !== 'mcp') return call;
-  if (options.session !== undefined || reachOf(command, input) === 'daemon')
-    throw refuse('denied', "reach beyond the tool call's session");
-  return checkToolSettings(call, context);
 }
 
 function linesOf(number: number, { text, error, report, news, warnings }: Reply, showsChanges: boolean): string[] {
@@ -88,7 +72,7 @@ export async function runBatch({ commands, bail, omitCommand }: BatchInput, cont
   const lines: string[] = [];
 
   async function runStep(words: string[], number: number): Promise<Reply> {
-    const { command, input, options } = callFor(words, context);
+    const { command, input, options } = stepCall(words, context, 'batch');
     // A step on another tab or session keeps its own report.
     const hidesReports = sumsUp && options.tab === undefined && options.session === undefined;
     if (caller.way !== 'cli') caller.progress?.(`Step ${number} of ${steps.length}: ${command.words}`);
