@@ -2,6 +2,8 @@ import { distance } from 'fastest-levenshtein';
 
 /** Characters that steer a terminal, break a line or reorder text. */
 const STEERING = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+/** The same without line breaks and tabs, which would cost a call each in a long text. */
+const UNPRINTABLE = /[^\P{Cc}\n\t\r]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]|\r(?!\n)/gu;
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 const escapeCharacter = (character: string) =>
@@ -18,9 +20,7 @@ export function quote(text: string): string {
 
 /** Text that is safe to print: line breaks and tabs stay, and other control characters are spelt out. */
 export function printable(text: string): string {
-  return text.replace(STEERING, (character, index: number) =>
-    character === '\n' || character === '\t' || text.startsWith('\r\n', index) ? character : escapeCharacter(character),
-  );
+  return text.replace(UNPRINTABLE, escapeCharacter);
 }
 
 export function shorten(text: string, length: number): string {

@@ -11,7 +11,7 @@ import { throughProxy } from '../hosts/proxy/upstream.ts';
 const familyOf = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 
 /** One entry of a bypass list: a host with stars, a `.suffix`, either with a port, a subnet, or `<local>`. */
-function bypassRule(rule: string, coversSubdomains: boolean): (url: URL) => boolean {
+export function bypassRule(rule: string, coversSubdomains: boolean): (url: URL) => boolean {
   if (rule === '<local>') return ({ hostname }) => !/[.:]/.test(hostname);
   const [, address = '', bits] = /^\[?(.+?)\]?\/(\d+)$/.exec(rule) ?? [];
   if (isIP(address) && Number(bits) <= (isIP(address) === 6 ? 128 : 32)) {

@@ -11,6 +11,7 @@ const TABLE_PART = /^(table|thead|tbody|tfoot|tr|th|td)$/;
 const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', '\xa0': '&#160;' };
 /** Pieces are joined this often, since each one that is kept apart costs more than its text. */
 const PIECES_KEPT = 4096;
+const PREAMBLE_BYTES = 2 ** 16;
 
 const escaped = (text: string, special = /[&<>\xa0]/g) => text.replace(special, (each) => ESCAPES[each] ?? each);
 
@@ -42,10 +43,11 @@ function imageTags({ attributes }: Markup, base: string): Tags {
     : [escaped(alt ?? ''), ''];
 }
 
-function plainer(html: string, base: string, { main, dropped, layoutTables }: ReturnType<typeof survey>): string[] {
-  const chunks: string[] = [];
+function plainer(html: Buffer, base: string, { main, dropped, layoutTables }: ReturnType<typeof survey>): Buffer[] {
+  const chunks: Buffer[] = [];
   const pieces: string[] = [];
-  const write = (text: string) => pieces.push(text) < PIECES_KEPT || chunks.push(pieces.splice(0).join(''));
+  const write = (text: string) =>
+    pieces.push(text) < PIECES_KEPT || chunks.push(Buffer.from(pieces.splice(0).join('')));
   let inside = { end: '', isInHeading: false, isInLayoutTable: false };
   const outer: (typeof inside)[] = [];
   let isInContent = main === undefined;
@@ -95,18 +97,23 @@ function plainer(html: string, base: string, { main, dropped, layoutTables }: Re
       }
     },
   });
-  return [...chunks, pieces.join('')];
+  return [...chunks, Buffer.from(pieces.join(''))];
 }
 
-export async function markdownOf(html: string, url: string): Promise<string> {
-  const page = html.replace(/^[^<]*(<\?xml[^>]*>\s*)?<!doctype[^>]*>/i, '');
+/** The page and its Markdown are UTF-8, and never whole strings: one curly quote would double such a string's size. */
+export async function markdownOf(html: Buffer, url: string): Promise<Buffer> {
+  const preamble = /^[^<]*(<\?xml[^>]*>\s*)?<!doctype[^>]*>/i.exec(html.toString('latin1', 0, PREAMBLE_BYTES));
+  const page = html.subarray(preamble?.[0].length);
   const facts = survey(page);
   const chunks = plainer(page, URL.parse(facts.base ?? '', url)?.href ?? url, facts);
   const source = new ReadableStream<string>({
-    pull: (controller) => (chunks.length ? controller.enqueue(chunks.shift() ?? '') : controller.close()),
+    pull: (controller) => (chunks.length ? controller.enqueue(String(chunks.shift())) : controller.close()),
   });
-  const converted: string[] = [];
-  for await (const piece of streamHtmlToMarkdown(source)) converted.push(piece);
-  const markdown = converted.join('').trim();
-  return markdown && facts.title && !facts.hasH1 ? `# ${facts.title}\n\n${markdown}` : markdown;
+  const converted: Buffer[] = [];
+  for await (const piece of streamHtmlToMarkdown(source)) {
+    const text = converted.length ? piece : piece.trimStart();
+    if (text) converted.push(Buffer.from(text));
+  }
+  if (converted.length && facts.title && !facts.hasH1) converted.unshift(Buffer.from(`# ${facts.title}\n\n`));
+  return Buffer.concat(converted);
 }

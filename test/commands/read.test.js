@@ -1,7 +1,12 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
+import { connect } from 'node:net';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
-import { expect } from 'vitest';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
+import { expect, onTestFinished } from 'vitest';
+import { startForwardProxy } from '../../src/hosts/proxy/forward.ts';
 import { needs } from '../support/needs.js';
 import { test } from '../support/reins.js';
 import { later, startSite } from '../support/site.js';
@@ -87,6 +92,40 @@ test('the declared encoding is honoured', async ({ alone, site }) => {
   ])
     expect(await alone.ok('read', site.route('/text', typed(type, body)))).toBe(`${text}\n`);
   expect(await alone.fails('read', site.route('/odd', typed('text/plain; charset=x-odd', 'a')))).toContain('"x-odd"');
+});
+
+test('a compressed page of many pieces loses no letter between them', async ({ alone, site }) => {
+  const text = '日本語 é'.repeat(30_000);
+  for (const [coding, compress] of Object.entries({ gzip: gzipSync, br: brotliCompressSync })) {
+    const answer = typed('text/html', compress(`<!doctype html><p>${text}`), { 'content-encoding': coding });
+    expect((await alone.ok('read', site.route('/long', answer))) === `${text}\n`, coding).toBe(true);
+  }
+});
+
+test('each caller has their own trust, directly and through a proxy', needs('openssl'), async ({ alone }) => {
+  const [cert, key] = ['cert.pem', 'key.pem'].map((name) => alone.file(name, ''));
+  const making = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test -addext';
+  const names = 'subjectAltName=IP:127.0.0.1,DNS:shop.test';
+  execFileSync('openssl', [...making.split(' '), names, '-out', cert, '-keyout', key], { stdio: 'ignore' });
+  const server = createServer({ cert: readFileSync(cert), key: readFileSync(key) }, (request, response) =>
+    response.writeHead(200, { 'content-type': 'text/markdown' }).end(request.headers.host),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  const proxy = await startForwardProxy({ tunnel: async () => connect(port, '127.0.0.1') }, () => {});
+  onTestFinished(() => [server.close(), proxy[Symbol.dispose]()]);
+  const direct = `https://127.0.0.1:${port}/`;
+  const trusting = { env: { NODE_EXTRA_CA_CERTS: cert } };
+
+  await alone.ok('daemon', 'start', { env: { ...trusting.env, NODE_TLS_REJECT_UNAUTHORIZED: '0' } });
+  expect(await alone.fails('read', direct)).toContain('self-signed');
+  expect(await alone.fails('read', 'https://shop.test/', '--proxy', proxy.server)).toContain('self-signed');
+  expect(await alone.ok('read', direct, trusting)).toContain('127.0.0.1');
+  expect(await alone.ok('read', direct, { env: { NODE_TLS_REJECT_UNAUTHORIZED: '0' } })).toContain('127.0.0.1');
+  expect(await alone.ok('read', 'https://shop.test/', '--proxy', proxy.server, '--ca-cert', cert)).toBe('shop.test\n');
+  expect(await alone.fails('read', 'https://other.test/', '--proxy', proxy.server, trusting)).toContain(
+    'does not match',
+  );
 });
 
 test('what cannot be read is refused with its cause', async ({ alone, site }) => {

@@ -19,7 +19,7 @@ const isAroundContent = ({ name, attributes: { role = '' } }: Markup) =>
   /^(nav|header|footer)$/.test(name) || /^(navigation|banner|contentinfo|search)$/.test(role);
 
 /** Goes by what the page declares, and never by how a part looks: a guess would drop content silently. */
-export function survey(html: string) {
+export function survey(html: Buffer) {
   const start = (isInMain: boolean, isInContent: boolean) => ({
     isInMain,
     isInContent,

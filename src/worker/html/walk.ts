@@ -1,6 +1,8 @@
 // Goes through a page's markup without keeping it. A tree of a page would take a hundred times the page's size.
+import { StringDecoder } from 'node:string_decoder';
 import { Parser } from 'htmlparser2';
 
+const PIECE_BYTES = 2 ** 16;
 const UNREADABLE = /^(script|style|noscript|template|svg|iframe|textarea|select|title|meta|link|base)$/;
 
 export interface Markup {
@@ -23,14 +25,14 @@ function isUnreadable({ name, attributes: { hidden, role, open, style = '' } }: 
 }
 
 /** The visitor is shown only what a person could read. Gives the page's first title and base address. */
-export function walk(html: string, visitor: Visitor): { title: string; base: string | undefined } {
+export function walk(html: Buffer, visitor: Visitor): { title: string; base: string | undefined } {
   let current: Markup | undefined;
   let skipped: Markup | undefined;
   let count = 0;
   let titleElement: Markup | undefined;
   let title = '';
   let base: string | undefined;
-  new Parser({
+  const parser = new Parser({
     onopentag(name, attributes) {
       current = { name, attributes, parent: current, number: ++count };
       if (name === 'title') titleElement ??= current;
@@ -48,6 +50,10 @@ export function walk(html: string, visitor: Visitor): { title: string; base: str
       else if (skipped === current) skipped = undefined;
       current = current.parent;
     },
-  }).end(html);
+  });
+  const decoder = new StringDecoder();
+  for (let at = 0; at < html.length; at += PIECE_BYTES)
+    parser.write(decoder.write(html.subarray(at, at + PIECE_BYTES)));
+  parser.end(decoder.end());
   return { title: title.replace(/\s+/g, ' ').trim(), base };
 }

@@ -36,7 +36,7 @@ export async function readFromWeb(
     });
   }
   const settings = await webSettingsOf(context);
-  await using routes = await openRoutesOut(settings, caller.env);
+  using routes = await openRoutesOut(settings, caller);
   const { allowlists } = limitsOf(context);
   const web = new Web({ routes, url, allowlists, userAgent: settings.userAgent, headers: settings.headers });
   op.waitingFor = briefUrl(url, '');

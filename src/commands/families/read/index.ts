@@ -31,12 +31,13 @@ async function find(context: BaseContext, given: string | undefined, wanted: Wan
 
 async function convert(op: Operation, html: string, url: string): Promise<string> {
   op.waitingFor = 'the page to be turned into text';
-  return inWorker(op, 'markdownOf', html, url).catch((error: unknown) => {
+  const markdown = await inWorker(op, 'markdownOf', Buffer.from(html), url).catch((error: unknown) => {
     if (!hasCode(error, 'failed', 'internal')) throw error;
     throw new ReinsError('failed', `The page could not be turned into text. ${error.message}`, {
       hint: '--raw prints it as it is.',
     });
   });
+  return markdown.toString().trim();
 }
 
 async function narrow(op: Operation, text: string, url: string, { llms, raw, outline, filter }: Wanted) {

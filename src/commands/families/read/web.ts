@@ -1,8 +1,10 @@
 // Fetching text without a browser.
 
+import type { IncomingMessage } from 'node:http';
 import { unescape as percentDecoded } from 'node:querystring';
+import { pipeline, type Readable } from 'node:stream';
 import { MIMEType } from 'node:util';
-import { fetch, type Response } from 'undici';
+import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import { ignore, messageOf, ReinsError } from '../../../base/errors.ts';
 import { lowerCased } from '../../../base/headers.ts';
 import { oneLine, quote } from '../../../base/text.ts';
@@ -26,9 +28,9 @@ export interface Answer {
   text(): Promise<string>;
 }
 
-function typeOf(response: Response): MIMEType | undefined {
+function typeOf(response: IncomingMessage): MIMEType | undefined {
   try {
-    return new MIMEType(response.headers.get('content-type') ?? '');
+    return new MIMEType(response.headers['content-type'] ?? '');
   } catch {
     return undefined;
   }
@@ -45,12 +47,21 @@ function failureOf(error: unknown, url: string): ReinsError {
   });
 }
 
+function decompressed(response: IncomingMessage): Readable {
+  const coding = response.headers['content-encoding']?.trim().toLowerCase() ?? '';
+  // Some servers leave out the end of the compressed form, which browsers forgive.
+  if (/^(x-gzip|gzip|deflate)$/.test(coding))
+    return pipeline(response, createUnzip({ finishFlush: constants.Z_SYNC_FLUSH }), ignore);
+  if (coding !== 'br') return response;
+  return pipeline(response, createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH }), ignore);
+}
+
 /** Counts bytes after decompression, so that a small download cannot grow past the limit. */
-async function bytesOf({ body, headers }: Response): Promise<Buffer> {
-  if (Number(headers.get('content-length')) > LARGEST_BYTES) throw tooLarge();
+async function bytesOf(response: IncomingMessage): Promise<Buffer> {
+  if (Number(response.headers['content-length']) > LARGEST_BYTES) throw tooLarge();
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+  for await (const chunk of decompressed(response) as AsyncIterable<Uint8Array>) {
     size += chunk.length;
     if (size > LARGEST_BYTES) throw tooLarge();
     chunks.push(chunk);
@@ -92,23 +103,27 @@ export class Web {
     for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
       Object.assign(url, { username: '', password: '', hash: '' });
       const { href } = url;
-      const fail = (error: unknown) => Promise.reject(failureOf(error, href));
+      const fail = (error: unknown) => Promise.reject(signal.aborted ? signal.reason : failureOf(error, href));
       const response = await this.#send(url, signal).catch(fail);
-      const { status, ok } = response;
-      const location = [301, 302, 303, 307, 308].includes(status) && response.headers.get('location');
+      const { statusCode: status = 0 } = response;
+      const ok = status >= 200 && status < 300;
+      // Nobody reads this body, and the connection is free for the next request once it has passed.
+      if (!ok) response.resume();
+      const location = [301, 302, 303, 307, 308].includes(status) && response.headers.location;
       if (!location) {
         const type = typeOf(response);
         const text = async () => decode(await bytesOf(response).catch(fail), type);
         return { url: href, status, ok, contentType: type?.essence ?? '', text };
       }
-      response.body?.cancel().catch(ignore);
-      url = URL.parse(location, href) ?? (await fail('it redirects to an invalid address'));
+      url =
+        URL.parse(Buffer.from(location, 'latin1').toString(), href) ??
+        (await fail('it redirects to an invalid address'));
     }
     throw failureOf(`it redirects more than ${MOST_REDIRECTS} times`, address);
   }
 
   /** Every request of `read` leaves through here, each probe and each hop of a redirect too. */
-  async #send(url: URL, signal: AbortSignal): Promise<Response> {
+  async #send(url: URL, signal: AbortSignal): Promise<IncomingMessage> {
     if (!/^https?:$/.test(url.protocol))
       throw new ReinsError('denied', `The server redirects to a ${url.protocol} address, which is not followed.`);
     checkHost(this.#options.allowlists, url.href);
@@ -116,7 +131,7 @@ export class Web {
     const { origin, username, password } = new URL(this.#options.url);
     const login = username && Buffer.from(percentDecoded(`${username}:${password}`)).toString('base64');
     const own = url.origin === origin && { ...(login && { authorization: `Basic ${login}` }), ...lowerCased(given) };
-    const headers = { accept: ACCEPT, 'user-agent': userAgent, ...own };
-    return fetch(url, { headers, signal, redirect: 'manual', dispatcher: routes.to(url) });
+    const headers = { accept: ACCEPT, 'accept-encoding': 'gzip, br', 'user-agent': userAgent, ...own };
+    return routes.get(url, headers, signal);
   }
 }
