@@ -86,6 +86,8 @@ export interface ContextDriver {
   readonly events: Emitter<{ download: Download }>;
   readonly capabilities: Partial<ContextCapabilities>;
   newPage(place?: 'tab' | 'window'): Promise<PageDriver>;
+  /** For an engine that cannot cancel a download, but can keep one from starting. */
+  refuseDownloads?(isRefusing: boolean): Promise<void>;
   /** Where the context is the profile's, its pages stay open. */
   close(): Promise<void>;
 }

@@ -121,6 +121,8 @@ async function run(command: Command, input: Input, context: BaseContext, draft: 
   using _inUse = context.runtime.sessions.markInUse(context.op, session.name, context.settings.idleTimeout);
   persistLimits(session, context);
   session.downloads.isRefusing = !mayDownload(context);
+  if (session.context.refuseDownloads)
+    await context.op.race(session.context.refuseDownloads(session.downloads.isRefusing));
   draft.news.push(...session.takeNews());
   try {
     const data = await runInSession(command, input, { ...context, session }, draft);

@@ -40,6 +40,7 @@ export class BidiContext implements ContextDriver {
   readonly options: ContextOptions;
   readonly pages = new Map<string, BidiPage>();
   readonly downloads: Downloads;
+  #refusesDownloads: boolean | undefined;
   /** True if the context holds a person's own tabs. Only those in use are then set up. */
   readonly isShared: boolean;
   /** Once set, each site that a page comes to may read the position. */
@@ -69,13 +70,21 @@ export class BidiContext implements ContextDriver {
   async start(): Promise<void> {
     if (this.isShared) return;
     const userContexts: [string] = [this.id];
-    const { viewport, downloadFolder: destinationFolder } = this.options;
+    const { viewport } = this.options;
     const { send } = this.browser;
     [this.#undo] = await Promise.all([
       this.setUp({ userContexts }),
-      send('browser.setDownloadBehavior', { downloadBehavior: { type: 'allowed', destinationFolder }, userContexts }),
+      this.refuseDownloads(false),
       viewport && send('browsingContext.setViewport', { viewport, devicePixelRatio: 1, userContexts }),
     ]);
+  }
+
+  async refuseDownloads(isRefusing: boolean): Promise<void> {
+    if (this.isShared || isRefusing === this.#refusesDownloads) return;
+    this.#refusesDownloads = isRefusing;
+    const allowed = { type: 'allowed', destinationFolder: this.options.downloadFolder } as const;
+    const downloadBehavior = isRefusing ? ({ type: 'denied' } as const) : allowed;
+    await this.browser.send('browser.setDownloadBehavior', { downloadBehavior, userContexts: [this.id] });
   }
 
   /** Subscribes to the events of `scope`, and has Reins's scripts run there. */
