@@ -18,10 +18,13 @@ const LAYERS = [
   ['daemon', 'cli'],
 ];
 
+/** It runs the daemon's own rules for secrets, on a body that is too large for the daemon. */
+const SHAPING_JOB = '^src/worker/shape-body\\.ts$';
+
 const layerRules = LAYERS.flatMap((row, index) =>
   row.map((folder) => ({
     name: `${folder}-imports-only-lower-folders`,
-    from: { path: `^src/${folder}/` },
+    from: { path: `^src/${folder}/`, pathNot: SHAPING_JOB },
     to: { path: '^src/', pathNot: `^src/(${[folder, ...LAYERS.slice(0, index).flat()].join('|')})/` },
   })),
 );
@@ -33,7 +36,10 @@ module.exports = {
     {
       name: 'heavy-work-is-reached-through-its-worker',
       from: { pathNot: '^src/worker/' },
-      to: { path: '^src/worker/(html|image-diff|line-diff|matches|stitch)', dependencyTypesNot: ['type-only'] },
+      to: {
+        path: '^src/worker/(html|image-diff|line-diff|matches|shape-body|stitch)',
+        dependencyTypesNot: ['type-only'],
+      },
     },
     {
       name: 'inpage-stands-alone',

@@ -7,6 +7,7 @@ const JOBS = {
   diffLines: async () => (await import('./line-diff.ts')).diffLines,
   comparePictures: async () => (await import('./image-diff.ts')).comparePictures,
   stitch: async () => (await import('./stitch.ts')).stitch,
+  shapeBody: async () => (await import('./shape-body.ts')).shapeBody,
   firstMatches: async () => (await import('./matches.ts')).firstMatches,
 };
 

@@ -84,3 +84,17 @@ test('neither a second start nor a bad path costs the recording', async ({ reins
   const pages = entries.filter(({ _resourceType }) => _resourceType === 'document');
   expect(pages.map(({ request }) => request.url)).toEqual([`${site.origin}/page2`]);
 });
+
+test('a body too large to look through in the daemon loses its secrets too', async ({ reins, site }) => {
+  const body = JSON.stringify({ rows: 'é'.repeat(600_000), access_token: 'hush-hush' });
+  site.route('/large', (_, response) => response.writeHead(200, { 'content-type': 'application/json' }).end(body));
+  await reins.open('Home');
+  await reins.ok('network', 'har', 'start');
+  await reins.js("fetch('/large').then((answer) => answer.text()).then(() => 0)");
+  const { path } = await reins.json('network', 'har', 'stop');
+  const { entries } = JSON.parse(readFileSync(path, 'utf8')).log;
+  const { rows, access_token } = JSON.parse(
+    entries.find(({ request }) => request.url.endsWith('/large')).response.content.text,
+  );
+  expect([rows.length, access_token]).toEqual([600_000, '<9 chars>']);
+});

@@ -6,6 +6,7 @@ import type { HeaderMap } from '../../../engines/request.ts';
 import { command } from '../../../pipeline/command.ts';
 import { trafficView } from '../../../security/traffic-shapes.ts';
 import { isTextual, type LoggedRequest, type RequestLog } from '../../../session/network/log.ts';
+import { bodyTextOf } from './bodies.ts';
 import { formatBytes, headerList, summarise } from './describe.ts';
 import { RAW } from './filters.ts';
 
@@ -57,18 +58,18 @@ export const networkRequest = command({
     const view = trafficView(raw);
     const ask = (asking: Promise<Buffer> | undefined) =>
       asking && op.within(BODY_LIMIT_MS, asking.catch(except('failed', 'tab_gone', 'document_gone', 'crashed')));
-    const encode = (body: Buffer | undefined, type = '') => {
+    const encode = async (body: Buffer | undefined, type = '') => {
       if (!body) return [];
       const isText = isTextual(type) || (isUtf8(body) && !body.includes(0));
-      return isText ? [view.body(body.toString(), type)] : [body.toString('base64'), 'base64'];
+      return isText ? [await bodyTextOf(op, body, type, raw)] : [body.toString('base64'), 'base64'];
     };
     const isAnswered = request.status !== undefined;
     const [sent, received] = await Promise.all([
       ask(request.sentBody?.()),
       entry.body ?? ask(isAnswered ? request.body() : undefined),
     ]);
-    const [postData, postDataEncoding] = encode(sent, request.headers['content-type']);
-    const [responseBody, responseBodyEncoding] = encode(received, request.mimeType);
+    const [postData, postDataEncoding] = await encode(sent, request.headers['content-type']);
+    const [responseBody, responseBodyEncoding] = await encode(received, request.mimeType);
     const why =
       request.durationMs === undefined ? 'the page has not read it to its end' : 'the browser has not kept it';
     return {

@@ -1,9 +1,11 @@
 // Recorded requests as a HAR 1.2 file.
 import { isUtf8 } from 'node:buffer';
-import type { Content, Cookie, Entry, Har, PostData, Timings } from 'har-format';
+import type { Content, Cookie, Entry, PostData, Timings } from 'har-format';
+import type { Operation } from '../../../base/operation.ts';
 import type { NetworkRequest } from '../../../engines/request.ts';
-import type { TrafficView } from '../../../security/traffic-shapes.ts';
+import { type TrafficView, trafficView } from '../../../security/traffic-shapes.ts';
 import { isTextual } from '../../../session/network/log.ts';
+import { bodyTextOf } from './bodies.ts';
 import { headerList } from './describe.ts';
 import type { Recorded } from './recording.ts';
 
@@ -38,21 +40,22 @@ function timingsOf({ timing, durationMs = 0 }: NetworkRequest): { time: number; 
   };
 }
 
-function postDataOf({ request, sent }: Recorded, view: TrafficView): PostData | undefined {
+async function postDataOf(op: Operation, { request, sent }: Recorded, raw: boolean): Promise<PostData | undefined> {
   const mimeType = request.headers['content-type'] ?? '';
-  return sent && { mimeType, text: view.body(sent.toString(), mimeType) };
+  return sent && { mimeType, text: await bodyTextOf(op, sent, mimeType, raw) };
 }
 
-function contentOf({ request, received, missing }: Recorded, view: TrafficView): Content {
+async function contentOf(op: Operation, { request, received, missing }: Recorded, raw: boolean): Promise<Content> {
   const mimeType = request.responseHeaders?.['content-type'] ?? request.mimeType ?? '';
   const content = { size: received?.length ?? request.size ?? 0, mimeType, comment: missing };
   if (!received) return content;
   return (!mimeType || isTextual(mimeType)) && isUtf8(received)
-    ? { ...content, text: view.body(received.toString(), mimeType) }
+    ? { ...content, text: await bodyTextOf(op, received, mimeType, raw) }
     : { ...content, text: received.toString('base64'), encoding: 'base64' };
 }
 
-function entryOf(recorded: Recorded, view: TrafficView): Entry & { _error?: string } {
+async function entryOf(op: Operation, recorded: Recorded, raw: boolean): Promise<Entry & { _error?: string }> {
+  const view = trafficView(raw);
   const { request, sent } = recorded;
   const { headers, responseHeaders = {}, protocol = '' } = request;
   const url = view.url(request.url);
@@ -68,7 +71,7 @@ function entryOf(recorded: Recorded, view: TrafficView): Entry & { _error?: stri
       cookies: cookiesOf(headers.cookie?.split(';') ?? [], view),
       headers: headerList(view.headers(headers)),
       queryString: [...(URL.parse(url)?.searchParams ?? [])].map(([name, value]) => ({ name, value })),
-      postData: postDataOf(recorded, view),
+      postData: await postDataOf(op, recorded, raw),
       headersSize: UNKNOWN,
       bodySize: sent?.length ?? (request.sentBody ? UNKNOWN : 0),
     },
@@ -78,7 +81,7 @@ function entryOf(recorded: Recorded, view: TrafficView): Entry & { _error?: stri
       httpVersion,
       cookies: cookiesOf(responseHeaders['set-cookie']?.split('\n') ?? [], view),
       headers: headerList(view.headers(responseHeaders)),
-      content: contentOf(recorded, view),
+      content: await contentOf(op, recorded, raw),
       redirectURL: location ? view.url(URL.parse(location, request.url)?.href ?? location) : '',
       headersSize: UNKNOWN,
       bodySize: UNKNOWN,
@@ -90,7 +93,14 @@ function entryOf(recorded: Recorded, view: TrafficView): Entry & { _error?: stri
   };
 }
 
-export function harOf(requests: Recorded[], view: TrafficView): Har {
+/** Gives one entry at a time, so that other sessions go on as each is written. `mask` is not used on a `raw` file. */
+export async function* harOf(op: Operation, requests: Recorded[], raw: boolean, mask: (entry: Entry) => Entry) {
   const creator = { name: 'Reins', version: REINS_VERSION };
-  return { log: { version: '1.2', creator, entries: requests.map((recorded) => entryOf(recorded, view)) } };
+  yield Buffer.from(`{"log": {"version": "1.2", "creator": ${JSON.stringify(creator)}, "entries": [`);
+  for (const [index, recorded] of requests.entries()) {
+    const entry = await entryOf(op, recorded, raw);
+    yield Buffer.from(`${index ? ',' : ''}\n${JSON.stringify(raw ? entry : mask(entry), null, 1)}`);
+    op.signal.throwIfAborted();
+  }
+  yield Buffer.from('\n]}}\n');
 }

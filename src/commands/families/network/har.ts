@@ -6,9 +6,8 @@ import { stateOf } from '../../../base/state.ts';
 import { count } from '../../../base/text.ts';
 import { command } from '../../../pipeline/command.ts';
 import { Redactor } from '../../../pipeline/redact.ts';
-import { trafficView } from '../../../security/traffic-shapes.ts';
 import type { Session } from '../../../session/session.ts';
-import { stampedName, writePrivate } from '../../../store/files.ts';
+import { stampedName, streamPrivate } from '../../../store/files.ts';
 import { scopeOf } from './filters.ts';
 import type { Recording } from './recording.ts';
 
@@ -77,9 +76,8 @@ export const networkHarStop = command({
       warn('A page was too busy to give its last bodies.');
     const { requests, leftOut } = recording;
     const path = given ?? join(reinsHome(caller.env), 'har', stampedName(session.name, 'har'));
-    const har = harOf(requests, trafficView(raw));
     // If the file cannot be written, the recording goes on.
-    await writePrivate(path, JSON.stringify(raw ? har : Redactor.of(session).mask(har), null, 1));
+    await streamPrivate(path, () => harOf(op, requests, raw, Redactor.of(session).mask));
     recordings.delete(key);
     recording[Symbol.dispose]();
     const bodiless = requests.filter(({ missing }) => missing).length;
