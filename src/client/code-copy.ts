@@ -1,9 +1,10 @@
 // An upgrade replaces the package's files, while a daemon or a server loads its code piece by piece for hours. So those
-// run from a copy in ~/.reins/code, made once for each build, of hard links where the disk allows.
+// run from a copy in ~/.reins/code, made once for each build, of hard links where the disk allows. It holds the
+// dependencies too, since an upgrade may drop or change them.
 import { hash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Environment, reinsHome } from '../base/home.ts';
 import { logFailure } from '../base/log.ts';
@@ -13,11 +14,16 @@ import { isRunning } from '../base/processes.ts';
 /** Holds an empty file for each process that runs from the copy, named by its id. */
 const USERS = 'users';
 
-function fill(copy: string): void {
-  for (const folder of ['dist/lib', 'dist/vendor']) {
-    fs.mkdirSync(join(copy, folder), { recursive: true });
-    for (const name of fs.readdirSync(packagePath(folder))) {
-      const [from, to] = [packagePath(join(folder, name)), join(copy, folder, name)];
+/** Types, source maps and manuals. */
+const NOT_RUN = /\.([cm]?ts|map|md)$/;
+
+function copyFolder(source: string, copy: string): void {
+  fs.mkdirSync(copy, { recursive: true });
+  for (const entry of fs.readdirSync(source, { withFileTypes: true })) {
+    const [from, to] = [join(source, entry.name), join(copy, entry.name)];
+    if (entry.isDirectory() ? entry.name === 'node_modules' : NOT_RUN.test(entry.name)) continue;
+    if (entry.isDirectory()) copyFolder(from, to);
+    else {
       try {
         fs.linkSync(from, to);
       } catch {
@@ -25,16 +31,47 @@ function fill(copy: string): void {
       }
     }
   }
-  const manifest = packagePath('package.json');
-  const { dependencies } = JSON.parse(fs.readFileSync(manifest, 'utf8')) as { dependencies: object };
-  for (const name of Object.keys(dependencies)) {
-    const places = createRequire(manifest).resolve.paths(name) ?? [];
-    const installed = places.map((place) => join(place, name)).find(fs.existsSync);
-    if (!installed) throw new Error(`${name} is in no node_modules folder.`);
-    const link = join(copy, 'node_modules', name);
-    fs.mkdirSync(dirname(link), { recursive: true });
-    fs.symlinkSync(installed, link, 'junction');
+}
+
+/** By name, the real folder of each package that the one in `folder` needs. */
+function dependenciesOf(folder: string): [name: string, folder: string][] {
+  const manifest = join(folder, 'package.json');
+  const { dependencies, optionalDependencies = {} } = JSON.parse(fs.readFileSync(manifest, 'utf8')) as Record<
+    string,
+    object | undefined
+  >;
+  const { resolve } = createRequire(manifest);
+  return Object.keys({ ...dependencies, ...optionalDependencies }).flatMap((name) => {
+    // With the slash, a package that is named like one of Node's modules is looked for too.
+    const installed = resolve
+      .paths(`${name}/`)
+      ?.map((place) => join(place, name))
+      .find(fs.existsSync);
+    if (!installed && !(name in optionalDependencies)) throw new Error(`${name} is in no node_modules folder.`);
+    return installed ? [[name, fs.realpathSync(installed)]] : [];
+  });
+}
+
+/** Each goes to the top, or beside the package that needs it where another version has its name there. */
+function copyDependencies(root: string, top: string): void {
+  const atTop = new Map<string, string>();
+  const queue = [{ folder: root, copy: top, nearer: new Map<string, string>() }];
+  for (const { folder, copy, nearer: inherited } of queue) {
+    const nearer = new Map(inherited);
+    for (const [name, installed] of dependenciesOf(folder)) {
+      const found = nearer.get(name) ?? atTop.get(name);
+      if (found === installed) continue;
+      const place = join(found ? copy : top, 'node_modules', name);
+      (found ? nearer : atTop).set(name, installed);
+      copyFolder(installed, place);
+      queue.push({ folder: installed, copy: place, nearer: found ? nearer : new Map() });
+    }
   }
+}
+
+function fill(copy: string): void {
+  for (const folder of ['dist/lib', 'dist/vendor']) copyFolder(packagePath(folder), join(copy, folder));
+  copyDependencies(packagePath(''), copy);
   fs.writeFileSync(join(copy, ORIGIN_FILE), packagePath(''));
 }
 

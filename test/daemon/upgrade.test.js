@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
@@ -18,6 +18,31 @@ function install(folder, version) {
   }
   return { client: [process.execPath, join(folder, 'dist/cli.js')] };
 }
+
+test('a daemon keeps the packages that it started with, each in the version that was asked for', async ({
+  alone,
+  site,
+}) => {
+  const folder = join(alone.home, 'old');
+  const old = install(folder, VERSION);
+  const add = (path, code, dependencies) => {
+    mkdirSync(join(folder, path), { recursive: true });
+    writeFileSync(
+      join(folder, path, 'package.json'),
+      JSON.stringify({ type: 'module', exports: './index.js', dependencies }),
+    );
+    writeFileSync(join(folder, path, 'index.js'), code);
+  };
+  // The real packages move one folder up, and the converter gives way to one that needs its own version of another.
+  renameSync(join(folder, 'node_modules'), join(alone.home, 'node_modules'));
+  const converter = "import text from 'diff'; export async function* streamHtmlToMarkdown() { yield text }";
+  add('node_modules/@mdream/js', converter, { diff: '1' });
+  add('node_modules/@mdream/js/node_modules/diff', "export default 'Its own'");
+  await alone.ok('daemon', 'start', old);
+  rmSync(join(folder, 'node_modules'), { recursive: true });
+  rmSync(join(alone.home, 'node_modules'));
+  expect(await alone.ok('read', site.route('/', '<p>Hello'))).toBe('Its own\n');
+});
 
 test.for([
   ['0.10.0', '0.9.3', true],
