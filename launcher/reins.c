@@ -11,7 +11,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { SILENCE_LIMIT_MS = 10000, LONGEST_SOCKET_PATH = 103, STDIN_LIMIT = 10 << 20 };
+enum { SILENCE_LIMIT_MS = 10000, LONGEST_SOCKET_PATH = 103, STDIN_LIMIT = 64 << 20 };
 
 extern char **environ;
 static char **words;

@@ -52,7 +52,7 @@ const lab = await openLab(serve);
 Object.assign(lab.env, {
   REINS_ARGS: OFFLINE_FLAGS.join('\n'),
   REINS_TIMEOUT: String(DEADLINE_MS),
-  NODE_OPTIONS: `--require ${JSON.stringify(fileURLToPath(new URL('soak/stalls.cjs', import.meta.url)))}`,
+  REINS_NODE_OPTIONS: `--require ${JSON.stringify(fileURLToPath(new URL('soak/stalls.cjs', import.meta.url)))}`,
 });
 
 const OPEN = ['open', `${lab.origin}/account`];
@@ -184,6 +184,7 @@ async function work() {
     clearTimeout(watchdog);
     slowestMs = Math.max(slowestMs, ms);
     outcomes[code] = (outcomes[code] ?? 0) + 1;
+    if (code === 'timeout') console.log(`${user.name} ${args.slice(0, 2).join(' ').slice(0, 40)}: ${error}`);
     if (!ALLOWED_OUTCOMES.includes(code) && !(await isOfNetworkFault(user, error)))
       surprises.add(`${args[0]}: ${error}`);
     if (args === OPEN && code === 'ok') await checkLogin(user);

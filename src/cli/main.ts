@@ -1,7 +1,8 @@
 #!/usr/bin/env node
-// The `reins` command. It passes its words to the daemon and prints the answer; all else is the slow path's.
 import { writeSync } from 'node:fs';
 import { DEFAULT_NAMESPACE, daemonAddress } from '../base/home.ts';
+// The `reins` command. It passes its words to the daemon and prints the answer; all else is the slow path's.
+import { daemonEnvironment } from '../client/daemon-environment.ts';
 import { type Relayed, relay } from '../client/relay.ts';
 import type { OnSight } from '../pipeline/command.ts';
 import { shellCaller } from './shell.ts';
@@ -41,7 +42,7 @@ async function tryDaemon(argv: string[]): Promise<Relayed> {
   if (relayed.outcome !== 'absent' || !suggests(argv, 'startDaemon') || isRemote) return relayed;
   // A failure is the slow path's to explain.
   const { relayToNewDaemon } = await import('../client/start-daemon.ts');
-  return relayToNewDaemon(DEFAULT_NAMESPACE, env, send).catch(() => relayed);
+  return relayToNewDaemon(DEFAULT_NAMESPACE, daemonEnvironment(env), send).catch(() => relayed);
 }
 
 async function loadProgram(argv: string[]): Promise<typeof import('./program.ts')> {

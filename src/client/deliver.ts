@@ -12,6 +12,7 @@ import { type Call, execute, needsDaemon, settingsOf } from '../pipeline/execute
 import type { Answer, Reply } from '../pipeline/reply.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
 import { validate } from '../pipeline/validate.ts';
+import { daemonEnvironment } from './daemon-environment.ts';
 import type { StructuredCall } from './protocol.ts';
 import { type Relayed, type Replied, relay } from './relay.ts';
 import { relayToNewDaemon } from './start-daemon.ts';
@@ -67,7 +68,8 @@ export async function deliver(runtime: Runtime, { call, caller, request, earlier
     return relayed;
   };
   let relayed = earlier ?? (await send());
-  if (relayed.outcome === 'outdated') relayed = await relayToNewDaemon(settings.namespace, caller.env, send, true);
+  if (relayed.outcome === 'outdated')
+    relayed = await relayToNewDaemon(settings.namespace, daemonEnvironment(caller.env), send, true);
   if (relayed.outcome === 'absent') {
     // With no daemon there is no session, and that is the answer.
     if (!needsDaemon(call, settings)) {
@@ -75,7 +77,7 @@ export async function deliver(runtime: Runtime, { call, caller, request, earlier
       return runHere();
     }
     validate(call.command, call.input, caller);
-    relayed = await relayToNewDaemon(settings.namespace, caller.env, send);
+    relayed = await relayToNewDaemon(settings.namespace, daemonEnvironment(caller.env), send);
   }
   if (relayed.outcome === 'replied') return { daemon: relayed };
   if (relayed.outcome === 'elsewhere' || relayed.outcome === 'outdated') throw anotherVersion();

@@ -10,8 +10,7 @@ export const PROTOCOL = 1;
 /** The argument with which a daemon asks an older one for its sessions. */
 export const TAKE_OVER = '--take-over';
 export const HEARTBEAT_MS = 1000;
-/** However JSON spells this much, it fits in one message. */
-export const STDIN_LIMIT_MB = 10;
+export const STDIN_LIMIT_MB = 64;
 
 /** A command as data, in place of a command line. */
 export interface StructuredCall {

@@ -2,7 +2,14 @@ import type { Socket } from 'node:net';
 import * as z from 'zod';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
 import { quote } from '../base/text.ts';
-import { type DaemonMessage, HEARTBEAT_MS, PROTOCOL, type Request, readLines } from '../client/protocol.ts';
+import {
+  type DaemonMessage,
+  HEARTBEAT_MS,
+  PROTOCOL,
+  type Request,
+  readLines,
+  STDIN_LIMIT_MB,
+} from '../client/protocol.ts';
 import { stdinTooLarge } from '../client/stdin.ts';
 import type { Caller } from '../pipeline/command.ts';
 import { isExempt } from '../pipeline/command.ts';
@@ -12,7 +19,8 @@ import { answerOf, failure, type Printed, print, type Reply } from '../pipeline/
 import type { Runtime } from '../pipeline/runtime.ts';
 import { checkHandover, handOver, isHandingOver, servesVersion } from './upgrade.ts';
 
-const LONGEST_MESSAGE = 64 * 2 ** 20;
+/** JSON spells a byte of standard input with at most six characters. */
+const LONGEST_MESSAGE = (6 * STDIN_LIMIT_MB + 1) * 2 ** 20;
 const FIRST_MESSAGE_LIMIT_MS = 10_000;
 
 const GREETING = z.object({

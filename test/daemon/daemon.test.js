@@ -82,8 +82,9 @@ test('the demo shows each command with its reply', async ({ alone }) => {
 });
 
 test('standard input and an init script past their limits are refused', async ({ reins }) => {
-  const tooLong = `// ${'x'.repeat(10 * 2 ** 20)}`;
-  expect(await reins.fails('--init-script', reins.file('long.js', tooLong), 'open')).toContain('larger than 10 MB');
+  const tooLong = `// ${'x'.repeat(64 * 2 ** 20)}`;
+  expect(await reins.fails('--init-script', reins.file('long.js', tooLong), 'open')).toContain('larger than 64 MB');
   await reins.ok('open');
-  expect(await reins.fails('eval', '--stdin', { stdin: tooLong })).toContain('larger than the limit of 10 MB');
+  expect(await reins.fails('eval', '--stdin', { stdin: tooLong })).toContain('larger than the limit of 64 MB');
+  expect(await reins.ok('eval', '--stdin', { stdin: `'${'x'.repeat(11 * 2 ** 20)}'.length` })).toBe('11534336\n');
 });

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { surroundingsOf } from '../../src/hosts/surroundings.ts';
@@ -32,4 +32,18 @@ test("a session has its own caller's proxy, time zone and temporary folder", ON_
     'Europe/Oslo',
     'Asia/Tokyo',
   ]);
+});
+
+test("the daemon runs no code that its first caller's NODE_OPTIONS preloads, unless it is meant for it", async ({
+  alone,
+}) => {
+  const preloading = (name) => {
+    const note = `require('fs').appendFileSync(${JSON.stringify(alone.file(`${name}.txt`, ''))}, process.argv[1])`;
+    return `--require ${JSON.stringify(alone.file(`${name}.cjs`, note))}`;
+  };
+  await alone.ok('daemon', 'start', {
+    env: { NODE_OPTIONS: preloading('mine'), REINS_NODE_OPTIONS: preloading('its') },
+  });
+  const ranIn = (name) => readFileSync(join(alone.home, `${name}.txt`), 'utf8');
+  expect([ranIn('mine').includes('daemon.js'), ranIn('its').includes('daemon.js')]).toEqual([false, true]);
 });

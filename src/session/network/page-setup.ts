@@ -10,7 +10,7 @@ import type { Tab } from '../tab.ts';
 import { decide, type Route } from './routes.ts';
 
 /** A script is sent again to each frame of each tab. */
-export const INIT_SCRIPT_LIMIT_MB = 10;
+export const INIT_SCRIPT_LIMIT_MB = 64;
 
 /** A tab behind a dialog or a busy script takes a change later, and holds up no command on another tab. */
 const OTHER_TABS_MS = 1000;
