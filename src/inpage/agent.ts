@@ -31,7 +31,7 @@ import { highlight, painted } from './paint.ts';
 import { aim, aimThroughFrame, guardStatus, installGuard, outOfFrame, releaseGuard } from './pointer.ts';
 import type { Agent, NodeAgent } from './protocol.ts';
 import { isOnShow, match, similar } from './query.ts';
-import { records } from './records.ts';
+import { leadsOn, records, scrollRecords } from './records/index.ts';
 import { elementOf, idOf, peek, summarise } from './registry.ts';
 import { reveal, takeSuspects } from './revealed.ts';
 import { revision } from './revision.ts';
@@ -81,6 +81,8 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
     },
     similar,
     records,
+    scrollRecords,
+    leadsOn,
     state,
     text,
     value: fieldValue,

@@ -219,13 +219,58 @@ export interface Viewport {
   pixelRatio: number;
 }
 
+export interface RecordColumn {
+  /** The same whichever columns are drawn beside it. */
+  key: string;
+  name: string;
+  /** Its place among all the columns, where the page says. */
+  position?: number;
+}
+
+export interface RecordRow {
+  /** Null for a cell that is not drawn. */
+  cells: (string | null)[];
+  /** The page's own name for it. */
+  key?: string;
+  /** Its place in the whole list, where the page says. */
+  position?: number;
+  /** Within the content of its pane. Absent for a row that stays put as the pane scrolls. */
+  place?: { top: number; left: number; height: number };
+}
+
+/** What stands around a list. */
+export interface Surroundings {
+  /** The number of the page that it is on. */
+  page?: number;
+  /** A control that is known to lead to the next page. */
+  nextPage?: ElementSummary;
+  /** The next page's number in a row of numbers. */
+  nextNumber?: ElementSummary;
+  /** A control just after the list, which may bring more of it. */
+  follower?: ElementSummary;
+  /** The numbers of each short text that has several, such as "1–25 of 70". */
+  captions: number[][];
+  isBusy: boolean;
+}
+
+export interface RecordsRequest {
+  root?: ElementId;
+  /** The list that was read before, to be found again after a redraw or on another page. */
+  like?: { source?: ElementId; shape: string; isTable: boolean };
+}
+
+/** What a table, a grid or a list of cards has drawn. */
 export interface Records {
-  columns: string[];
-  /** `position` is the row's place in the whole list, where the page says. */
-  rows: { cells: string[]; key: string; position?: number }[];
+  like: NonNullable<RecordsRequest['like']>;
+  columns: RecordColumn[];
+  rows: RecordRow[];
+  footers: RecordRow['cells'][];
   /** The number of rows that the page says there are. */
   total?: number;
-  source: ElementId;
+  columnTotal?: number;
+  /** It keeps room for more than it has drawn. */
+  hasRoomFor: { rows: boolean; columns: boolean };
+  surroundings: Surroundings;
 }
 
 /** The functions of the script that runs in each frame's isolated world. */
@@ -252,7 +297,11 @@ export interface Agent {
   showsText(text: string): boolean;
   links(root?: ElementId): { id: ElementId; text: string; url: string }[];
   linkUrl(id: ElementId): string | null;
-  records(root?: ElementId): Records | null;
+  records(request: RecordsRequest): Records | null;
+  /** Scrolls the list that was read last. False if it did not move. */
+  scrollRecords(move: 'top' | 'down' | 'start' | 'across'): boolean;
+  /** Whether a list's "next" control is shown and can be used. */
+  leadsOn(id: ElementId): boolean;
 
   aim(id: ElementId, request: AimRequest): Promise<Aim>;
   /** Carries points from inside a frame element into this document's viewport. */

@@ -1,3 +1,6 @@
+export const FORMATS = ['json', 'csv', 'md'] as const;
+export type Format = (typeof FORMATS)[number];
+
 /** Every column gets a name, and no two the same. */
 export function nameColumns(columns: string[]): string[] {
   const taken = new Set<string>();
@@ -14,7 +17,7 @@ export function nameColumns(columns: string[]): string[] {
 const defuse = (cell: string) =>
   /^[=+\-@\t\r＝＋－＠]/.test(cell) && !/^[+-]?\p{Sc}?[\d., ]+%?$/u.test(cell) ? `'${cell}` : cell;
 
-export async function formatRows(columns: string[], rows: string[][], format: 'json' | 'csv' | 'md'): Promise<string> {
+export async function formatRows(columns: string[], rows: string[][], format: Format): Promise<string> {
   if (format === 'csv') {
     const { stringify } = await import('csv-stringify/sync');
     return stringify(
