@@ -11,7 +11,13 @@ const withoutPageScripts = {
 const SMOKE = 'test/cli/smoke.test.js';
 const LAUNCHER = 'test/cli/launcher.test.js';
 /** Between them, these use all that a client does: starting a daemon, stdin, streamed output and signals. */
-const FOR_BOTH_CLIENTS = [SMOKE, 'test/daemon/daemon.test.js', 'test/commands/batch.test.js', 'test/chat/chat.test.js'];
+const FOR_BOTH_CLIENTS = [
+  SMOKE,
+  'test/client/reaching-the-daemon.test.js',
+  'test/daemon/daemon.test.js',
+  'test/commands/batch.test.js',
+  'test/chat/chat.test.js',
+];
 
 const files = readdirSync(new URL('test', import.meta.url), { recursive: true })
   .filter((name) => name.endsWith('.test.js'))

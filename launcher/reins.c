@@ -66,7 +66,8 @@ static const char *variable(const char *name) {
 static int is_ordinary(void) {
   for (char **word = words; *word; word++)
     if (!strncmp(*word, "--namespace", 11) || !strcmp(*word, "--help") || !strcmp(*word, "-h")) return 0;
-  return !variable("REINS_NAMESPACE") && !variable("AGENT_BROWSER_NAMESPACE");
+  return !variable("REINS_NAMESPACE") && !variable("AGENT_BROWSER_NAMESPACE") && !variable("REINS_SOCKET_DIR") &&
+         !variable("AGENT_BROWSER_SOCKET_DIR");
 }
 
 static int connect_to_daemon(void) {

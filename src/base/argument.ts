@@ -191,6 +191,9 @@ const textual =
   (kind: ArgumentKind, schema = z.string()) =>
   (help: string) =>
     new Argument(() => schema, { kind, help, fromText: asIs });
+/** In any script. It is no pattern of the schema, since not every reader of one knows these classes. */
+const isName = (text: string) =>
+  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,63}$/u.test(text) && new TextEncoder().encode(text).length <= 192;
 const filled = z.string().min(1, 'expected some text');
 const boolean = (help: string) =>
   new Argument(() => z.boolean('expected true or false'), {
@@ -206,10 +209,7 @@ export const arg = {
   url: textual('url', filled),
   selector: (help = 'A ref (e3), CSS, text=… or XPath') => textual('selector', filled)(help),
   /** Safe as part of a file name on every system. */
-  name: textual(
-    'text',
-    z.string().regex(/^\w[\w.-]{0,63}$/, 'expected up to 64 letters, digits, dots, hyphens and underscores'),
-  ),
+  name: textual('text', z.string().refine(isName, 'expected up to 64 letters, digits, dots, hyphens and underscores')),
   boolean,
   /** Off unless given. */
   flag: (help: string) => boolean(help).default(false),

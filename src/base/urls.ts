@@ -17,7 +17,8 @@ export function isLocalUrl(url: string): boolean {
 
 /** The URL that a person means by `address`. A bare host gets https, or http on loopback. */
 export function completeUrl(address: string): string {
-  const text = address.trim();
+  // A URL's parser drops line breaks and tabs, which in a data: address are part of the document.
+  const text = address.trim().replace(/^data:.*/is, (data) => data.replace(/[\t\n\r]/g, encodeURIComponent));
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text) || /^(javascript|tel|sms|data):/i.test(text);
   const url = /^[/.\\]/.test(text) ? null : URL.parse(hasScheme ? text : `https://${text}`);
   if (!url) {

@@ -4,6 +4,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReinsError } from '../base/errors.ts';
 import { type DaemonAddress, daemonAddress } from '../base/home.ts';
+import { socketDenied } from '../base/sandbox.ts';
 import { COMMAND } from '../commands/registry.ts';
 import { killTree } from '../hosts/process/browser-process.ts';
 import { sweepScratch } from '../hosts/scratch.ts';
@@ -80,6 +81,7 @@ export async function deliver(runtime: Runtime, { call, caller, request, earlier
     relayed = await relayToNewDaemon(settings.namespace, daemonEnvironment(caller.env), send);
   }
   if (relayed.outcome === 'replied') return { daemon: relayed };
+  if (relayed.outcome === 'denied') throw socketDenied(address.socket, caller.env);
   if (relayed.outcome === 'elsewhere' || relayed.outcome === 'outdated') throw anotherVersion();
   const lookFirst = 'Look at the page before you repeat an action.';
   const unknown = (what: string, hint: string) =>

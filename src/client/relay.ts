@@ -1,7 +1,8 @@
 // Sends a command to the daemon. This is all that most calls load, so it imports next to nothing.
 import { connect } from 'node:net';
 import { hasCode } from '../base/errors.ts';
-import type { DaemonAddress } from '../base/home.ts';
+import { type DaemonAddress, socketFolder } from '../base/home.ts';
+import { isDenial } from '../base/sandbox.ts';
 import type { Caller } from '../pipeline/command.ts';
 import type { Envelope, Printed } from '../pipeline/reply.ts';
 import {
@@ -23,7 +24,7 @@ export interface Replied extends Printed {
 export type Relayed =
   | Replied
   /** Nothing was started, so the command may be sent again. */
-  | { outcome: 'absent' | 'elsewhere' | 'outdated' }
+  | { outcome: 'absent' | 'denied' | 'elsewhere' | 'outdated' }
   /** The command may have run. */
   | { outcome: 'silent' | 'lost' };
 
@@ -35,9 +36,9 @@ export function relay(
   return new Promise((resolve) => {
     const fs = process.getBuiltinModule('node:fs');
     // A socket outside the user's home sits in a shared folder, where another user could have put one.
-    const isForeign =
-      path.startsWith('/tmp/reins-') && fs.statSync(path, { throwIfNoEntry: false })?.uid !== process.getuid?.();
-    if (isForeign) return resolve({ outcome: 'absent' });
+    const isShared = process.getuid && (path.startsWith('/tmp/reins-') || socketFolder(caller.env));
+    if (isShared && !(fs.existsSync(path) && fs.statSync(path).uid === process.getuid?.()))
+      return resolve({ outcome: 'absent' });
     let hasStarted = false;
     const socket = connect(path);
     const send = (message: ClientMessage) => socket.write(`${JSON.stringify(message)}\n`);
@@ -50,7 +51,7 @@ export function relay(
     const onBadStdin = (error: unknown) => (hasCode(error, 'limit_reached') ? send({ stdinTooLarge: true }) : hangUp());
     caller.signal?.addEventListener('abort', hangUp);
     socket.setTimeout(SILENCE_LIMIT_MS, () => finish({ outcome: 'silent' }));
-    socket.on('error', () => {}).on('close', hangUp);
+    socket.on('error', (error) => !hasStarted && isDenial(error) && finish({ outcome: 'denied' })).on('close', hangUp);
     socket.on('connect', () => {
       const token = process.platform === 'win32' ? fs.readFileSync(`${stem}.token`, 'utf8') : undefined;
       const call = Array.isArray(command) ? { argv: command } : command;

@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { parse } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReinsError } from '../base/errors.ts';
-import { type Environment, reinsHome } from '../base/home.ts';
+import { type Environment, reinsHome, socketFolder } from '../base/home.ts';
+import { sandboxRemedy } from '../base/sandbox.ts';
 import { keptCode } from './code-copy.ts';
 import { TAKE_OVER } from './protocol.ts';
 import type { Relayed } from './relay.ts';
@@ -24,7 +25,7 @@ function startDaemon(namespace: string, env: Environment, takesOver: boolean): S
   const args = [SMALL_NURSERY, code.pathOf('daemon'), namespace, ...(takesOver ? [TAKE_OVER] : [])];
   // Its folder is the root, so that it keeps no caller's folder in use.
   const daemon = spawn(process.execPath, args, {
-    env: { ...env, REINS_HOME: reinsHome(env) },
+    env: { ...env, REINS_HOME: reinsHome(env), REINS_SOCKET_DIR: socketFolder(env) },
     cwd: parse(process.execPath).root,
     detached: true,
     windowsHide: true,
@@ -33,9 +34,10 @@ function startDaemon(namespace: string, env: Environment, takesOver: boolean): S
   daemon.stderr.setEncoding('utf8').on('data', (text: string) => {
     said += text;
   });
+  const remedy = sandboxRemedy(env);
   const fail = (reason: string) => {
     starting.failure = new ReinsError('launch_failed', `The daemon could not start: ${reason}`, {
-      hint: 'Reins needs to write to ~/.reins, or to the folder in REINS_HOME.',
+      hint: `Reins needs to write to ~/.reins, or to the folder in REINS_HOME, and to listen on a socket.${remedy ? `\nA sandbox may forbid both. ${remedy}` : ''}`,
     });
   };
   daemon.on('error', ({ message }) => fail(message));

@@ -9,6 +9,7 @@ export interface McpOptions {
   toolPrefix: string;
   maxImageSize: number;
   maxReplyTokens: number;
+  structured: 'auto' | 'on' | 'off';
 }
 
 export interface McpResult {

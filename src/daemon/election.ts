@@ -18,6 +18,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { disposable } from '../base/emitter.ts';
 import { ignore, systemCodeOf } from '../base/errors.ts';
 import type { DaemonAddress } from '../base/home.ts';
+import { isListening } from '../base/sandbox.ts';
 import { type ClientMessage, type DaemonMessage, PROTOCOL, readLines } from '../client/protocol.ts';
 
 const STALE_LOCK_MS = 3000;
@@ -55,18 +56,7 @@ async function lock(path: string): Promise<Disposable> {
   }
 }
 
-async function isAnswered(socket: string): Promise<boolean> {
-  const probe = connect(socket);
-  try {
-    await once(probe, 'connect');
-    return true;
-  } catch (error) {
-    // A full backlog is a daemon too.
-    return systemCodeOf(error) === 'EAGAIN';
-  } finally {
-    probe.destroy();
-  }
-}
+const isAnswered = (socket: string) => isListening(socket, process.env);
 
 /** Gives the sessions of an older daemon once it has stopped listening, or undefined if it keeps them (upgrade.ts). */
 async function takeSessions({ socket: path, stem }: DaemonAddress): Promise<string | undefined> {

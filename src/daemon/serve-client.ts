@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import * as z from 'zod';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
+import type { Environment } from '../base/home.ts';
 import { quote } from '../base/text.ts';
 import {
   type DaemonMessage,
@@ -23,11 +24,17 @@ import { checkHandover, handOver, isHandingOver, servesVersion } from './upgrade
 const LONGEST_MESSAGE = (6 * STDIN_LIMIT_MB + 1) * 2 ** 20;
 const FIRST_MESSAGE_LIMIT_MS = 10_000;
 
+/** On Windows `reins_session` is `REINS_SESSION`. */
+function asSystemReadsThem(env: Environment): Environment {
+  if (process.platform !== 'win32') return env;
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value]));
+}
+
 const GREETING = z.object({
   protocol: z.literal(PROTOCOL),
   version: z.string().default(REINS_VERSION),
   cwd: z.string(),
-  env: z.record(z.string(), z.string().optional()).default({}),
+  env: z.record(z.string(), z.string().optional()).default({}).transform(asSystemReadsThem),
   token: z.string().optional(),
 });
 const STDIN = z.union([z.object({ stdin: z.string() }), z.object({ stdinTooLarge: z.literal(true) })]);

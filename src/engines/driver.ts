@@ -3,10 +3,12 @@ import type { Emitter } from '../base/emitter.ts';
 import type { Box, ElementId, Point } from '../inpage/protocol.ts';
 import type { ContextCapabilities, PageCapabilities } from './capabilities.ts';
 import type { NetworkRequest } from './request.ts';
+import type { BrowserVersion } from './versions.ts';
 
 export interface BrowserDriver {
   readonly events: Emitter<{ disconnected: undefined }>;
   readonly connected: boolean;
+  readonly version?: BrowserVersion;
   /** Only where cookies and storage live in processes that can crash by themselves. */
   readonly helpers?: Helpers;
   /** Settles once the browser has answered, which it does however busy its pages are. */

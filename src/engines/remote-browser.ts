@@ -28,6 +28,7 @@ function uploadByContent(page: PageDriver): void {
 export function asRemoteBrowser(browser: BrowserDriver): BrowserDriver {
   return {
     events: browser.events,
+    version: browser.version,
     get connected() {
       return browser.connected;
     },

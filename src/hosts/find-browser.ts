@@ -1,27 +1,49 @@
 import { access, constants, readdir, stat } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { ReinsError } from '../base/errors.ts';
-import { type Environment, reinsHome, resolvePath, userHome } from '../base/home.ts';
+import { type Environment, programFolders, reinsHome, resolvePath, userHome, windowsVariable } from '../base/home.ts';
+import { snapOf } from './chromium/snap.ts';
 
-const PROGRAM_NAMES = [
-  'google-chrome-stable',
-  'google-chrome',
-  'chrome',
-  'chromium',
-  'chromium-browser',
-  'microsoft-edge-stable',
-  'microsoft-edge',
-  'msedge',
-  'brave-browser',
-  'brave',
-];
+/** By the title that `reins profiles` gives: its names on PATH, its app on macOS, and its place on Windows and Linux. */
+const BROWSERS: Record<string, { names: string[]; mac: string; windows: string; linux: string }> = {
+  Chrome: {
+    names: ['google-chrome-stable', 'google-chrome', 'chrome'],
+    mac: 'Google Chrome',
+    windows: 'Google/Chrome/Application/chrome.exe',
+    linux: '/opt/google/chrome/chrome',
+  },
+  Chromium: {
+    names: ['chromium', 'chromium-browser'],
+    mac: 'Chromium',
+    windows: 'Chromium/Application/chrome.exe',
+    linux: '/usr/bin/chromium',
+  },
+  Edge: {
+    names: ['microsoft-edge-stable', 'microsoft-edge', 'msedge'],
+    mac: 'Microsoft Edge',
+    windows: 'Microsoft/Edge/Application/msedge.exe',
+    linux: '/opt/microsoft/msedge/msedge',
+  },
+  Brave: {
+    names: ['brave-browser', 'brave'],
+    mac: 'Brave Browser',
+    windows: 'BraveSoftware/Brave-Browser/Application/brave.exe',
+    linux: '/opt/brave.com/brave/brave',
+  },
+  'Chrome Canary': {
+    names: [],
+    mac: 'Google Chrome Canary',
+    windows: 'Google/Chrome SxS/Application/chrome.exe',
+    linux: '/opt/google/chrome-canary/chrome',
+  },
+};
 
 const macApp = (name: string) => `${name}.app/Contents/MacOS/${name}`;
 
 /** For each kind of build: its names on PATH, its program inside a download, and Playwright's folder for it. */
 const BUILDS = {
   chrome: {
-    names: PROGRAM_NAMES,
+    names: Object.values(BROWSERS).flatMap(({ names }) => names),
     programs: ['chrome', 'chrome.exe', macApp('Google Chrome for Testing'), macApp('Chromium')],
     playwright: /^chromium-\d/,
   },
@@ -56,37 +78,30 @@ async function subfolders(folder: string, pattern = /./): Promise<string[]> {
 
 /** Where a program of that name could be. */
 export function placesOnPath(name: string, env: Environment): string[] {
-  const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
+  const folders = (env.PATH ?? windowsVariable(env, 'Path') ?? '').split(delimiter).filter(Boolean);
   const names = process.platform === 'win32' ? [`${name}.exe`, name] : [name];
   return folders.flatMap((folder) => names.map((file) => join(folder, file)));
 }
 
 export const findOnPath = (name: string, env: Environment) => firstProgram(placesOnPath(name, env));
 
-function installedPlaces(env: Environment, platform: NodeJS.Platform): string[] {
-  if (platform === 'darwin') {
-    const apps = ['Google Chrome', 'Chromium', 'Microsoft Edge', 'Brave Browser', 'Google Chrome Canary'].map(macApp);
-    return apps.flatMap((app) => [join('/Applications', app), join(userHome(env), 'Applications', app)]);
-  }
-  if (platform === 'win32') {
-    const roots = [env.LOCALAPPDATA, env.ProgramFiles ?? env.PROGRAMFILES, env['ProgramFiles(x86)']].filter(
-      (root) => root !== undefined,
-    );
-    const programs = [
-      'Google/Chrome/Application/chrome.exe',
-      'Chromium/Application/chrome.exe',
-      'Microsoft/Edge/Application/msedge.exe',
-      'BraveSoftware/Brave-Browser/Application/brave.exe',
-    ];
-    return programs.flatMap((program) => roots.map((root) => join(root, program)));
-  }
-  return [
-    '/opt/google/chrome/chrome',
-    '/usr/bin/chromium',
-    '/snap/bin/chromium',
-    '/opt/microsoft/msedge/msedge',
-    '/opt/brave.com/brave/brave',
-  ];
+function installedPlaces(env: Environment, platform: NodeJS.Platform, browsers = Object.values(BROWSERS)): string[] {
+  return browsers.flatMap(({ mac, windows, linux }) => {
+    if (platform === 'darwin') return ['/', userHome(env)].map((root) => join(root, 'Applications', macApp(mac)));
+    return platform === 'win32' ? programFolders(env).map((root) => join(root, windows)) : linux;
+  });
+}
+
+/** Such as `Edge`. Undefined if it is not installed, or is a channel that is not looked for. */
+export async function findNamedBrowser(
+  title: string,
+  env: Environment,
+  platform = process.platform,
+): Promise<string | undefined> {
+  const browser = BROWSERS[title];
+  if (!browser) return undefined;
+  const onPath = browser.names.flatMap((name) => placesOnPath(name, env));
+  return firstProgram([...onPath, ...installedPlaces(env, platform, [browser])]);
 }
 
 export function downloadFolder(env: Environment): string {
@@ -113,7 +128,7 @@ async function otherToolsPlaces(env: Environment, platform: NodeJS.Platform, bui
   return programsIn(builds, programs);
 }
 
-/** One that Reins downloaded, or else one on PATH, in its usual place, or downloaded by Playwright or Puppeteer. */
+/** One that Reins downloaded, or else one on PATH, in its usual place, or downloaded by Playwright or Puppeteer. A snap comes last. */
 export async function findBrowser(
   env: Environment,
   platform = process.platform,
@@ -123,8 +138,13 @@ export async function findBrowser(
   const own = await programsIn(await subfolders(join(downloadFolder(env), build)), programs);
   const onPath = names.flatMap((name) => placesOnPath(name, env));
   const installed = build === 'chrome' ? installedPlaces(env, platform) : [];
-  const found = await firstProgram([...own, ...onPath, ...installed]);
-  return found ?? firstProgram(await otherToolsPlaces(env, platform, build));
+  const snaps = build === 'chrome' && platform === 'linux' ? ['/snap/bin/chromium'] : [];
+  for (const path of [...own, ...onPath, ...installed]) {
+    if (!(await isProgram(path))) continue;
+    if (!(await snapOf(path))) return path;
+    snaps.push(path);
+  }
+  return firstProgram([...(await otherToolsPlaces(env, platform, build)), ...snaps]);
 }
 
 /** The browser to launch: the one that was named, or else the first that is found. */

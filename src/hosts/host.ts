@@ -1,8 +1,9 @@
-// A host is one way of getting a browser. Another engine or a cloud provider is one more branch of `chooseHost`.
+// A host is one way of getting a browser. Another engine or a cloud provider is one more branch of `hostFor`.
 import { ignore, ReinsError } from '../base/errors.ts';
 import type { Environment } from '../base/home.ts';
 import type { Operation } from '../base/operation.ts';
 import type { BrowserDriver, ContextTraits, ProxyRoute } from '../engines/driver.ts';
+import { warningOfAge } from '../engines/versions.ts';
 import type { Settings } from '../settings/table.ts';
 import { chromiumHost } from './chromium/launch.ts';
 import { BUILT_IN_PROVIDERS } from './providers/index.ts';
@@ -26,6 +27,8 @@ export interface Host {
   endpoint?: string;
   /** A person may be using it, so it is not closed for being idle unless that was asked for. */
   isAttended: boolean;
+  /** What the caller should know when it starts. */
+  warnings?: string[];
   context: ContextTraits;
   open(op: Operation): Promise<BrowserDriver>;
 }
@@ -34,12 +37,13 @@ export function wantsToAttach({ cdp, autoConnect, provider }: Settings): boolean
   return cdp !== undefined || autoConnect || provider !== undefined;
 }
 
-/** `warn` is for trouble that fails no command, such as a rented browser that could not be released. */
-export async function chooseHost(
+type Warn = (text: string) => void;
+
+async function hostFor(
   op: Operation,
   request: LaunchRequest,
   proxy: ProxyRoute | undefined,
-  warn: (text: string) => void = ignore,
+  warn: Warn,
 ): Promise<Host> {
   const { provider, engine } = request.settings;
   if (provider === 'ios') return (await import('./ios/host.ts')).iosHost(op, request);
@@ -53,4 +57,24 @@ export async function chooseHost(
   if (wantsToAttach(request.settings)) return (await import('./chromium/attach.ts')).attachHost(op, request, proxy);
   if (engine === 'lightpanda') return (await import('./lightpanda/host.ts')).lightpandaHost(request, proxy);
   return chromiumHost(request, proxy);
+}
+
+/** `warn` is for trouble that fails no command, such as an old browser, or a rented one that could not be released. */
+export async function chooseHost(
+  op: Operation,
+  request: LaunchRequest,
+  proxy: ProxyRoute | undefined,
+  warn: Warn = ignore,
+): Promise<Host> {
+  const host = await hostFor(op, request, proxy, warn);
+  for (const warning of host.warnings ?? []) warn(warning);
+  return {
+    ...host,
+    async open(opening) {
+      const browser = await host.open(opening);
+      const warning = warningOfAge(browser.version);
+      if (warning) warn(warning);
+      return browser;
+    },
+  };
 }

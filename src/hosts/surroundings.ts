@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { ignore } from '../base/errors.ts';
-import type { Environment } from '../base/home.ts';
+import { type Environment, windowsVariable } from '../base/home.ts';
 
 const PROXY = /^((https?|ftp|all|no|auto)_proxy|socks_(server|version))$/i;
 const PLACE_AND_LANGUAGE = /^(TZ|TZDIR|LANG|LANGUAGE|LC_(ALL|MESSAGES|CTYPE|TIME|NUMERIC))$/;
@@ -23,5 +23,5 @@ export async function temporaryFolderOf(env: Environment): Promise<string> {
   const isWindows = process.platform === 'win32';
   for (const folder of isWindows ? [env.TEMP, env.TMP] : [env.TMPDIR, env.TMP, env.TEMP])
     if (folder && isAbsolute(folder) && (await stat(folder).catch(ignore))?.isDirectory()) return folder;
-  return isWindows ? join(env.SystemRoot ?? 'C:\\Windows', 'Temp') : '/tmp';
+  return isWindows ? join(windowsVariable(env, 'SystemRoot') ?? 'C:\\Windows', 'Temp') : '/tmp';
 }

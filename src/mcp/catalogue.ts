@@ -1,23 +1,30 @@
 // Which tools a server offers: its profiles, its prefix, and what its transport allows.
 import { ReinsError } from '../base/errors.ts';
 import { nearest, quote } from '../base/text.ts';
+import { COMMAND } from '../commands/registry.ts';
 import type { McpOptions } from '../commands/ways-in.ts';
 import { type Command, command, type McpProfile } from '../pipeline/command.ts';
 import { AGENT_BROWSER_PREFIX, asAgentBrowserTools } from './agent-browser.ts';
 import { describeTool, type Tool, toolFor } from './tools.ts';
 
 const PROFILES: Record<McpProfile | 'all', string> = {
-  core: 'Everyday work: navigating, looking, acting, waiting and tabs',
+  core: 'Everyday work: navigating, looking, acting, waiting, tabs, tables and files',
   network: 'Routes, requests, HAR files, headers and going offline',
   state: 'Cookies, storage, saved logins, sessions and skills',
-  debug: 'Console, traces, recordings, audits, diffs, batch and set-up',
+  debug: 'Console, traces, recordings, audits, diffs and set-up',
   tabs: 'History, tabs, windows, frames and dialogs',
   react: 'React components and web vitals',
   mobile: 'Devices, viewports, and raw mouse and keyboard input',
   all: 'Every tool',
 };
 
-const isIn = (profile: string, { profiles }: Command) => profile === 'all' || profiles.some((own) => own === profile);
+/** In MCP's core set, though not in the chat's. Without them a common task takes many calls, or cannot be done. */
+const ALSO_IN_CORE: Command[] = [COMMAND.extract, COMMAND.batch, COMMAND.upload, COMMAND.download, COMMAND.hover];
+
+const isIn = (profile: string, declared: Command) =>
+  profile === 'all' ||
+  declared.profiles.some((own) => own === profile) ||
+  (profile === 'core' && ALSO_IN_CORE.includes(declared));
 
 export class Catalogue {
   readonly #prefix: string;

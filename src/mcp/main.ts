@@ -7,6 +7,7 @@ import type { BaseContext, Command } from '../pipeline/command.ts';
 import { reachOf } from '../pipeline/command.ts';
 import { AGENT_BROWSER_PREFIX } from './agent-browser.ts';
 import { Catalogue } from './catalogue.ts';
+import { withClientsDisplay } from './clients.ts';
 import { callTool, createServer, type Service } from './server.ts';
 
 function serviceOf(options: McpOptions, started: BaseContext, offers = (_: Command) => true): Service {
@@ -19,7 +20,8 @@ function serviceOf(options: McpOptions, started: BaseContext, offers = (_: Comma
 
 export const mcp: Mcp = {
   async serveOverStdio(options, context) {
-    const service = serviceOf(options, context);
+    const caller = { ...context.caller, env: await withClientsDisplay(context.caller.env) };
+    const service = serviceOf(options, { ...context, caller });
     serveStdio(() => createServer(service));
     await Promise.race([once(process.stdin, 'end'), once(process.stdin, 'close'), once(process.stdout, 'close')]).catch(
       () => {},
@@ -43,6 +45,6 @@ export const mcp: Mcp = {
     const prefix = name.startsWith(AGENT_BROWSER_PREFIX) ? AGENT_BROWSER_PREFIX : toolPrefix;
     const service = serviceOf({ ...options, toolPrefix: prefix }, context);
     const tool = service.catalogue.find(name.startsWith(prefix) ? name : prefix + name);
-    return callTool(service, tool, given, { signal: context.op.signal });
+    return callTool(service, tool, given, { signal: context.op.signal, progress: context.caller.progress });
   },
 };

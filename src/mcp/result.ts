@@ -83,7 +83,7 @@ function cut(text: string, most: number, boundary: Boundary | undefined): string
 export async function resultOf(
   given: Answer,
   command: Command | undefined,
-  { maxImageSize, maxReplyTokens, toolPrefix }: McpOptions,
+  { maxImageSize, maxReplyTokens, toolPrefix }: Omit<McpOptions, 'structured'>,
 ): Promise<CallToolResult> {
   const captures = command ? capturesIn(command, given.envelope.data) : [];
   const { content, images, notes } = await attach(captures, maxImageSize);
@@ -94,7 +94,7 @@ export async function resultOf(
     cut(printed.stderr, most, envelope._boundary),
   ];
   const text = [stdout, stderr, ...notes].map((part) => part.replace(/\n$/, '')).filter(Boolean);
-  // Some clients show a model only the structured result, so it has the same budget.
+  // A client may show a model only the structured result, so it has the same budget.
   const response =
     envelope.truncated || JSON.stringify(envelope.data).length > most
       ? { ...envelope, data: null, report: undefined, truncated: true, text: stdout }

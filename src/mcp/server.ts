@@ -3,7 +3,9 @@
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
   type ClientCapabilities,
+  type Implementation,
   ProtocolError,
   ProtocolErrorCode,
   Server,
@@ -11,18 +13,20 @@ import {
 } from '@modelcontextprotocol/server';
 import { ignore, ReinsError, toReinsError } from '../base/errors.ts';
 import type { DaemonClient } from '../client/daemon-client.ts';
+import { COMMAND } from '../commands/registry.ts';
 import type { McpOptions } from '../commands/ways-in.ts';
 import { checkToolSettings } from '../pipeline/checks/tool-settings.ts';
 import { type BaseContext, readsStdin } from '../pipeline/command.ts';
 import type { Call } from '../pipeline/execute.ts';
 import { type Answer, answerOf, failure } from '../pipeline/reply.ts';
 import type { Catalogue } from './catalogue.ts';
+import { habitsOf } from './clients.ts';
 import { type CallControls, Elicitations } from './elicitation.ts';
+import { Handoffs } from './handoffs.ts';
 import type { OwnSessions } from './own-sessions.ts';
 import { resultOf } from './result.ts';
 import { callOf, type Tool } from './tools.ts';
 
-const PAGE_SIZE = 64;
 const PROGRESS_EVERY_MS = 1000;
 
 const instructions = (prefix: string) =>
@@ -51,24 +55,41 @@ export function send({ daemon, started }: Service, call: Call, controls: CallCon
   return daemon.send({ ...call, options }, { way: 'mcp', cwd, env, readStdin, ...controls });
 }
 
+/** What a server keeps for the client that a call comes from. */
+interface ClientState {
+  sessions?: OwnSessions;
+  /** Only if progress would not reach the person. */
+  handoffs?: Handoffs;
+}
+
+/** Puts what an earlier call left untold before an answer. */
+function after(earlier: Answer | undefined, answer: Answer): Answer {
+  return earlier ? { ...answer, stdout: earlier.stdout + earlier.stderr + answer.stdout } : answer;
+}
+
+function withWarning({ stderr, envelope, ...answer }: Answer, text: string): Answer {
+  const warning = [text, envelope.warning].filter(Boolean).join('\n');
+  return { ...answer, stderr: `⚠ ${text}\n${stderr}`, envelope: { ...envelope, warning } };
+}
+
 export async function callTool(
   service: Service,
   tool: Tool,
   given: Record<string, unknown>,
   controls: CallControls,
-  sessions?: OwnSessions,
+  { sessions, handoffs }: ClientState = {},
 ): Promise<CallToolResult> {
   try {
-    const call = checkToolSettings(callOf(tool, given), service.started);
+    const { warning, ...asked } = callOf(tool, given);
+    const call = checkToolSettings(asked, service.started);
     if (readsStdin(call.input)) await readStdin();
-    const answers = await Promise.all(
-      (sessions?.translate(call) ?? [call]).map((each) => send(service, each, controls)),
-    );
-    return await resultOf(
-      answers.reduce((shown, next) => (shown.code ? shown : next)),
-      tool.command,
-      service.options,
-    );
+    const sendOne = async (each: Call) =>
+      handoffs && each.command === COMMAND.handoff
+        ? handoffs.serve(each, controls, (own) => send(service, each, own))
+        : after(handoffs?.takeOutcome(each), await send(service, each, controls));
+    const answers = await Promise.all((sessions?.translate(call) ?? [call]).map(sendOne));
+    const answer = answers.reduce((shown, next) => (shown.code ? shown : next));
+    return await resultOf(warning ? withWarning(answer, warning) : answer, tool.command, service.options);
   } catch (error) {
     return resultOf(answerOf(failure(toReinsError(error), false)), undefined, service.options);
   }
@@ -97,6 +118,11 @@ function supportsForms(server: Server, { mcpReq }: ServerContext): boolean {
   return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
 }
 
+function clientName(server: Server, { mcpReq }: ServerContext): string | undefined {
+  const stated = mcpReq.envelope as Record<string, Implementation | undefined> | undefined;
+  return (stated?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion())?.name;
+}
+
 export function createServer(service: Service, sessions?: OwnSessions): Server {
   const { catalogue, options } = service;
   const server = new Server(
@@ -104,12 +130,11 @@ export function createServer(service: Service, sessions?: OwnSessions): Server {
     { capabilities: { tools: {} }, instructions: instructions(options.toolPrefix) },
   );
   const elicitations = new Elicitations();
+  const handoffs = new Handoffs();
+  // The list is one page, since some clients ask for no second.
   server.setRequestHandler('tools/list', ({ params }) => {
-    const tools = catalogue.list();
-    const start = Number(params?.cursor ?? 0);
-    if (!tools[start]) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'Unknown cursor.');
-    const end = start + PAGE_SIZE;
-    return { tools: tools.slice(start, end), nextCursor: end < tools.length ? String(end) : undefined };
+    if (params?.cursor) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'Unknown cursor.');
+    return { tools: catalogue.list() };
   });
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     let tool: Tool;
@@ -120,7 +145,14 @@ export function createServer(service: Service, sessions?: OwnSessions): Server {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `${message} ${hint}`.trim());
     }
     using reporter = progressOf(context);
-    const run = (controls: CallControls) => callTool(service, tool, params.arguments ?? {}, controls, sessions);
+    const { prefersStructured, dropsProgress } = habitsOf(clientName(server, context));
+    const showsProgress = !dropsProgress && context.mcpReq._meta?.progressToken !== undefined;
+    const isStructured = options.structured === 'auto' ? !prefersStructured : options.structured === 'on';
+    const run = async (controls: CallControls) => {
+      const client = { sessions, handoffs: showsProgress ? undefined : handoffs };
+      const result = await callTool(service, tool, params.arguments ?? {}, controls, client);
+      return isStructured ? result : { ...result, structuredContent: undefined };
+    };
     if (supportsForms(server, context)) return await elicitations.serve(context, reporter.progress, run);
     return await run({ signal: context.mcpReq.signal, progress: reporter.progress });
   });

@@ -10,6 +10,7 @@ import { allPowersOf, type Command, isStdinFlag, parametersOf } from '../pipelin
 import { parse } from '../pipeline/command-line/parse.ts';
 import type { Call } from '../pipeline/execute.ts';
 import { SETTING_ENTRIES } from '../settings/table.ts';
+import { CLIENTS_OWN_FIELDS } from './clients.ts';
 
 export interface Field {
   /** How the tool shows it. */
@@ -120,7 +121,8 @@ function commandFor({ command, fields, switch: choice }: Tool, given: Record<str
   return choice?.commands[String(picked)] ?? command;
 }
 
-export function callOf(tool: Tool, given: Record<string, unknown>): Call {
+/** A field that the tool lacks is left out, with a warning, since a client may have added it. A misspelt one is refused. */
+export function callOf(tool: Tool, given: Record<string, unknown>): Call & { warning?: string } {
   const { name, fields, preset } = tool;
   const command = commandFor(tool, given);
   const { extraArgs, ...typed } = given;
@@ -129,16 +131,19 @@ export function callOf(tool: Tool, given: Record<string, unknown>): Call {
     throw new ReinsError('usage', 'extraArgs cannot ask for help.', { hint: 'Call the help tool.' });
   const { input, options } = parse([...command.words.split(' '), ...words], [command]);
   const parameters = parametersOf(command);
+  const ignored: string[] = [];
   for (const [fieldName, value] of Object.entries(typed)) {
     const field = Object.hasOwn(fields, fieldName) ? fields[fieldName] : undefined;
     if (!field && SETTING_ARGUMENTS.has(fieldName))
       throw new ReinsError('denied', `Only whoever starts the server can set ${fieldName}. Nothing was done.`);
     if (!field) {
       const [guess] = nearest(fieldName, Object.keys(fields));
-      const known = Object.keys(fields).filter((key) => !fields[key]?.isUnlisted);
-      throw new ReinsError('usage', `The tool ${name} has no field ${quote(fieldName)}.`, {
-        hint: guess ? `Did you mean ${guess}?` : `It takes: ${[...known, 'extraArgs'].join(', ')}.`,
-      });
+      if (guess)
+        throw new ReinsError('usage', `The tool ${name} has no field ${quote(fieldName)}.`, {
+          hint: `Did you mean ${guess}?`,
+        });
+      if (!CLIENTS_OWN_FIELDS.includes(fieldName)) ignored.push(quote(fieldName));
+      continue;
     }
     if (value === null || value === undefined || fieldName === tool.switch?.field) continue;
     const { key, argument, toItems, toValue } = field;
@@ -152,5 +157,7 @@ export function callOf(tool: Tool, given: Record<string, unknown>): Call {
       ? toValue(argument.check(value, fieldName))
       : conform(value, parameters[key] ?? SETTING_ARGUMENTS.get(key));
   }
-  return { command, input: { ...preset, ...input }, options };
+  const known = [...Object.keys(fields).filter((key) => !fields[key]?.isUnlisted), 'extraArgs'];
+  const warning = ignored.length ? `Ignored ${ignored.join(', ')}. The tool takes: ${known.join(', ')}.` : undefined;
+  return { command, input: { ...preset, ...input }, options, warning };
 }

@@ -34,6 +34,7 @@ import {
   secretInputOf,
   usesSession,
 } from './command.ts';
+import { explainSwallowed, shellWarnings } from './command-line/shells.ts';
 import { findSession, findTab } from './find-session.ts';
 import { recordSteps } from './journal.ts';
 import { framingOf, inheritLimits, persistLimits } from './limits.ts';
@@ -174,7 +175,7 @@ export async function execute(
     context = { runtime, caller, settings };
     await readPolicies(context);
     settings.report &&= mayShowPage(context);
-    draft.warnings = [...warnings];
+    draft.warnings = [...warnings, ...shellWarnings(command, call.input, context)];
     draft.json = settings.json;
     const names = () => (command.scope === 'daemon' ? sessions.names : [settings.session]);
     redactor = new Redactor(() => names().map((name) => sessions.peek(name)));
@@ -198,7 +199,7 @@ export async function execute(
       inner = await seekConfirmation(error, waiting, draft, (confirmed) => execute(runtime, call, confirmed));
     }
   } catch (error) {
-    draft.error = toReinsError(error);
+    draft.error = explainSwallowed(toReinsError(error), command, call.input, outer);
     if (draft.error.code === 'internal' && error instanceof Error) log(redactor.maskAll(error.stack ?? error.message));
   }
   const reply: Reply = inner

@@ -64,7 +64,7 @@ export class Vault {
     );
     const names = (await Promise.all(folders))
       .flat()
-      .flatMap((file) => /^(\w[\w.-]*)\.json$/.exec(file ?? '')?.[1] ?? []);
+      .flatMap((file) => /^([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*)\.json$/u.exec(file ?? '')?.[1] ?? []);
     return [...new Set(names)].sort();
   }
 

@@ -10,7 +10,10 @@ test('diff snapshot compares with the last snapshot, read the same way, and neve
   reins,
 }) => {
   await reins.open(FORM);
-  expect(await reins.fails('diff', 'snapshot')).toContain('no snapshot to compare with');
+  expect(await reins.run('diff', 'snapshot')).toMatchObject({
+    stdout: expect.stringMatching(/lines added, 0 removed, 0 unchanged/),
+    stderr: expect.stringContaining('no snapshot to compare with'),
+  });
   await reins.ok('snapshot', '-i');
   await reins.ok('reload');
   expect(await reins.json('diff', 'snapshot')).toMatchObject({ changed: false, diff: '' });

@@ -36,9 +36,9 @@ function isolate(reins, site, programs = {}) {
   Object.assign(reins.env, { PATH, REINS_BROWSER_MIRROR: site.origin, REINS_EXECUTABLE_PATH: '' });
 }
 
-function serveBuild(site, build) {
-  const zip = zipOf(`${build}-linux64/${build}`, '#!/bin/sh\n');
-  site.route(`/200.0.1.2/linux64/${build}-linux64.zip`, (_, response) =>
+function serveBuild(site, build, platform = 'linux64') {
+  const zip = zipOf(`${build}-${platform}/${build}`, '#!/bin/sh\n');
+  site.route(`/200.0.1.2/${platform}/${build}-${platform}.zip`, (_, response) =>
     response.writeHead(200, { 'content-length': zip.length }).end(zip),
   );
 }
@@ -61,6 +61,16 @@ test(
     }
   },
 );
+
+test('on Linux for arm64, `install` takes that build and no other', ON_X64_LINUX, async ({ alone, site }) => {
+  isolate(alone, site);
+  const asArm = alone.file('arm.cjs', `Object.defineProperty(process, 'arch', { value: 'arm64' })`);
+  const install = ['install', '--from', 'download', { env: { NODE_OPTIONS: `--require "${asArm}"` } }];
+  serveBuild(site, 'chrome');
+  expect(await alone.fails(...install)).toContain('404');
+  serveBuild(site, 'chrome', 'linux-arm64');
+  expect(await alone.ok(...install)).toContain('chrome-linux-arm64/chrome');
+});
 
 test('`install` uses the package manager, or gives its command', ON_X64_LINUX, async ({ alone, site }) => {
   isolate(alone, site, { 'apt-get': LOG_CALL, chromium: '' });

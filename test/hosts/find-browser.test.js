@@ -36,3 +36,20 @@ test(
     expect(await findBrowser({ HOME: join(root, 'mac'), USERPROFILE: join(root, 'mac') }, 'darwin')).toBe(brave);
   },
 );
+
+test("on Windows, the case of a variable's name does not matter", async () => {
+  const edge = program('x86/Microsoft/Edge/Application/msedge.exe');
+  const env = { HOME: join(root, 'none'), USERPROFILE: join(root, 'none') };
+  expect(await findBrowser({ ...env, 'PROGRAMFILES(X86)': join(root, 'x86') }, 'win32')).toBe(edge);
+  expect(await findBrowser({ ...env, PROGRAMFILES86: join(root, 'x86') }, 'win32')).toBeUndefined();
+});
+
+test('a script that starts a snap is taken only if there is no other browser', async () => {
+  const env = { HOME: join(root, 'ubuntu'), USERPROFILE: join(root, 'ubuntu'), PATH: join(root, 'ubuntu/bin') };
+  const snap = program('ubuntu/bin/chromium-browser');
+  writeFileSync(snap, '#!/bin/sh\nexec /snap/bin/chromium "$@"\n');
+  // As on Windows, so that this machine's own browsers are not found.
+  expect(await findBrowser(env, 'win32')).toBe(snap);
+  const downloaded = program('ubuntu/.cache/puppeteer/chrome/linux-200.0/chrome-linux64/chrome');
+  expect(await findBrowser(env, 'win32')).toBe(downloaded);
+});

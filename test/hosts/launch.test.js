@@ -10,7 +10,7 @@ import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { dataFolders } from '../../src/hosts/chromium/profiles.ts';
 import { chooseBrowser, findOnPath } from '../../src/hosts/find-browser.ts';
-import { OFFLINE_FLAGS } from '../support/home.js';
+import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
 import { needs, ON_LINUX } from '../support/needs.js';
 import { familyOf, signal, survivorsOf } from '../support/processes.js';
 import { test } from '../support/reins.js';
@@ -221,7 +221,10 @@ test('--headed gets a private display, which ends even with a killed daemon', {
   ...ON_LINUX,
 }, async ({ alone }) => {
   expect(await findOnPath('Xvfb', alone.env), 'this test needs Xvfb').toBeDefined();
-  await alone.open('<p>Text', '--headed');
+  // Without the offline browser's --disable-gpu, which would leave no WebGL at all.
+  Object.assign(alone.env, { REINS_EXECUTABLE_PATH: BROWSER, REINS_ARGS: OFFLINE_FLAGS.slice(1).join('\n') });
+  expect((await alone.run('--headed', 'open')).stderr).toContain('nobody can see it');
+  expect(await alone.js('!!document.createElement("canvas").getContext("webgl")')).toBe(true);
   expect(await alone.js('navigator.userAgent')).not.toContain('Headless');
   const { pid, runtime } = await alone.json('session', 'info');
   expect(runtime.idleTimeoutMs).toBe(0);

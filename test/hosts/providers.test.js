@@ -283,8 +283,9 @@ describe('Lightpanda', ON_UNIX, () => {
 
   test('runs the loop, refuses what it lacks, and ends with the session', async ({ alone: reins }) => {
     const started = install(reins);
-    await reins.open('<button onclick="this.textContent=`Done`">Go</button>');
+    await reins.open('<button onclick="this.textContent=`Done`">Go</button><iframe srcdoc="<p>Framed"></iframe>');
     expect(await reins.ok('click', await reins.ref('Go'))).toContain('Done');
+    expect(await reins.ok('snapshot')).not.toContain('Framed');
     expect(started()).toMatchObject({ host: '127.0.0.1', telemetryOff: 'true' });
     for (const command of [['screenshot'], ['pdf', 'a.pdf'], ['tab', 'new']])
       expect(await reins.fails(...command)).toMatch(/Lightpanda.*--engine chrome/s);

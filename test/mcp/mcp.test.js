@@ -30,13 +30,6 @@ async function placeOrder({ ok, call }, site) {
   });
 }
 
-async function listAll(client) {
-  const pages = [await client.request({ method: 'tools/list' })];
-  while (pages.at(-1).nextCursor)
-    pages.push(await client.request({ method: 'tools/list', params: { cursor: pages.at(-1).nextCursor } }));
-  return { pages, tools: pages.flatMap(({ tools }) => tools) };
-}
-
 test('a task over stdio starts the daemon that the command line uses', async ({ alone, site }) => {
   await placeOrder(await overStdio(alone), site);
   expect(await alone.ok('get', 'text', '#outcome')).toBe('Order placed\n');
@@ -47,11 +40,13 @@ test('a client of the newest protocol is served too', async ({ reins, site }) =>
   expect(await ok('open', { url: serveShop(site).login })).toContain('button "Sign in"');
 });
 
-test('the core tools fit in 12 KB, and say which only read', async ({ reins }) => {
+test('the core tools fit in 14 KB, and say which only read', async ({ reins }) => {
   const { client } = await overStdio(reins);
-  const { pages, tools } = await listAll(client);
-  expect(pages).toHaveLength(1);
-  expect(Buffer.byteLength(JSON.stringify(pages[0]))).toBeLessThanOrEqual(12_000);
+  const { tools } = await client.request({ method: 'tools/list' });
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThanOrEqual(14_000);
+  expect(tools.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['extract', 'batch', 'upload', 'download', 'hover'].map((name) => `browser_${name}`)),
+  );
   const hints = Object.fromEntries(tools.map(({ name, annotations }) => [name.slice('browser_'.length), annotations]));
   expect(hints).toMatchObject({
     snapshot: { readOnlyHint: true, openWorldHint: true },
@@ -62,10 +57,11 @@ test('the core tools fit in 12 KB, and say which only read', async ({ reins }) =
   await expect(client.callTool({ name: 'browser_frame' })).rejects.toThrow('--tools tabs');
 });
 
-test('profiles combine, and `all` pages through a tool for every method of the library', async ({ reins }) => {
+test('profiles combine, and `all` has a tool for every method of the library on its one page', async ({ reins }) => {
   const namesIn = async (profiles) => {
-    const { pages, tools } = await listAll((await overStdio(reins, ['--tools', profiles])).client);
-    expect(pages).toHaveLength(Math.ceil(tools.length / 64));
+    const { client } = await overStdio(reins, ['--tools', profiles]);
+    const { tools, nextCursor } = await client.request({ method: 'tools/list' });
+    expect(nextCursor).toBeUndefined();
     return tools.map(({ name }) => name.slice('browser_'.length).replace(/_(.)/g, (_, letter) => letter.toUpperCase()));
   };
   const some = await namesIn('tabs,mobile');
@@ -185,6 +181,10 @@ test('`mcp call` runs one tool', async ({ reins, site }) => {
   expect((await reins.json('mcp', 'call', 'agent_browser_get_title')).structuredContent.stdout).toBe('Sign in\n');
   expect((await reins.run('mcp', 'call', 'click', '{"selector":"@e99"}')).code).toBe(1);
   expect((await reins.run('mcp', 'call', 'browser_clik')).code).toBe(2);
+  const piped = await reins.ok('mcp', 'call', 'agent_browser_get_text', '-', { stdin: '{"selector":"h1"}' });
+  expect(JSON.parse(piped)).toMatchObject({ isError: false, content: [{ text: 'Sign in' }] });
+  expect((await reins.run('mcp', 'call', 'get_text', '-', { stdin: '["h1"]' })).code).toBe(2);
+  expect(await reins.fails('mcp', 'call', '--tools', 'network', 'get_title')).toContain('--tools core');
 });
 
 test('two HTTP clients at once stay apart, and their sessions end with them', async ({ alone, site }) => {

@@ -62,13 +62,22 @@ async function performActions(path, body) {
   return forward('POST', path, body);
 }
 
+let context = 'WEBVIEW_1';
+
 function answer(method, path, body) {
   if (path === '/status') return [200, { ready: true }];
   if (path === '/session') return createSession(body);
   if (method === 'DELETE' && /^\/session\/[^/]+$/.test(path)) log({ ended: true });
   if (body?.script === 'mobile: calibrateWebToRealCoordinatesTranslation')
     return [200, { offsetX: 0, offsetY: STATUS_BAR, pixelRatioX: 1, pixelRatioY: 1 }];
-  if (path.endsWith('/window/rect') && method === 'GET') return [200, { x: 0, y: 0, ...SCREEN }];
+  if (path.endsWith('/context')) {
+    context = body?.name ?? context;
+    return [200, body ? null : context];
+  }
+  // In a page's context Appium gives the page's own size, and Safari lays a blank page out at this one.
+  if (path.endsWith('/window/rect') && method === 'GET')
+    return [200, { x: 0, y: 0, ...(context === 'NATIVE_APP' ? SCREEN : { width: 980, height: 1659 }) }];
+  if (context === 'NATIVE_APP') return refuse(405, 'unknown method', 'Method is not implemented');
   if (/\/window\/(new|rect)$/.test(path)) return refuse(405, 'unknown method', 'Method has not yet been implemented');
   return path.endsWith('/actions') ? performActions(path, body) : forward(method, path, body);
 }

@@ -3,8 +3,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished } from 'vitest';
 import { CLI } from './home.js';
 
-async function open(transport, options) {
-  const client = new Client({ name: 'test', version: '1' }, options);
+async function open(transport, { name = 'test', ...options } = {}) {
+  const client = new Client({ name, version: '1' }, options);
   await client.connect(transport);
   onTestFinished(() => client.close());
   const call = (name, given = {}, own) =>
@@ -17,7 +17,7 @@ async function open(transport, options) {
   return { client, transport, call, ok: textIf(false), fails: textIf(true) };
 }
 
-/** The official client, with a server of its own. */
+/** The official client, with a server of its own. `options.name` is the name that it gives. */
 export function overStdio({ env, home }, args = [], options = undefined) {
   return open(
     new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp', ...args], env, cwd: home }),

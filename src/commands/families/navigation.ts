@@ -30,7 +30,7 @@ const open = command({
     const shown = url
       ? await navigateWith(context, () => navigate(op, page, url), waitUntil)
       : { url: page.url, title: await page.title(op) };
-    return { ...shown, targetId: page.driver.id };
+    return { ...shown, targetId: page.driver.id, launched: url ? undefined : true };
   },
   render: renderPage,
 });

@@ -1,9 +1,10 @@
 import { arg } from '../../base/argument.ts';
-import { ignore } from '../../base/errors.ts';
+import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import { Queue } from '../../base/queue.ts';
 import { stateOf } from '../../base/state.ts';
-import { oneLine, shorten } from '../../base/text.ts';
+import { oneLine, quote, shorten } from '../../base/text.ts';
+import { urlMatcher } from '../../base/urls.ts';
 import { navigate } from '../../page/navigation.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
 import { identifyCaller } from '../../pipeline/caller-identity.ts';
@@ -126,19 +127,32 @@ const tabLs = command({
   render: ({ tabs: board }) => formatTabStatus(board),
 });
 
+function chosenTab(session: Session, { tab, url }: { tab?: string; url?: string }): Tab {
+  if (tab !== undefined && url === undefined) return session.findTab(tab);
+  if (tab !== undefined || url === undefined)
+    throw new ReinsError(url === undefined ? 'missing_arguments' : 'usage', '`tab switch` takes either TAB or --url.');
+  const [match, ...others] = [...session.tabs.values()].filter(({ page }) => urlMatcher(url)(page.url));
+  if (match && !others.length) return match;
+  const hint = '`reins tab` lists them.';
+  throw match
+    ? new ReinsError('ambiguous', `${others.length + 1} tabs are at ${quote(url)}. Nothing was done.`, { hint })
+    : new ReinsError('unknown_tab', `No tab is at ${quote(url)}.`, { hint });
+}
+
 const tabSwitch = command({
   words: 'tab switch',
   aliases: ['tab'],
   summary: 'Make a tab the active one, and show it',
-  examples: ['tab t2', 'tab docs'],
-  args: { tab: arg.text('Its id or label') },
+  examples: ['tab t2', 'tab docs', 'tab --url "*settings*"'],
+  args: { tab: arg.text('Its id or label').optional() },
+  flags: { url: arg.text('Choose it by a part of its address, or a glob').optional().named('PATTERN') },
   ...TABS,
   effect: 'write',
   policy: [],
   role: 'step',
   async run(input, context) {
     const { op, session, onTab } = context;
-    const tab = await restoreIfCrashed(context, session.findTab(input.tab));
+    const tab = await restoreIfCrashed(context, chosenTab(session, input));
     for (const each of [tab, session.active ?? tab])
       each.claim.check(identifyCaller({ words: 'tab switch', effect: 'write' }, context, each));
     session.active = tab;

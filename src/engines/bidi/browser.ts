@@ -1,9 +1,11 @@
 // One Firefox over WebDriver BiDi. All tabs share one stream of events, which this file routes to each tab and frame.
+
 import type { BrowsingContext, Session } from 'webdriver-bidi-protocol';
 import { Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { BrowserDriver, BrowserOwnership, ContextOptions, ProxyRoute } from '../driver.ts';
 import type { Transport } from '../transport.ts';
+import type { BrowserVersion } from '../versions.ts';
 import { manualProxy } from '../w3c.ts';
 import { type BidiEvent, Connection, logUnlessGone, type Plain, type Send } from './connection.ts';
 import { BidiContext, PROFILE } from './context.ts';
@@ -36,6 +38,7 @@ function frameOf({ params }: BidiEvent): string | undefined {
 }
 
 export class BidiBrowser implements BrowserDriver {
+  version: BrowserVersion | undefined;
   readonly events = new Emitter<{ disconnected: undefined }>();
   readonly send: Send;
   readonly isAttached: boolean;
@@ -77,7 +80,9 @@ export class BidiBrowser implements BrowserDriver {
       acceptInsecureCerts: ignoreHttpsErrors,
       proxy: proxy && proxyOf(proxy),
     } as const;
-    if (!hasSession) await this.send('session.new', { capabilities: { alwaysMatch } });
+    const created = hasSession ? undefined : await this.send('session.new', { capabilities: { alwaysMatch } });
+    if (created?.capabilities.browserName === 'firefox')
+      this.version = { kind: 'Firefox', number: created.capabilities.browserVersion };
     await this.send('session.subscribe', {
       events: ['browsingContext.contextCreated', 'browsingContext.contextDestroyed'],
     });

@@ -10,6 +10,7 @@ import { Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { BrowserDriver, BrowserOwnership, ContextOptions, Helpers } from '../driver.ts';
 import type { Transport } from '../transport.ts';
+import type { BrowserVersion } from '../versions.ts';
 import { type CdpSession, Connection, logUnlessGone } from './connection.ts';
 import { CdpContext } from './context.ts';
 import { followHelpers } from './helpers.ts';
@@ -21,6 +22,7 @@ export class CdpBrowser implements BrowserDriver {
   readonly root: CdpSession;
   readonly isAttached: boolean;
   readonly helpers: Helpers;
+  version: BrowserVersion | undefined;
   /** Set if the endpoint is one page, with no browser around it. */
   solePageId: string | undefined;
   readonly #contexts = new Set<CdpContext>();
@@ -45,6 +47,16 @@ export class CdpBrowser implements BrowserDriver {
 
   /** Resolves once the browser answers. */
   async start(): Promise<void> {
+    await Promise.all([this.#identify(), this.#followPages()]);
+  }
+
+  async #identify(): Promise<void> {
+    const { product = '', userAgent = '' } = (await this.root.send('Browser.getVersion').catch(ignore)) ?? {};
+    this.version = { kind: 'Chromium', number: product.split('/')[1] ?? '' };
+    this.root.connection.isMac = /Macintosh/.test(userAgent) || (!this.isAttached && process.platform === 'darwin');
+  }
+
+  async #followPages(): Promise<void> {
     const { root } = this;
     if (!this.isAttached) {
       const autoAttach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: PAGES };

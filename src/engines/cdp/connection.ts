@@ -107,6 +107,8 @@ export class Connection {
   readonly root = new CdpSession(this, '');
   /** True if the other end is one page, with no browser around it. */
   isPage = false;
+  /** The browser runs on macOS, or says so to its pages. */
+  isMac = false;
   readonly #transport: Transport;
   readonly #sessions = new Map([['', this.root]]);
   #lastId = 0;

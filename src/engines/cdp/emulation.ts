@@ -1,12 +1,25 @@
 import { ignore } from '../../base/errors.ts';
 import type { Emulation, Media, PageCapabilities } from '../capabilities.ts';
-import type { CdpSession } from './connection.ts';
+import { type CdpSession, ProtocolError } from './connection.ts';
 import type { PageTargets, TargetKind } from './targets.ts';
 
 const featuresOf = ({ colorScheme, reducedMotion }: Media) => [
   { name: 'prefers-color-scheme', value: colorScheme ?? '' },
   { name: 'prefers-reduced-motion', value: reducedMotion ? 'reduce' : '' },
 ];
+
+/** The first command is deprecated. The two that replace it are for a browser that has dropped it. */
+async function setOffline(session: CdpSession, offline: boolean): Promise<void> {
+  const conditions = { offline, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+  await session.send('Network.emulateNetworkConditions', conditions).catch((error: unknown) => {
+    if (!(error instanceof ProtocolError && /wasn't found/.test(error.reason))) throw error;
+    const matchedNetworkConditions = offline ? [{ ...conditions, urlPattern: '' }] : [];
+    return Promise.all([
+      session.send('Network.emulateNetworkConditionsByRule', { offline, matchedNetworkConditions }),
+      session.send('Network.overrideNetworkState', conditions),
+    ]);
+  });
+}
 
 function applyEmulation(session: CdpSession, kind: TargetKind, emulated: Emulation): Promise<unknown> {
   const { viewport, userAgent, position, offline, media, headers } = emulated;
@@ -33,17 +46,10 @@ function applyEmulation(session: CdpSession, kind: TargetKind, emulated: Emulati
       session.send('Emulation.setEmulatedMedia', { media: media.type ?? '', features: featuresOf(media) }),
     headers && session.send('Network.setExtraHTTPHeaders', { headers }),
     offline !== undefined &&
-      session
-        .send('Network.emulateNetworkConditions', {
-          offline,
-          latency: 0,
-          downloadThroughput: -1,
-          uploadThroughput: -1,
-        })
-        .catch((error: unknown) => {
-          // Chromium refuses this for a dedicated worker, which takes its frame's network conditions.
-          if (hasDocument) throw error;
-        }),
+      setOffline(session, offline).catch((error: unknown) => {
+        // Chromium refuses this for a dedicated worker, which takes its frame's network conditions.
+        if (hasDocument) throw error;
+      }),
   ]);
 }
 

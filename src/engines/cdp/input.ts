@@ -10,6 +10,8 @@ const MOUSE_EVENTS = { move: 'mouseMoved', down: 'mousePressed', up: 'mouseRelea
 /** On macOS the system, not the page, turns these keys into edits, so the event has to carry the edit itself. */
 const MAC_COMMANDS: Record<string, string> = {
   'Meta+KeyA': 'selectAll',
+  // A Mac would move to the start of the line, which no caller means by it.
+  'Control+KeyA': 'selectAll',
   'Meta+KeyC': 'copy',
   'Meta+KeyX': 'cut',
   'Meta+KeyV': 'paste',
@@ -17,6 +19,14 @@ const MAC_COMMANDS: Record<string, string> = {
   'Meta+Shift+KeyZ': 'redo',
   'Meta+Backspace': 'deleteToBeginningOfLine',
   'Alt+Backspace': 'deleteWordBackward',
+  'Alt+Delete': 'deleteWordForward',
+  'Control+KeyD': 'deleteForward',
+  'Control+KeyH': 'deleteBackward',
+  'Control+KeyK': 'deleteToEndOfParagraph',
+  'Control+KeyT': 'transpose',
+  'Control+KeyY': 'yank',
+  'Shift+Home': 'moveToBeginningOfDocumentAndModifySelection',
+  'Shift+End': 'moveToEndOfDocumentAndModifySelection',
   ...Object.fromEntries(
     Object.entries({
       'Meta+ArrowLeft': 'moveToLeftEndOfLine',
@@ -25,6 +35,13 @@ const MAC_COMMANDS: Record<string, string> = {
       'Meta+ArrowDown': 'moveToEndOfDocument',
       'Alt+ArrowLeft': 'moveWordLeft',
       'Alt+ArrowRight': 'moveWordRight',
+      'Alt+ArrowUp': 'moveToBeginningOfParagraph',
+      'Alt+ArrowDown': 'moveToEndOfParagraph',
+      'Control+KeyB': 'moveBackward',
+      'Control+KeyF': 'moveForward',
+      'Control+KeyP': 'moveUp',
+      'Control+KeyN': 'moveDown',
+      'Control+KeyE': 'moveToEndOfParagraph',
     }).flatMap(([chord, command]) => [
       [chord, command],
       [chord.replace('+', '+Shift+'), `${command}AndModifySelection`],
@@ -78,8 +95,9 @@ export class CdpInput {
   }
 
   async key({ type, key, code, keyCode, text, modifiers }: KeyInput): Promise<void> {
-    const command =
-      type === 'down' && process.platform === 'darwin' && MAC_COMMANDS[[...modifiers.toSorted(), code].join('+')];
+    // Elsewhere Meta edits nothing, so its chords can mean the same in every browser, whichever system sends them.
+    const isAsOnMac = this.#session.connection.isMac || modifiers.includes('Meta');
+    const command = type === 'down' && isAsOnMac && MAC_COMMANDS[[...modifiers.toSorted(), code].join('+')];
     await this.#session.send('Input.dispatchKeyEvent', {
       type: type === 'up' ? 'keyUp' : text ? 'keyDown' : 'rawKeyDown',
       key,

@@ -20,6 +20,12 @@ export class LightpandaBrowser extends CdpBrowser {
     return Promise.resolve();
   }
 
+  /** It gives the number of some Chrome, which says nothing about it. */
+  override async start(): Promise<void> {
+    await super.start();
+    this.version = undefined;
+  }
+
   override async newContext(options: ContextOptions): Promise<CdpContext> {
     const context = await super.newContext({
       ...options,
@@ -27,6 +33,8 @@ export class LightpandaBrowser extends CdpBrowser {
         keepSupported(page.capabilities);
         // Lightpanda would answer with a placeholder image.
         page.screenshot = () => Promise.reject(lacks('draws nothing, so it has no screenshots'));
+        // Lightpanda makes every isolated world in the main frame, so a frame would be read as a copy of the page.
+        page.contentFrame = async () => undefined;
         return options.preparePage(page);
       },
     });

@@ -1,10 +1,21 @@
 import type { BrowserDriver, ContextDriver, ContextOptions } from '../driver.ts';
+import type { BrowserVersion } from '../versions.ts';
 import { send } from './client.ts';
 import { type Platform, WebDriverContext } from './context.ts';
 import { WebDriverSession } from './session.ts';
 
 /** Commands must return at once and leave dialogs alone, since the page layer does the waiting and answering. */
 const REQUIRED = { pageLoadStrategy: 'none', unhandledPromptBehavior: 'ignore' };
+
+const KINDS = new Map<string | undefined, BrowserVersion['kind']>([
+  ['minibrowser', 'WebKitGTK'],
+  ['safari', 'Safari'],
+]);
+
+interface Created {
+  sessionId: string;
+  capabilities?: { browserName?: string; browserVersion?: string };
+}
 
 /** Starts a browser through the WebDriver server at `server`. */
 export async function startSession(
@@ -13,8 +24,11 @@ export async function startSession(
   signal?: AbortSignal,
 ): Promise<WebDriverSession> {
   const body = { capabilities: { alwaysMatch: { ...REQUIRED, ...capabilities }, firstMatch: [{}] } };
-  const { sessionId } = await send<{ sessionId: string }>('POST', `${server}/session`, body, signal);
-  return new WebDriverSession(`${server}/session/${encodeURIComponent(sessionId)}`);
+  const { sessionId, capabilities: given } = await send<Created>('POST', `${server}/session`, body, signal);
+  const session = new WebDriverSession(`${server}/session/${encodeURIComponent(sessionId)}`);
+  const kind = KINDS.get(given?.browserName?.toLowerCase());
+  session.version = kind && { kind, number: given?.browserVersion ?? '' };
+  return session;
 }
 
 /** A browser over classic WebDriver. It has one set of cookies, and so serves one session. */
@@ -30,6 +44,10 @@ export class WebDriverBrowser implements BrowserDriver {
     this.#session = session;
     this.#platform = platform;
     this.#release = release;
+  }
+
+  get version(): BrowserVersion | undefined {
+    return this.#session.version;
   }
 
   get connected(): boolean {

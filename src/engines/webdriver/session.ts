@@ -1,7 +1,9 @@
 // A WebDriver session. It takes one command at a time, in whichever window and frame were last switched to.
+
 import { Emitter } from '../../base/emitter.ts';
 import { hasCode, ignore, ReinsError } from '../../base/errors.ts';
 import { logFailure } from '../../base/log.ts';
+import type { BrowserVersion } from '../versions.ts';
 import { type ElementReference, idOfElement, isKind, type Method, send } from './client.ts';
 
 const END_LIMIT_MS = 3000;
@@ -9,6 +11,7 @@ const END_LIMIT_MS = 3000;
 const HUNG_MS = 45_000;
 
 export class WebDriverSession {
+  version: BrowserVersion | undefined;
   readonly events = new Emitter<{ disconnected: undefined }>();
   connected = true;
   /** The window that commands go to. */

@@ -22,6 +22,13 @@ const FLAGS = [
   '--disable-field-trial-config',
   '--metrics-recording-only',
   '--disable-search-engine-choice-screen',
+  '--disable-stack-profiler',
+  // These two services ask all the same, so they are given a port that the browser refuses to dial.
+  '--component-updater=url-source=http://127.0.0.1:1',
+  '--gaia-url=http://127.0.0.1:1',
+  // On Windows the browser would otherwise start itself anew, without the pipe.
+  '--do-not-de-elevate',
+  '--edge-skip-compat-layer-relaunch',
   // Every tab works like the one in front.
   '--disable-background-timer-throttling',
   '--disable-backgrounding-occluded-windows',

@@ -10,26 +10,30 @@ import { CdpBrowser } from '../../engines/cdp/browser.ts';
 import type { BrowserDriver, ProxyRoute } from '../../engines/driver.ts';
 import { pipeTransport } from '../../engines/transport.ts';
 import { SETTING_ENTRIES, type Settings } from '../../settings/table.ts';
-import { chooseBrowser } from '../find-browser.ts';
+import { chooseBrowser, findNamedBrowser } from '../find-browser.ts';
 import type { Host, LaunchRequest } from '../host.ts';
 import { BrowserProcess } from '../process/browser-process.ts';
-import { startDisplay } from '../process/display.ts';
+import { hasDisplay, startDisplay, UNSEEN_WINDOW } from '../process/display.ts';
 import { makeScratch } from '../scratch.ts';
 import { surroundingsOf } from '../surroundings.ts';
 import { extraCertificates, trustCertificates } from './certificates.ts';
 import { flagsFor } from './flags.ts';
 import { type BrowserProfile, copyProfile, findProfile, isProfileFolder } from './profiles.ts';
+import { exchangeFilesIn, snapFolderOf } from './snap.ts';
 
 const VIEWPORT = { width: 1280, height: 720 };
 /** How long a browser gets to write out a profile that is kept. */
 const QUIT_LIMIT_MS = 5000;
+
+const BOUND_COOKIES =
+  'On Windows a browser does not let a copy of its profile read the cookies, so sites may be logged out. `reins connect` works in the browser itself.';
 
 /** What a browser says when it can't start, and what helps. */
 const FIXES: [RegExp, string][] = [
   [/error while loading shared libraries/, 'A system library is missing. Run `reins install --with-deps`.'],
   [
     /No usable sandbox|setuid sandbox|namespace/i,
-    "The browser's sandbox needs user namespaces. Use the system's own Chrome or Chromium package, or allow them.",
+    "The browser's sandbox needs user namespaces, which this system denies. Allow them, or install Debian's chromium-sandbox. In a container that is itself the sandbox, use --args=--no-sandbox.",
   ],
   [
     /code 21\b|ProcessSingleton|SingletonLock|existing browser session/,
@@ -59,6 +63,7 @@ interface Plan {
   profileToCopy: BrowserProfile | undefined;
   certificates: string[];
   extensions: string[];
+  isHeaded: boolean;
   needsDisplay: boolean;
 }
 
@@ -68,8 +73,16 @@ async function loadExtension({ root }: CdpBrowser, path: string): Promise<void> 
   });
 }
 
-async function startProcess(op: Operation, plan: Plan): Promise<{ running: BrowserProcess; gone: Promise<void> }> {
-  const scratch = await makeScratch('profile', plan.env);
+interface Started {
+  running: BrowserProcess;
+  gone: Promise<void>;
+  /** Set if the browser can share files only through this folder. */
+  exchangeFolder: string | undefined;
+}
+
+async function startProcess(op: Operation, plan: Plan): Promise<Started> {
+  const snapFolder = await snapFolderOf(plan.program, plan.env);
+  const scratch = await makeScratch('profile', snapFolder ? { TMPDIR: snapFolder } : plan.env);
   const dataFolder = plan.keptFolder ?? scratch.path;
   try {
     await mkdir(dataFolder, { recursive: true, mode: 0o700 });
@@ -77,16 +90,18 @@ async function startProcess(op: Operation, plan: Plan): Promise<{ running: Brows
     await trustCertificates(dataFolder, plan.certificates);
     const display = plan.needsDisplay ? await startDisplay(op, plan.env, scratch.path) : undefined;
     op.step(`launching ${plan.program}`);
-    const flags = [...plan.flags, `--user-data-dir=${dataFolder}`];
+    // A virtual display has no GPU, and with a window the browser draws WebGL without one only if asked.
+    const flags = [...plan.flags, ...(display ? ['--enable-unsafe-swiftshader'] : []), `--user-data-dir=${dataFolder}`];
     // The browser does not start if its TMPDIR has gone.
     const env = { ...plan.env, TMPDIR: dirname(scratch.path), ...display?.env };
-    const running = new BrowserProcess(plan.program, flags, env);
+    const running = new BrowserProcess(plan.program, flags, env, { showsWindow: plan.isHeaded });
     const tidy = async () => {
       display?.stop();
       await scratch.remove();
       if (plan.keptFolder) await trustCertificates(dataFolder, []);
     };
-    return { running, gone: running.exited.then(tidy).catch(logFailure('cleaning up after the browser')) };
+    const gone = running.exited.then(tidy).catch(logFailure('cleaning up after the browser'));
+    return { running, gone, exchangeFolder: snapFolder && scratch.path };
   } catch (error) {
     await scratch.remove();
     throw error;
@@ -95,7 +110,7 @@ async function startProcess(op: Operation, plan: Plan): Promise<{ running: Brows
 
 /** The browser is reached by a pipe, so it opens no port and ends with this process. */
 async function launch(op: Operation, plan: Plan): Promise<BrowserDriver> {
-  const { running, gone } = await startProcess(op, plan);
+  const { running, gone, exchangeFolder } = await startProcess(op, plan);
   const [, , , toBrowser, fromBrowser] = running.child.stdio;
   const browser: CdpBrowser = new CdpBrowser(pipeTransport(toBrowser as Writable, fromBrowser as Readable), {
     isAttached: false,
@@ -109,6 +124,7 @@ async function launch(op: Operation, plan: Plan): Promise<BrowserDriver> {
       await gone;
     },
   });
+  if (exchangeFolder) exchangeFilesIn(exchangeFolder, browser);
   try {
     op.waitingFor = 'the browser to start';
     await op.race(browser.start());
@@ -148,20 +164,24 @@ export async function chromiumHost(
   // Extensions run only in the profile's own context, and a browser has just one of those.
   const usesProfile = profile !== undefined || extensions.length > 0;
   const keptFolder = profile && isProfileFolder(profile) ? resolvePath(profile, cwd, env) : undefined;
-  const hasDisplay = process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY;
+  const profileToCopy = profile && !keptFolder ? await findProfile(profile, env) : undefined;
+  // The key to a profile's cookies is in the system's keychain, under the name of its own browser.
+  const ownBrowser =
+    profileToCopy && settings.engine === 'chrome' ? await findNamedBrowser(profileToCopy.browser, env) : undefined;
   const plan = {
     program: await chooseBrowser(
-      settings.executablePath,
+      settings.executablePath ?? ownBrowser,
       cwd,
       env,
       settings.engine === 'chrome-headless-shell' ? settings.engine : 'chrome',
     ),
     flags: flagsFor(settings, usesProfile ? proxy : undefined),
     keptFolder,
-    profileToCopy: profile && !keptFolder ? await findProfile(profile, env) : undefined,
+    profileToCopy,
     certificates: await extraCertificates(settings, env),
     extensions,
-    needsDisplay: headed && !hasDisplay && !settings.noXvfb,
+    isHeaded: headed,
+    needsDisplay: headed && !hasDisplay(env) && !settings.noXvfb,
   };
   const browserSettings = SETTING_ENTRIES.flatMap(([key, { fixed }]) => (fixed === 'browser' ? [settings[key]] : []));
   return {
@@ -172,6 +192,10 @@ export async function chromiumHost(
     name: plan.program,
     exclusive: keptFolder && `Another session is using the profile ${keptFolder}.`,
     isAttended: headed,
+    warnings: [
+      ...(plan.needsDisplay ? [UNSEEN_WINDOW] : []),
+      ...(profileToCopy && process.platform === 'win32' ? [BOUND_COOKIES] : []),
+    ],
     context: { usesProfile, proxy, viewport: headed ? undefined : VIEWPORT },
     open: (op) => launch(op, { ...plan, env }),
   };

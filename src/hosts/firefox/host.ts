@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { WebSocket } from 'ws';
 import { hasCode, ignore, messageOf, ReinsError } from '../../base/errors.ts';
-import { type Environment, resolvePath, userHome } from '../../base/home.ts';
+import { type Environment, programFolders, resolvePath, userHome } from '../../base/home.ts';
 import { logFailure } from '../../base/log.ts';
 import { firstThatExists } from '../../base/named-file.ts';
 import { Operation } from '../../base/operation.ts';
@@ -15,7 +15,7 @@ import { nameOfEndpoint, parseEndpoint } from '../chromium/endpoint.ts';
 import { isProfileFolder } from '../chromium/profiles.ts';
 import { chooseBrowser, findOnPath } from '../find-browser.ts';
 import type { Host, LaunchRequest } from '../host.ts';
-import { startDisplay } from '../process/display.ts';
+import { hasDisplay, startDisplay, UNSEEN_WINDOW } from '../process/display.ts';
 import { couldNotStart, startSupervised } from '../process/supervised.ts';
 import { makeScratch } from '../scratch.ts';
 import { surroundingsOf } from '../surroundings.ts';
@@ -34,9 +34,7 @@ async function findFirefox({ settings, cwd, env }: LaunchRequest): Promise<strin
   if (settings.executablePath) return chooseBrowser(settings.executablePath, cwd, env);
   const installed = [
     ...['/', userHome(env)].map((root) => join(root, 'Applications/Firefox.app/Contents/MacOS/firefox')),
-    ...[env.ProgramFiles, env['ProgramFiles(x86)'], env.LOCALAPPDATA].flatMap((root) =>
-      root ? join(root, 'Mozilla Firefox', 'firefox.exe') : [],
-    ),
+    ...programFolders(env).map((root) => join(root, 'Mozilla Firefox', 'firefox.exe')),
   ];
   const found =
     (await findOnPath('firefox', env)) ?? (await findOnPath('firefox-esr', env)) ?? (await firstThatExists(installed));
@@ -78,7 +76,9 @@ async function startProcess(op: Operation, plan: Plan, given: Environment) {
     const flags = ['--profile', folder, '--no-remote', '--remote-debugging-port', '0', ...plan.flags, 'about:blank'];
     op.step(`launching ${plan.program}`);
     const ofSystem = process.platform === 'win32' ? ['--wait-for-browser'] : [];
-    const running = startSupervised(plan.program, [...ofSystem, ...flags], env);
+    const running = startSupervised(plan.program, [...ofSystem, ...flags], env, {
+      showsWindow: !plan.session.isHeadless,
+    });
     const gone = running.exited.then(() => {
       display?.stop();
       return scratch.remove();
@@ -156,14 +156,13 @@ async function launchedHost(request: LaunchRequest, proxy: ProxyRoute | undefine
     throw new ReinsError('usage', `--args cannot set ${owned}.`, { hint: 'For a profile, use --profile PATH.' });
   const keptFolder = profile && resolvePath(profile, cwd, env);
   if (keptFolder) await checkProfile(keptFolder);
-  const hasDisplay = process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY;
   const plan: Plan = {
     program: await findFirefox(request),
     flags: [...(headed ? [] : ['--headless']), ...args],
     preferences: preferencesFor(settings),
     keptFolder,
     extensions,
-    needsDisplay: headed && !hasDisplay && !settings.noXvfb,
+    needsDisplay: headed && !hasDisplay(env) && !settings.noXvfb,
     session: { isHeadless: !headed, ignoreHttpsErrors, proxy: keptFolder ? proxy : undefined },
   };
   const browserSettings = SETTING_ENTRIES.flatMap(([key, { fixed }]) => (fixed === 'browser' ? [settings[key]] : []));
@@ -173,6 +172,7 @@ async function launchedHost(request: LaunchRequest, proxy: ProxyRoute | undefine
     name: plan.program,
     exclusive: keptFolder && `Another session is using the profile ${keptFolder}.`,
     isAttended: headed,
+    warnings: plan.needsDisplay ? [UNSEEN_WINDOW] : [],
     context: {
       usesProfile: Boolean(keptFolder),
       proxy,

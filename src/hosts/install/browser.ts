@@ -1,10 +1,12 @@
 // Gets a browser onto a machine.
+import type { BrowserProvider, InstallOptions } from '@puppeteer/browsers';
 import { messageOf, ReinsError } from '../../base/errors.ts';
 import { type Build, downloadFolder, findBrowser } from '../find-browser.ts';
 import type { Installer } from './run-program.ts';
 import { commandsFor, installPackage } from './system-packages.ts';
 
 const VERSIONS = 'https://googlechromelabs.github.io/chrome-for-testing';
+const ARCHIVES = 'https://storage.googleapis.com/chrome-for-testing-public';
 const BAR_WIDTH = 25;
 
 export interface BrowserWanted {
@@ -57,18 +59,33 @@ function progressBar(say: Installer['say']) {
   };
 }
 
+/** The library would fetch the build for x64. */
+function forLinuxOnArm(build: Build, archives: string): Pick<InstallOptions, 'providers' | 'baseUrl'> {
+  const folder = `${build}-linux-arm64`;
+  const provider: BrowserProvider = {
+    getName: () => folder,
+    supports: () => true,
+    getDownloadUrl: ({ buildId }) => new URL(`${archives}/${buildId}/linux-arm64/${folder}.zip`),
+    getExecutablePath: () => `${folder}/${build}`,
+  };
+  // After a failure the library turns to this address, where it must not find the other build.
+  return { providers: [provider], baseUrl: `${archives}/linux-arm64` };
+}
+
 async function download({ build, mirror }: BrowserWanted, installer: Installer): Promise<void> {
-  if (process.platform === 'linux' && process.arch !== 'x64')
+  const isLinux = process.platform === 'linux';
+  if (isLinux && process.arch !== 'x64' && process.arch !== 'arm64')
     throw new Error(`it has no build for Linux on ${process.arch}`);
   const { Browser, install } = await import('@puppeteer/browsers');
   const buildId = await stableVersion(mirror, installer);
   const cacheDir = downloadFolder(installer.env);
+  const baseUrl = mirror?.replace(/\/$/, '');
   installer.say(`Downloading ${build} ${buildId} into ${cacheDir}`);
   await install({
     browser: build === 'chrome' ? Browser.CHROME : Browser.CHROMEHEADLESSSHELL,
     buildId,
     cacheDir,
-    baseUrl: mirror?.replace(/\/$/, ''),
+    ...(isLinux && process.arch === 'arm64' ? forLinuxOnArm(build, baseUrl ?? ARCHIVES) : { baseUrl }),
     downloadProgressCallback: progressBar(installer.say),
   });
 }

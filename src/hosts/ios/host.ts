@@ -57,7 +57,11 @@ async function measureScreen(session: WebDriverSession): Promise<TouchScreen> {
   const { offsetX: x, offsetY: y } = offsets.parse(
     await session.execute('mobile: calibrateWebToRealCoordinatesTranslation'),
   );
+  // In a page's context the window is as wide as the page's layout, not as the screen.
+  const name = await session.send<string>('GET', '/context');
+  await session.send('POST', '/context', { name: 'NATIVE_APP' });
   const { width } = await session.send<{ width: number }>('GET', '/window/rect');
+  await session.send('POST', '/context', { name });
   return { origin: { x, y }, width: width - 2 * x };
 }
 

@@ -26,12 +26,13 @@ export class BrowserProcess {
   /** The end of what it wrote to stderr. */
   output = '';
 
-  constructor(program: string, args: string[], env: Environment) {
+  /** Without `showsWindow`, Windows hides the program's first window, which for a driver is its console. */
+  constructor(program: string, args: string[], env: Environment, { showsWindow = false } = {}) {
     const detached = process.platform !== 'win32';
     this.child = spawn(program, args, {
       env,
       detached,
-      windowsHide: true,
+      windowsHide: !showsWindow,
       stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     });
     this.child.stderr?.setEncoding('utf8').on('data', (text: string) => {

@@ -17,6 +17,15 @@ function authority(): Buffer {
   return Buffer.concat([Buffer.of(0xff, 0xff), ...fields.flatMap((field) => [Buffer.of(0, field.length), field])]);
 }
 
+/** What a program needs to reach the person's screen, on Linux. */
+export const DISPLAY_VARIABLE = /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|XDG_SESSION_TYPE)$/;
+
+export const hasDisplay = (env: Environment) =>
+  process.platform !== 'linux' || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY);
+
+export const UNSEEN_WINDOW =
+  'There is no display, so the window is on a virtual one, where nobody can see it. To let a person in, use `reins handoff`.';
+
 export interface Display {
   env: Environment;
   stop(): void;

@@ -10,9 +10,14 @@ const SUPERVISE = '(read _ <&3; kill -9 0) 2>&- & exec "$0" "$@" 3<&-';
 const LINES_SHOWN = 6;
 
 /** Windows has no such shell, so there the program outlives a process that is killed. */
-export function startSupervised(program: string, args: string[], env: Environment): BrowserProcess {
+export function startSupervised(
+  program: string,
+  args: string[],
+  env: Environment,
+  options?: { showsWindow: boolean },
+): BrowserProcess {
   return process.platform === 'win32'
-    ? new BrowserProcess(program, args, env)
+    ? new BrowserProcess(program, args, env, options)
     : new BrowserProcess('/bin/sh', ['-c', SUPERVISE, program, ...args], env);
 }
 

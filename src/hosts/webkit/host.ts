@@ -12,7 +12,7 @@ import type { WebDriverSession } from '../../engines/webdriver/session.ts';
 import type { Settings } from '../../settings/table.ts';
 import { chooseBrowser, findOnPath } from '../find-browser.ts';
 import type { Host, LaunchRequest } from '../host.ts';
-import { startDisplay } from '../process/display.ts';
+import { hasDisplay, startDisplay, UNSEEN_WINDOW } from '../process/display.ts';
 import { makeScratch } from '../scratch.ts';
 import { startServer } from '../webdriver/server.ts';
 import { refuseUnsupported } from '../webdriver/settings.ts';
@@ -160,6 +160,7 @@ export async function webkitHost(request: LaunchRequest, proxy: ProxyRoute | und
     name: program,
     exclusive: isSafari ? 'Another session is using Safari, which serves one at a time.' : undefined,
     isAttended: settings.headed,
+    warnings: settings.headed && !isSafari && !hasDisplay(request.env) ? [UNSEEN_WINDOW] : [],
     context: { viewport: settings.headed ? undefined : VIEWPORT },
     open: (op): Promise<BrowserDriver> => launch(op, request, program, capabilities, isSafari),
   };

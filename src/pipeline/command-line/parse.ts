@@ -6,7 +6,9 @@ import { kebabCase, nearest, oneLine, quote } from '../../base/text.ts';
 import { optionOf, SETTING_ENTRIES } from '../../settings/table.ts';
 import type { Command } from '../command.ts';
 import type { Call } from '../execute.ts';
+import { rearrange, respell } from './agent-browser.ts';
 import { OTHER_TOOLS_OPTIONS, OTHER_TOOLS_VERBS } from './other-tools.ts';
+import { SWALLOWED_REF } from './shells.ts';
 import { usageOf } from './usage.ts';
 
 interface Option {
@@ -119,7 +121,8 @@ class Reader {
       this.words.unshift(...cluster);
       return true;
     }
-    const option = table.get(name);
+    // Scripts also spell a long option as its key, as in --httpOnly.
+    const option = table.get(name) ?? table.get(long ? kebabCase(long) : name);
     if (!option) throw unknownOption(name, [...table.keys()], command);
     const { key, argument, isSetting, isNegated } = option;
     const { kind, bare } = argument.traits;
@@ -133,7 +136,10 @@ class Reader {
         ? /^(true|false)$/.test(next ?? '') && (isSetting || isValue('')) && !isNegated
         : hasNext && (bare === undefined || isValue(next));
     const text = inline ?? (takesNext ? this.words.shift() : kind === 'boolean' ? String(!isNegated) : bare);
-    if (text === undefined) throw new ReinsError('missing_arguments', `${name} needs a value.`);
+    if (text === undefined)
+      throw new ReinsError('missing_arguments', `${name} needs a value.`, {
+        hint: kind === 'selector' ? SWALLOWED_REF : undefined,
+      });
     this.#given.set(argument, [...(this.#given.get(argument) ?? []), text]);
     (isSetting ? this.options : this.input)[key] = argument.read(this.#given.get(argument) ?? []);
     return true;
@@ -192,7 +198,11 @@ export function parse(argv: string[], commands: Command[]): Call {
   words.splice(0, length);
   const hasPositional = words.some((word) => !OPTION_SHAPE.test(word)) && !OPTION_SHAPE.test(words[0] ?? '');
   const command =
-    candidates.find((candidate) => capacityOf(candidate) > 0 === hasPositional) ?? (candidates[0] as Command);
+    candidates.find((candidate) => optionsOf(candidate).get(words[0] ?? '')?.isSetting === false) ??
+    candidates.find((candidate) => capacityOf(candidate) > 0 === hasPositional) ??
+    (candidates[0] as Command);
+  const optionsEnd = words.includes('--') ? words.indexOf('--') : words.length;
+  words.unshift(...respell(command, words.splice(0, optionsEnd)));
   const table = optionsOf(command);
   const positionals: string[] = [];
   while (words.length) {
@@ -200,5 +210,6 @@ export function parse(argv: string[], commands: Command[]): Call {
     else if (!reader.readOption(table, () => positionals.length >= capacityOf(command), command))
       positionals.push(...words.splice(0, 1));
   }
-  return { command, options, input: { ...assignPositionals(command, positionals), ...input } };
+  const [args, flags] = rearrange(command, positionals, input);
+  return { command, options, input: { ...assignPositionals(command, args), ...flags } };
 }

@@ -84,15 +84,15 @@ const diffSnapshot = command({
   profiles: ['debug'],
   async run({ baseline, ...flags }, context) {
     const { op, page, settings } = context;
-    const before = baseline ? { lines: await readSnapshot(baseline), options: {} } : lastSnapshot(page);
-    if (!before) {
-      throw new ReinsError('failed', 'This tab has no snapshot to compare with.', {
-        hint: 'Run `reins snapshot` before the change, or name a saved one with --baseline.',
-      });
-    }
+    const last = baseline ? { lines: await readSnapshot(baseline), options: {} } : lastSnapshot(page);
+    const before = last ?? { lines: [], options: {} };
+    if (!last)
+      context.warn(
+        'This tab has no snapshot to compare with, so every line counts as added. Run `reins snapshot` before the change, or name a saved one with --baseline.',
+      );
     const given = Object.entries(flags).filter(([, value]) => value !== undefined);
     const earlier: Record<string, unknown> = before.options;
-    const [other] = baseline ? [] : given.filter(([key, value]) => value !== (earlier[key] ?? false));
+    const [other] = baseline || !last ? [] : given.filter(([key, value]) => value !== (earlier[key] ?? false));
     if (other) context.warn(`The last snapshot was not taken with this --${other[0]}, which may show as changes.`);
     await settleBeforeReading(op, page, settings.settle, settings.settleMs);
     return compareLines(

@@ -25,12 +25,23 @@ export function stepsInJson(text: string): Given[] {
   });
 }
 
+/** A quoted part; a path from a drive or a server; or a backslash with what follows it. */
+const QUOTES_AND_BACKSLASHES =
+  /\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"|(?<=^|[\s=])((?:[a-z]:|\\)\\[^\s'"]*)|\\(.)/gis;
+
+/** Splits as a Unix shell does, but keeps the backslashes of a Windows path, which escape nothing that needs it. */
+function splitLine(line: string): string[] {
+  const protect = (part: string, path?: string, escaped = '') =>
+    path ? `'${path}'` : /[\p{L}\p{N}_.]/u.test(escaped) ? `\\${part}` : part;
+  return split(line.replace(QUOTES_AND_BACKSLASHES, protect));
+}
+
 export function wordsOfSteps(steps: Given[]): string[][] {
   if (steps.length > MOST_STEPS) throw new ReinsError('limit_reached', `A batch holds at most ${MOST_STEPS} commands.`);
   return steps.map((step, index) => {
     let words: string[];
     try {
-      words = typeof step === 'string' ? split(step) : step;
+      words = typeof step === 'string' ? splitLine(step) : step;
     } catch (error) {
       throw new ReinsError('usage', `Cannot read step ${index + 1}: ${messageOf(error)}. Nothing was done.`, {
         hint: 'Quote as in a shell, or give the words as JSON.',

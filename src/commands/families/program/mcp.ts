@@ -6,6 +6,9 @@ import { PartialFailure } from '../../../pipeline/reply.ts';
 import { TOOL_PROFILES } from '../../../settings/groups/chat.ts';
 import { type McpResult, waysIn } from '../../ways-in.ts';
 
+const PROFILES = arg.choice(TOOL_PROFILES, 'The profiles of tools to offer, with commas').many(/,/);
+const FIELDS = arg.json(z.record(z.string(), z.unknown()), 'Its arguments, or - to read them from standard input');
+
 const RESULT_FLAGS = {
   toolPrefix: arg
     .name("The start of each tool's name; agent_browser_ also gives that tool's fields")
@@ -34,10 +37,13 @@ export const mcp = command({
   details: 'The settings that it starts with hold for every call. A call can tighten them, never loosen them.',
   examples: ['mcp', 'mcp --tools core,network', 'mcp --transport http --port 3100'],
   flags: {
-    tools: arg.choice(TOOL_PROFILES, 'The profiles of tools to offer, with commas').many(/,/).default(['core']),
+    tools: PROFILES.default(['core']),
     transport: arg.choice(['stdio', 'http'], 'How clients reach it').default('stdio'),
     host: arg.text('Short for --mcp-http-host').optional(),
     port: arg.integer('Short for --mcp-http-port', { min: 0, max: 65_535 }).optional(),
+    structured: arg
+      .choice(['auto', 'on', 'off'], 'Give results as data too; auto does unless the client would hide the text for it')
+      .default('auto'),
     ...RESULT_FLAGS,
   },
   ...SERVER,
@@ -56,20 +62,26 @@ export const mcp = command({
 
 const textOf = ({ content }: McpResult) => content.flatMap(({ text }) => text ?? []).join('\n');
 
+/** A script that names one of agent-browser's tools expects the whole result, as that program prints it. */
+const printed = (result: McpResult, tool: string) =>
+  tool.startsWith('agent_browser_') ? JSON.stringify(result) : textOf(result);
+
 export const mcpCall = command({
   words: 'mcp call',
   summary: 'Call one MCP tool without a server, and print its result',
   examples: [`mcp call browser_open '{"url":"example.com"}'`, 'mcp call browser_get_title --json'],
   args: {
     tool: arg.text("The tool's name"),
-    arguments: arg.json(z.record(z.string(), z.unknown()), 'Its arguments').optional(),
+    arguments: arg.text(FIELDS.traits.help).optional().named('JSON'),
   },
-  flags: RESULT_FLAGS,
+  flags: { tools: PROFILES.default(['all']), ...RESULT_FLAGS },
   ...SERVER,
-  async run({ tool, arguments: given = {}, ...options }, context) {
-    const result = await (await loadMcp()).callOnce(tool, given, { ...options, tools: ['all'] }, context);
-    if (result.isError) throw new PartialFailure('failed', 'The tool gave an error.', { ...result }, textOf(result));
+  async run({ tool, arguments: text = '{}', ...options }, context) {
+    const given = FIELDS.check(text === '-' ? await context.caller.readStdin() : text, 'JSON');
+    const result = await (await loadMcp()).callOnce(tool, given, { ...options, structured: 'on' }, context);
+    if (result.isError)
+      throw new PartialFailure('failed', 'The tool gave an error.', { ...result }, printed(result, tool));
     return result;
   },
-  render: textOf,
+  render: (result, { tool }) => printed(result, tool),
 });

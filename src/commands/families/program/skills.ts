@@ -8,6 +8,22 @@ import { type BaseContext, command, LOCAL } from '../../../pipeline/command.ts';
 
 const SKILLS = { ...LOCAL, profiles: ['state' as const] };
 
+/** The references of agent-browser's core skill, and the page of the manual that covers the same. */
+const PAGES_AS_REFERENCES = new Map(
+  Object.entries({
+    commands: 'commands',
+    authentication: 'logins',
+    'snapshot-refs': 'snapshots',
+    'session-management': 'sessions',
+    'proxy-support': 'network',
+    'trust-boundaries': 'security',
+    'video-recording': 'captures',
+    profiling: 'debugging',
+    streaming: 'stream',
+    webgpu: 'settings',
+  }),
+);
+
 const read = (path: string) => new TextDecoder().decode(readFileSync(path));
 
 function folderOf({ settings: { skillsDir = packagePath('skills') } }: BaseContext): string {
@@ -83,7 +99,12 @@ const skillsGet = command({
     const paths = (all ? namesIn(folder) : names).map((name) => pathOf(name, folder));
     const known = paths.flatMap(extrasOf).map(({ name }) => name);
     const asked = wanted?.map((name) => parse(name).name);
-    const missing = asked?.find((name) => !known.includes(name));
+    const pagesOf = (skill: string) =>
+      skill === packagePath('skills/core')
+        ? (asked ?? []).flatMap((name) => (known.includes(name) ? [] : (PAGES_AS_REFERENCES.get(name) ?? [])))
+        : [];
+    const hasPages = paths.some((skill) => pagesOf(skill).length);
+    const missing = asked?.find((name) => !known.includes(name) && !(hasPages && PAGES_AS_REFERENCES.has(name)));
     if (missing !== undefined) {
       const hint = `The references are: ${known.join(', ') || 'none'}.`;
       throw new ReinsError('usage', `There is no reference ${quote(missing)}.`, { hint });
@@ -93,7 +114,9 @@ const skillsGet = command({
       content: asked && !full ? undefined : read(join(skill, 'SKILL.md')),
       files: extrasOf(skill)
         .filter(({ name }) => full || asked?.includes(name))
-        .map(({ path }) => ({ path, content: read(join(skill, path)) })),
+        .map(({ path }) => path)
+        .concat(pagesOf(skill).map((page) => `../../docs/${page}.md`))
+        .map((path) => ({ path, content: read(join(skill, path)) })),
     }));
     return { skills };
   },

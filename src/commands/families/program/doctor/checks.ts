@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import {
   accessSync,
   chmodSync,
@@ -10,15 +9,16 @@ import {
   statfsSync,
   statSync,
 } from 'node:fs';
-import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { messageOf, systemCodeOf, toReinsError } from '../../../../base/errors.ts';
-import { daemonAddress, reinsHome, resolvePath } from '../../../../base/home.ts';
+import { daemonAddress, reinsHome, resolvePath, runFolder } from '../../../../base/home.ts';
+import { isListening } from '../../../../base/sandbox.ts';
 import { count, oneLine } from '../../../../base/text.ts';
 import { findOnPath } from '../../../../hosts/find-browser.ts';
 import { stableVersion } from '../../../../hosts/install/browser.ts';
 import { pluginsOf } from '../../../../hosts/plugins/call.ts';
+import { hasDisplay } from '../../../../hosts/process/display.ts';
 import { sweepScratch } from '../../../../hosts/scratch.ts';
 import type { BaseContext } from '../../../../pipeline/command.ts';
 import { configPlaces } from '../../../../settings/files.ts';
@@ -77,25 +77,15 @@ function isAlive(pid: number): boolean {
   }
 }
 
-async function isListening(path: string): Promise<boolean> {
-  const socket = connect(path);
-  const isRefused = await once(socket, 'connect').then(
-    () => false,
-    (error: unknown) => systemCodeOf(error) !== 'EAGAIN',
-  );
-  socket.destroy();
-  return !isRefused;
-}
-
 async function checkDaemons({ caller: { env } }: BaseContext): Promise<Finding> {
-  const folder = join(reinsHome(env), 'run');
+  const folder = runFolder(env);
   const files = existsSync(folder) ? readdirSync(folder) : [];
   const running: string[] = [];
   let removed = 0;
   for (const namespace of new Set(files.flatMap((file) => /^(.+)\.(?:pid|sock)$/.exec(file)?.[1] ?? []))) {
     const { socket, stem } = daemonAddress(env, namespace);
     const pid = existsSync(`${stem}.pid`) ? Number(readFileSync(`${stem}.pid`, 'utf8')) : 0;
-    if (await isListening(socket)) running.push(`${namespace} (process ${pid})`);
+    if (await isListening(socket, env)) running.push(`${namespace} (process ${pid})`);
     else if (!isAlive(pid)) {
       for (const ending of ['pid', 'sock', 'token']) rmSync(`${stem}.${ending}`, { force: true });
       await sweepScratch(stem);
@@ -109,8 +99,7 @@ async function checkDaemons({ caller: { env } }: BaseContext): Promise<Finding> 
 }
 
 async function checkDisplay({ caller: { env }, settings }: BaseContext): Promise<Finding> {
-  if (process.platform !== 'linux' || env.DISPLAY || env.WAYLAND_DISPLAY)
-    return pass('There is a display, for --headed');
+  if (hasDisplay(env)) return pass('There is a display, for --headed');
   if (!settings.noXvfb && (await findOnPath('Xvfb', env))) return pass('Xvfb stands in for a display, for --headed');
   return {
     status: 'fail',

@@ -1,6 +1,8 @@
 // Starts the browser for a moment, apart from the user's sessions, profiles and saved logins.
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { oneLine } from '../../../../base/text.ts';
+import { warningOfAge } from '../../../../engines/versions.ts';
 import { adviceFor } from '../../../../hosts/install/system-packages.ts';
 import type { BaseContext } from '../../../../pipeline/command.ts';
 import { parse } from '../../../../pipeline/command-line/parse.ts';
@@ -84,10 +86,12 @@ export async function tryBrowser(context: BaseContext, trial: 'page' | 'webgpu')
     );
     await run('open', site.address);
     if (trial === 'webgpu') return await tryWebGpu(run, folder, context);
-    const version = /(?:Chrome|Firefox)\/(\d+)/.exec(await run('eval', 'navigator.userAgent'))?.[1];
+    const { version } = runtime.sessions.peek('default')?.browser ?? {};
+    const warning = warningOfAge(version);
+    if (warning) return { status: 'warn', message: warning, fix: 'Update it, or name another with --executable-path.' };
     return {
       status: 'pass',
-      message: `The browser${version ? ` (version ${version})` : ''} started and showed a page`,
+      message: `The browser${version?.number ? ` (version ${oneLine(version.number)})` : ''} started and showed a page`,
     };
   } finally {
     await runtime.sessions.closeAll();
