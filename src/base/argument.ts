@@ -145,6 +145,9 @@ export type GivensOf<All> = {
   [Key in keyof All as undefined extends GivenOf<All[Key]> ? Key : never]?: GivenOf<All[Key]>;
 };
 
+/** Between the items of a list. PowerShell makes an array of `a,b`, and npm's script for it passes that on as `a b`. */
+export const COMMAS = /[,\s]/;
+
 const BOOLEANS: Record<string, boolean> = {
   true: true,
   1: true,

@@ -5,17 +5,17 @@ import type { Environment } from '../base/home.ts';
 import { DISPLAY_VARIABLE, hasDisplay } from '../hosts/process/display.ts';
 
 interface Habits {
-  /** Its model is given `structuredContent` in place of the text and the images. */
-  prefersStructured?: boolean;
+  /** Its model is given `structuredContent` in place of the text and the images, or beside them. */
+  showsStructured?: boolean;
   /** It may ask for progress, but shows it to nobody. */
   dropsProgress?: boolean;
 }
 
 /** By `clientInfo.name`. */
 const HABITS = new Map<string | undefined, Habits>([
-  ['claude-code', { prefersStructured: true, dropsProgress: true }],
-  ['codex-mcp-client', { prefersStructured: true, dropsProgress: true }],
-  ['gemini-cli-mcp-client', { dropsProgress: true }],
+  ['claude-code', { showsStructured: true, dropsProgress: true }],
+  ['codex-mcp-client', { showsStructured: true, dropsProgress: true }],
+  ['gemini-cli-mcp-client', { showsStructured: true, dropsProgress: true }],
 ]);
 
 export const habitsOf = (client: string | undefined): Habits => HABITS.get(client) ?? {};

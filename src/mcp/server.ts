@@ -145,9 +145,9 @@ export function createServer(service: Service, sessions?: OwnSessions): Server {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `${message} ${hint}`.trim());
     }
     using reporter = progressOf(context);
-    const { prefersStructured, dropsProgress } = habitsOf(clientName(server, context));
+    const { showsStructured, dropsProgress } = habitsOf(clientName(server, context));
     const showsProgress = !dropsProgress && context.mcpReq._meta?.progressToken !== undefined;
-    const isStructured = options.structured === 'auto' ? !prefersStructured : options.structured === 'on';
+    const isStructured = options.structured === 'auto' ? !showsStructured : options.structured === 'on';
     const run = async (controls: CallControls) => {
       const client = { sessions, handoffs: showsProgress ? undefined : handoffs };
       const result = await callTool(service, tool, params.arguments ?? {}, controls, client);

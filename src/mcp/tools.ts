@@ -88,7 +88,7 @@ export function describeTool({ name, command, fields }: Tool, prefix: string, is
     ...Object.fromEntries(listed.map(([key, field]) => [key, propertyOf(key, field, command, isBrief)])),
     extraArgs: { ...EXTRA_ARGS.jsonSchema(), description: isBrief ? undefined : EXTRA_ARGS.traits.help },
   };
-  const { summary, details, scope, effect } = command;
+  const { summary, details, scope, effect, role } = command;
   const powers = allPowersOf(command);
   // Clients skip the user's approval for a read-only tool, so one that can run a script or replace a file is not.
   const mayWrite =
@@ -105,7 +105,7 @@ export function describeTool({ name, command, fields }: Tool, prefix: string, is
     } as ListedTool['inputSchema'],
     annotations: {
       readOnlyHint: !mayWrite,
-      openWorldHint: powers.length > 0 || scope === 'tab' || scope === 'session',
+      openWorldHint: powers.length > 0 || scope === 'tab' || scope === 'session' || role === 'runner',
     },
   };
 }

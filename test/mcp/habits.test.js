@@ -59,7 +59,9 @@ const linkIn = (text) => /http:\S+/.exec(text)[0];
 
 test('a hand-off gives its link to the model, and a second call waits for the person', async ({ reins, browser }) => {
   await reins.open('<title>Home</title>');
-  const { call, ok, fails } = await overStdio(reins, ['--tools', 'all'], { name: 'gemini-cli-mcp-client' });
+  const { call, ok, fails } = await overStdio(reins, ['--tools', 'all', '--structured', 'on'], {
+    name: 'gemini-cli-mcp-client',
+  });
   const { content, structuredContent } = await call('handoff', { message: 'Log in' }, { onprogress() {} });
   expect(structuredContent.data).toEqual({ done: false, url: linkIn(content[0].text) });
   expect(await fails('get_title')).toContain('handed to a person');

@@ -82,3 +82,9 @@ test('a typo or another tool’s verb gets the right command', () => {
   expect(hintFor('open', '--headless')).toMatch(/unless --headed/);
   expect(hintFor('screenshot', '--ful')).toMatch(/--full/);
 });
+
+test('a list may come with spaces in place of its commas, as PowerShell passes it on', () => {
+  for (const list of ['core,network', 'core network', 'core, network'])
+    expect(read('mcp', '--tools', list).input.tools).toEqual(['core', 'network']);
+  expect(read('--extension', 'My Extension', 'open').options.extensions).toEqual(['My Extension']);
+});

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { arg } from '../../base/argument.ts';
+import { arg, COMMAS } from '../../base/argument.ts';
 import { except, ReinsError } from '../../base/errors.ts';
 import { count, nearest, oneLine, quote, shorten } from '../../base/text.ts';
 import type { AuditNode, AuditRule, AuditTool, AxeSelector } from '../../inpage/tools/protocol.ts';
@@ -98,7 +98,7 @@ const audit = command({
   examples: ['a11y', 'a11y example.com --tags wcag2a,wcag2aa', 'a11y --selector "#main"'],
   args: { url: arg.url('Open this page first').optional() },
   flags: {
-    tags: arg.text('Only rules with one of these axe tags').many(/,/).optional(),
+    tags: arg.text('Only rules with one of these axe tags').many(COMMAS).optional(),
     selector: arg.selector('Only this element').optional().short('s'),
   },
   ...ACTS_ON_TAB,

@@ -1,4 +1,4 @@
-import { arg } from '../../base/argument.ts';
+import { arg, COMMAS } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { stateOf } from '../../base/state.ts';
 import { count } from '../../base/text.ts';
@@ -33,7 +33,7 @@ const start = (word: Word) =>
     words: `${word} start`,
     summary: `Start to record ${KINDS[word].what}`,
     examples: [`${word} start`],
-    flags: { categories: arg.text("Chrome's trace categories, in place of the usual ones").many(/,/).optional() },
+    flags: { categories: arg.text("Chrome's trace categories, in place of the usual ones").many(COMMAS).optional() },
     ...READS_TAB,
     policy: ['snapshot', 'network'],
     profiles: ['debug'],

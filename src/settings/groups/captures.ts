@@ -1,4 +1,4 @@
-import { arg } from '../../base/argument.ts';
+import { arg, COMMAS } from '../../base/argument.ts';
 import { harmless, ofBrowser, ofSession, setting } from '../setting.ts';
 
 export const CAPTURES = {
@@ -10,7 +10,7 @@ export const CAPTURES = {
   ),
   screenshotQuality: setting(arg.integer('JPEG and WebP quality', { min: 0, max: 100 }).default(80), harmless),
   enable: setting(
-    arg.choice(['react-devtools'], 'Built-in scripts to run at the start of each page').many(/,/).optional(),
+    arg.choice(['react-devtools'], 'Built-in scripts to run at the start of each page').many(COMMAS).optional(),
     ofSession,
   ),
   webmcp: setting(arg.boolean('Let pages offer WebMCP tools').default(true), ofBrowser),

@@ -1,4 +1,4 @@
-import { arg } from '../../base/argument.ts';
+import { arg, COMMAS } from '../../base/argument.ts';
 import { setting } from '../setting.ts';
 
 export const TOOL_PROFILES = ['core', 'network', 'state', 'debug', 'tabs', 'react', 'mobile', 'all'] as const;
@@ -16,7 +16,7 @@ export const CHAT = {
   chatUrl: setting(arg.text('An OpenAI-compatible endpoint, in place of the gateway').optional().named('URL')),
   chatApiKey: setting(arg.secret('The key of --chat-url, if it needs one').optional().named('KEY')),
   chatTools: setting(
-    arg.choice(TOOL_PROFILES, "The profiles of the model's tools, with commas").many(/,/).default(['core']),
+    arg.choice(TOOL_PROFILES, "The profiles of the model's tools, with commas").many(COMMAS).default(['core']),
   ),
   chatMaxSteps: setting(arg.integer('The most replies of a model to one instruction', { min: 1 }).default(50)),
   chatTimeout: setting(arg.duration('The deadline of one instruction', { min: 1 }).default(300_000)),

@@ -1,7 +1,7 @@
-import { arg } from '../../base/argument.ts';
+import { arg, COMMAS } from '../../base/argument.ts';
 import { setting } from '../setting.ts';
 
-const list = (help: string) => arg.text(help).many(/,/).optional().named('LIST');
+const list = (help: string) => arg.text(help).many(COMMAS).optional().named('LIST');
 
 export const INTERFACES = {
   mcpHttpHost: setting(arg.text('The address that the MCP server listens on').default('127.0.0.1').named('HOST'), {

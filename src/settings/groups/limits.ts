@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import * as z from 'zod';
-import { Argument, arg } from '../../base/argument.ts';
+import { Argument, arg, COMMAS } from '../../base/argument.ts';
 import { quote, shorten } from '../../base/text.ts';
 import { setting } from '../setting.ts';
 
@@ -16,8 +16,6 @@ function domainPattern(given: string, context: z.RefinementCtx): string {
   return given;
 }
 
-const BETWEEN = /[,\s]/;
-
 const domains = new Argument(
   () =>
     z
@@ -29,7 +27,7 @@ const domains = new Argument(
     help: 'The only hosts that the session may reach, such as example.com,*.example.com',
     fromText: (text) => text,
     isMany: true,
-    separator: BETWEEN,
+    separator: COMMAS,
     placeholder: 'HOSTS',
   },
 );
@@ -41,7 +39,7 @@ export const LIMITS = {
   allowedDomains: setting(domains.optional(), { ...limit, fixed: 'session' }),
   actionPolicy: setting(arg.path('A JSON file of the actions to allow, deny or confirm').optional(), limit),
   confirmActions: setting(
-    arg.text('Categories of action that wait for a confirmation').many(BETWEEN).optional().named('CATEGORIES'),
+    arg.text('Categories of action that wait for a confirmation').many(COMMAS).optional().named('CATEGORIES'),
     limit,
   ),
   confirmInteractive: setting(arg.flag('Ask for confirmations on the terminal, and deny without one'), limit),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { arg } from '../../base/argument.ts';
+import { arg, COMMAS } from '../../base/argument.ts';
 import { harmless, ofSession, setting } from '../setting.ts';
 
 const limit = (help: string, fallback: number) =>
@@ -28,7 +28,7 @@ export const SESSIONS = {
   autoConnectPorts: setting(
     arg
       .integer('The local ports that --auto-connect tries last', { min: 1, max: 65_535 })
-      .many(/,/)
+      .many(COMMAS)
       .default([9222, 9229]),
   ),
   provider: setting(

@@ -1,4 +1,4 @@
-import { arg } from '../../base/argument.ts';
+import { arg, COMMAS } from '../../base/argument.ts';
 import { harmless, setting } from '../setting.ts';
 
 const port = (help: string) => arg.integer(help, { min: 0, max: 65_535 }).optional().named('PORT');
@@ -13,7 +13,7 @@ export const WATCHING = {
   streamMaxWidth: setting(pixels("The greatest width of a stream's frames, in pixels"), harmless),
   streamMaxHeight: setting(pixels("The greatest height of a stream's frames, in pixels"), harmless),
   streamAllowedOrigins: setting(
-    arg.text('Web origins whose pages may connect to the stream').many(/,/).optional().named('LIST'),
+    arg.text('Web origins whose pages may connect to the stream').many(COMMAS).optional().named('LIST'),
   ),
   dashboardPort: setting(port("The dashboard's port, in place of 4848; 0 takes a free one")),
   dashboardUrl: setting(arg.text('The address at which a reverse proxy serves the dashboard').optional().named('URL')),

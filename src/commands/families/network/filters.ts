@@ -1,4 +1,4 @@
-import { arg } from '../../../base/argument.ts';
+import { arg, COMMAS } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { nearest, quote } from '../../../base/text.ts';
 import { urlMatcher } from '../../../base/urls.ts';
@@ -13,7 +13,7 @@ const METHODS = `GET POST PUT PATCH DELETE HEAD OPTIONS CONNECT TRACE QUERY
 
 export const RAW = arg.flag('Show secrets as they are, not as shapes');
 
-export const listOf = (help: string) => arg.text(help).many(/,/).optional().named('LIST');
+export const listOf = (help: string) => arg.text(help).many(COMMAS).optional().named('LIST');
 
 /** A typing mistake must not read as "no such requests". */
 function checked(words: string[], known: string[], noun: string): string[] {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { arg } from '../../../base/argument.ts';
+import { arg, COMMAS } from '../../../base/argument.ts';
 import { hasCode, ReinsError } from '../../../base/errors.ts';
 import { columns, oneLine } from '../../../base/text.ts';
 import { LONG_LIMIT_MS, pluginNamed, pluginsOf } from '../../../hosts/plugins/call.ts';
@@ -21,7 +21,7 @@ const pluginAdd = command({
   args: { source: arg.text('An npm package, owner/repo, or a path') },
   flags: {
     name: arg.name("A name in place of the manifest's").optional().named('NAME'),
-    capability: arg.text('Grant this and ask for no manifest; may be repeated').many(/,/).optional().named('NAME'),
+    capability: arg.text('Grant this and ask for no manifest; may be repeated').many(COMMAS).optional().named('NAME'),
     project: arg.flag('Write to ./reins.json, which counts only when named by --config'),
     global: arg.flag("Write to the user's config file, which is the default"),
   },

@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { arg } from '../../../base/argument.ts';
+import { arg, COMMAS } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { command, LOCAL } from '../../../pipeline/command.ts';
 import { PartialFailure } from '../../../pipeline/reply.ts';
 import { TOOL_PROFILES } from '../../../settings/groups/chat.ts';
 import { type McpResult, waysIn } from '../../ways-in.ts';
 
-const PROFILES = arg.choice(TOOL_PROFILES, 'The profiles of tools to offer, with commas').many(/,/);
+const PROFILES = arg.choice(TOOL_PROFILES, 'The profiles of tools to offer, with commas').many(COMMAS);
 const FIELDS = arg.json(z.record(z.string(), z.unknown()), 'Its arguments, or - to read them from standard input');
 
 const RESULT_FLAGS = {
@@ -42,7 +42,10 @@ export const mcp = command({
     host: arg.text('Short for --mcp-http-host').optional(),
     port: arg.integer('Short for --mcp-http-port', { min: 0, max: 65_535 }).optional(),
     structured: arg
-      .choice(['auto', 'on', 'off'], 'Give results as data too; auto does unless the client would hide the text for it')
+      .choice(
+        ['auto', 'on', 'off'],
+        'Give results as data too; auto does, except to clients that would show it to their model',
+      )
       .default('auto'),
     ...RESULT_FLAGS,
   },
