@@ -30,7 +30,7 @@ const isSlow = (file) =>
   /support\/(reins|home|playwright|hooked-page)\.js/.test(readFileSync(new URL(file, import.meta.url), 'utf8'));
 
 // A project that extended the root would inherit `maxWorkers`, and then ignore the option of that name.
-const project = (name, include, { globalSetup = [], setupFiles = [] } = {}) => ({
+export const project = (name, include, { globalSetup = [], setupFiles = [] } = {}) => ({
   plugins: [withoutPageScripts],
   define: { REINS_VERSION: '"0.0.0"' },
   test: {

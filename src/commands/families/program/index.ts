@@ -39,11 +39,18 @@ const version = command({
 const demo = command({
   words: 'demo',
   summary: 'Drive a small sample site, and print each command with its reply',
-  examples: ['demo'],
+  examples: ['demo', 'demo --serve'],
+  flags: {
+    serve: arg.flag('Only serve the site, for the tutorial, until interrupted'),
+    port: arg.integer('With --serve, the port; 0 takes a free one', { min: 0, max: 65_535 }).default(4747),
+  },
   ...LOCAL,
   role: 'terminal',
-  deadlineMs: (_, { timeout }) => 8 * timeout,
-  run: async (_, context) => ({ steps: await (await import('./demo.ts')).runDemo(context) }),
+  deadlineMs: ({ serve }, { timeout }) => (serve ? Number.POSITIVE_INFINITY : 8 * timeout),
+  async run({ serve, port }, context) {
+    const { runDemo, serveDemo } = await import('./demo.ts');
+    return { steps: serve ? await serveDemo(port, context) : await runDemo(context) };
+  },
   render: ({ steps }) =>
     steps
       .map(({ command: line, reply }) => `$ reins ${line}\n${reply}`)
