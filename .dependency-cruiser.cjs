@@ -37,7 +37,7 @@ module.exports = {
       name: 'heavy-work-is-reached-through-its-worker',
       from: { pathNot: '^src/worker/' },
       to: {
-        path: '^src/worker/(html|image-diff|line-diff|matches|shape-body|stitch)',
+        path: '^src/worker/(html|image-diff|line-diff|matches|pdf|shape-body|stitch)',
         dependencyTypesNot: ['type-only'],
       },
     },

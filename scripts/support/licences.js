@@ -12,13 +12,24 @@ function statedLicence(folder, license) {
   return mit;
 }
 
+/** Code that a package has itself bundled, without its licence. @type {Record<string, string[]>} */
+const INNER_LICENCES = {
+  unpdf: [
+    'It holds PDF.js, Copyright Mozilla Foundation, under the Apache License 2.0, whose text is in the file LICENSE.',
+  ],
+};
+
 /** @param {string} folder */
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const texts = readdirSync(folder)
     .filter((file) => /^(licen[cs]e|notice)/i.test(file))
     .map((file) => readFileSync(join(folder, file), 'utf8').trim());
-  return [`== ${name} ${version} ==`, ...(texts.length ? texts : [statedLicence(folder, license)])].join('\n\n');
+  return [
+    `== ${name} ${version} ==`,
+    ...(texts.length ? texts : [statedLicence(folder, license)]),
+    ...(INNER_LICENCES[name] ?? []),
+  ].join('\n\n');
 }
 
 /** @param {string[]} folders The folders of the bundled packages. */

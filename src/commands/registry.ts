@@ -12,6 +12,7 @@ import { dashboard } from './families/dashboard.ts';
 import { devices } from './families/devices.ts';
 import { dialogs } from './families/dialogs.ts';
 import { diffs } from './families/diff/index.ts';
+import { download } from './families/download.ts';
 import { emulation } from './families/emulation/index.ts';
 import { evaluation } from './families/eval.ts';
 import { extraction } from './families/extract/index.ts';
@@ -50,7 +51,7 @@ export const GROUPS = {
   Navigate: { ...navigation, ...waiting },
   Look: { ...snapshots, ...getters, ...extraction, ...screenshots, ...evaluation },
   Act: { ...pointer, ...forms, ...finding, ...scrolling },
-  'Keys and files': { ...keyboard, ...clipboard, ...files },
+  'Keys and files': { ...keyboard, ...clipboard, ...files, download },
   Tabs: { ...tabs, ...dialogs },
   Sessions: sessions,
   Logins: { ...cookies, ...storage, ...states, ...auth, ...plugins },

@@ -23,6 +23,8 @@ export interface PageCapabilities {
     modifiers: number;
   }) => Promise<unknown>;
   pdf: (options: { landscape: boolean; background: boolean }) => AsyncIterable<Buffer>;
+  /** Until disposed of, a PDF that one of these frames or their popups would show is downloaded. */
+  pdfDownloads: (frameIds: () => string[]) => Promise<AsyncDisposable>;
   /** A `profile` samples the page's scripts; a `timeline` adds the network, rendering and pictures. */
   tracing: (kind: 'timeline' | 'profile', categories?: string[]) => Promise<Trace>;
   webTools: {

@@ -7,6 +7,7 @@ import {
   closest,
   descendantsOf,
   elementAtPoint,
+  isPdf,
   nextFrame,
   rectOf,
   squash,
@@ -118,7 +119,7 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
       releaseGuard();
       return unwatch();
     },
-    about: () => ({ url: location.href, title: document.title }),
+    about: () => ({ url: location.href, title: document.title, isPdf: isPdf() }),
     viewport() {
       const { scrollWidth = 0, scrollHeight = 0 } = document.scrollingElement ?? {};
       const size = {

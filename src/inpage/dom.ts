@@ -187,3 +187,5 @@ export function nextFrame(): Promise<void> {
 }
 
 export const isFirefox = () => 'mozInnerScreenX' in window;
+
+export const isPdf = () => document.contentType === 'application/pdf';

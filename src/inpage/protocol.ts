@@ -94,6 +94,8 @@ export interface FrameSnapshot {
   controlsOutsideCanvas?: number;
   /** Elements that may hide a closed shadow root are waiting to be looked into. */
   hasSuspects: boolean;
+  /** The document is the browser's viewer for a PDF. */
+  isPdf: boolean;
   revision: number;
 }
 
@@ -248,7 +250,7 @@ export interface Surroundings {
   nextNumber?: ElementSummary;
   /** A control just after the list, which may bring more of it. */
   follower?: ElementSummary;
-  /** The numbers of each short text that has several, such as "1–25 of 70". */
+  /** The numbers of each short text, such as "1–25 of 70". */
   captions: number[][];
   isBusy: boolean;
 }
@@ -276,7 +278,7 @@ export interface Records {
 /** The functions of the script that runs in each frame's isolated world. */
 export interface Agent {
   snapshot(request: SnapshotRequest): FrameSnapshot;
-  about(): { url: string; title: string };
+  about(): { url: string; title: string; isPdf: boolean };
   viewport(): Viewport;
 
   /** With `nth` (negative from the end), that match alone is summarised. */

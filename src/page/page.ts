@@ -42,6 +42,8 @@ export class Page {
   readonly driver: PageDriver;
   readonly refs: RefTable;
   readonly inFlight = new Set<NetworkRequest>();
+  /** The frames whose document is the answer to a form, and so must not be asked for again. */
+  readonly postedFrames = new Set<string>();
   /** Work outside the page that an action's report waits for, such as a popup or a download, in words. */
   readonly expected = new Map<unknown, string>();
   /** The requests of earlier actions whose end no report has told. */
@@ -84,7 +86,11 @@ export class Page {
     follow('crashed', () => {
       this.ended = new ReinsError('crashed', 'The page crashed.');
     });
-    events.on('request', (request) => this.inFlight.add(request));
+    events.on('request', (request) => {
+      this.inFlight.add(request);
+      const { resourceType, frameId = '', method } = request;
+      if (resourceType === 'document') this.postedFrames[method === 'GET' ? 'delete' : 'add'](frameId);
+    });
     events.on('requestEnded', (request) => this.inFlight.delete(request));
     events.on('navigated', ({ sameDocument }) => this.#onNavigated(sameDocument));
     events.on('popupRequested', () => {

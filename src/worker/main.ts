@@ -8,6 +8,7 @@ const JOBS = {
   comparePictures: async () => (await import('./image-diff.ts')).comparePictures,
   stitch: async () => (await import('./stitch.ts')).stitch,
   shapeBody: async () => (await import('./shape-body.ts')).shapeBody,
+  pagesOfPdf: async () => (await import('./pdf.ts')).pagesOfPdf,
   firstMatches: async () => (await import('./matches.ts')).firstMatches,
 };
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { overlapOf } from '../../src/commands/families/extract/pages.ts';
 import { RowSet } from '../../src/commands/families/extract/rows.ts';
-import { rangeIn } from '../../src/commands/families/extract/verdict.ts';
+import { rangeIn, rumourIn } from '../../src/commands/families/extract/verdict.ts';
 
 const columns = [{ key: 'text', name: 'text' }];
 
@@ -76,7 +76,7 @@ test('a page repeats the one before only where that cannot be chance', () => {
 test('a caption counts only if its numbers fit the rows', () => {
   expect(rangeIn([[26, 50, 70]], 25)).toEqual({ from: 26, total: 70 });
   expect(rangeIn([[70, 1, 25]], 25)).toEqual({ from: 1, total: 70 });
-  expect(rangeIn([[25, 70]], 25)).toEqual({ from: 1, total: 70 });
+  expect([rumourIn([[25, 70]], 25), rumourIn([[25, 70], [25]], 25)]).toEqual([70, undefined]);
   expect(
     rangeIn(
       [

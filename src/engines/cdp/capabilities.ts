@@ -13,6 +13,7 @@ import { printToPdf, startTrace } from './inspection/streams.ts';
 import { webTools } from './inspection/web-tools.ts';
 import { interception } from './interception.ts';
 import { openPages } from './open-pages.ts';
+import { pdfDownloads } from './pdf-downloads.ts';
 import { rawProtocol } from './raw-protocol.ts';
 import { cookies, openScratchPage, webStorage } from './storage.ts';
 import type { PageTargets } from './targets.ts';
@@ -50,6 +51,7 @@ export function capabilitiesOfPage(
   return {
     webStorage: webStorage(targets),
     emulation: emulation(targets),
+    pdfDownloads: pdfDownloads(session),
     interception: interception(targets),
     initScripts: (source) => addInitScript(targets, source),
     async agentScript(frame, body) {

@@ -2,7 +2,7 @@
 import { closest, contains, descendantsOf, rectOf, styleOf } from '../dom.ts';
 import type { Agent, RecordsRequest } from '../protocol.ts';
 import { elementOf, idOf, peek } from '../registry.ts';
-import { isTable } from '../roles.ts';
+import { isTable, roleOf } from '../roles.ts';
 import { findCards, readCards } from './cards.ts';
 import { isReadable } from './cells.ts';
 import { frameOf, type List, originOf, pagePane, paneOf } from './list.ts';
@@ -17,7 +17,9 @@ function findList({ root: rootId, like }: RecordsRequest): List | undefined {
   const root = (rootId === undefined ? undefined : peek(rootId)) ?? document.body;
   if (!root) return undefined;
   const source = like?.source === undefined ? undefined : peek(like.source);
-  const tables = [root, ...descendantsOf(root)].filter((element) => isTable(element) && isReadable(element));
+  const isInMenu = (table: Element) =>
+    root === document.body && closest(table, (outer) => roleOf(outer) === 'navigation');
+  const tables = [root, ...descendantsOf(root)].filter((each) => isTable(each) && isReadable(each) && !isInMenu(each));
   if (like && !like.isTable) return readCards(findCards(source ?? root, like.shape));
   if (source && isTable(source)) return readTable(source);
   const sizeOf = (table: Element) =>

@@ -88,7 +88,8 @@ function captionsIn(elements: Element[]): number[][] {
     const text = hasOwnWords && element instanceof HTMLElement ? squash(element.innerText) : '';
     if (text.length > LONGEST_CAPTION || element.querySelector('select')) return [];
     const numbers = text.match(WHOLE_NUMBER)?.map((digits) => Number(digits.replace(/\D/g, '')));
-    return numbers && numbers.length > 1 ? [numbers] : [];
+    // A bare number is a page's or a badge's.
+    return numbers && /\D/.test(text) ? [numbers] : [];
   });
 }
 

@@ -1,4 +1,4 @@
-import { activeElement, rectOf } from '../dom.ts';
+import { activeElement, isPdf, rectOf } from '../dom.ts';
 import { motion } from '../motion.ts';
 import type { ElementId, FrameSnapshot, Line, SnapshotRequest } from '../protocol.ts';
 import { elementOf, peek, takeTargets } from '../registry.ts';
@@ -71,6 +71,7 @@ export function snapshot({ root, boxes = false }: SnapshotRequest): FrameSnapsho
     scrolls: motion.scrolls,
     controlsOutsideCanvas: controlsOutsideStage(canvases, lines),
     hasSuspects: hasSuspects(),
+    isPdf: isPdf(),
     revision: revision(),
   };
 }

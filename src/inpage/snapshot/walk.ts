@@ -26,6 +26,7 @@ import { currentValue, headingLevel, sortOrder } from '../states.ts';
 import { asDrawn, drawnChildrenOf, keepsWhiteSpace, leafTextOf } from '../text.ts';
 import { delegatesOf, type Sign, signOfLife } from './clickables.ts';
 import { condenseClickable, condenseControl, condenseRegion, numbered, unwrap } from './condense.ts';
+import { DRAWN_TEXT_NOTE, drawsText } from './drawn-text.ts';
 import { scrollExtent, virtualExtent } from './extent.ts';
 import { addHints } from './hints.ts';
 import { iconWord } from './icons.ts';
@@ -275,6 +276,10 @@ export class Walk {
     const isApology = !element.firstElementChild && /canvas|browser/i.test(element.textContent ?? '');
     for (const inner of below) inner.inView = line.inView;
     this.#list(isApology ? [line] : condenseControl(line, below));
+    if (drawsText(element))
+      this.#list([
+        { id: line.id, depth: outer.depth, kind: 'note', role: 'note', value: DRAWN_TEXT_NOTE, inView: line.inView },
+      ]);
   }
 
   #image(visit: Visit): void {

@@ -190,3 +190,11 @@ export interface DatabaseTool {
   /** Without `overwrites`, a database that exists is left as it is. */
   write(json: string, overwrites: boolean): Promise<void>;
 }
+
+export interface PdfTool {
+  fetch(
+    mostBytes: number,
+  ): Promise<{ outcome: 'fetched'; size: number } | { outcome: 'refused' } | { outcome: 'tooLarge' }>;
+  /** These bytes of what was fetched, as base64. */
+  part(from: number, to: number): Promise<string>;
+}

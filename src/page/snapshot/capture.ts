@@ -120,6 +120,8 @@ export async function capture(
     // Which record an element now stands for shows only in the whole document.
     if (id !== undefined && tracker.lastRead) await refreshIdentities(op, page, doc);
     const snapshot = await walk(doc, id);
+    if (snapshot.isPdf && id === undefined)
+      snapshot.lines = await (await import('../pdf/text.ts')).linesOfPdf(op, page, doc, snapshot.lines);
     const { revision, selection, scrolls } = snapshot;
     revisions.set(doc, revision);
     if (id !== undefined) return { ...snapshot, lines: tracker.identifyPart(snapshot) };

@@ -20,7 +20,7 @@ export function keep<Line extends Nested>(lines: Line[], test: (line: Line, inde
   const open: number[] = [];
   const kept: Line[] = [];
   lines.forEach((line, index) => {
-    while ((open.at(-1) ?? -1) >= line.depth) open.pop();
+    while (open.length && (open.at(-1) ?? 0) >= line.depth) open.pop();
     if (!test(line, index)) return;
     kept.push(line.depth === open.length ? line : { ...line, depth: open.length });
     open.push(line.depth);

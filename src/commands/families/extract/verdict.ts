@@ -26,16 +26,21 @@ const SHORTFALLS: Record<NonNullable<Collected['shortfall']>, Doubt> = {
   vanished: { text: 'the list went away while it scrolled', isCertain: false },
 };
 
-/** What a caption such as "26–50 of 70" or "25 of 70" says, if its numbers fit the rows. */
+/** What a caption such as "26–50 of 70" says, if its numbers fit the rows. */
 export function rangeIn(captions: number[][], rows: number): { from: number; total: number } | undefined {
   for (const [a = 0, b = 0, c] of captions) {
     if (c !== undefined && a > 0 && b - a + 1 === rows && c >= b) return { from: a, total: c };
     // Some languages put the total first.
     if (c !== undefined && b > 0 && c - b + 1 === rows && a >= c) return { from: b, total: a };
   }
-  // A pair such as "1 of 5" may count pages.
-  const [, total] = captions.find(([a, b = 0, c]) => c === undefined && a === rows && rows > 1 && b >= rows) ?? [];
-  return total ? { from: 1, total } : undefined;
+  return undefined;
+}
+
+/** The larger number of a caption such as "25 of 70". It may count rows that a filter has left out. */
+export function rumourIn(captions: number[][], rows: number): number | undefined {
+  // A caption that has only the rows' number is the list's own count, and a pair such as "1 of 5" may count pages.
+  if (rows < 2 || captions.some((numbers) => numbers.length === 1 && numbers[0] === rows)) return undefined;
+  return captions.find(([a, b = 0, c]) => c === undefined && a === rows && b > rows)?.[1];
 }
 
 function doubtOfEnd({ end, pages }: Followed): Doubt | undefined {
@@ -90,6 +95,8 @@ export function judge(start: Collected, followed: Followed | undefined, offer: (
   if (total !== undefined && rows < total && !doubts.some(({ isCertain }) => isCertain))
     doubt(doubts.length ? '' : 'the rest may be on other pages', true);
   if (total !== undefined && rows > total + 1) doubt(`the page counts only ${total}, so some may be repeats`, false);
+  const rumour = total === undefined && rumourIn(end.last.surroundings.captions, rows);
+  if (rumour) doubt(`a caption beside the list counts ${rumour}`, false);
   if (!rows && total !== 0) doubt('the list shows no rows, and does not say that it has none', false);
 
   for (const { columns, last, isScrolled } of pages.slice(-1)) {

@@ -22,6 +22,7 @@ async function find(context: BaseContext, given: string | undefined, wanted: Wan
     const tab = await readFromTab(context, needsHttp ? 'url' : wanted.raw ? 'source' : 'shown');
     url = tab.url;
     const shown = { text: tab.html, isHtml: !wanted.raw, source: 'active-tab-html', contentType: 'text/html' };
+    if (tab.pdf) return { text: '', pdf: tab.pdf, source: 'pdf', contentType: 'application/pdf', url, finalUrl: url };
     if (!needsHttp) return { ...shown, url, finalUrl: url };
   }
   const { readFromWeb } = await import('./from-web.ts');
@@ -47,7 +48,7 @@ async function narrow(op: Operation, text: string, url: string, { llms, raw, out
 
 export const read = command({
   words: 'read',
-  summary: 'Print a page as Markdown: a URL without a browser, or else the tab as it is rendered',
+  summary: 'Print a page or PDF as Markdown: a URL without a browser, or else the tab as it is rendered',
   details:
     "For a URL it prefers the site's own Markdown: by content type, at URL.md, or linked from the nearest llms.txt. It sends no cookies and runs no scripts, and takes at most 10 MB.",
   examples: [
@@ -61,6 +62,7 @@ export const read = command({
     outline: arg.flag('Only the headings'),
     filter: arg.text('Only the sections, headings or links that hold this text').optional(),
     llms: arg.choice(['index', 'full'], 'The links of the nearest llms.txt, or the nearest llms-full.txt').optional(),
+    pages: arg.text('Only these pages of a PDF, such as 3 or 2-5').optional().named('RANGE'),
     raw: arg.flag('The body as it is'),
     requireMd: arg.flag('Fail unless the site gives text/markdown'),
   },
@@ -71,12 +73,14 @@ export const read = command({
   duringDialog: 'run',
   policy: ['read'],
   profiles: ['core'],
-  async run({ url: given, ...wanted }, context) {
+  async run({ url: given, pages, ...wanted }, context) {
     const { raw, outline, filter } = wanted;
     if (raw && (outline || filter))
       throw new ReinsError('usage', '--raw prints the whole body, so it goes with neither --outline nor --filter.');
-    const { text, isHtml, ...found } = await find(context, given, wanted);
-    const whole = isHtml ? await convert(context.op, text, found.finalUrl) : text;
+    const { text, isHtml, pdf, ...found } = await find(context, given, wanted);
+    if (pages !== undefined && !pdf) throw new ReinsError('usage', '--pages is for a PDF, which this is not.');
+    const plain = pdf ? (await import('./pdf.ts')).markdownOfPdf(pdf, pages) : text;
+    const whole = isHtml ? await convert(context.op, text, found.finalUrl) : plain;
     const content = await narrow(context.op, whole, found.finalUrl, wanted);
     if (!whole.trim()) {
       const advice = found.source === 'html-fallback' ? ' If scripts draw it, `reins open` it, then `reins read`.' : '';

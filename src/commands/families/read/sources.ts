@@ -3,16 +3,21 @@ import { except, ReinsError } from '../../../base/errors.ts';
 import { Operation } from '../../../base/operation.ts';
 import { oneLine } from '../../../base/text.ts';
 import { briefUrl } from '../../../base/urls.ts';
+import { isPdf } from '../../../page/pdf/file.ts';
 import { isTextual } from '../../../session/network/log.ts';
+import { inWorker } from '../../../worker/run.ts';
 import { linksIn } from '../../../worker/sections.ts';
 import type { Answer, Web } from './web.ts';
 
 /** Looking for something better must not cost the page that is already here. */
 const PROBING_MS = 4000;
+const MAY_BE_PDF = /^application\/(x-)?pdf$|\/octet-stream$/;
 
 export interface Found {
   text: string;
   isHtml?: boolean;
+  /** The lines of each page of a PDF, in place of `text`. */
+  pdf?: string[][];
   source: string;
   finalUrl: string;
   contentType: string;
@@ -72,6 +77,12 @@ export async function findPage(
   const answer = await web.get(url, op.signal);
   const { ok, status, contentType } = answer;
   const where = briefUrl(answer.url, '');
+  const bytes = ok && !raw && !requireMd && MAY_BE_PDF.test(contentType) && (await answer.bytes());
+  if (bytes && (isPdf(bytes) || /pdf/.test(contentType))) {
+    op.waitingFor = 'the text of the PDF';
+    const pdf = await inWorker(op, 'pagesOfPdf', bytes);
+    return { text: '', pdf, source: 'pdf', finalUrl: answer.url, contentType, status };
+  }
   if (ok && contentType && !isTextual(contentType)) {
     throw new ReinsError('unsupported', `${where} is ${oneLine(contentType)}, which is not text.`, {
       hint: '`reins open URL` shows or downloads it.',

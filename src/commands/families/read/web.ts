@@ -25,6 +25,7 @@ export interface Answer {
   ok: boolean;
   /** Without parameters, in lower case. */
   contentType: string;
+  bytes(): Promise<Buffer>;
   text(): Promise<string>;
 }
 
@@ -112,8 +113,9 @@ export class Web {
       const location = [301, 302, 303, 307, 308].includes(status) && response.headers.location;
       if (!location) {
         const type = typeOf(response);
-        const text = async () => decode(await bytesOf(response).catch(fail), type);
-        return { url: href, status, ok, contentType: type?.essence ?? '', text };
+        const bytes = () => bytesOf(response).catch(fail);
+        const text = async () => decode(await bytes(), type);
+        return { url: href, status, ok, contentType: type?.essence ?? '', bytes, text };
       }
       url =
         URL.parse(Buffer.from(location, 'latin1').toString(), href) ??
