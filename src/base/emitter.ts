@@ -12,6 +12,10 @@ export class Emitter<Events> {
     return disposable(() => listeners.delete(listener));
   }
 
+  protected forgetListeners(): void {
+    this.#listeners = {};
+  }
+
   /** Never throws: a listener's fault is logged, and harms neither the sender nor the other listeners. */
   emit<Name extends keyof Events>(name: Name, payload: Events[Name]): void {
     for (const listener of [...(this.#listeners[name] ?? [])]) {

@@ -100,6 +100,9 @@ export class CdpSession extends Emitter<Events> {
     this.#ended = reason;
     this.failPending(reason);
     this.emit('ended', reason);
+    // A logged request keeps its session, and through the listeners it would keep the whole dead page.
+    this.forgetListeners();
+    this.onAnyEvent = undefined;
   }
 }
 
