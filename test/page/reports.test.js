@@ -63,6 +63,14 @@ test('work that is too long to wait for is named', async ({ reins, site }) => {
   expect(await clickOn(reins, 'setTimeout(done, 8000)')).toMatch(/Still under way: a timer of 8000 ms/);
 });
 
+test("a failure's reason is told though the page does not read it, unless it never ends", async ({ reins, site }) => {
+  const json = { 'content-type': 'application/json' };
+  site.route('/api', later(0, '{"error":"no stock"}', 409, json));
+  site.route('/endless', (_, response) => response.writeHead(503, json).write('{"error":'));
+  expect(await clickOn(reins, `await fetch('/api')`)).toContain('! GET /api → 409 {"error":"no stock"}\n');
+  expect(await clickOn(reins, `await fetch('/endless')`)).toContain('! GET /endless → 503\n');
+});
+
 test('failures, refused forms and messages that have gone are told, as text and as data', async ({ reins, site }) => {
   site.route('/api', later(0, '{"error":"no stock"}', 409, { 'content-type': 'application/json' }));
   const script = `const toast = document.body.appendChild(Object.assign(document.createElement('div'), { className: 'toast', textContent: 'Trying' }));

@@ -8,6 +8,7 @@ import type { Page } from '../page.ts';
 
 const MOST_TOLD = 3;
 const LONGEST_BODY = 4000;
+const BODY_END_LIMIT_MS = 1000;
 const MOST_HANDED_OVER = 20;
 const MOST_KEPT = 5000;
 const SCRIPTED = /^(xhr|fetch)$/;
@@ -100,6 +101,12 @@ export class Traffic implements Disposable {
       : ["the page's load event"];
   }
 
+  /** The browser has a body once it is whole. One that the page does not read is whole only after the page has settled. */
+  async #bodyOf(op: Operation, request: NetworkRequest): Promise<Buffer | undefined> {
+    await op.poll(async () => !this.#page.inFlight.has(request) || undefined, BODY_END_LIMIT_MS);
+    return op.within(200, request.body().catch(ignore));
+  }
+
   async notices(op: Operation): Promise<Notice[]> {
     const mainFrameId = this.#page.driver.mainFrame.id;
     const told = [...this.#inherited, ...this.#caused()];
@@ -113,7 +120,7 @@ export class Traffic implements Disposable {
     const requests = failed.slice(0, MOST_TOLD).map(async (request): Promise<Notice> => {
       const { method, url, status, failure, resourceType, mimeType = '' } = request;
       const hasReason = SCRIPTED.test(resourceType) && /json|text\/plain/.test(mimeType);
-      const body = hasReason ? await op.within(200, request.body().catch(ignore)) : undefined;
+      const body = hasReason ? await this.#bodyOf(op, request) : undefined;
       return {
         type: 'requestFailed',
         method,
