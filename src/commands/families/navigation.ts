@@ -30,6 +30,7 @@ const open = command({
     const shown = url
       ? await navigateWith(context, () => navigate(op, page, url), waitUntil)
       : { url: page.url, title: await page.title(op) };
+    // agent-browser's scripts read `launched` as "there is a browser now", whichever call started it.
     return { ...shown, targetId: page.driver.id, launched: url ? undefined : true };
   },
   render: renderPage,

@@ -1,5 +1,4 @@
 // One Firefox over WebDriver BiDi. All tabs share one stream of events, which this file routes to each tab and frame.
-
 import type { BrowsingContext, Session } from 'webdriver-bidi-protocol';
 import { Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';

@@ -1,5 +1,4 @@
 // A WebDriver session. It takes one command at a time, in whichever window and frame were last switched to.
-
 import { Emitter } from '../../base/emitter.ts';
 import { hasCode, ignore, ReinsError } from '../../base/errors.ts';
 import { logFailure } from '../../base/log.ts';

@@ -60,8 +60,9 @@ async function measureScreen(session: WebDriverSession): Promise<TouchScreen> {
   // In a page's context the window is as wide as the page's layout, not as the screen.
   const name = await session.send<string>('GET', '/context');
   await session.send('POST', '/context', { name: 'NATIVE_APP' });
-  const { width } = await session.send<{ width: number }>('GET', '/window/rect');
-  await session.send('POST', '/context', { name });
+  const { width } = await session
+    .send<{ width: number }>('GET', '/window/rect')
+    .finally(() => session.send('POST', '/context', { name }));
   return { origin: { x, y }, width: width - 2 * x };
 }
 
