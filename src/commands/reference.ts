@@ -14,6 +14,7 @@ const table = (header: string[], rows: string[][]) =>
   [header, header.map(() => '---'), ...rows]
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
     .join('\n');
+const shellBlock = (lines: string[]) => ['```sh', ...lines, '```'].join('\n');
 
 function section(command: Command): string {
   const rows = parameterRows(command).map(([usage, meaning]) => [code(usage), meaning]);
@@ -22,7 +23,7 @@ function section(command: Command): string {
     `### ${synopsisOf(command)}`,
     [`${command.summary}.`, command.details, aliases].filter(Boolean).join(' '),
     rows.length ? table(['Argument', 'Meaning'], rows) : '',
-    ['```sh', ...command.examples.map((example) => `reins ${example}`), '```'].join('\n'),
+    shellBlock(command.examples.map((example) => `reins ${example}`)),
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -35,7 +36,11 @@ function commandsPage(): string {
   return [
     '# Commands',
     GENERATED,
-    'Every command also takes the [settings](settings.md) as options.',
+    shellBlock([
+      'reins click --help                    # the same as its entry here',
+      'reins --session shop click e7 --json  # every command also takes the settings',
+    ]),
+    'Arguments in brackets are optional. The [settings](settings.md) may stand before or after the command.',
     ...families,
   ].join('\n\n');
 }
@@ -53,6 +58,10 @@ function settingsPage(): string {
   return [
     '# Settings',
     GENERATED,
+    shellBlock([
+      'reins --timeout 60s open example.com  # a setting, for one command',
+      'reins config show                     # those in force, and where each comes from',
+    ]),
     `From the highest rank to the lowest: the option, \`REINS_X\`, \`AGENT_BROWSER_X\`, \`reins.json\` or \`agent-browser.json\` in the working folder, and \`~/.reins/config.json\` or \`~/.agent-browser/config.json\`. \`--config\` replaces both files. \`REINS_HOME\` moves \`~/.reins\`.`,
     'Whoever wrote a repository wrote the file in its folder, so that file may set only the keys marked †.',
     table(['Option', 'Key', 'Variable', 'Meaning'], rows),
@@ -63,6 +72,11 @@ function enginesPage(): string {
   return [
     '# Commands by engine',
     GENERATED,
+    shellBlock([
+      'reins --engine firefox open example.com',
+      'reins pdf page.pdf   # Firefox has a yes below',
+      'reins trace start    # it has a no, so this is refused and nothing is done',
+    ]),
     'A command that is not listed runs on every [engine](engines.md).',
     table(...supportTable(COMMANDS)),
   ].join('\n\n');

@@ -21,6 +21,15 @@ test.for(FILES)('every command in %s runs', ON_UNIX, async (file, { reins, site 
   }
 });
 
+test("the script in collect-data reads each item's page", async ({ reins, site }) => {
+  for (const [item, price] of Object.entries({ Anvil: '€41', Rope: '€6' }))
+    site.route(`/items/${item}`, `<meta charset=utf-8><p id=price>${price}`);
+  const [, script] = /^```js\n(.*?)\n```/ms.exec(readFileSync(join(FOLDER, 'collect-data/SKILL.md'), 'utf8'));
+  await reins.ok('open', serveShop(site).orders);
+  const output = await reins.ok('run', reins.file('items.js', script.replaceAll('shop.example', site.origin)));
+  expect(JSON.parse(output)).toEqual({ Anvil: '€41', Rope: '€6' });
+});
+
 test('the core skill is under 2,000 tokens, and names each of its references', async ({ reins }) => {
   const core = await reins.ok('skills', 'get', 'core');
   // Three bytes a token is a stricter measure than the usual four.
