@@ -44,12 +44,12 @@ module.exports = {
     {
       name: 'inpage-stands-alone',
       from: { path: '^src/inpage/' },
-      to: { pathNot: '^src/(inpage/|base/group-by\\.ts$)' },
+      to: { pathNot: '^src/(inpage/|base/(group-by|months)\\.ts$)' },
     },
     {
       name: 'inpage-is-reached-through-its-protocol',
       from: { pathNot: '^src/inpage/' },
-      to: { path: '^src/inpage/', pathNot: '^src/inpage/(tools/)?protocol\\.ts$' },
+      to: { path: '^src/inpage/', pathNot: '^src/inpage/(tools/|controls/)?protocol\\.ts$' },
     },
     {
       name: 'only-engines-know-protocol-types',

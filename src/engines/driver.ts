@@ -177,6 +177,10 @@ export interface KeyInput {
   keyCode: number;
   text: string;
   modifiers: Modifier[];
+  /** The key was down already. */
+  repeat?: boolean;
+  /** Whether the page expects an Apple's shortcuts, where that is known. */
+  isApple?: boolean;
 }
 
 export interface ScreenshotRequest {

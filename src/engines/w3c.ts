@@ -26,6 +26,15 @@ export const NAMED_KEYS = new Map([
   ...consecutive(0xe00c, ['Escape', 'Space', 'PageUp', 'PageDown', 'End', 'Home']),
   ...consecutive(0xe012, ['ArrowLeft', 'ArrowUp', 'ArrowRight', 'ArrowDown', 'Insert', 'Delete']),
   ...consecutive(0xe01a, numbered('Numpad', 0, 10)),
+  ...consecutive(0xe024, [
+    'NumpadMultiply',
+    'NumpadAdd',
+    'NumpadComma',
+    'NumpadSubtract',
+    'NumpadDecimal',
+    'NumpadDivide',
+  ]),
+  ...consecutive(0xe050, ['ShiftRight', 'ControlRight', 'AltRight', 'MetaRight']),
   ...consecutive(0xe031, [...numbered('F', 1, 12), 'MetaLeft']),
 ]);
 

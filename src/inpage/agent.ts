@@ -1,7 +1,10 @@
 // The script that runs in each frame's isolated world, where the page can neither see nor change it.
 
+import { controlsAgent } from './controls/index.ts';
+import { toggleFor } from './controls/recognise.ts';
 import {
   activeElement,
+  asRead,
   attr,
   boxOf,
   closest,
@@ -10,22 +13,10 @@ import {
   isPdf,
   nextFrame,
   rectOf,
-  squash,
   styleOf,
 } from './dom.ts';
-import { dropdown, selectNative } from './dropdown.ts';
-import {
-  controlFor,
-  enterField,
-  fieldValue,
-  fileInput,
-  focus,
-  offerPaste,
-  readField,
-  setValue,
-  takesDrops,
-} from './fields.ts';
 import { connectToHook } from './hook-client.ts';
+import { forgetHeard, guardKeys, heard, installKeyGuard, keyStatus, releaseKeys } from './key-guard.ts';
 import { observeRoot } from './motion.ts';
 import { nameOf } from './names.ts';
 import { highlight, painted } from './paint.ts';
@@ -39,16 +30,16 @@ import { revision } from './revision.ts';
 import { CONTROL_ROLES, roleOf } from './roles.ts';
 import { advance, scroll } from './scroll.ts';
 import { snapshot } from './snapshot/index.ts';
-import { checkedState, isInsideDisabled, isSecret, keepSecret } from './states.ts';
+import { checkedState, isInsideDisabled, isSecret } from './states.ts';
 import { visibleText } from './text.ts';
-import { activity, resume, startWatching, unwatch, watch } from './watch.ts';
+import { activity, forgetPrompts, rest, resume, startWatching, unwatch, watch } from './watch.ts';
 
 const isLink = (element: Element): element is HTMLAnchorElement =>
   element instanceof HTMLAnchorElement && attr(element, 'href') !== null;
 
 const state: Agent['state'] = (id) => {
   const element = elementOf(id);
-  const box = controlFor(element, (candidate) => checkedState(candidate, roleOf(candidate)) !== null);
+  const box = toggleFor(element);
   return {
     visible: isOnShow(element),
     enabled: !isInsideDisabled(box ?? element),
@@ -71,8 +62,10 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
   connectToHook(hookChannel);
   observeRoot(document);
   installGuard();
+  installKeyGuard();
   startWatching();
   return {
+    ...controlsAgent,
     snapshot,
     revision,
     match,
@@ -86,7 +79,6 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
     leadsOn,
     state,
     text,
-    value: fieldValue,
     aim,
     outOfFrame,
     aimThroughFrame,
@@ -96,15 +88,11 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
     highlight,
     painted,
     nextFrame,
-    focus,
-    enterField,
-    setValue,
-    offerPaste,
-    readField,
-    takesDrops,
-    dropdown,
-    selectNative,
-    fileInput,
+    guardKeys,
+    keyStatus,
+    heard,
+    rest,
+    forgetPrompts,
     activity,
     resume,
     reveal,
@@ -113,10 +101,13 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
     suspects: takeSuspects,
     watch() {
       releaseGuard();
-      watch();
+      releaseKeys();
+      forgetHeard();
+      return watch();
     },
     unwatch() {
       releaseGuard();
+      releaseKeys();
       return unwatch();
     },
     about: () => ({ url: location.href, title: document.title, isPdf: isPdf() }),
@@ -138,7 +129,7 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
       const active = activeElement();
       return active && active !== document.body ? { ...summarise(active), secret: isSecret(active) } : null;
     },
-    keepSecret: (id) => keepSecret(elementOf(id)),
+    usesCommandKey: () => [/Mac OS X/.test(navigator.userAgent), /^(Mac|iP)/.test(navigator.platform)],
     html: (id) => elementOf(id).innerHTML,
     attribute: (id, name) => attr(elementOf(id), name),
     styles(id) {
@@ -148,7 +139,7 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
     box: (id) => boxOf(rectOf(elementOf(id))),
     showsText: (wanted) =>
       Boolean(document.body) &&
-      [visibleText(document.body), document.body.innerText].some((shown) => squash(shown).includes(squash(wanted))),
+      [visibleText(document.body), document.body.innerText].some((shown) => asRead(shown).includes(asRead(wanted))),
     links(root) {
       const elements =
         root === undefined ? descendantsOf(document) : [elementOf(root), ...descendantsOf(elementOf(root))];

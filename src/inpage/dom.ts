@@ -123,10 +123,40 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
   return index.get(element) ?? [];
 }
 
+export function imageOf(area: HTMLAreaElement): Element | undefined {
+  const map = area.closest('map');
+  const images = (area.getRootNode() as ParentNode).querySelectorAll<HTMLImageElement>('img[usemap]');
+  return [...images].find(
+    (image) => [`#${map?.name}`, `#${map?.id}`].includes(image.useMap) && image.checkVisibility(),
+  );
+}
+
+function boxesOfArea(area: HTMLAreaElement): DOMRect[] {
+  const image = imageOf(area);
+  if (!image) return [];
+  const whole = rectOf(image);
+  const numbers = area.coords
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map(Number);
+  if (numbers.length < 3) return [whole];
+  const [x = 0, y = 0, radius = 0] = numbers;
+  const corners = /^circ/i.test(area.shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers;
+  const [xs, ys] = [corners.filter((_, at) => at % 2 === 0), corners.filter((_, at) => at % 2)];
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return [new DOMRect(whole.x + left, whole.y + top, Math.max(...xs) - left, Math.max(...ys) - top)];
+}
+
 /** The boxes in which an element is drawn: one for each line of an inline, and its children's if it has none itself. */
 export function boxesOf(element: Element): DOMRect[] {
+  if (element instanceof HTMLAreaElement) return boxesOfArea(element);
   const own = [...element.getClientRects()].filter(({ width, height }) => width > 0 && height > 0);
   if (own.length) return own;
+  if (element instanceof SVGGeometryElement && styleOf(element).stroke !== 'none') {
+    // A level or upright line has no area but that of its stroke.
+    const { x, y, width, height } = rectOf(element);
+    return width || height ? [new DOMRect(x - 1, y - 1, width + 2, height + 2)] : [];
+  }
   const { display, overflow } = styleOf(element);
   if (display === 'none' || overflow !== 'visible') return [];
   return childrenOf(element).flatMap((child) => {
@@ -138,6 +168,7 @@ export function boxesOf(element: Element): DOMRect[] {
 }
 
 export function isVisible(element: Element): boolean {
+  if (element instanceof HTMLAreaElement) return imageOf(element) !== undefined;
   const { display, visibility } = styleOf(element);
   if (visibility !== 'visible' || (display !== 'contents' && !element.checkVisibility())) return false;
   return boxesOf(element).length > 0;
@@ -167,6 +198,11 @@ export function boxOf({ x, y, width, height }: DOMRect): Box {
 
 export function squash(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
+}
+
+/** Text as a person reads it, without soft hyphens, direction marks and other characters that are not drawn. */
+export function asRead(text: string): string {
+  return squash(text.replace(/[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g, ''));
 }
 
 /** Icon fonts draw with private-use characters, which say nothing as text. */

@@ -2,7 +2,17 @@
 // On an engine without isolated worlds this runs in the page's, which is why it keeps to the rules in builtins.ts.
 import { detailOf, listen, send, textOf } from './builtins.ts';
 
-export type HookQuestion = 'watch' | 'resume' | 'unwatch' | 'tasks' | 'cause' | 'closedRoots' | 'internals';
+export type HookQuestion =
+  | 'watch'
+  | 'resume'
+  | 'unwatch'
+  | 'tasks'
+  | 'cause'
+  | 'closedRoots'
+  | 'internals'
+  | 'pasteReads'
+  | 'prompts'
+  | 'declinePasskeys';
 
 let channel = '';
 

@@ -23,11 +23,13 @@ import { afterCall, attempt, detailOf, getterOf, listen, printAsNative, send } f
 import { beginAction, causeNow, followInput, listTasks, setWatching } from './hook/causes.ts';
 import { followInternals, internalsAttached } from './hook/internals.ts';
 import { followMessages } from './hook/messages.ts';
+import { declinePasskeys, followPrompts, takePrompts } from './hook/prompts.ts';
 import { followPromises, followXhr } from './hook/requests.ts';
 import { followTimers } from './hook/timers.ts';
 import type { HookQuestion } from './hook-client.ts';
 
 let closedRoots = 0;
+let pasteReads = 0;
 
 /** The agent cannot see a closed shadow root, and searches for them only when this count has grown. */
 function countClosedRoots(): void {
@@ -35,6 +37,11 @@ function countClosedRoots(): void {
   afterCall(Element.prototype, 'attachShadow', (_args, _host, root) => {
     if (modeOf(root) === 'closed') closedRoots++;
   });
+}
+
+/** A terminal takes a paste without cancelling it, so only its look at the text shows that it has. */
+function countPasteReads(): void {
+  afterCall(DataTransfer.prototype, 'getData', () => pasteReads++);
 }
 
 const ANSWERS: Record<HookQuestion, () => unknown> = {
@@ -45,6 +52,9 @@ const ANSWERS: Record<HookQuestion, () => unknown> = {
   closedRoots: () => closedRoots,
   internals: internalsAttached,
   tasks: listTasks,
+  pasteReads: () => pasteReads,
+  prompts: takePrompts,
+  declinePasskeys,
 };
 
 export function install(channel: string): void {
@@ -52,6 +62,8 @@ export function install(channel: string): void {
   // An engine may lack what one part needs, and the others are still of use.
   for (const part of [followInput, followTimers, followPromises, followXhr, followMessages, countClosedRoots])
     attempt(part);
+  attempt(countPasteReads);
+  attempt(followPrompts);
   attempt(() => followInternals(channel));
   listen(window, channel, (event) => {
     send(window, `${channel}:answer`, `${ANSWERS[detailOf(event) as HookQuestion]() ?? ''}`);

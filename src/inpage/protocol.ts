@@ -1,4 +1,5 @@
-// What crosses between the page and the daemon. It is plain JSON, and the only file here that others may import.
+// What crosses between the page and the daemon. It is plain JSON. Others may import only the protocol files from here.
+import type { ControlsAgent } from './controls/protocol.ts';
 
 export interface Point {
   x: number;
@@ -128,50 +129,49 @@ export type Obstacle =
   | { outcome: 'gone' | 'hidden' | 'disabled' | 'moving' | 'offscreen' | 'readonly' | 'unfocusable' }
   | { outcome: 'covered'; cover: ElementSummary };
 
-export type Aim = Obstacle | { outcome: 'ready'; point: Point; scrolled: boolean };
+export type Aim =
+  | Obstacle
+  /** What holds a hidden element, and may show it when the pointer is on it. */
+  | { outcome: 'hidden'; holder: ElementId }
+  /** With `isOutOfReach`, nothing is in the way of a field, but a press would not land on it. */
+  | { outcome: 'ready'; point: Point; scrolled: boolean; isOutOfReach?: true };
 
 export interface AimRequest {
   /** Later attempts scroll differently, to get out from under sticky bars. */
   attempt: number;
-  /** Hovering and dropping work on disabled elements. */
-  allowDisabled?: boolean;
+  /**
+   * `press` needs the element enabled, and `point` does not. To `enter` a field, the keyboard will do. A `drop` goes
+   * to the element's place, whatever is drawn over it.
+   */
+  purpose: 'press' | 'point' | 'enter' | 'drop';
   allowMoving?: boolean;
   /** Swallow the coming press if it lands on anything else. */
   guard?: boolean;
+  /** From the element's top left corner. */
+  position?: Point;
 }
 
-export type FieldKind =
-  /** An input or text area that holds its own text. */
-  | 'plain'
-  /** A date, colour or range, which takes its value directly. */
-  | 'picker'
-  /** Content-editable, or an editor's hidden input. */
-  | 'editor';
-
-export type Field =
-  | Obstacle
-  | { outcome: 'unfillable'; type: string }
-  | { outcome: 'ready'; id: ElementId; kind: FieldKind; type: string; secret: boolean };
-
-export interface Choice {
-  id: ElementId;
-  label: string;
-  value: string;
-  selected: boolean;
-  disabled: boolean;
+export interface KeyLeeway {
+  /** Enter may send the form. */
+  maySubmit?: boolean;
+  /** The keys may follow the focus out of a field that is full. */
+  mayMoveOn?: boolean;
 }
 
-export interface Dropdown {
-  native: boolean;
-  multiple: boolean;
-  disabled: boolean;
-  /** Typing narrows the choices. */
-  searchable: boolean;
-  /** Those that are on show; for a native select, all. */
-  choices: Choice[];
-  /** What the closed control displays or holds. */
-  shown: string;
+export interface KeyStatus {
+  /** A key was swallowed, since the focus was elsewhere. */
+  hasMissed: boolean;
+  /** The page took the last key for itself. */
+  wasHandled: boolean;
+  /** The browser put text into a field. */
+  hasInput: boolean;
+  /** The guarded fields, which the page may have drawn afresh, and those that the keys have moved on to. */
+  fields: ElementId[];
 }
+
+/** What the browser asks a person for, outside the page. The others are permissions, by their names in the web's API. */
+export type Prompt =
+  'passkey' | 'file' | 'folder' | 'print' | 'geolocation' | 'camera' | 'display-capture' | 'notifications';
 
 /** What is still under way in a frame because of the action. */
 export interface Activity {
@@ -199,6 +199,7 @@ export interface Sightings {
   /** Messages that were on show at some moment, and are no longer. */
   messages: string[];
   invalid: { element: ElementSummary; message: string }[];
+  prompts: Prompt[];
 }
 
 export type ScrollDirection = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
@@ -209,6 +210,8 @@ export interface ScrollResult {
   range: number;
   /** Absent when the page itself scrolled. */
   pane?: ElementSummary;
+  /** Nothing here scrolls, and this frame fills the window. */
+  frame?: ElementId;
 }
 
 export interface Viewport {
@@ -276,13 +279,13 @@ export interface Records {
 }
 
 /** The functions of the script that runs in each frame's isolated world. */
-export interface Agent {
+export interface Agent extends ControlsAgent {
   snapshot(request: SnapshotRequest): FrameSnapshot;
   about(): { url: string; title: string; isPdf: boolean };
   viewport(): Viewport;
 
-  /** With `nth` (negative from the end), that match alone is summarised. */
-  match(query: Query, nth?: number): Matches;
+  /** With `nth` (negative from the end), that match alone is summarised; `amongShown` counts only those on show. */
+  match(query: Query, nth?: number, amongShown?: boolean): Matches;
   /** Null once the element has left the page. */
   summary(id: ElementId): ElementSummary | null;
   similar(query: Query): ElementSummary[];
@@ -291,7 +294,6 @@ export interface Agent {
 
   text(id: ElementId): string;
   html(id: ElementId): string;
-  value(id: ElementId): string | null;
   attribute(id: ElementId, name: string): string | null;
   styles(id: ElementId): Record<string, string>;
   box(id: ElementId): Box;
@@ -309,8 +311,8 @@ export interface Agent {
   /** Carries points from inside a frame element into this document's viewport. */
   outOfFrame(frame: ElementId, points: Point[]): Point[];
   aimThroughFrame(frame: ElementId, point: Point): Aim;
-  /** What became of the events since a guarded `aim`. */
-  guardStatus(release: boolean): { hovered: boolean; press: 'none' | 'hit' | 'swallowed' };
+  /** What became of the events since a guarded `aim`. The target `hasSlipped` if it has moved since. */
+  guardStatus(release: boolean): { hovered: boolean; hasSlipped: boolean; press: 'none' | 'hit' | 'swallowed' };
   scrollIntoView(id: ElementId): void;
   scroll(direction: ScrollDirection, amount: number, within?: ElementId): ScrollResult;
   /** Moves a list's scroller to its start, or on by most of a screen. False at the end. */
@@ -320,34 +322,30 @@ export interface Agent {
   painted(limitMs: number): Promise<boolean>;
   nextFrame(): Promise<void>;
 
-  focus(id: ElementId): Obstacle | { outcome: 'ready' };
-  /** Finds the field that `id` stands for, focuses it, and selects its content or puts the caret after it. */
-  enterField(id: ElementId, selection: 'all' | 'end'): Field;
-  /** From now on the field's value is hidden, like a password's. */
-  keepSecret(id: ElementId): void;
-  /** Gives the value that the field took. */
-  setValue(id: ElementId, value: string): string;
-  /** False if the page left the paste to the browser. */
-  offerPaste(id: ElementId, text: string): boolean;
-  /** The ways to read a field whose content is all selected; an editor's DOM may show only part of it. */
-  readField(id: ElementId): string[];
-  dropdown(id: ElementId, justOpened: boolean): Dropdown;
-  selectNative(id: ElementId, options: ElementId[]): void;
-  fileInput(id: ElementId): { id: ElementId; multiple: boolean; takesFolder: boolean; disabled: boolean } | null;
-  /** Whether the element would accept files that are dragged over it. */
-  takesDrops(id: ElementId): boolean;
+  /** From now on only these fields get keys. With none named, a document that guards no field swallows them all. */
+  guardKeys(fields?: ElementId[], leeway?: KeyLeeway): void;
+  /** Ends the guard. */
+  keyStatus(): KeyStatus;
+  /** Whether a real event of one of these types has reached the document during the action. */
+  heard(types: string[]): boolean;
+  /** Whether the page's shortcuts use the Command key, by its user agent and by its platform, which may disagree. */
+  usesCommandKey(): [boolean, boolean];
   readClipboard(): Promise<string>;
   writeClipboard(text: string): Promise<void>;
 
   /** Stays the same while the document shows no sign of having changed. */
   revision(): number;
-  /** From now on, what starts in the page is put down to an action. */
-  watch(): void;
+  /** From now on, what starts in the page is put down to an action. A prompt for a passkey ends, as it would take the input. */
+  watch(): { hasDeclinedPasskey: boolean };
   /** Takes up again the work that the last action left unfinished. */
-  resume(): void;
+  resume(): undefined;
   /** To the `patient`, what was busy before the action counts too, and a socket must be quiet for longer. */
   activity(patient?: boolean): Promise<Activity>;
-  unwatch(): Sightings;
+  /** Waits for the work that the action has set off so far: `briefly`, only for what is due within a few frames. */
+  rest(limitMs: number, briefly: boolean): Promise<void>;
+  /** The prompts so far have been answered, and need no notice. */
+  forgetPrompts(): void;
+  unwatch(): Promise<Sightings>;
 }
 
 /** Functions that take or give nodes, which only an engine can carry. */

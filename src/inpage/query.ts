@@ -1,6 +1,7 @@
 // Finds elements by CSS, XPath, text, label or role, through shadow roots.
 
 import {
+  asRead,
   attr,
   childrenOf,
   closest,
@@ -11,7 +12,6 @@ import {
   parentOf,
   referencedBy,
   shadowRootOf,
-  squash,
   tagOf,
 } from './dom.ts';
 import { observeRoot } from './motion.ts';
@@ -111,12 +111,12 @@ function labelTextsOf(element: Element): string[] {
 
 /** Without `exact`, any part in any case will do, but whole matches win where there are some. */
 function byWording(wanted: string, exact: boolean, find: (test: (text: string) => boolean) => Element[]): Element[] {
-  const text = squash(wanted);
-  if (exact) return find((candidate) => squash(candidate) === text);
+  const text = asRead(wanted);
+  if (exact) return find((candidate) => asRead(candidate) === text);
   const lower = text.toLowerCase();
-  const partial = find((candidate) => squash(candidate).toLowerCase().includes(lower));
+  const partial = find((candidate) => asRead(candidate).toLowerCase().includes(lower));
   if (partial.length < 2) return partial;
-  const whole = find((candidate) => squash(candidate).toLowerCase() === lower);
+  const whole = find((candidate) => asRead(candidate).toLowerCase() === lower);
   return whole.some(isVisible) ? whole : partial;
 }
 
@@ -166,7 +166,10 @@ export function isOnShow(element: Element): boolean {
   );
 }
 
-export function match(query: Query, nth?: number): Matches {
+/** Such as the slides that a carousel repeats at its ends. */
+const isCopy = (element: Element) => closest(element, (outer) => matches(outer, '[inert], [aria-hidden=true]'));
+
+export function match(query: Query, nth?: number, amongShown = false): Matches {
   let all: Element[];
   try {
     all = findAll(query);
@@ -175,11 +178,13 @@ export function match(query: Query, nth?: number): Matches {
       return { outcome: 'invalid', reason: error.message };
     throw error;
   }
-  const visible = all.filter(isOnShow);
+  const drawn = all.filter(isOnShow);
+  const originals = drawn.length > 1 ? drawn.filter((element) => !isCopy(element)) : [];
+  const visible = originals.length ? originals : drawn;
   const chosen =
     nth === undefined
       ? (visible.length ? visible : all).slice(0, CANDIDATES_SHOWN)
-      : all.slice(nth, nth + 1 || undefined);
+      : (amongShown && visible.length ? visible : all).slice(nth, nth + 1 || undefined);
   const records = new RowLabels();
   for (const root of chosen.map((element) => element.getRootNode())) if (root instanceof ShadowRoot) observeRoot(root);
   return {

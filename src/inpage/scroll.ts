@@ -1,6 +1,6 @@
 import { closest, descendantsOf, elementAtPoint, matches, rectOf, styleOf } from './dom.ts';
 import type { ElementId, ScrollDirection, ScrollResult } from './protocol.ts';
-import { elementOf, summarise } from './registry.ts';
+import { elementOf, idOf, summarise } from './registry.ts';
 import { intersection, viewportArea } from './snapshot/scope.ts';
 
 type Axis = 'x' | 'y';
@@ -39,6 +39,12 @@ function mainPane(axis: Axis): Element {
   return canScroll(page(), axis) ? page() : (largestPaneIn(document, axis) ?? page());
 }
 
+function mainFrame(): ElementId | undefined {
+  const middle = elementAtPoint(innerWidth / 2, innerHeight / 2);
+  const isMain = middle && matches(middle, 'iframe, frame') && shownArea(middle) > 0.4 * innerWidth * innerHeight;
+  return isMain ? idOf(middle) : undefined;
+}
+
 function paneOf(element: Element, axis: Axis): Element {
   if (canScroll(element, axis)) return element;
   return largestPaneIn(element, axis) ?? closest(element, (outer) => canScroll(outer, axis)) ?? page();
@@ -47,7 +53,12 @@ function paneOf(element: Element, axis: Axis): Element {
 export function scroll(direction: ScrollDirection, amount: number, within?: ElementId): ScrollResult {
   const axis = direction === 'left' || direction === 'right' ? 'x' : 'y';
   const pane = within === undefined ? mainPane(axis) : paneOf(elementOf(within), axis);
-  const position = () => Math.round(axis === 'y' ? pane.scrollTop : pane.scrollLeft);
+  const offset = () => (axis === 'y' ? pane.scrollTop : pane.scrollLeft);
+  // A pane that starts at its far end, as a chat or a right-to-left page does, counts down from 0.
+  const { flexDirection, direction: writing, display } = styleOf(pane);
+  const isFlipped = display.endsWith('flex') && flexDirection === (axis === 'y' ? 'column-reverse' : 'row-reverse');
+  const isReversed = isFlipped !== (axis === 'x' && writing === 'rtl');
+  const position = () => Math.round(offset() + (isReversed ? rangeOf(pane, axis) : 0));
   const before = position();
   const distance = {
     up: -amount,
@@ -63,6 +74,7 @@ export function scroll(direction: ScrollDirection, amount: number, within?: Elem
     position: position(),
     range: rangeOf(pane, axis),
     pane: pane === page() ? undefined : summarise(pane),
+    frame: within === undefined && position() === before ? mainFrame() : undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 import { aria } from './aria.ts';
-import { attr, closest, matches, squash, styleOf, tagOf } from './dom.ts';
+import { attr, closest, matches, shadowRootOf, squash, styleOf, tagOf } from './dom.ts';
 import { isEditingHost } from './roles.ts';
 import { drawnSwitchState } from './switches.ts';
 import { visibleText } from './text.ts';
@@ -27,9 +27,19 @@ export function isDisabled(element: Element): boolean {
   );
 }
 
+/** A web component says so with an attribute, or by disabling the one control that it is made of. */
+function isDisabledButton(element: Element): boolean {
+  if (!tagOf(element).includes('-')) return matches(element, 'button:disabled');
+  const parts = shadowRootOf(element)?.querySelectorAll('button, input, select, textarea') ?? [];
+  const isMarked = (attr(element, 'disabled') ?? 'false') !== 'false';
+  return parts.length
+    ? [...parts].every((part) => matches(part, ':disabled')) && (isMarked || !element.firstElementChild)
+    : isMarked && !element.querySelector('button, input, a, select, textarea');
+}
+
 /** Also true for the content of a disabled button. */
 export function isInsideDisabled(element: Element): boolean {
-  return isDisabled(element) || closest(element, (outer) => matches(outer, 'button:disabled')) !== undefined;
+  return isDisabled(element) || closest(element, isDisabledButton) !== undefined;
 }
 
 export function isReadOnly(element: Element): boolean {

@@ -1,9 +1,9 @@
 // Watches a frame through one action: what is still under way, and what came and went.
 import { blankness, busyMarks } from './busy.ts';
-import { attr, closest, isVisible, matches, parentOf, squash, styleOf } from './dom.ts';
+import { attr, closest, isVisible, matches, nextFrame, parentOf, squash, styleOf } from './dom.ts';
 import { askHook } from './hook-client.ts';
 import { motion, runningAnimations } from './motion.ts';
-import type { Activity, Sightings } from './protocol.ts';
+import type { Activity, Prompt, Sightings } from './protocol.ts';
 import { summarise } from './registry.ts';
 import { visibleText } from './text.ts';
 
@@ -17,6 +17,9 @@ const SOCKET_ANSWER_MS = 500;
 /** An answer may come in several messages. */
 const SOCKET_QUIET_MS = 150;
 const PATIENT_SOCKET_QUIET_MS = 800;
+/** A timer this short stands for "after this event", or "in a frame or two". */
+const BRIEF_MS = 50;
+const REST_POLL_MS = 8;
 const MESSAGES_KEPT = 10;
 
 let acted = false;
@@ -26,6 +29,7 @@ let earlierMarks = new WeakSet<Element>();
 let messages = new Map<string, Element>();
 let invalid = new Map<Element, string>();
 let mayBeSubmitting = false;
+let hasOpenedChooser = false;
 let lastScroll = Number.NEGATIVE_INFINITY;
 
 function isMessage(element: Element): boolean {
@@ -78,6 +82,11 @@ export function startWatching(): void {
             .some((node) => node instanceof Element && matches(node, 'button, [type=submit], [type=image]'));
   };
   addEventListener('click', onPress, true);
+  const onClick = (event: Event) => {
+    const [target] = event.composedPath();
+    hasOpenedChooser ||= target instanceof HTMLInputElement && target.type === 'file';
+  };
+  addEventListener('click', onClick, true);
   addEventListener('keydown', onPress, true);
   addEventListener(
     'scroll',
@@ -89,8 +98,9 @@ export function startWatching(): void {
   );
 }
 
-export function watch(): void {
+export function watch(): { hasDeclinedPasskey: boolean } {
   askHook('watch');
+  hasOpenedChooser = false;
   acted = true;
   motion.watching = true;
   motion.mutations = 0;
@@ -99,9 +109,10 @@ export function watch(): void {
   messages = new Map();
   invalid = new Map();
   mayBeSubmitting = false;
+  return { hasDeclinedPasskey: Number(askHook('declinePasskeys')) > 0 };
 }
 
-export function resume(): void {
+export function resume(): undefined {
   askHook('resume');
   acted = true;
   motion.watching = true;
@@ -109,13 +120,32 @@ export function resume(): void {
   invalid = new Map();
 }
 
-export function unwatch(): Sightings {
+export function forgetPrompts(): void {
+  askHook('prompts');
+  hasOpenedChooser = false;
+}
+
+/** A permission that has been given needs no prompt. */
+async function promptsShown(): Promise<Prompt[]> {
+  const asked = new Set([...(askHook('prompts') ?? '').split('\n'), hasOpenedChooser ? 'file' : '']);
+  hasOpenedChooser = false;
+  const prompts: Prompt[] = [];
+  for (const prompt of [...asked].filter(Boolean) as Prompt[]) {
+    const isPermission = /^(geolocation|camera|notifications)$/.test(prompt);
+    const asking = isPermission ? navigator.permissions?.query({ name: prompt as PermissionName }) : undefined;
+    if ((await asking?.catch(() => undefined))?.state !== 'granted') prompts.push(prompt);
+  }
+  return prompts;
+}
+
+export async function unwatch(): Promise<Sightings> {
   askHook('unwatch');
   motion.watching = false;
   const fields = [...invalid].filter(([element]) => element.isConnected);
   return {
     messages: [...messages].flatMap(([text, element]) => (isStillShown(text, element) ? [] : text)),
     invalid: fields.map(([element, message]) => ({ element: summarise(element), message })),
+    prompts: await promptsShown(),
   };
 }
 
@@ -181,4 +211,27 @@ export async function activity(patient = false): Promise<Activity> {
   }
   result.tasks = [...tasks];
   return result;
+}
+
+async function isBrieflyBusy(): Promise<boolean> {
+  await nextTask();
+  const lines = askHook('tasks');
+  if (lines !== undefined)
+    return [...lines.matchAll(/^timer (-?\d+)/gm)].some(([, delay]) => Number(delay) <= BRIEF_MS);
+  for (let frame = 0; frame < 2; frame++) await nextFrame();
+  return false;
+}
+
+async function isBusy(): Promise<boolean> {
+  const { hooked, tasks, requests } = await activity();
+  if (!hooked) await new Promise((resolve) => setTimeout(resolve, BRIEF_MS));
+  return tasks.length + requests.length > 0;
+}
+
+export async function rest(limitMs: number, briefly: boolean): Promise<void> {
+  for (const end = performance.now() + limitMs; performance.now() < end; ) {
+    const { mutations } = motion;
+    if (await (briefly ? isBrieflyBusy() : isBusy())) await new Promise((resolve) => setTimeout(resolve, REST_POLL_MS));
+    else if (motion.mutations === mutations) return;
+  }
 }

@@ -3,6 +3,7 @@
 import { count, oneLine, quote, shorten } from '../base/text.ts';
 import { briefUrl } from '../base/urls.ts';
 import type { Dialog } from '../engines/driver.ts';
+import type { Prompt } from '../inpage/protocol.ts';
 
 /** The public `kind` of a notice, which is coarser than its type. */
 export type NoticeKind =
@@ -43,6 +44,20 @@ export function describeRequest({ method, url }: { method: string; url: string }
   return `${oneLine(method)} ${briefUrl(url, pageUrl)}`;
 }
 
+const asksFor = (what: string) => `The page asked for permission to ${what}, which the browser has not given`;
+
+const PROMPTS: Record<Prompt, string> = {
+  passkey:
+    'The page asks for a passkey, which only a person can give. The next action, such as `reins press Escape`, declines it',
+  file: 'The page asked for a file, and got none. Use `reins upload SEL FILE` in place of the click',
+  folder: 'The page asked for a folder, which only a person can choose',
+  print: 'The page asked to print. `reins pdf FILE` saves what it would print',
+  geolocation: `${asksFor('know the location')}. \`reins set geo LAT LON\` gives it one`,
+  camera: asksFor('use the camera or the microphone'),
+  'display-capture': asksFor('share the screen'),
+  notifications: asksFor('show notifications'),
+};
+
 const brief = (text: string, length: number) => oneLine(shorten(text, length));
 
 const wording = <Facts>(kind: NoticeKind, word: (facts: Facts) => string) => ({ kind, word });
@@ -70,6 +85,7 @@ const WORDINGS = {
     'dialog',
     ({ dialog, accepted }) => `${accepted ? 'Accepted' : 'Dismissed'} ${describeDialog(dialog)}`,
   ),
+  prompted: wording<{ prompt: Prompt }>('dialog', ({ prompt }) => PROMPTS[prompt]),
 
   tabOpened: wording<{ tabId: string; url: string; isFollowed: boolean }>('tab', ({ tabId, url, isFollowed }) => {
     const place = isFollowed

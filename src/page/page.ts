@@ -30,7 +30,7 @@ export interface PageOwner {
 }
 
 /** The agent's functions that change the page as a person's input would. */
-const INPUT_METHODS = new Set<keyof Agent>(['setValue', 'offerPaste', 'selectNative', 'scroll']);
+const INPUT_METHODS = new Set<keyof Agent>(['setValue', 'offerPaste', 'selectNative', 'selectWords', 'scroll']);
 const NOTICES_KEPT = 30;
 const MOST_READERS = 20;
 const POPUP_LIMIT_MS = 1000;
@@ -50,7 +50,15 @@ export class Page {
   unfinished: NetworkRequest[] = [];
   /** When the timer fires that the last report named as still under way. */
   timerDueAt = 0;
-  readonly held = { pointer: { x: 0, y: 0 } as Point, buttons: new Set<MouseButton>(), modifiers: new Set<Modifier>() };
+  readonly held = {
+    pointer: { x: 0, y: 0 } as Point,
+    buttons: new Set<MouseButton>(),
+    modifiers: new Set<Modifier>(),
+    /** The codes of the keys that are down. */
+    keys: new Set<string>(),
+    /** The document with a field that has been typed in, and has not been left since. */
+    typedIn: undefined as Doc | undefined,
+  };
   /** The dialog that is blocking the page. */
   dialog: Dialog | undefined;
   /** Why the page can no longer be used. */
@@ -112,7 +120,10 @@ export class Page {
   }
 
   #onNavigated(sameDocument: boolean): void {
-    if (!sameDocument) this.#chosenFrame = undefined;
+    if (!sameDocument) {
+      this.#chosenFrame = undefined;
+      this.held.typedIn = undefined;
+    }
     const { status, error } = this.driver.navigation;
     // A new document that tidies its address has still been loaded.
     const isNewDocument =

@@ -36,7 +36,12 @@ function staleRef(ref: string, was: Referent, fate: string, lookAlikes: string[]
 }
 
 /** Refuses, once, a control that has become another since the caller saw it. */
-function checkMeaning({ page, shown }: PageCall, tracker: DocumentTracker, ref: string, { doc, key }: Referent): void {
+function checkMeaning(
+  { page, shown, hasSentInput }: PageCall,
+  tracker: DocumentTracker,
+  ref: string,
+  { doc, key }: Referent,
+): void {
   const [seen, now, line] = [shown.meaningOf(key), tracker.meaningOf(key, true), tracker.lineOf(key)];
   const wasLastTarget = shown.lastTarget === key;
   shown.noteMeaning(page, { doc, key });
@@ -51,7 +56,7 @@ function checkMeaning({ page, shown }: PageCall, tracker: DocumentTracker, ref: 
   if (seen.role === now.role && hasSameName && hasSameContext) return;
   shown.lastTarget = undefined;
   const whole = tracker.meaningOf(key) ?? now;
-  const message = `${ref} was ${describe(seen)}${inContext(against(seen, whole))} when you saw it, and has changed since. Nothing was done.`;
+  const message = `${ref} was ${describe(seen)}${inContext(against(seen, whole))} when you saw it, and has changed since.${hasSentInput() ? '' : ' Nothing was done.'}`;
   throw new ReinsError('stale_ref', message, {
     hint: `It is now ${describe(now)} [ref=${ref}]${inContext(against(whole, seen))}. If you mean that, repeat the command.`,
   });

@@ -21,12 +21,17 @@ export interface PageCall {
   keepSecret(text: string): void;
   /** What the caller has been shown of the page. */
   shown: Shown;
+  /** Whether this command has sent the page anything yet. */
+  hasSentInput(): boolean;
 }
+
+/** The end of an error's message, for as long as it is true. */
+export const nothingDone = (call: Pick<PageCall, 'hasSentInput'>) => (call.hasSentInput() ? '' : ' Nothing was done.');
 
 export interface Target extends Handle, ElementSummary {}
 
 /** Text as it was typed, or a query that a command has built. */
-export type Selector = string | { query: Query; nth?: number; text: string };
+export type Selector = string | { query: Query; nth?: number; amongShown?: boolean; text: string };
 
 export function parseRef(selector: Selector): string | undefined {
   return typeof selector === 'string' ? /^(?:@|ref=|\[ref=)?(e\d+)\]?$/.exec(selector.trim())?.[1] : undefined;
@@ -57,8 +62,9 @@ export async function matchesOf(
   selector: Selector,
   doc = page.scope,
 ): Promise<Extract<Matches, { outcome: 'matched' }>> {
-  const { query, nth } = typeof selector === 'string' ? { query: parseQuery(selector), nth: undefined } : selector;
-  const matches = await page.call(op, doc, 'match', query, nth);
+  const { query, nth, amongShown }: Exclude<Selector, string> =
+    typeof selector === 'string' ? { query: parseQuery(selector), text: selector } : selector;
+  const matches = await page.call(op, doc, 'match', query, nth, amongShown);
   if (matches.outcome === 'matched') return matches;
   const hint = 'A selector is a ref (@e3), CSS, text=WORDS or XPath. `reins find role|label|text …` covers the rest.';
   throw new ReinsError('usage', `Invalid selector: ${textOf(selector)}`, { hint });
@@ -109,7 +115,7 @@ export async function resolve(call: PageCall, selector: Selector, purpose: 'read
       ].join('\n');
       throw new ReinsError(
         'ambiguous',
-        `${textOf(selector)} matches ${visibleCount} visible elements. Nothing was done.`,
+        `${textOf(selector)} matches ${visibleCount} visible elements.${nothingDone(call)}`,
         { hint },
       );
     }

@@ -23,6 +23,7 @@ function tabContext(command: Command, context: SessionContext, draft: Draft, tab
   const { op, session, settings, sources } = context;
   const { page } = tab;
   const { caller } = context;
+  const { inputs } = page;
   const reader = caller.reader ?? identifyCaller(command, context, tab).who;
   const shownOn = (each: Page) => caller.unprinted?.of(each, each.shownTo(reader)) ?? each.shownTo(reader);
   return {
@@ -33,6 +34,7 @@ function tabContext(command: Command, context: SessionContext, draft: Draft, tab
     strict: settings.strict,
     inputMode: settings.inputMode,
     patienceMs: sources.timeout === '--timeout' ? settings.timeout : PATIENCE_MS,
+    hasSentInput: () => page.inputs !== inputs,
     keepSecret: (text) => session.secrets.typed.add(text),
     recordAs(steps) {
       draft.journalSteps = steps;

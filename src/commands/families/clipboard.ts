@@ -4,6 +4,8 @@ import { count } from '../../base/text.ts';
 import { originOf } from '../../base/urls.ts';
 import { need } from '../../engines/capabilities.ts';
 import { press } from '../../page/input/keyboard.ts';
+import { marked, sendAndHear } from '../../page/input/proof.ts';
+import { watched } from '../../page/report/observe.ts';
 import { ACTS_ON_TAB, command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 
 const CLIPBOARD = { output: 'private' as const, needs: ['clipboard' as const], profiles: ['debug' as const] };
@@ -57,10 +59,10 @@ const clipboardCopy = command({
   profiles: ['debug'],
   policyNames: ['clipboard'],
   async run(_, context) {
-    await press(context, 'ControlOrMeta+c');
-    return { copied: true };
+    const copy = () => sendAndHear(context, ['copy'], () => press(context, 'ControlOrMeta+c'));
+    return { copied: true, ...(await watched(context.op, context.page, copy)) };
   },
-  render: () => '✓ Pressed the copy shortcut',
+  render: (data) => marked(data, 'Pressed the copy shortcut'),
 });
 
 const clipboardPaste = command({
@@ -72,10 +74,10 @@ const clipboardPaste = command({
   profiles: ['debug'],
   policyNames: ['clipboard'],
   async run(_, context) {
-    await context.act(() => press(context, 'ControlOrMeta+v'));
-    return { pasted: true };
+    const paste = () => sendAndHear(context, ['paste'], () => press(context, 'ControlOrMeta+v'));
+    return { pasted: true, ...(await context.act(paste)) };
   },
-  render: () => '✓ Pressed the paste shortcut',
+  render: (data) => marked(data, 'Pressed the paste shortcut'),
 });
 
 export const clipboard = { clipboardRead, clipboardWrite, clipboardCopy, clipboardPaste };

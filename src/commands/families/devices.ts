@@ -1,5 +1,6 @@
 import { arg } from '../../base/argument.ts';
 import { columns, oneLine } from '../../base/text.ts';
+import { marked } from '../../page/input/proof.ts';
 import { swipe as swipeOn, tap as tapOn } from '../../page/input/touch.ts';
 import { resolve } from '../../page/targets.ts';
 import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
@@ -16,10 +17,10 @@ const tap = command({
   ...TOUCHES,
   policy: ['click'],
   async run({ selector }, context) {
-    const { element } = await actOn(context, selector, (target) => tapOn(context, target));
-    return { tapped: selector, element };
+    const { element, result } = await actOn(context, selector, (target) => tapOn(context, target));
+    return { tapped: selector, element, ...result };
   },
-  render: ({ element }) => `✓ Tapped ${element}`,
+  render: (data) => marked(data, `Tapped ${data.element}`),
 });
 
 const swipe = command({
@@ -43,9 +44,9 @@ const swipe = command({
       },
       { kind: 'scroll' },
     );
-    return { swiped: direction, distance: moved };
+    return { swiped: direction, ...moved };
   },
-  render: ({ swiped, distance }) => `✓ Swiped ${swiped} by ${distance} px`,
+  render: (data) => marked(data, `Swiped ${data.swiped} by ${data.distance} px`),
 });
 
 const deviceList = command({

@@ -1,5 +1,6 @@
 import { arg } from '../../base/argument.ts';
 import { count } from '../../base/text.ts';
+import { marked } from '../../page/input/proof.ts';
 import { upload as uploadTo } from '../../page/input/upload.ts';
 import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
 import { actOn } from '../shared/element-actions.ts';
@@ -15,11 +16,14 @@ const upload = command({
   role: 'step',
   needs: ['uploads'],
   async run({ selector, files: paths }, context) {
-    const { element, result: route } = await actOn(context, selector, (target) => uploadTo(context, target, paths));
-    return { uploaded: paths.length, selector, element, route };
+    const { element, result } = await actOn(context, selector, (target) => uploadTo(context, target, paths));
+    return { uploaded: paths.length, selector, element, ...result };
   },
-  render: ({ uploaded, element, route }) =>
-    `✓ ${route === 'drop' ? `Dropped ${count(uploaded, 'file')} on` : `Gave ${count(uploaded, 'file')} to`} ${element}`,
+  render: ({ uploaded, element, route, ...proof }) =>
+    marked(
+      proof,
+      `${route === 'drop' ? `Dropped ${count(uploaded, 'file')} on` : `Gave ${count(uploaded, 'file')} to`} ${element}`,
+    ),
 });
 
 export const files = { upload };

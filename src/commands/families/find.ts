@@ -1,21 +1,14 @@
 import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { quote } from '../../base/text.ts';
+import { marked, type Proof } from '../../page/input/proof.ts';
 import { parseQuery, resolve, type Selector } from '../../page/targets.ts';
 import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
 import type { PolicyCategory } from '../../security/categories.ts';
-import {
-  checkOn,
-  clickOn,
-  fillAll,
-  focusOn,
-  hoverOn,
-  renderCheck,
-  renderFill,
-  typeInto,
-} from '../shared/element-actions.ts';
+import { checkOn, clickOn, focusOn, hoverOn, renderCheck, typeInto } from '../shared/element-actions.ts';
+import { fillAll, renderFill } from '../shared/fill.ts';
 
-interface Done {
+interface Done extends Partial<Proof> {
   /** What the action's own command would print. */
   summary: string;
   clicked?: string;
@@ -35,12 +28,18 @@ type Action = {
   run(context: TabContext, selector: Exclude<Selector, string>, value: string): Promise<Done>;
 };
 
+const told = (verb: string, { element, verified, doubt }: Proof & { element: string }) => ({
+  verified,
+  doubt,
+  summary: marked({ verified, doubt }, `${verb} ${element}`),
+});
+
 const ACTIONS = {
   click: {
     power: 'click',
     run: async (context, selector) => ({
       clicked: selector.text,
-      summary: `✓ Clicked ${(await clickOn(context, selector)).element}`,
+      ...told('Clicked', await clickOn(context, selector)),
     }),
   },
   fill: {
@@ -48,43 +47,54 @@ const ACTIONS = {
     takesValue: true,
     async run(context, selector, value) {
       const fields = await fillAll(context, [[selector, value]]);
-      return { filled: selector.text, secret: fields[0]?.secret, summary: fields.map(renderFill).join('') };
+      return {
+        filled: selector.text,
+        secret: fields[0]?.secret,
+        verified: fields[0]?.verified,
+        doubt: fields[0]?.doubt,
+        summary: fields.map(renderFill).join(''),
+      };
     },
   },
   type: {
     power: 'fill',
     takesValue: true,
     async run(context, selector, value) {
-      const { typed, element, secret } = await typeInto(context, selector, value);
-      return { typed, secret, summary: `✓ Typed into ${element}` };
+      const { typed, secret, ...done } = await typeInto(context, selector, value);
+      return { typed, secret, ...told('Typed into', done) };
     },
   },
   check: {
     power: 'fill',
-    run: async (context, selector) => ({
-      checked: selector.text,
-      summary: renderCheck(await checkOn(context, selector, true), true),
-    }),
+    async run(context, selector) {
+      const data = await checkOn(context, selector, true);
+      return { checked: selector.text, verified: data.verified, doubt: data.doubt, summary: renderCheck(data, true) };
+    },
   },
   uncheck: {
     power: 'fill',
-    run: async (context, selector) => ({
-      unchecked: selector.text,
-      summary: renderCheck(await checkOn(context, selector, false), false),
-    }),
+    async run(context, selector) {
+      const data = await checkOn(context, selector, false);
+      return {
+        unchecked: selector.text,
+        verified: data.verified,
+        doubt: data.doubt,
+        summary: renderCheck(data, false),
+      };
+    },
   },
   hover: {
     power: 'interact',
     run: async (context, selector) => ({
       hovered: selector.text,
-      summary: `✓ Hovering over ${(await hoverOn(context, selector)).element}`,
+      ...told('Hovering over', await hoverOn(context, selector)),
     }),
   },
   focus: {
     power: 'interact',
     run: async (context, selector) => ({
       focused: selector.text,
-      summary: `✓ Focused ${(await focusOn(context, selector)).element}`,
+      ...told('Focused', await focusOn(context, selector)),
     }),
   },
   text: {
@@ -152,7 +162,11 @@ const find = command({
     const text = `${by} ${index ?? ''}${index === undefined ? '' : ' '}${quote(query)}${name === undefined ? '' : ` named ${quote(name)}`}`;
     const isByPosition = by === 'first' || by === 'last' || by === 'nth';
     const selector = isByPosition
-      ? { query: parseQuery(query), nth: index ?? (by === 'first' ? 0 : -1) }
+      ? {
+          query: parseQuery(query),
+          nth: index ?? (by === 'first' ? 0 : -1),
+          amongShown: by !== 'nth' && action !== 'text',
+        }
       : { query: { by, value: query, name, exact } };
     return run(context, { ...selector, text }, value ?? '');
   },

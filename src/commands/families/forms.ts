@@ -1,11 +1,16 @@
 import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
-import { oneLine, quote } from '../../base/text.ts';
+import { count, oneLine, quote } from '../../base/text.ts';
+import { choose, listChoices } from '../../page/controls/choose.ts';
+import { fold } from '../../page/controls/compare.ts';
+import { controlsOf } from '../../page/controls/index.ts';
 import { describe } from '../../page/describe.ts';
-import { listChoices, select as selectIn, verifySelected } from '../../page/input/choose.ts';
-import { resolve } from '../../page/targets.ts';
+import { inDoubt, marked, PROVEN } from '../../page/input/proof.ts';
+import { watched } from '../../page/report/observe.ts';
+import { nothingDone, resolve, unlessInterrupted } from '../../page/targets.ts';
 import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
-import { actOn, checkOn, fillAll, renderCheck, renderFill, typeInto } from '../shared/element-actions.ts';
+import { actAndCheck, checkOn, renderCheck, typeInto } from '../shared/element-actions.ts';
+import { fillAll, renderFill } from '../shared/fill.ts';
 
 const selector = arg.selector();
 const FILLS = { ...ACTS_ON_TAB, policy: ['fill' as const], profiles: ['core' as const] };
@@ -21,7 +26,9 @@ function splitAssignment(assignment: string): [string, string] {
 
 const fill = command({
   words: 'fill',
-  summary: 'Replace the content of a field or an editor, and check that it took',
+  summary: 'Set any control, or a whole form, and check that it took',
+  details:
+    'A checkbox takes true or false, a date YYYY-MM-DD, a dropdown or radio group a label, and tags a list with commas.',
   examples: ['fill @e2 "ada@example.com"', 'fill @e3 --stdin', 'fill --set @e2=Ada --set @e3=Lovelace'],
   args: { selector: selector.optional(), text: arg.secret('The new content').optional() },
   flags: {
@@ -47,7 +54,11 @@ const fill = command({
     context.recordAs(
       entries.map(([selector, text], index) => ({ input: { selector, text }, isSecret: stdin && !index })),
     );
-    return { filled: single ?? entries.map(([target]) => target).join(', '), fields };
+    return {
+      filled: single ?? entries.map(([target]) => target).join(', '),
+      fields,
+      verified: fields.every(({ verified }) => verified),
+    };
   },
   render: ({ fields }) => fields.map(renderFill).join('\n'),
 });
@@ -61,7 +72,7 @@ const type = command({
   ...FILLS,
   role: 'step',
   run: ({ selector: target, text, ...options }, context) => typeInto(context, target, text, options),
-  render: ({ element }) => `✓ Typed into ${element}`,
+  render: (data) => marked(data, `Typed into ${data.element}`),
 });
 
 const checker = <Key extends string>(words: string, key: Key, wanted: boolean, summary: string) =>
@@ -87,22 +98,13 @@ const select = command({
   ...FILLS,
   role: 'step',
   async run(input, context) {
-    const { element, chosen, verified } = await actOn(
-      context,
-      input.selector,
-      (found) => selectIn(context, found, input.values),
-      {
-        verify: async ({ follow, element, result: chosen }) => ({
-          element,
-          chosen,
-          verified: await verifySelected(context, await follow(), chosen),
-        }),
-      },
+    const { chosen, ...done } = await actAndCheck(context, input.selector, (target) =>
+      choose(context, target, input.values),
     );
-    return { selected: chosen.map(({ value }) => value), labels: chosen.map(({ label }) => label), element, verified };
+    return { selected: chosen.map(({ value }) => value), labels: chosen.map(({ label }) => label), ...done };
   },
-  render: ({ labels, element, verified }) =>
-    `✓ ${verified ? 'Selected' : 'Clicked the option'} ${labels.map(quote).join(', ')} in ${element}${verified ? '' : ', which does not show its value'}`,
+  render: (data) =>
+    marked(data, `${data.verified ? 'Selected' : 'Picked'} ${data.labels.map(quote).join(', ')} in ${data.element}`),
 });
 
 const options = command({
@@ -115,13 +117,18 @@ const options = command({
   policy: ['get', 'click'],
   profiles: [],
   async run(input, context) {
+    const { op, page } = context;
     const target = await resolve(context, input.selector, 'act');
-    const choices = await listChoices(context, target);
+    const { choices, isWhole } = await watched(op, page, () => listChoices(context, target));
     if (!choices.length)
       throw new ReinsError('not_found', `${describe(target)} shows no options.`, {
         hint: 'If it suggests as you type, use `reins fill`.',
       });
-    return { options: choices.map(({ label, value, selected, disabled }) => ({ label, value, selected, disabled })) };
+    if (!isWhole) context.warn('The list may have more options than these.');
+    return {
+      options: choices.map(({ label, value, selected = false, disabled }) => ({ label, value, selected, disabled })),
+      complete: isWhole,
+    };
   },
   render: ({ options: choices }) =>
     choices
@@ -136,11 +143,47 @@ const options = command({
       .join('\n'),
 });
 
+const selectText = command({
+  words: 'select-text',
+  summary: 'Select words in an editor, a field or any text',
+  examples: ['select-text e4 "quick fox"', 'select-text e4 the --nth 2'],
+  args: { selector, words: arg.text('The words, in their case') },
+  flags: { nth: arg.integer('Which of several places, counted from 0', { min: 0 }).optional() },
+  ...ACTS_ON_TAB,
+  policy: ['interact'],
+  profiles: [],
+  role: 'step',
+  async run({ selector: within, words, nth }, context) {
+    const { op, page } = context;
+    if (!words.trim()) throw new ReinsError('usage', 'There are no words to select.');
+    const proof = await actAndCheck(context, within, async (given) => {
+      const { target } = await controlsOf(context, given);
+      const places = await page.call(op, target.doc, 'countWords', target.id, words);
+      const has = `${describe(target)} has ${quote(words)} ${count(places, 'time')}.${nothingDone(context)}`;
+      if (places <= (nth ?? 0)) throw new ReinsError('not_found', has);
+      if (places > 1 && nth === undefined)
+        throw new ReinsError('ambiguous', has, { hint: 'Give more words, or --nth.' });
+      await page.call(op, target.doc, 'selectWords', target.id, words, nth ?? 0);
+      // An editor learns of a selection from an event that comes later.
+      await page.call(op, target.doc, 'nextFrame');
+      return async () => {
+        const held = await page.call(op, target.doc, 'selectedText').catch(unlessInterrupted);
+        if (held === undefined) return inDoubt('The selection could not be read back');
+        if (fold(held).replaceAll(' ', '') === fold(words).replaceAll(' ', '')) return PROVEN;
+        throw new ReinsError('not_verified', `The page did not let ${quote(words)} stay selected.`);
+      };
+    });
+    return { selected: words, ...proof };
+  },
+  render: (data) => marked(data, `Selected the words ${quote(data.selected)} in ${data.element}`),
+});
+
 export const forms = {
   fill,
   type,
   select,
   options,
+  selectText,
   check: checker('check', 'checked', true, 'Check a checkbox, radio button or switch, and make sure of it'),
   uncheck: checker('uncheck', 'unchecked', false, 'Uncheck a checkbox or switch, and make sure of it'),
 };

@@ -1,6 +1,7 @@
 import { arg } from '../../base/argument.ts';
 import { except, ReinsError } from '../../base/errors.ts';
 import { oneLine, quote } from '../../base/text.ts';
+import { readControl } from '../../page/controls/index.ts';
 import { describe } from '../../page/describe.ts';
 import { refreshIdentities, toPageBoxes } from '../../page/snapshot/capture.ts';
 import { findNow, matchesOf, parseRef, resolve, type Target } from '../../page/targets.ts';
@@ -52,9 +53,9 @@ const getHtml = elementGetter(
 
 const getValue = elementGetter(
   'get value',
-  "Print a field's value",
-  async (target, { op, page }) => {
-    const value = await page.call(op, target.doc, 'value', target.id);
+  'Print the value of a field, an editor or any other control',
+  async (target, context) => {
+    const value = await readControl(context, target);
     if (value === null)
       throw new ReinsError('not_actionable', `Element ${describe(target)} has no value.`, {
         hint: 'Use `reins get text`.',

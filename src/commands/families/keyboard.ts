@@ -2,8 +2,9 @@ import { arg } from '../../base/argument.ts';
 import { ReinsError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { describe } from '../../page/describe.ts';
-import { holdKeys, insertText, pressKeys, typeText } from '../../page/input/keyboard.ts';
-import { parseChord } from '../../page/input/keys.ts';
+import { chordFor, holdKeys, insertText, pressKeys, typeText } from '../../page/input/keyboard.ts';
+import { inDoubt, marked, PROVEN, sendAndHear } from '../../page/input/proof.ts';
+import { hasAny } from '../../page/report/observe.ts';
 import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
 
 const press = command({
@@ -18,16 +19,16 @@ const press = command({
   role: 'step',
   output: 'private',
   async run({ keys }, context) {
-    const chords = keys.map(parseChord);
-    await context.act(
-      async () => {
-        for (const chord of chords) await pressKeys(context, chord);
-      },
-      { kind: keys.some((key) => /^page(up|down)$/i.test(key)) ? 'scroll' : 'action' },
-    );
-    return { pressed: keys.join(' ') };
+    const chords = await Promise.all(keys.map((key) => chordFor(context, key)));
+    const pressAll = async () => {
+      for (const chord of chords) await pressKeys(context, chord);
+    };
+    const proof = await context.act(() => sendAndHear(context, ['keydown'], pressAll), {
+      kind: keys.some((key) => /^page(up|down)$/i.test(key)) ? 'scroll' : 'action',
+    });
+    return { pressed: keys.join(' '), ...proof };
   },
-  render: ({ pressed }) => `✓ Pressed ${oneLine(pressed)}`,
+  render: (data) => marked(data, `Pressed ${oneLine(data.pressed)}`),
 });
 
 const holder = <Words extends 'keydown' | 'keyup'>(words: Words, type: 'down' | 'up', summary: string) =>
@@ -42,16 +43,30 @@ const holder = <Words extends 'keydown' | 'keyup'>(words: Words, type: 'down' | 
     role: 'step',
     output: 'private',
     async run({ key }, context) {
-      const keys = parseChord(key);
-      await context.act(() => holdKeys(context, type, keys));
-      return { [words]: key } as Record<Words, string>;
+      const keys = await chordFor(context, key);
+      const proof = await context.act(() => sendAndHear(context, [words], () => holdKeys(context, type, keys)));
+      return { ...({ [words]: key } as Record<Words, string>), ...proof };
     },
-    render: (_, { key }) => `✓ ${oneLine(key)} is ${type}`,
+    render: (data, { key }) => marked(data, `${oneLine(key)} is ${type}`),
   });
 
 async function focusedElement({ op, page }: TabContext) {
   const focused = await page.call(op, page.top, 'focused');
   return focused ? { element: describe(focused), isSecret: focused.secret } : undefined;
+}
+
+/** A page with no field, such as a game's, shows by changing that it has taken the keys. */
+function sendText(context: TabContext, send: () => Promise<void>) {
+  const sendAll = async () => {
+    const proof = await sendAndHear(context, ['input'], send);
+    context.page.held.typedIn = context.page.top;
+    return proof;
+  };
+  return context.act(sendAll, {
+    compares: true,
+    verify: async ({ verified }, { effects }) =>
+      verified || hasAny(await effects()) ? PROVEN : inDoubt('No field took the text, and the page shows no change'),
+  });
 }
 
 const TYPES = { ...ACTS_ON_TAB, policy: ['fill' as const], profiles: ['mobile' as const] };
@@ -68,10 +83,10 @@ const keyboardType = command({
   async run({ text, delay }, context) {
     const { element = 'the page, where nothing has the focus', isSecret } = (await focusedElement(context)) ?? {};
     if (isSecret) context.keepSecret(text);
-    await context.act(() => typeText(context, text, delay));
-    return { typed: isSecret ? `<${text.length} characters>` : text, element, secret: isSecret || undefined };
+    const proof = await sendText(context, () => typeText(context, text, delay));
+    return { typed: isSecret ? `<${text.length} characters>` : text, element, secret: isSecret || undefined, ...proof };
   },
-  render: ({ element }) => `✓ Typed into ${element}`,
+  render: (data) => marked(data, `Typed into ${data.element}`),
 });
 
 const keyboardInsertText = command({
@@ -90,10 +105,10 @@ const keyboardInsertText = command({
         hint: 'Use `reins focus SEL` first, or `reins fill`.',
       });
     if (focused.isSecret) context.keepSecret(text);
-    await context.act(() => insertText(context, text));
-    return { inserted: true, element: focused.element, secret: focused.isSecret || undefined };
+    const proof = await sendText(context, () => insertText(context, text));
+    return { inserted: true, element: focused.element, secret: focused.isSecret || undefined, ...proof };
   },
-  render: ({ element }) => `✓ Inserted the text into ${element}`,
+  render: (data) => marked(data, `Inserted the text into ${data.element}`),
 });
 
 export const keyboard = {

@@ -1,13 +1,17 @@
 import { arg, type ValuesOf } from '../../base/argument.ts';
-import { ReinsError } from '../../base/errors.ts';
+import { except, ReinsError } from '../../base/errors.ts';
 import { completeUrl, isLocalUrl } from '../../base/urls.ts';
 import type { Point } from '../../inpage/protocol.ts';
 import { describe } from '../../page/describe.ts';
-import { type ClickOptions, clickAt, dispatchMouse, moveMouse } from '../../page/input/mouse.ts';
-import { drag as dragTo } from '../../page/input/pointer.ts';
+import { drag as dragTo } from '../../page/input/drag.ts';
+import { holding } from '../../page/input/keyboard.ts';
+import { clickAt, dispatchMouse, moveMouse } from '../../page/input/mouse.ts';
+import type { PressOptions } from '../../page/input/pointer.ts';
+import { inDoubt, marked, PROVEN, type Proof, sendAndHear } from '../../page/input/proof.ts';
 import { navigate } from '../../page/navigation.ts';
+import { hasAny } from '../../page/report/observe.ts';
 import { formatPageHeader } from '../../page/report/report.ts';
-import { resolve } from '../../page/targets.ts';
+import { parseRef, resolve, type Target } from '../../page/targets.ts';
 import { checkScheme } from '../../pipeline/checks/index.ts';
 import { ACTS_ON_TAB, command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 import { actOn, clickOn, focusOn, hoverOn } from '../shared/element-actions.ts';
@@ -19,7 +23,7 @@ const human = arg.flag('Move the pointer as a hand would; short for --input-mode
 const withHand = (context: TabContext, isHuman: boolean): TabContext =>
   isHuman ? { ...context, inputMode: 'human' } : context;
 
-interface Clicked {
+interface Clicked extends Proof {
   clicked: string;
   element: string;
   dialogOpened?: boolean;
@@ -36,7 +40,14 @@ const WHERE = {
   space: arg.choice(['pixels', 'normalized'], 'With normalized, x and y run from 0 to 1').default('pixels'),
 };
 
-async function clickPoint(context: TabContext, given: Point, space: string, options: ClickOptions): Promise<Clicked> {
+function parsePosition(text: string | undefined): Point | undefined {
+  if (text === undefined) return undefined;
+  const [, x, y] = /^\s*(\d+(?:\.\d+)?)\s*[, ]\s*(\d+(?:\.\d+)?)\s*$/.exec(text) ?? [];
+  if (!x || !y) throw new ReinsError('usage', '--position takes X,Y, as in --position 10,20.');
+  return { x: Number(x), y: Number(y) };
+}
+
+async function clickPoint(context: TabContext, given: Point, space: string, options: PressOptions): Promise<Clicked> {
   const { op, page } = context;
   const { width, height } = await page.call(op, page.top, 'viewport');
   const point =
@@ -50,12 +61,14 @@ async function clickPoint(context: TabContext, given: Point, space: string, opti
     );
   }
   const hit = await page.call(op, page.top, 'elementAt', point);
-  await context.act(() => clickAt(context, point, options));
+  const press = () => holding(context, options.modifiers, () => clickAt(context, point, options));
+  const proof = await context.act(() => sendAndHear(context, ['pointerdown'], press));
   const clicked = `${Math.round(point.x)}, ${Math.round(point.y)}`;
   return {
     clicked,
     element: hit ? `${describe(hit)} at ${clicked}` : `at ${clicked}`,
     viewport: { width, height },
+    ...proof,
     dialogOpened: page.dialog && true,
   };
 }
@@ -63,7 +76,7 @@ async function clickPoint(context: TabContext, given: Point, space: string, opti
 async function clickWhere(
   context: TabContext,
   { selector: clicked, x, y, space }: ValuesOf<typeof WHERE> & { selector: string | undefined },
-  options: ClickOptions,
+  options: PressOptions,
 ): Promise<Clicked> {
   if (clicked === undefined && x !== undefined && y !== undefined) return clickPoint(context, { x, y }, space, options);
   if (clicked !== undefined && x === undefined && y === undefined)
@@ -86,7 +99,7 @@ async function openInNewTab(context: TabContext, clicked: string): Promise<Click
   checkScheme(url, context);
   const tab = await session.newTab(op);
   const arrived = await context.onTab(tab, (onNew) => navigateWith(onNew, () => navigate(op, onNew.page, url)));
-  return { clicked, element: describe(target), newTab: true, tabId: tab.id, ...arrived };
+  return { clicked, element: describe(target), newTab: true, tabId: tab.id, ...PROVEN, ...arrived };
 }
 
 const click = command({
@@ -103,6 +116,8 @@ const click = command({
   flags: {
     button: arg.choice(BUTTONS, 'The mouse button').default('left'),
     newTab: arg.flag('Open the link in a new tab, and switch to it'),
+    modifiers: arg.text('Keys to hold, such as Shift or Control,Alt').optional().named('KEYS'),
+    position: arg.text("Where to click, in pixels from the element's top left corner").optional().named('X,Y'),
     ...WHERE,
     human,
   },
@@ -110,16 +125,19 @@ const click = command({
   policy: { all: ['click', 'navigate'], of: ({ newTab }) => (newTab ? ['click', 'navigate'] : ['click']) },
   profiles: ['core'],
   role: 'step',
-  async run({ button, newTab, human: isHuman, ...where }, context) {
-    if (!newTab) return clickWhere(withHand(context, isHuman), where, { button });
+  async run({ button, newTab, human: isHuman, modifiers, position, ...where }, context) {
+    if (position !== undefined && where.selector === undefined)
+      throw new ReinsError('usage', '--position goes with SEL.');
+    if (!newTab)
+      return clickWhere(withHand(context, isHuman), where, { button, modifiers, position: parsePosition(position) });
     if (where.selector !== undefined && (where.x ?? where.y) === undefined)
       return openInNewTab(context, where.selector);
     throw new ReinsError('missing_arguments', '--new-tab takes the SEL of a link, and no point.');
   },
-  render: ({ element, tabId, url = '', title = '' }, { button }) =>
+  render: ({ element, tabId, url = '', title = '', ...proof }, { button }) =>
     tabId
       ? `✓ Opened ${element} in new tab ${tabId}: ${formatPageHeader({ url, title })}`
-      : `✓ ${{ left: 'Clicked', right: 'Right-clicked', middle: 'Middle-clicked' }[button]} ${element}`,
+      : marked(proof, `${{ left: 'Clicked', right: 'Right-clicked', middle: 'Middle-clicked' }[button]} ${element}`),
 });
 
 const dblclick = command({
@@ -133,7 +151,7 @@ const dblclick = command({
   profiles: [],
   role: 'step',
   run: (where, context) => clickWhere(context, where, { clicks: 2 }),
-  render: ({ element }) => `✓ Double-clicked ${element}`,
+  render: (data) => marked(data, `Double-clicked ${data.element}`),
 });
 
 const INTERACTS = { ...ACTS_ON_TAB, policy: ['interact' as const], profiles: [] };
@@ -147,7 +165,7 @@ const hover = command({
   role: 'step',
   needs: ['mouse'],
   run: async (input, context) => ({ hovered: input.selector, ...(await hoverOn(context, input.selector)) }),
-  render: ({ element }) => `✓ Hovering over ${element}`,
+  render: (data) => marked(data, `Hovering over ${data.element}`),
 });
 
 const focus = command({
@@ -158,7 +176,7 @@ const focus = command({
   ...INTERACTS,
   role: 'step',
   run: async (input, context) => ({ focused: input.selector, ...(await focusOn(context, input.selector)) }),
-  render: ({ element }) => `✓ Focused ${element}`,
+  render: (data) => marked(data, `Focused ${data.element}`),
 });
 
 const drag = command({
@@ -172,14 +190,29 @@ const drag = command({
   needs: ['mouse'],
   async run({ source, target, human: isHuman }, given) {
     const context = withHand(given, isHuman);
-    const { element, result } = await actOn(context, source, async (from) => {
-      const to = await resolve(context, target, 'act');
-      await dragTo(context, from, to);
-      return describe(to);
+    let onto = '';
+    const findZone = async (patienceMs = context.patienceMs) => {
+      const zone = await resolve({ ...context, patienceMs }, target, onto ? 'read' : 'act');
+      onto ||= describe(zone);
+      return zone;
+    };
+    const carry = async (from: Target) => {
+      // A mistake should stop the drag before it begins, but a selector's zone may appear only during it.
+      await (parseRef(target) ? findZone() : findZone(0).catch(except('not_found')));
+      return dragTo(context, from, findZone);
+    };
+    return actOn(context, source, carry, {
+      compares: true,
+      async verify({ element, result }, { effects }) {
+        const wasDropped = await sendAndHear(context, ['drop'], async () => {});
+        const hasTaken = wasDropped.verified || hasAny(await effects());
+        const proof =
+          hasTaken || !result.verified ? result : inDoubt('Nothing on the page shows a drop: take a screenshot');
+        return { dragged: true, source, target, element, onto, ...proof };
+      },
     });
-    return { dragged: true, source, target, element, onto: result };
   },
-  render: ({ element, onto }) => `✓ Dragged ${element} onto ${onto}`,
+  render: (data) => marked(data, `Dragged ${data.element} onto ${data.onto}`),
 });
 
 const highlight = command({
@@ -217,10 +250,10 @@ const mouseMove = command({
   policyNames: ['mousemove'],
   needs: ['mouse'],
   async run({ x, y, duration, steps, seed, human: isHuman }, context) {
-    await context.act(() => moveMouse(withHand(context, isHuman), { x, y }, { durationMs: duration, steps, seed }));
-    return { moved: true, x, y };
+    const move = () => moveMouse(withHand(context, isHuman), { x, y }, { durationMs: duration, steps, seed });
+    return { moved: true, x, y, ...(await context.act(() => sendAndHear(context, ['pointermove', 'dragover'], move))) };
   },
-  render: ({ x, y }) => `✓ The pointer is at ${x}, ${y}`,
+  render: (data) => marked(data, `The pointer is at ${data.x}, ${data.y}`),
 });
 
 const mouseButton = <Key extends string>(type: 'down' | 'up', key: Key, summary: string) =>
@@ -234,11 +267,13 @@ const mouseButton = <Key extends string>(type: 'down' | 'up', key: Key, summary:
     policyNames: [`mouse${type}`],
     needs: ['mouse'],
     role: 'step',
-    async run({ button }, { op, page, act }) {
-      await act(() => page.send(op, () => dispatchMouse(page, type, { button, clickCount: 1 })));
-      return { [key]: true } as Record<Key, true>;
+    async run({ button }, context) {
+      const { op, page } = context;
+      const send = () => page.send(op, () => dispatchMouse(page, type, { button, clickCount: 1 }));
+      const proof = await context.act(() => sendAndHear(context, [`pointer${type}`, `mouse${type}`, 'dragend'], send));
+      return { ...({ [key]: true } as Record<Key, true>), ...proof };
     },
-    render: (_, { button }) => `✓ The ${button} button is ${type}`,
+    render: (data, { button }) => marked(data, `The ${button} button is ${type}`),
   });
 
 const mouseWheel = command({
@@ -251,17 +286,19 @@ const mouseWheel = command({
   role: 'step',
   policyNames: ['wheel'],
   needs: ['mouse'],
-  async run({ dx, dy }, { op, page, act }) {
-    await act(
-      async () => {
-        await page.send(op, () => dispatchMouse(page, 'wheel', { delta: { x: dx, y: dy } }));
-        for (let frame = 0; frame < 2 && !page.dialog; frame++) await page.call(op, page.top, 'nextFrame');
-      },
+  async run({ dx, dy }, context) {
+    const { op, page } = context;
+    const proof = await context.act(
+      () =>
+        sendAndHear(context, ['wheel'], async () => {
+          await page.send(op, () => dispatchMouse(page, 'wheel', { delta: { x: dx, y: dy } }));
+          for (let frame = 0; frame < 2 && !page.dialog; frame++) await page.call(op, page.top, 'nextFrame');
+        }),
       { kind: 'scroll' },
     );
-    return { scrolled: true, deltaX: dx, deltaY: dy };
+    return { scrolled: true, deltaX: dx, deltaY: dy, ...proof };
   },
-  render: () => '✓ Turned the wheel',
+  render: (data) => marked(data, 'Turned the wheel'),
 });
 
 export const pointer = {

@@ -1,6 +1,7 @@
 import { arg } from '../../base/argument.ts';
 import { describe } from '../../page/describe.ts';
 import { whenReady } from '../../page/input/obstacles.ts';
+import { inDoubt, marked, PROVEN } from '../../page/input/proof.ts';
 import type { Doc } from '../../page/page.ts';
 import { resolve, unlessInterrupted } from '../../page/targets.ts';
 import { ACTS_ON_TAB, command, type TabContext } from '../../pipeline/command.ts';
@@ -30,8 +31,14 @@ const scroll = command({
       async () => {
         const within = selector === undefined ? undefined : await resolve(context, selector, 'act');
         const inner = within?.role === 'iframe' ? await page.contentOf(op, within) : undefined;
-        const doc = inner ?? within?.doc ?? page.scope;
-        const result = await page.call(op, doc, 'scroll', direction, amount, inner ? undefined : within?.id);
+        let doc = inner ?? within?.doc ?? page.scope;
+        let result = await page.call(op, doc, 'scroll', direction, amount, inner ? undefined : within?.id);
+        while (result.frame !== undefined) {
+          const content = await page.contentOf(op, { doc, id: result.frame });
+          if (!content) break;
+          doc = content;
+          result = await page.call(op, doc, 'scroll', direction, amount);
+        }
         await letPageFollow(context, doc);
         return result;
       },
@@ -39,6 +46,7 @@ const scroll = command({
     );
     return {
       scrolled: moved > 0,
+      verified: moved > 0,
       moved,
       position,
       range,
@@ -67,7 +75,7 @@ const scrollIntoView = command({
   role: 'step',
   async run({ selector }, context) {
     const { op, page } = context;
-    const element = await context.act(
+    const done = await context.act(
       async () => {
         const target = await resolve(context, selector, 'act');
         await whenReady<{ outcome: 'ready' }>(context, target, async () => ({
@@ -75,13 +83,16 @@ const scrollIntoView = command({
         }));
         await page.mutate(op, () => page.call(op, target.doc, 'scrollIntoView', target.id));
         await letPageFollow(context, target.doc);
-        return describe(target);
+        const box = await page.call(op, target.doc, 'box', target.id).catch(unlessInterrupted);
+        const { width = 0, height = 0 } = (await page.call(op, target.doc, 'viewport').catch(unlessInterrupted)) ?? {};
+        const isInView = box && box.x < width && box.x + box.width >= 0 && box.y < height && box.y + box.height >= 0;
+        return { element: describe(target), ...(isInView ? PROVEN : inDoubt('It is not in the viewport now')) };
       },
       { kind: 'scroll' },
     );
-    return { scrolled: selector, element };
+    return { scrolled: selector, ...done };
   },
-  render: ({ element }) => `✓ Scrolled to ${element}`,
+  render: (data) => marked(data, `Scrolled to ${data.element}`),
 });
 
 export const scrolling = { scroll, scrollIntoView };

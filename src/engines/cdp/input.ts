@@ -49,6 +49,15 @@ const MAC_COMMANDS: Record<string, string> = {
   ),
 };
 
+/** The edit that the browser's own system would not make for the page's shortcut. */
+function editFor({ code, modifiers, isApple }: KeyInput, isMac: boolean): string | undefined {
+  const chord = [...modifiers.toSorted(), code].join('+');
+  if ((isApple ?? isMac) || chord.startsWith('Meta')) return MAC_COMMANDS[chord];
+  return isMac && /^Control.*Key/.test(chord)
+    ? MAC_COMMANDS[chord.replace('Control', 'Meta')]
+    : undefined;
+}
+
 const bits = <Name extends string>(names: Name[], table: Record<Name, number>) =>
   names.reduce((sum, name) => sum | table[name], 0);
 
@@ -94,10 +103,9 @@ export class CdpInput {
     });
   }
 
-  async key({ type, key, code, keyCode, text, modifiers }: KeyInput): Promise<void> {
-    // Elsewhere Meta edits nothing, so its chords can mean the same in every browser, whichever system sends them.
-    const isAsOnMac = this.#session.connection.isMac || modifiers.includes('Meta');
-    const command = type === 'down' && isAsOnMac && MAC_COMMANDS[[...modifiers.toSorted(), code].join('+')];
+  async key(input: KeyInput): Promise<void> {
+    const { type, key, code, keyCode, text, modifiers, repeat } = input;
+    const command = type === 'down' && editFor(input, this.#session.connection.isMac);
     await this.#session.send('Input.dispatchKeyEvent', {
       type: type === 'up' ? 'keyUp' : text ? 'keyDown' : 'rawKeyDown',
       key,
@@ -105,7 +113,8 @@ export class CdpInput {
       windowsVirtualKeyCode: keyCode,
       text: type === 'down' ? text : undefined,
       modifiers: bits(modifiers, MODIFIER_BITS),
-      location: /^(Shift|Control|Alt|Meta)Left$/.test(code) ? 1 : 0,
+      location: ['', 'Left', 'Right'].indexOf(/^(?:Shift|Control|Alt|Meta)(\w+)$/.exec(code)?.[1] ?? ''),
+      autoRepeat: repeat,
       isKeypad: code.startsWith('Numpad'),
       commands: command ? [command] : undefined,
     });

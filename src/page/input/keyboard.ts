@@ -1,4 +1,4 @@
-import { ignore } from '../../base/errors.ts';
+import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Modifier } from '../../engines/driver.ts';
 import type { Page } from '../page.ts';
 import type { PageCall } from '../targets.ts';
@@ -9,10 +9,12 @@ const KEY_PAUSE_MS = { instant: () => 0, smooth: () => 20, human: () => 40 + 90 
 function dispatch(
   page: Page,
   type: 'down' | 'up',
-  { key, code, keyCode, text, shifted, needsShift }: Key,
+  { key, code, keyCode, text, shifted, needsShift, isApple }: Key,
 ): Promise<void> {
   const held = page.held.modifiers;
   if (isModifier(key)) held[type === 'down' ? 'add' : 'delete'](key);
+  const repeat = type === 'down' && page.held.keys.has(code);
+  if (code) page.held.keys[type === 'down' ? 'add' : 'delete'](code);
   const modifiers: Modifier[] = [...new Set<Modifier>(needsShift ? [...held, 'Shift'] : held)];
   const character = held.has('Shift') ? shifted : undefined;
   const isShortcut = modifiers.some((modifier) => modifier !== 'Shift');
@@ -21,6 +23,8 @@ function dispatch(
     code,
     keyCode,
     modifiers,
+    repeat,
+    isApple,
     key: character ?? key,
     text: isShortcut ? '' : (character ?? text),
   });
@@ -33,20 +37,40 @@ export function holdKeys({ op, page }: PageCall, type: 'down' | 'up', keys: Key[
 }
 
 /** Leaves held whatever `keydown` was holding. */
-export async function pressKeys(call: PageCall, chord: Key[]): Promise<void> {
+async function whileDown<T>(call: PageCall, chord: Key[], work: () => Promise<T>): Promise<T> {
   const { op, page } = call;
   const keys = chord.filter(({ key }) => !isModifier(key) || !page.held.modifiers.has(key));
   const release = () => Promise.all(keys.toReversed().map((key) => dispatch(page, 'up', key)));
   try {
     await holdKeys(call, 'down', keys);
+    return await work();
   } finally {
     if (page.dialog || page.ended || op.signal.aborted) release().catch(ignore);
     else await page.send(op, release);
   }
 }
 
-export function press(call: PageCall, chord: string): Promise<void> {
-  return pressKeys(call, parseChord(chord));
+export const pressKeys = (call: PageCall, chord: Key[]) => whileDown(call, chord, async () => {});
+
+/** Shortcuts follow the platform that the page believes it is on, which need not be this machine's. */
+export async function chordFor({ op, page }: PageCall, chord: string): Promise<Key[]> {
+  const keys = parseChord(chord);
+  if (keys.length < 2 && !/controlormeta/i.test(chord)) return keys;
+  const [isApple] = await page.call(op, page.top, 'usesCommandKey');
+  return parseChord(chord, isApple).map((key) => ({ ...key, isApple }));
+}
+
+export async function press(call: PageCall, chord: string): Promise<void> {
+  await pressKeys(call, await chordFor(call, chord));
+}
+
+/** Runs `work` with modifiers such as `Shift,Alt` held down. */
+export async function holding<T>(call: PageCall, modifiers: string | undefined, work: () => Promise<T>): Promise<T> {
+  if (!modifiers) return work();
+  const keys = await chordFor(call, modifiers.split(/[\s,+]+/).join('+'));
+  if (!keys.every(({ key }) => isModifier(key)))
+    throw new ReinsError('usage', 'The modifiers are Shift, Control, Alt, Meta and ControlOrMeta.');
+  return whileDown(call, keys, work);
 }
 
 export function insertText({ op, page }: PageCall, text: string): Promise<void> {

@@ -11,6 +11,8 @@ export interface Key {
   /** What the key gives with Shift. */
   shifted?: string;
   needsShift?: boolean;
+  /** It is part of a shortcut for a page that believes it is on an Apple's system. */
+  isApple?: boolean;
 }
 
 const NAMED_CODES = {
@@ -36,6 +38,18 @@ const NAMED_CODES = {
   Delete: 46,
   Meta: 91,
   ContextMenu: 93,
+  NumLock: 144,
+  ScrollLock: 145,
+  BrowserBack: 166,
+  BrowserForward: 167,
+  AudioVolumeMute: 173,
+  AudioVolumeDown: 174,
+  AudioVolumeUp: 175,
+  MediaTrackNext: 176,
+  MediaTrackPrevious: 177,
+  MediaStop: 178,
+  MediaPlayPause: 179,
+  AltGraph: 225,
   ...Object.fromEntries(Array.from({ length: 24 }, (_, index) => [`F${index + 1}`, 112 + index])),
 };
 
@@ -61,6 +75,15 @@ const PRINTING: [string, number, string][] = [
   ['Quote', 222, `'"`],
 ];
 
+const NUMPAD = [
+  ['Enter', 13, 'Enter'],
+  ['Multiply', 106, '*'],
+  ['Add', 107, '+'],
+  ['Subtract', 109, '-'],
+  ['Decimal', 110, '.'],
+  ['Divide', 111, '/'],
+] as const;
+
 const ALIASES: Record<string, string> = {
   ctrl: 'Control',
   cmd: 'Meta',
@@ -79,7 +102,7 @@ const ALIASES: Record<string, string> = {
   pgdn: 'PageDown',
   plus: '+',
   spacebar: 'Space',
-  controlormeta: process.platform === 'darwin' ? 'Meta' : 'Control',
+  controlormeta: 'Control',
 };
 
 export function isModifier(key: string): key is Modifier {
@@ -91,6 +114,8 @@ const byCharacter = new Map<string, Key>();
 for (const [key, keyCode] of Object.entries(NAMED_CODES)) {
   const definition = { key, keyCode, code: isModifier(key) ? `${key}Left` : key, text: key === 'Enter' ? '\r' : '' };
   byName.set(key, definition).set(definition.code, definition);
+  if (isModifier(key))
+    byName.set(`${key}Right`, { ...definition, code: `${key}Right`, keyCode: key === 'Meta' ? 92 : keyCode });
 }
 for (const [code, keyCode, [plain = '', shifted = '']] of PRINTING) {
   const definition = { key: plain, code, keyCode, text: plain, shifted };
@@ -99,6 +124,10 @@ for (const [code, keyCode, [plain = '', shifted = '']] of PRINTING) {
 }
 for (let digit = 0; digit < 10; digit++)
   byName.set(`Numpad${digit}`, { key: `${digit}`, code: `Numpad${digit}`, keyCode: 96 + digit, text: `${digit}` });
+for (const [name, keyCode, key] of NUMPAD) {
+  const code = `Numpad${name}`;
+  byName.set(code, { key, code, keyCode, text: key === 'Enter' ? '\r' : key });
+}
 const byLowerName = new Map([...byName].map(([name, key]) => [name.toLowerCase(), key]));
 
 /** The key that types `character`, if the keyboard has one. */
@@ -118,9 +147,10 @@ export function parseKey(given: string): Key {
   throw new ReinsError('usage', `Unknown key ${quote(given)}. Nothing was pressed.`, { hint });
 }
 
-/** `Control+Shift+k` as its keys, in the order in which they go down. */
-export function parseChord(chord: string): Key[] {
-  const keys = chord.split(/(?<!^|\+)\+(?!$)/).map(parseKey);
+/** `Control+Shift+k` as its keys, in the order in which they go down. `ControlOrMeta` is Meta on an Apple's page. */
+export function parseChord(chord: string, isApple = false): Key[] {
+  const names = chord.split(/(?<!^|\+)\+(?!$)/);
+  const keys = names.map((name) => parseKey(isApple && /^controlormeta$/i.test(name) ? 'Meta' : name));
   const isShortcut = keys.some(({ key }) => key === 'Control' || key === 'Meta');
   // People write Control+A for the A key, not for a capital.
   return keys.map((key) => (isShortcut && /^[A-Z]$/.test(key.key) ? parseKey(key.key.toLowerCase()) : key));

@@ -3,7 +3,7 @@ import { oneLine } from '../../base/text.ts';
 import type { Obstacle } from '../../inpage/protocol.ts';
 import { describe } from '../describe.ts';
 import type { Doc } from '../page.ts';
-import { listing, type PageCall, patienceOf, type Target } from '../targets.ts';
+import { listing, nothingDone, type PageCall, patienceOf, type Target } from '../targets.ts';
 
 const PROBLEMS = {
   hidden: 'is not visible',
@@ -17,15 +17,19 @@ const PROBLEMS = {
 /** An obstacle, and the document that it is in. */
 export type Blocked = Obstacle & { doc?: Doc };
 
-export function obstacleError({ page }: PageCall, target: Target, blocked: Blocked): ReinsError {
+export function obstacleError(call: PageCall, target: Target, blocked: Blocked): ReinsError {
+  const { page } = call;
   const what = describe(target);
   if (blocked.outcome === 'gone')
-    return new ReinsError('stale_ref', `${what} has left the page. Nothing was done.`, {
+    return new ReinsError('stale_ref', `${what} has left the page.${nothingDone(call)}`, {
       hint: 'Run `reins snapshot -i` for fresh refs.',
     });
   if (blocked.outcome !== 'covered') {
-    const hint = blocked.outcome === 'hidden' ? 'Open the menu or panel that holds it first.' : undefined;
-    return new ReinsError('not_actionable', `Element ${what} ${PROBLEMS[blocked.outcome]}. Nothing was done.`, {
+    const hint =
+      blocked.outcome === 'hidden'
+        ? 'Open the menu or panel that holds it first, with `reins click` or `reins hover`.'
+        : undefined;
+    return new ReinsError('not_actionable', `Element ${what} ${PROBLEMS[blocked.outcome]}.${nothingDone(call)}`, {
       hint,
     });
   }
@@ -34,7 +38,7 @@ export function obstacleError({ page }: PageCall, target: Target, blocked: Block
   const hint = `Deal with the cover first: ${listing(page, doc, blocked.cover)}. \`reins snapshot -i -s @${ref}\` lists its controls.`;
   return new ReinsError(
     'not_actionable',
-    `Element ${what} is covered by <${oneLine(blocked.cover.tag)}>. Nothing was done.`,
+    `Element ${what} is covered by <${oneLine(blocked.cover.tag)}>.${nothingDone(call)}`,
     { hint, data: { cover: ref } },
   );
 }

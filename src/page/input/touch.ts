@@ -3,20 +3,24 @@ import { need } from '../../engines/capabilities.ts';
 import { type PageCall, type Target, unlessInterrupted } from '../targets.ts';
 import { whenReady } from './obstacles.ts';
 import { pointOn } from './pointer.ts';
+import { type Proof, sendAndHear } from './proof.ts';
 
+const TOUCH_EVENTS = ['pointerdown', 'touchstart'];
 const HEADINGS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] } as const;
 /** A swipe from the very edge is the system's own gesture. */
 const EDGE_PX = 24;
 
-export async function tap(call: PageCall, target: Target): Promise<void> {
+export async function tap(call: PageCall, target: Target): Promise<Proof> {
   const { op, page } = call;
   await whenReady<{ outcome: 'ready' }>(call, target, async () => ({
     outcome: (await page.call(op, target.doc, 'state', target.id)).enabled ? 'ready' : 'disabled',
   }));
   const point = await pointOn(call, target);
-  await page.send(op, () => need(page.driver, 'touch').tap(point));
-  // The click that a tap makes comes with a later frame.
-  for (let frame = 0; frame < 2; frame++) await page.call(op, target.doc, 'nextFrame').catch(unlessInterrupted);
+  return sendAndHear(call, TOUCH_EVENTS, async () => {
+    await page.send(op, () => need(page.driver, 'touch').tap(point));
+    // The click that a tap makes comes with a later frame.
+    for (let frame = 0; frame < 2; frame++) await page.call(op, target.doc, 'nextFrame').catch(unlessInterrupted);
+  });
 }
 
 /** Starts on `target`, or else passes through the middle of the viewport. Gives how far the finger moved. */
@@ -31,7 +35,9 @@ export async function swipe(call: PageCall, direction: keyof typeof HEADINGS, di
     y: within((height - dy * distance) / 2, height, EDGE_PX),
   };
   const to = { x: within(from.x + dx * distance, width, 0), y: within(from.y + dy * distance, height, 0) };
-  await page.send(op, () => need(page.driver, 'touch').swipe(from, to));
+  const proof = await sendAndHear(call, TOUCH_EVENTS, () =>
+    page.send(op, () => need(page.driver, 'touch').swipe(from, to)),
+  );
   await page.call(op, page.top, 'nextFrame').catch(unlessInterrupted);
-  return Math.round(Math.hypot(to.x - from.x, to.y - from.y));
+  return { distance: Math.round(Math.hypot(to.x - from.x, to.y - from.y)), ...proof };
 }

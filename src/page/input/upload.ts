@@ -1,16 +1,27 @@
+import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
+import { disposable } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import { describe } from '../describe.ts';
-import type { PageCall, Target } from '../targets.ts';
+import { type PageCall, type Target, unlessInterrupted } from '../targets.ts';
 import { obstacleError } from './obstacles.ts';
 import { click, pointOn } from './pointer.ts';
+import { PROVEN, type Proof, sendAndHear } from './proof.ts';
 
 const CHOOSER_LIMIT_MS = 1000;
 
 export type UploadRoute = 'input' | 'chooser' | 'drop';
 
+async function standInForPicker({ op, page }: PageCall, { doc }: Target): Promise<Disposable> {
+  const { default: source } = await import('inpage:tools/open-picker');
+  const end = JSON.stringify(randomUUID());
+  const run = (script: string) => page.driver.evaluate(doc.frame, script);
+  await page.ask(op, () => run(`(() => { ${source}; exports.standIn(${end}) })()`));
+  return disposable(() => void run(`void dispatchEvent(new Event(${end}))`).catch(ignore));
+}
+
 /** Gives files to an input, to whatever opens a file chooser, or else to a drop zone. */
-export async function upload(call: PageCall, target: Target, paths: string[]): Promise<UploadRoute> {
+export async function upload(call: PageCall, target: Target, paths: string[]): Promise<Proof & { route: UploadRoute }> {
   const { op, page } = call;
   let folder: string | undefined;
   for (const path of paths) {
@@ -29,17 +40,21 @@ export async function upload(call: PageCall, target: Target, paths: string[]): P
       );
     if (paths.length > 1 && !input.multiple)
       throw new ReinsError('usage', `${describe(target)} takes only one file. Nothing was uploaded.`);
-    await page.send(op, () => page.driver.setFiles(target.doc.frame, input.id, paths));
-    return 'input';
+    const give = () => page.send(op, () => page.driver.setFiles(target.doc.frame, input.id, paths));
+    return { route: 'input', ...(await sendAndHear(call, ['input', 'change'], give)) };
   }
   if (fileChooser) {
     await using interception = await op.race(fileChooser.intercept(paths));
+    using _picker = await standInForPicker(call, target);
     await click(call, target);
-    if (await op.within(CHOOSER_LIMIT_MS, interception.chosen)) return 'chooser';
+    if (await op.within(CHOOSER_LIMIT_MS, interception.chosen)) {
+      await page.call(op, target.doc, 'forgetPrompts').catch(unlessInterrupted);
+      return { route: 'chooser', ...PROVEN };
+    }
     if (await page.call(op, target.doc, 'takesDrops', target.id)) {
       const point = await pointOn(call, target);
       await page.send(op, () => fileChooser.drop(point, paths));
-      return 'drop';
+      return { route: 'drop', ...PROVEN };
     }
   }
   const hint =

@@ -29,6 +29,8 @@ const LEAVING_LIMIT_MS = 250;
 const AFTER_WAIT_MS = 500;
 /** The opener hears of its popup's end a moment after we do. */
 const OPENER_PAUSE_MS = 100;
+/** The browser holds the tab's input back until its prompt has gone. */
+const PROMPT_CLOSING_MS = 300;
 
 /** What followed an action. */
 export interface Effects {
@@ -96,7 +98,8 @@ class Watch implements Disposable {
   }
 
   async start(op: Operation, limitMs: number, how: 'watch' | 'resume' = 'watch'): Promise<void> {
-    await askFrames(op, this.#page, how, limitMs);
+    const answers = await askFrames(op, this.#page, how, limitMs);
+    if (answers.some(({ answer }) => answer?.hasDeclinedPasskey)) await op.sleep(PROMPT_CLOSING_MS);
   }
 
   async end(op: Operation): Promise<Sightings[]> {
@@ -116,7 +119,7 @@ class Watch implements Disposable {
   }
 }
 
-/** Refused forms, and messages that neither capture holds. */
+/** Refused forms, the browser's own prompts, and messages that neither capture holds. */
 function noticesOf(sightings: Sightings[], captures: (Capture | undefined)[]): Notice[] {
   const messages = sightings.flatMap((sighting) => sighting.messages);
   const bare = (text: string) => text.replace(/[^\p{L}\p{N}]+/gu, '');
@@ -128,6 +131,9 @@ function noticesOf(sightings: Sightings[], captures: (Capture | undefined)[]): N
       .flatMap(({ invalid }) => invalid)
       .slice(0, 5)
       .map(({ element, message }): Notice => ({ type: 'formInvalid', element: describe(element), message })),
+    ...[...new Set(sightings.flatMap(({ prompts }) => prompts))].map(
+      (prompt): Notice => ({ type: 'prompted', prompt }),
+    ),
     ...messages
       .filter((message) => !isOnPage(message))
       .slice(-3)
@@ -258,6 +264,13 @@ export async function observe<Value, Result = Value>(
     page.isActing = false;
     beforeDialog.set(page, page.dialog && before);
   }
+}
+
+/** Follows the causes of work that leaves the page as it found it, and so has no report. */
+export async function watched<T>(op: Operation, page: Page, work: () => Promise<T>): Promise<T> {
+  using watch = new Watch(page);
+  await watch.start(op, FRAME_CALL_LIMIT_MS);
+  return await work();
 }
 
 /** Settles before a read, by a rule that the caller chose. */

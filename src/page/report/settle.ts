@@ -31,13 +31,9 @@ const CHILD_FRAME_LIMIT_MS = 500;
 const MOST_NAVIGATIONS = 8;
 
 /** Asks each frame. One that is busy, between documents or behind a dialog gives no answer. */
-export async function askFrames<Method extends 'watch' | 'resume' | 'activity' | 'unwatch'>(
-  op: Operation,
-  page: Page,
-  method: Method,
-  limitMs: number,
-  ...args: Parameters<Agent[Method]>
-) {
+export async function askFrames<
+  Method extends 'watch' | 'resume' | 'activity' | 'unwatch' | 'heard' | 'guardKeys' | 'keyStatus',
+>(op: Operation, page: Page, method: Method, limitMs: number, ...args: Parameters<Agent[Method]>) {
   const ask = async (doc: Doc) => {
     const call = page.call(op, doc, method, ...args);
     const answer = await op.within(

@@ -3,9 +3,9 @@
 import { except, ReinsError } from '../../../base/errors.ts';
 import { oneLine, shorten } from '../../../base/text.ts';
 import { originOf } from '../../../base/urls.ts';
+import { setControl } from '../../../page/controls/index.ts';
 import { describe } from '../../../page/describe.ts';
-import { enterField, fill, readBack } from '../../../page/input/fill.ts';
-import { press, typeText } from '../../../page/input/keyboard.ts';
+import { press } from '../../../page/input/keyboard.ts';
 import { click } from '../../../page/input/pointer.ts';
 import { waitForLoadState } from '../../../page/navigation.ts';
 import type { Notice } from '../../../page/notices.ts';
@@ -175,22 +175,17 @@ export class LoginAttempt {
    */
   async #enter(step: Step, field: Field, text: string): Promise<(() => Promise<void>) | undefined> {
     const context = this.#context;
-    const { op, page } = context;
     const stranger = this.#strangeOrigin(field.doc);
     if (stranger) throw this.#wrongOrigin(stranger);
     this.#sent.add(step);
-    if (step === 'code' && (await page.call(op, field.doc, 'attribute', field.id, 'maxlength')) === '1') {
-      // A box for each digit; the page moves the focus along.
-      await enterField(context, field, 'all');
-      await typeText(context, text);
-      return undefined;
-    }
-    const filled = await fill(context, field, text, step !== 'username');
+    const read = await setControl(context, { target: field, text, isSecret: step !== 'username', isInForm: false });
     const check = async () => {
-      const kept = await readBack(context, field, filled, text);
-      if (kept !== undefined && step === 'password')
+      const { verified } = await read();
+      if (!verified && step === 'password')
         throw new ReinsError('not_verified', `${describe(field)} did not keep the whole password. It was not sent.`);
     };
+    // A code may be sent, and its field emptied, as soon as it is whole.
+    if (step === 'code') return undefined;
     await check();
     return check;
   }
