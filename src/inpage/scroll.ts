@@ -5,6 +5,8 @@ import { intersection, viewportArea } from './snapshot/scope.ts';
 
 type Axis = 'x' | 'y';
 
+const SLACK_PX = 40;
+
 const page = () => document.scrollingElement ?? document.documentElement;
 const rangeOf = (element: Element, axis: Axis) =>
   axis === 'y' ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
@@ -68,13 +70,16 @@ export function scroll(direction: ScrollDirection, amount: number, within?: Elem
     top: -pane.scrollHeight,
     bottom: pane.scrollHeight,
   }[direction];
+  // The few pixels by which a frame overflows the page are no content.
+  const frame = within === undefined ? mainFrame() : undefined;
+  if (frame === undefined || rangeOf(pane, axis) > SLACK_PX)
   pane.scrollBy({ [axis === 'y' ? 'top' : 'left']: distance, behavior: 'instant' });
   return {
     moved: Math.abs(position() - before),
     position: position(),
     range: rangeOf(pane, axis),
     pane: pane === page() ? undefined : summarise(pane),
-    frame: within === undefined && position() === before ? mainFrame() : undefined,
+    frame: position() === before ? frame : undefined,
   };
 }
 

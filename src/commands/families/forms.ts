@@ -20,7 +20,7 @@ function splitAssignment(assignment: string): [string, string] {
   const [, target, text] =
     /^((?:(?:ref|text|css|xpath)=)?(?:\[[^\]]*\]|"[^"]*"|[^=["])+)=(.*)$/s.exec(assignment) ?? [];
   if (target === undefined || text === undefined)
-    throw new ReinsError('usage', '--set takes SEL=TEXT, as in --set @e2=hello.');
+    throw new ReinsError('usage', '--set takes SEL=TEXT, as in --set e2=hello.');
   return [target, text];
 }
 
@@ -29,7 +29,7 @@ const fill = command({
   summary: 'Set any control, or a whole form, and check that it took',
   details:
     'A checkbox takes true or false, a date YYYY-MM-DD, a dropdown or radio group a label, and tags a list with commas.',
-  examples: ['fill @e2 "ada@example.com"', 'fill @e3 --stdin', 'fill --set @e2=Ada --set @e3=Lovelace'],
+  examples: ['fill e2 "ada@example.com"', 'fill e3 --stdin', 'fill --set e2=Ada --set e3=Lovelace'],
   args: { selector: selector.optional(), text: arg.secret('The new content').optional() },
   flags: {
     stdin: arg.flag("Read the text from standard input, which keeps it out of the shell's history"),
@@ -66,7 +66,7 @@ const fill = command({
 const type = command({
   words: 'type',
   summary: 'Type into a field with real key events, after what it holds',
-  examples: ['type @e2 "4071"', 'type @e2 "new" --clear --delay 50'],
+  examples: ['type e2 "4071"', 'type e2 "new" --clear --delay 50'],
   args: { selector, text: arg.secret('What to type') },
   flags: { clear: arg.flag('Empty the field first'), delay: arg.duration('The pause between keys').optional() },
   ...FILLS,
@@ -79,7 +79,7 @@ const checker = <Key extends string>(words: string, key: Key, wanted: boolean, s
   command({
     words,
     summary,
-    examples: [`${words} @e4`],
+    examples: [`${words} e4`],
     args: { selector },
     ...FILLS,
     role: 'step',
@@ -93,7 +93,8 @@ const checker = <Key extends string>(words: string, key: Key, wanted: boolean, s
 const select = command({
   words: 'select',
   summary: 'Choose from a dropdown, native or custom, by label or value',
-  examples: ['select @e5 Large', 'select @e6 red green'],
+  details: 'For a tree or a cascade, give each step of the way.',
+  examples: ['select e5 Large', 'select e6 red green'],
   args: { selector, values: arg.text('The options to choose').many().named('OPTION') },
   ...FILLS,
   role: 'step',
@@ -111,7 +112,7 @@ const options = command({
   words: 'options',
   summary: "List a dropdown's choices",
   details: 'A custom dropdown is opened for this, and closed again.',
-  examples: ['options @e5'],
+  examples: ['options e5'],
   args: { selector },
   ...ACTS_ON_TAB,
   policy: ['get', 'click'],

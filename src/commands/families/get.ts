@@ -20,7 +20,7 @@ function elementGetter<Output extends object>(
   return command({
     words,
     summary,
-    examples: [`${words} @e3`],
+    examples: [`${words} e3`],
     args: { selector },
     ...GETTER,
     ...traits,
@@ -95,7 +95,7 @@ const getAttr = command({
   words: 'get attr',
   aliases: ['get attribute'],
   summary: "Print an element's attribute",
-  examples: ['get attr @e3 href'],
+  examples: ['get attr e3 href'],
   args: { selector, name: arg.text("The attribute's name") },
   ...GETTER,
   output: 'private',

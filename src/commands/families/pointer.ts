@@ -107,9 +107,9 @@ const click = command({
   summary: 'Click an element, or a point',
   details: 'It waits until the element is visible, enabled, at rest and not covered.',
   examples: [
-    'click @e3',
+    'click e3',
     'click "text=Sign in"',
-    'click @e3 --button right',
+    'click e3 --button right',
     'click --x 0.5 --y 0.25 --space normalized',
   ],
   args: { selector: selector.optional() },
@@ -143,7 +143,7 @@ const click = command({
 const dblclick = command({
   words: 'dblclick',
   summary: 'Double-click an element, or a point',
-  examples: ['dblclick @e3', 'dblclick --x 200 --y 120'],
+  examples: ['dblclick e3', 'dblclick --x 200 --y 120'],
   args: { selector: selector.optional() },
   flags: WHERE,
   ...ACTS_ON_TAB,
@@ -159,7 +159,7 @@ const INTERACTS = { ...ACTS_ON_TAB, policy: ['interact' as const], profiles: [] 
 const hover = command({
   words: 'hover',
   summary: 'Move the pointer onto an element',
-  examples: ['hover @e3'],
+  examples: ['hover e3'],
   args: { selector },
   ...INTERACTS,
   role: 'step',
@@ -171,7 +171,7 @@ const hover = command({
 const focus = command({
   words: 'focus',
   summary: 'Give an element the keyboard focus',
-  examples: ['focus @e3'],
+  examples: ['focus e3'],
   args: { selector },
   ...INTERACTS,
   role: 'step',
@@ -182,7 +182,7 @@ const focus = command({
 const drag = command({
   words: 'drag',
   summary: 'Drag one element onto another',
-  examples: ['drag @e3 @e9'],
+  examples: ['drag e3 e9'],
   args: { source: arg.selector('What to drag'), target: arg.selector('Where to drop it') },
   flags: { human },
   ...INTERACTS,
@@ -218,7 +218,7 @@ const drag = command({
 const highlight = command({
   words: 'highlight',
   summary: 'Outline an element for two seconds',
-  examples: ['highlight @e3'],
+  examples: ['highlight e3'],
   args: { selector },
   ...READS_TAB,
   policy: ['get'],

@@ -16,7 +16,7 @@ async function letPageFollow({ op, page }: TabContext, doc: Doc): Promise<void> 
 const scroll = command({
   words: 'scroll',
   summary: 'Scroll the pane that a person would, and show what came into view',
-  examples: ['scroll down', 'scroll down 600 --selector @e7', 'scroll bottom'],
+  examples: ['scroll down', 'scroll down 600 --selector e7', 'scroll bottom'],
   args: {
     direction: arg.choice(['up', 'down', 'left', 'right', 'top', 'bottom'], 'Which way').default('down'),
     amount: arg.number('Pixels', { min: 0 }).default(300).named('PX'),
@@ -68,7 +68,7 @@ const scrollIntoView = command({
   words: 'scrollintoview',
   aliases: ['scrollinto'],
   summary: 'Scroll an element to the middle of the viewport',
-  examples: ['scrollintoview @e40'],
+  examples: ['scrollintoview e40'],
   args: { selector: arg.selector() },
   ...SCROLLS,
   profiles: [],

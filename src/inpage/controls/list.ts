@@ -51,11 +51,18 @@ function rowOf(text: Element, isInPopup: (element: Element) => boolean): Element
     );
     if (matches(inner, 'li, tr, label, a, button, [role=row]')) return inner;
     const isSameLine = rectOf(outer).height <= lineHeight + ROW_PADDING_PX && !isStack(outer);
-    const isOneTarget = styleOf(outer).cursor === 'pointer' && hasNeighbour && childElementsOf(outer).length <= 4;
+    const isOneTarget = styleOf(outer).cursor === 'pointer' && hasNeighbour && !holdsAlikeRows(outer);
     if (isOneTarget || (isSameLine && hasNeighbour) || matches(outer, 'li, tr, label, a, button')) row = outer;
     else if (!isSameLine) break;
   }
   return row;
+}
+
+/** A title and its description are stacked too, but look different. */
+function holdsAlikeRows(element: Element): boolean {
+  const rows = [...childElementsOf(element)].filter((child) => child.textContent?.trim());
+  const lookOf = (row: Element) => `${styleOf(row).font} ${styleOf(row).color} ${rectOf(row).height}`;
+  return rows.length > 4 || (isStack(element) && new Set(rows.map(lookOf)).size < rows.length);
 }
 
 /** It holds texts one above the other. */

@@ -30,9 +30,12 @@ export function signOfLife(
   if (outer.inControl || tag === 'body' || tag === 'html') return undefined;
   const isWorkableCell =
     CELL_ROLES.has(role) && ((role !== 'cell' && attr(element, 'tabindex') !== null) || isEditingHost(element));
+  // A calendar names each of its days, and takes their presses itself.
+  const isNamedCell = role === 'gridcell' && (attr(element, 'aria-labelledby') ?? attr(element, 'data-date')) !== null;
   const looksClickable =
     (inner.pointer && !outer.pointer) ||
     isWorkableCell ||
+    isNamedCell ||
     // In a row that has the pointer too, an anchor with no address is still the part that does something.
     (tag === 'a' && inner.pointer) ||
     (tag === 'li' && /^(true|menu)$/.test(attr(element, 'aria-haspopup') ?? '')) ||

@@ -7,6 +7,7 @@ import { insertText, press } from '../input/keyboard.ts';
 import { pointOn } from '../input/pointer.ts';
 import { inDoubt, PROVEN, rest } from '../input/proof.ts';
 import { type PageCall, type Target, unlessInterrupted } from '../targets.ts';
+import { readField } from './field.ts';
 import { type Handler, holding, notTaken, partOf, shown } from './kind.ts';
 
 const WORK_MS = 600;
@@ -64,9 +65,14 @@ class Editor {
   /** `read` if the page took the text without cancelling the paste, as a terminal does. */
   async paste(text: string, isReadable: boolean): Promise<'done' | 'read'> {
     const call = this.#call;
+    const before = await readField(call, this.#field);
     const answer = await call.page.call(call.op, this.#field.doc, 'offerPaste', this.#field.id, text);
     if (answer === 'read' && !isReadable) return answer;
-    if (answer !== 'handled') await this.send(() => insertText(call, text));
+    // One that has looked at the text may yet put it in.
+    if (answer === 'read') await rest(call, this.#field.doc, WORK_MS);
+    if (answer === 'handled' || (await readField(call, this.#field)) !== before) return 'done';
+    if (answer === 'read') await this.shortcut('a');
+    await this.send(() => insertText(call, text));
     return 'done';
   }
 

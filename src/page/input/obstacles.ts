@@ -35,7 +35,7 @@ export function obstacleError(call: PageCall, target: Target, blocked: Blocked):
   }
   const doc = blocked.doc ?? target.doc;
   const ref = page.refFor({ doc, ...blocked.cover });
-  const hint = `Deal with the cover first: ${listing(page, doc, blocked.cover)}. \`reins snapshot -i -s @${ref}\` lists its controls.`;
+  const hint = `Deal with the cover first: ${listing(page, doc, blocked.cover)}. \`reins snapshot -i -s ${ref}\` lists its controls.`;
   return new ReinsError(
     'not_actionable',
     `Element ${what} is covered by <${oneLine(blocked.cover.tag)}>.${nothingDone(call)}`,
