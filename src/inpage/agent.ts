@@ -1,5 +1,6 @@
 // The script that runs in each frame's isolated world, where the page can neither see nor change it.
 
+import { attempt } from './builtins.ts';
 import { controlsAgent } from './controls/index.ts';
 import { toggleFor } from './controls/recognise.ts';
 import {
@@ -121,6 +122,12 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
       };
       return { ...size, scrollX, scrollY, pixelRatio: devicePixelRatio };
     },
+    storedEntries: () =>
+      attempt(() =>
+        [localStorage, sessionStorage].flatMap((area) =>
+          Object.entries(area).map((entry) => entry.join('=').slice(0, 500)),
+        ),
+      ) ?? [],
     elementAt({ x, y }) {
       const hit = elementAtPoint(x, y);
       return hit ? summarise(closest(hit, (element) => CONTROL_ROLES.has(roleOf(element))) ?? hit) : null;

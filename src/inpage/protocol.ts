@@ -283,6 +283,8 @@ export interface Agent extends ControlsAgent {
   snapshot(request: SnapshotRequest): FrameSnapshot;
   about(): { url: string; title: string; isPdf: boolean };
   viewport(): Viewport;
+  /** Those of localStorage and sessionStorage, each with the start of its value. */
+  storedEntries(): string[];
 
   /** With `nth` (negative from the end), that match alone is summarised; `amongShown` counts only those on show. */
   match(query: Query, nth?: number, amongShown?: boolean): Matches;

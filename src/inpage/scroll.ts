@@ -73,7 +73,7 @@ export function scroll(direction: ScrollDirection, amount: number, within?: Elem
   // The few pixels by which a frame overflows the page are no content.
   const frame = within === undefined ? mainFrame() : undefined;
   if (frame === undefined || rangeOf(pane, axis) > SLACK_PX)
-  pane.scrollBy({ [axis === 'y' ? 'top' : 'left']: distance, behavior: 'instant' });
+    pane.scrollBy({ [axis === 'y' ? 'top' : 'left']: distance, behavior: 'instant' });
   return {
     moved: Math.abs(position() - before),
     position: position(),

@@ -56,6 +56,8 @@ function noteMessages(records: MutationRecord[]): void {
     const text =
       element?.isConnected &&
       (element.textContent?.length ?? 0) < 1000 &&
+      // A list announces its options, which are no message.
+      !matches(element, '[role=listbox], :has([role=option])') &&
       isVisible(element) &&
       squash(visibleText(element));
     if (element && text) messages.set(text, element);

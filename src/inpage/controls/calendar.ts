@@ -50,16 +50,24 @@ function monthOfCell(cell: Element, languages: string[]): number | undefined {
 }
 
 function arrowsIn(heading: Element[], box: DOMRect): Pick<Calendar, 'back' | 'forward'> {
-  const isArrow = (element: Element) => {
+  const isButton = (element: Element) => {
     const { width, height } = rectOf(element);
-    const isPressable = /^(button|link)$/.test(roleOf(element)) || styleOf(element).cursor === 'pointer';
-    const isSmall = Math.min(width, height) >= 6 && Math.max(width, height) <= LARGEST_ARROW_PX;
-    const hasWords = shownElements(element).some(
-      (part) => /[\p{L}\p{N}]/u.test(ownTextOf(part)) && rectOf(part).left >= box.left,
+    const isPressable = matches(element, 'a, button, [role=button]') || styleOf(element).cursor === 'pointer';
+    return (
+      isPressable &&
+      Math.min(width, height) >= 6 &&
+      Math.max(width, height) <= LARGEST_ARROW_PX &&
+      !matches(element, 'input, select')
     );
-    return isPressable && isSmall && !hasWords && !matches(element, 'input, select');
   };
-  const all = heading.filter(isArrow);
+  // An icon's words are often pushed out of its box.
+  const showsWords = (element: Element) =>
+    shownElements(element).some(
+      (part) =>
+        /[\p{L}\p{N}]/u.test(ownTextOf(part)) &&
+        Math.abs(Number.parseFloat(styleOf(part).textIndent)) < rectOf(part).width,
+    );
+  const all = heading.filter((element) => isButton(element) && !showsWords(element));
   const arrows = all
     .filter((arrow) => !all.some((other) => other !== arrow && contains(other, arrow)))
     .sort((a, b) => rectOf(a).left - rectOf(b).left);
@@ -95,7 +103,9 @@ export function calendar(id: ElementId): Calendar | null {
     const index = monthOfCell(days[14] as Element, languages) ?? titled[at];
     return index === undefined ? [] : { index, days: days.map(idOf) };
   });
-  const year = heading.find((element) => matches(element, 'input, select') && /^\d{4}$/.test(valueTextOf(element)));
+  const year = descendantsOf(popup).find(
+    (element) => matches(element, 'input, select') && isVisible(element) && /^\d{4}$/.test(valueTextOf(element)),
+  );
   return { months, ...arrowsIn(heading, rectOf(popup)), year: year && idOf(year) };
 }
 

@@ -1,10 +1,21 @@
 // A dropdown as it looks while it is closed, and the native select that may be all of it, or only its hidden half.
 import { aria } from '../aria.ts';
-import { attr, closest, contains, descendantsOf, isVisible, matches, parentOf, rectOf, squash } from '../dom.ts';
+import {
+  attr,
+  closest,
+  contains,
+  descendantsOf,
+  elementAtPoint,
+  isVisible,
+  matches,
+  parentOf,
+  rectOf,
+  squash,
+} from '../dom.ts';
 import { nameOf } from '../names.ts';
 import type { ElementId } from '../protocol.ts';
 import { elementOf, idOf } from '../registry.ts';
-import { roleOf } from '../roles.ts';
+import { isEditingHost, roleOf } from '../roles.ts';
 import { isDisabled, isReadOnly } from '../states.ts';
 import { announceChange, isTextInput } from './fields.ts';
 import type { Choice, Face } from './protocol.ts';
@@ -66,12 +77,15 @@ function nativeChoiceOf(option: HTMLOptionElement): Choice {
 /** What the widget says that it holds, piece by piece. */
 export function textsOf(widget: Element): string[] {
   const own = rectOf(widget);
+  // A list with an input in it is a box of chips.
+  const isList = roleOf(widget) === 'listbox' && !widget.querySelector('input');
   const isAside = (element: Element) =>
     (element !== widget && matches(element, 'label, legend, [aria-live], [role=listbox], [role=menu], [role=tree]')) ||
     // What developers call the words that stand in for no value, in whatever language the page is.
     /placeholder/i.test(attr(element, 'class') ?? '') ||
     (attr(element, 'data-placeholder') === '' && !matches(element, 'input, [contenteditable]')) ||
-    (element !== widget && isOption(element) && roleOf(widget) === 'listbox') ||
+    (isOption(element) && isList) ||
+    isEditingHost(element) ||
     (isFloating(element) && rectOf(element).height > own.height + 8);
   const isOnFace = (element: Element) => {
     const { top, bottom, width } = rectOf(element);
@@ -95,15 +109,17 @@ export function face(id: ElementId): Face {
     (inner): inner is HTMLInputElement =>
       isTextInput(inner) &&
       inner.type !== 'password' &&
-      (inner === control || (isVisible(inner) && attr(inner, 'aria-hidden') !== 'true')) &&
+      (inner === control || (!isPutAway(inner) && attr(inner, 'aria-hidden') !== 'true')) &&
       rectOf(inner).top < rectOf(widget).bottom,
   );
-  const isWorkable = input && !isPutAway(input) && contains(control, input);
+  const box = input && rectOf(input);
+  const isWorkable =
+    box && contains(control, input) && elementAtPoint(box.x + box.width / 2, box.y + box.height / 2) === input;
   return {
-    id: idOf(isWorkable ? input : control),
+    id: idOf((isWorkable && input) || control),
     texts: select === control ? [] : textsOf(widget),
     name: squash(`${nameOf(control, roleOf(control))} ${attr(control, 'title') ?? ''}`),
-    input: input && { id: idOf(input), value: input.value, isEditable: !isReadOnly(input) },
+    input: input && { id: idOf(input), value: isPutAway(input) ? '' : input.value, isEditable: !isReadOnly(input) },
     holdsValue:
       Boolean(select ?? input) ||
       /^(combobox|listbox)$/.test(roleOf(control)) ||
@@ -122,7 +138,8 @@ export function face(id: ElementId): Face {
 export function selectNative(id: ElementId, options: ElementId[]): void {
   const select = elementOf(id) as HTMLSelectElement;
   const chosen = new Set(options.map(elementOf));
-  select.focus();
+  // One that is a part of a popup must leave the focus with the popup's field.
+  if (select.tabIndex >= 0) select.focus();
   if (select.multiple) for (const option of select.options) option.selected = chosen.has(option);
   else select.selectedIndex = [...select.options].findIndex((option) => chosen.has(option));
   announceChange(select);

@@ -22,6 +22,7 @@ import type { ControlsAgent } from './protocol.ts';
 import { controls } from './recognise.ts';
 import { countWords, selectedText, selectWords } from './select-words.ts';
 import { hasShrunk, markShown, sightingsOf } from './shown.ts';
+import { submittersOf } from './submit.ts';
 import { value } from './value.ts';
 
 export const controlsAgent: ControlsAgent = {
@@ -51,6 +52,7 @@ export const controlsAgent: ControlsAgent = {
   gauge,
   calendar,
   buttonOf,
+  submittersOf,
   fileInput,
   takesDrops,
 };

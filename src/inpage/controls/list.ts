@@ -82,22 +82,25 @@ function selectedStateOf(option: Element): boolean | undefined {
   return stated === null ? hasClass(option, 'selected') || undefined : stated === 'true';
 }
 
-function branchOf(option: Element, parts: Element[]): Choice['branch'] {
+function isOpenBranch(option: Element): boolean | undefined {
   const expanded = aria(option, 'aria-expanded');
-  if (expanded === null && (aria(option, 'aria-haspopup') ?? 'false') === 'false') return undefined;
+  return expanded === null && (aria(option, 'aria-haspopup') ?? 'false') === 'false' ? undefined : expanded === 'true';
+}
+
+/** The icon before the text of a tree's item. */
+function toggleOf(option: Element, parts: Element[]): Element | undefined {
   const start = parts.find(ownTextOf);
   const isToggle = (part: Element) => {
     const { width, height, right } = rectOf(part);
+    const isIcon = Math.min(width, height) >= 8 && Math.max(width, height) <= ICON_PX;
     return (
       start &&
-      Math.min(width, height) >= 8 &&
-      Math.max(width, height) <= ICON_PX &&
+      isIcon &&
       right <= rectOf(start).left + 1 &&
       (styleOf(part).cursor === 'pointer' || matches(part, 'button'))
     );
   };
-  const toggle = roleOf(option) === 'treeitem' ? parts.find(isToggle) : undefined;
-  return { isOpen: expanded === 'true', toggle: toggle && idOf(toggle) };
+  return /^(treeitem|listitem)?$/.test(roleOf(option)) ? parts.find(isToggle) : undefined;
 }
 
 export function choiceOf(option: Element): Choice {
@@ -108,7 +111,8 @@ export function choiceOf(option: Element): Choice {
   const box = [labelled ?? option, ...descendantsOf(option)].find(
     (inner) => aria(inner, 'aria-checked') !== null || matches(inner, '[type=checkbox], [type=radio]'),
   );
-  const hasBranches = option.querySelector('[role=group], [role=menu]') !== null;
+  const toggle = toggleOf(option, parts);
+  const hasBranches = descendantsOf(option).some(isOption);
   const drawn = hasBranches || !(option instanceof HTMLElement) || option.shadowRoot ? '' : option.innerText;
   const label = squash((drawn || texts.join(' ')).replace(/[✓✔›▸]/g, '')) || name;
   return {
@@ -119,7 +123,8 @@ export function choiceOf(option: Element): Choice {
     selected: box ? checkedState(box, roleOf(box)) === true : selectedStateOf(option),
     isTicked: box !== undefined,
     disabled: isDisabled(option) || hasClass(option, 'disabled'),
-    branch: branchOf(option, parts),
+    isOpen: isOpenBranch(option),
+    toggle: toggle && idOf(toggle),
   };
 }
 
@@ -186,7 +191,7 @@ export function list(id: ElementId): List {
   const options = ways.reduce<Element[]>((found, way) => (found.length ? found : way()), []);
 
   const isSearchBox = (element: Element) =>
-    isTextInput(element) && /^(text|search)$/.test(element.type) && !isReadOnly(element) && !isDisabled(element);
+    isTextInput(element) && /^(text|search)$/.test(element.type) && !isReadOnly(element) && !isDisabled(element) && element.inputMode !== 'none';
   const search = popup.find(isSearchBox) ?? [control, ...descendantsOf(widget)].filter(isVisible).find(isSearchBox);
   const isStated = (name: string) => (element: Element) => closest(element, (outer) => aria(outer, name) === 'true');
   const [sized] = [...options, ...named.flatMap((each) => each.querySelector('[aria-setsize]') ?? [])]

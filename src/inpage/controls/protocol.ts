@@ -1,5 +1,5 @@
 // What the daemon and the page say to each other about controls.
-import type { ElementId, Obstacle } from '../protocol.ts';
+import type { ElementId, ElementSummary, Obstacle } from '../protocol.ts';
 
 export interface TextField {
   id: ElementId;
@@ -58,8 +58,10 @@ export interface Choice {
   /** That is shown by a tick, and so is not only the cursor's place. */
   isTicked?: boolean;
   disabled: boolean;
-  /** It has further options below it. `toggle` is what shows them, where a click on the option would choose it. */
-  branch?: { isOpen: boolean; toggle?: ElementId };
+  /** Present if it says that it has further options below it. */
+  isOpen?: boolean;
+  /** What may show those, where a click on the option itself would choose it. */
+  toggle?: ElementId;
 }
 
 /** What a dropdown shows while it is closed. */
@@ -163,6 +165,9 @@ export interface ControlsAgent {
   calendar(field: ElementId): Calendar | null;
   /** The button in a field's own box, such as the one that opens its calendar. */
   buttonOf(field: ElementId): ElementId | null;
+
+  /** The buttons that could send a field's form. Where it has no submit button, they are those just after the field. */
+  submittersOf(field: ElementId): { buttons: ElementSummary[]; areSubmitButtons: boolean };
 
   fileInput(id: ElementId): { id: ElementId; multiple: boolean; takesFolder: boolean; disabled: boolean } | null;
   /** Whether the element would accept files that are dragged over it. */

@@ -21,12 +21,14 @@ import { isEditorInput, isField, isNative, isTextInput } from './fields.ts';
 import { codeBoxesAround, segmentsAround } from './parts.ts';
 import type { Choice, Control, TextField } from './protocol.ts';
 import { ancestryOf } from './shown.ts';
-import { controlFor, hasBorder, isPainted, isPutAway, widgetOf } from './widget.ts';
+import { controlFor, isPutAway, widgetOf } from './widget.ts';
 
 const PICKER_TYPES = /^(date|time|datetime-local|month|week|color)$/;
 const SEARCH = '[type=search], [role=searchbox], [enterkeyhint=search], [role=search] *, search *';
 /** An empty block this tall stands in for the lines that an editor has not drawn. */
 const GAP_PX = 200;
+const TALLEST_ROW_PX = 64;
+const ICON_PX = 48;
 
 const isRadio = (element: Element) => /radio$/.test(roleOf(element));
 const isSlider = (element: Element) => roleOf(element) === 'slider';
@@ -92,11 +94,17 @@ function isFilter(field: Element): boolean {
 /** It makes a chip of each entry: it has some, or it stands in for a hidden field that holds them all. */
 function takesTags(field: Element): boolean {
   const widget = widgetOf(field);
-  if (widget === field) return false;
+  if (widget === field || matches(field, '[type=tel], [type=number]')) return false;
+  if (roleOf(widget) === 'listbox' && rectOf(widget).height < TALLEST_ROW_PX) return true;
   const isChip = (part: Element) =>
-    (isPainted(styleOf(part)) || hasBorder(part)) &&
+    Number.parseFloat(styleOf(part).borderTopLeftRadius) > 0 &&
     !contains(part, field) &&
     part.compareDocumentPosition(field) & Node.DOCUMENT_POSITION_FOLLOWING &&
+    // What stands before a phone number or an amount may open a list of its own.
+    !closest(
+      part,
+      (outer) => !contains(outer, field) && matches(outer, 'label, button, :has([aria-haspopup], select)'),
+    ) &&
     textsOf(part).length > 0 &&
     (part.querySelector('button, [role=button], svg, a, i') !== null || /[×✕✖]/.test(part.textContent ?? ''));
   const isStore = (other: Element | null) =>
@@ -153,7 +161,7 @@ function controlsOfField(field: Element): Control[] {
       input: isEditingHost(field) ? 'editable' : isLine ? 'line' : 'hidden',
       isPartial: [...childElementsOf(field)].some(isGap),
     };
-    return isEditingHost(field) && rectOf(field).height < 50 && takesTags(field)
+    return isEditingHost(field) && rectOf(field).height < TALLEST_ROW_PX && takesTags(field)
       ? [{ kind: 'tags', id }, editor]
       : [editor];
   }
@@ -164,6 +172,29 @@ function controlsOfField(field: Element): Control[] {
   if (text.isReadOnly && role === 'spinbutton') return [{ kind: 'slider', id }];
   if (text.isReadOnly && (opensList(field) || text.list)) return [date, { kind: 'choice', id }];
   return [...(takesTags(field) ? [{ kind: 'tags', id } as const] : []), date, { kind: 'text', ...text }];
+}
+
+/** With no role to go by: a wide box that takes the focus, and has an icon at its far end. */
+function looksLikeDropdown(element: Element): boolean {
+  const box = rectOf(element);
+  const parts = [element, ...descendantsOf(element)];
+  const isEndIcon = (part: Element) =>
+    matches(part, 'svg, i') && isVisible(part) && rectOf(part).left > box.right - ICON_PX;
+  return (
+    !roleOf(element) &&
+    box.height < TALLEST_ROW_PX &&
+    box.width > 3 * box.height &&
+    parts.some((part) => matches(part, '[tabindex="0"]:not([role=button])')) &&
+    parts.some(isEndIcon)
+  );
+}
+
+/** What opens may turn out to be a calendar. */
+function controlsOfDropdown(element: Element, dropdown: Element): Control[] {
+  const choice: Control = { kind: 'choice', id: idOf(element) };
+  if (matches(element, 'select, :has(select)') || isNative(dropdown) || roleOf(dropdown) === 'listbox') return [choice];
+  const value = textsOf(dropdown).join(' ');
+  return [{ kind: 'date', id: idOf(dropdown), type: 'button', value, placeholder: '', isReadOnly: true }, choice];
 }
 
 export function controls(id: ElementId): Control[] {
@@ -185,7 +216,7 @@ export function controls(id: ElementId): Control[] {
     isDropdown &&
     (!field ||
       (field !== dropdown && (isPutAway(field) || isReadOnly(field) || rectOf(field).top >= rectOf(dropdown).bottom)));
-  if (isFaceOfList) return [...groups, { kind: 'choice', id }];
+  if (isFaceOfList) return [...groups, ...controlsOfDropdown(element, dropdown)];
   const slider = controlFor(element, isSlider);
   if (slider && (!field || isPutAway(field))) return [{ kind: 'slider', id: idOf(slider) }];
   if (field) return [...groups, ...controlsOfField(field)];
@@ -199,5 +230,6 @@ export function controls(id: ElementId): Control[] {
   ];
   if (found.length) return found;
   const cell = closest(element, (outer) => /^(grid)?cell$/.test(roleOf(outer)) || matches(outer, 'a, button'));
-  return cell && !matches(cell, 'a, button, :has(a, button)') ? [{ kind: 'cell', id: idOf(cell) }] : [];
+  if (cell && !matches(cell, 'a, button, :has(a, button)')) return [{ kind: 'cell', id: idOf(cell) }];
+  return looksLikeDropdown(element) ? controlsOfDropdown(element, element) : [];
 }

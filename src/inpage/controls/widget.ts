@@ -1,6 +1,7 @@
 // A widget is what a person takes for one control: a field with the box, the value and the icons around it.
 import { attr, closest, contains, descendantsOf, isVisible, matches, parentOf, rectOf, styleOf } from '../dom.ts';
 import { CONTROL_ROLES, roleOf } from '../roles.ts';
+import { isClippedAway } from '../snapshot/scope.ts';
 import { isReadOnly } from '../states.ts';
 
 const MOST_WRAPPERS = 6;
@@ -17,8 +18,16 @@ export const isPainted = ({ backgroundColor }: CSSStyleDeclaration) =>
 
 /** Only there for a form or for screen readers. */
 export function isPutAway(element: Element): boolean {
-  const { width, height, right } = rectOf(element);
-  return !isVisible(element) || (width <= 2 && height <= 2) || right + scrollX < 0;
+  const isSpeck = (each: Element) => rectOf(each).width <= 2 && rectOf(each).height <= 2;
+  const holder = parentOf(element) ?? element;
+  const isShutIn = (isSpeck(holder) && styleOf(holder).overflowY !== 'visible') || isClippedAway(styleOf(holder));
+  return (
+    !isVisible(element) ||
+    isSpeck(element) ||
+    isClippedAway(styleOf(element)) ||
+    isShutIn ||
+    rectOf(element).right + scrollX < 0
+  );
 }
 
 export function hasBorder(element: Element): boolean {
@@ -31,7 +40,8 @@ export function hasBorder(element: Element): boolean {
 export function widgetOf(control: Element): Element {
   const isSolid = styleOf(control).opacity !== '0' && !isPutAway(control);
   const showsOwnValue = !matches(control, 'input, textarea, [contenteditable]') && control.textContent?.trim();
-  if (isSolid && (hasBorder(control) || showsOwnValue)) return control;
+  if (isSolid && (hasBorder(control) || showsOwnValue || matches(control, '[role=combobox]:has(input)')))
+    return control;
   const isOther = (field: Element) =>
     !contains(field, control) &&
     !contains(control, field) &&
@@ -45,7 +55,7 @@ export function widgetOf(control: Element): Element {
     const { height } = rectOf(outer);
     if (matches(outer, 'body, main, form, dialog, td') || height > TALLEST_BOX_PX) break;
     if ([...outer.querySelectorAll(FIELD)].some(isOther)) break;
-    if (hasBorder(outer)) return outer;
+    if (hasBorder(outer) || (roleOf(outer) === 'combobox' && height <= rowHeight)) return outer;
     if (height <= rowHeight) widget = outer;
   }
   return widget;

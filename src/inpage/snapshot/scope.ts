@@ -100,11 +100,14 @@ function isFarAway(element: Element, clip: Area): boolean {
   return top + height < limit && top + element.scrollHeight < limit;
 }
 
+export const isClippedAway = ({ clip, clipPath }: CSSStyleDeclaration) =>
+  /^rect\(([01]px,? ?){4}\)$/.test(clip) || /^inset\((50|100)%\)$/.test(clipPath);
+
 /** Cut down to a pixel, or moved to where the page cannot be scrolled. */
 function isPutAway(element: Element, style: CSSStyleDeclaration, outer: Scope): boolean {
   const { left, right, bottom, width, height } = rectOf(element);
   if (width <= 1 && height <= 1 && style.overflowY !== 'visible') return true;
-  if (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath)) return true;
+  if (isClippedAway(style)) return true;
   if (!width || !height) return false;
   // What is scrolled out of a pane is off the page too, but its own offsets are not negative.
   const isOffset = (side: string) => !outer.scroller || Number.parseFloat(side) < -500;

@@ -138,12 +138,17 @@ class Choosing {
         'loosely',
       );
     this.#isMultiple ||= list.multiple;
-    if (next !== undefined && choice.branch && !(list.multiple && hasNext(list) && !choice.branch.isOpen)) {
+    if (next !== undefined && choice.isOpen !== undefined && !(list.multiple && hasNext(list) && !choice.isOpen)) {
       path.push(choice);
-      return choice.branch.isOpen ? list : dropdown.press(usable(this.#target, choice), choice.branch.toggle);
+      return choice.isOpen ? list : dropdown.press(usable(this.#target, choice), choice.toggle);
     }
     const isHeld = this.#isHeld(choice, list) && (next === undefined || list.multiple || hasNext(list) || list.search);
-    const after = isHeld ? list : await dropdown.press(usable(this.#target, choice));
+    const after = isHeld
+      ? list
+      : await dropdown.press(
+          usable(this.#target, choice),
+          next === undefined || hasNext(list) ? undefined : choice.toggle,
+        );
     const opensNext =
       !hasNext(list) &&
       hasNext(after) &&
@@ -295,7 +300,7 @@ export async function choose(
   if (native && !native.hasWidget) return chooseNative(call, target, values, dropdown);
   const before = beginning?.typed && input ? { ...face, input: { ...input, value: '' } } : face;
   // The hidden half knows the values, and the widget only the labels.
-  const labels = values.map((value) => findChoice(native?.choices ?? [], value, 'exactly')?.label ?? value);
+  const labels = values.map((value) => findChoice(native?.choices ?? [], value, 'exactly')?.label || value);
   const choosing = new Choosing(call, target, dropdown, before);
   try {
     const [only = '', ...more] = labels;

@@ -76,12 +76,12 @@ class CalendarPopup {
   }
 
   /** False if the calendar cannot be brought to that day. */
-  async pick({ year, month, day }: Day): Promise<boolean> {
+  async pick({ year, month, day }: Day, mostPages = MOST_PAGES): Promise<boolean> {
     const wanted = 12 * year + month - 1;
     let calendar = await this.look();
-    if (calendar?.year && Math.abs(wanted - (calendar.months[0]?.index ?? 0)) > 12)
+    if (mostPages && calendar?.year && Math.abs(wanted - (calendar.months[0]?.index ?? 0)) > 12)
       calendar = await this.#setYear(calendar.year, year);
-    for (let pages = 0; calendar && pages < MOST_PAGES && this.#call.op.remainingMs > SPARE_MS; pages++) {
+    for (let pages = 0; calendar && pages <= mostPages && this.#call.op.remainingMs > SPARE_MS; pages++) {
       const cell = calendar.months.find(({ index }) => index === wanted)?.days[day - 1];
       if (cell)
         return this.#press(cell).then(
@@ -90,7 +90,7 @@ class CalendarPopup {
         );
       const from = calendar.months[0]?.index ?? 0;
       const arrow = this.#bestArrow(calendar, wanted - from);
-      if (!arrow) break;
+      if (!arrow || pages === mostPages) break;
       calendar = await this.#press(arrow.id).catch(except('not_actionable'));
       this.#steps.set(arrow.key, (calendar?.months[0]?.index ?? from) - from);
     }
@@ -138,17 +138,18 @@ export const date: Handler<'date'> = {
 
     const popup = new CalendarPopup(call, field);
     if (!(await popup.open(control.isReadOnly))) {
-      const hasList = control.isReadOnly && (await page.call(op, field.doc, 'list', field.id)).isOpen;
+      const hasList =
+        control.isReadOnly && (control.type === 'button' || (await page.call(op, field.doc, 'list', field.id)).isOpen);
       return hasList ? choose(call, field, [entry.text], { isMarked: true }) : fillAwake(call, control, entry);
     }
     let isPicked = true;
     for (const day of days) isPicked &&= await popup.pick(day);
-    if (!isPicked && !control.isReadOnly) {
-      const check = await fillPressed(call, control, entry);
-      return async () => ({
-        ...(await check()),
-        ...inDoubt('Its calendar does not offer that day: see whether the text stays'),
-      });
+    // A day that is out of the arrows' reach may still be typed. The calendar shows whether it was understood.
+    if (!isPicked && !control.isReadOnly && days.length === 1) {
+      await overwrite(call, field, insertInto(call, entry.text.trim()));
+      await rest(call, field.doc, STEP_MS);
+      isPicked = await popup.pick(first, 0);
+      if (!isPicked) await putBack(call, field, control.value);
     }
     // The calendar of a range moves the focus on to its other end, and forgets the first if it is closed.
     const focused = await page.call(op, field.doc, 'focused').catch(unlessInterrupted);

@@ -76,7 +76,8 @@ export class Dropdown {
     await click(this.#call, partOf(this.#target, face?.id ?? this.#target.id));
   }
 
-  async open(): Promise<List> {
+  /** A list that `maySearch` need not open until something is typed. */
+  async open(maySearch = false): Promise<List> {
     const { op, page } = this.#call;
     const isFirstLook = !this.#isMarked;
     if (isFirstLook) await this.#mark();
@@ -99,7 +100,7 @@ export class Dropdown {
     for (const way of ways) {
       await way();
       list = await this.rest(patienceOf(this.#call));
-      if (list.isOpen || list.search) break;
+      if (list.isOpen || (list.search && maySearch)) break;
       list = (await op.poll(() => this.list().then((now) => (now.isOpen ? now : undefined)), OPENING_MS)) ?? list;
       if (list.isOpen || page.dialog || !(await this.face())) break;
     }
@@ -165,9 +166,7 @@ export class Dropdown {
       if (isDone(list)) break;
       if (scrolls && !hasMoved && all.size === known) {
         const isWhole =
-          all.size > 0 &&
-          all.size >= (list.total ?? 0) &&
-          ![...all.values()].some(({ branch }) => branch && !branch.isOpen);
+          all.size > 0 && all.size >= (list.total ?? 0) && ![...all.values()].some(({ isOpen }) => isOpen === false);
         return { list, choices: [...all.values()], isWhole };
       }
     }
@@ -188,7 +187,7 @@ export class Dropdown {
         async () => match(await this.list(), 'loosely'),
         Math.min(waitUntil - call.op.elapsedMs, patienceOf(call)),
       );
-    let list = await this.open();
+    let list = await this.open(true);
     const atOnce = match(list, 'exactly');
     if (atOnce) return atOnce;
     const canSearch = list.search !== undefined;

@@ -46,7 +46,7 @@ export function noSuchChoice(
   const named = likely.slice(0, CHOICES_SHOWN).map((label) => quote(shorten(label, 60)));
   const more =
     likely.length > named.length ? `, and ${likely.length - named.length} more that \`reins options\` lists` : '';
-  const path = choices.some(({ branch }) => branch)
+  const path = choices.some(({ isOpen }) => isOpen === false)
     ? ' For an option further down, give each step of the way to it.'
     : '';
   const [what, option] = [describe(target), quote(wanted)];

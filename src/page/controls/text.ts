@@ -24,6 +24,7 @@ import {
   shown,
 } from './kind.ts';
 import { findChoice } from './options.ts';
+import { fillTags } from './tags.ts';
 
 const EXAMPLES: Record<string, string> = {
   date: '2031-03-09',
@@ -59,7 +60,7 @@ async function write(call: PageCall, field: Target, control: TextField, entry: E
   if (isAmiss(held) && text.length <= Math.min(control.maxLength ?? LONGEST_TYPED, LONGEST_TYPED) && !/\n/.test(text)) {
     await rest(call, field.doc, FORMATTING_MS);
     held = await readField(call, now);
-    if (isAmiss(held) && (held || !written.hasInput)) {
+    if (isAmiss(held) && (held || written.value || control.limits || !written.hasInput)) {
       await overwrite(call, now, keyInto(call, text));
       held = await readField(call, now);
     }
@@ -109,6 +110,16 @@ export async function fillPressed(call: PageCall, control: TextField, entry: Ent
   };
 }
 
+/** A field for tags that has none yet looks like any other, until it gets a comma. */
+async function makesChips(call: PageCall, field: Target, text: string): Promise<boolean> {
+  const [, first] = /^([^,\n]{1,40}),/.exec(text) ?? [];
+  if (!first) return false;
+  await overwrite(call, field, keyInto(call, `${first},`));
+  await rest(call, field.doc, FORMATTING_MS);
+  const face = await call.page.call(call.op, field.doc, 'face', field.id);
+  return !face.input?.value && face.texts.includes(first.trim());
+}
+
 /** Text in a dropdown's input is no value until an option is picked. */
 async function fillDropdown(call: PageCall, control: TextField, entry: Entry): Promise<Check> {
   const { op, page } = call;
@@ -117,10 +128,13 @@ async function fillDropdown(call: PageCall, control: TextField, entry: Entry): P
     await rest(call, target.doc, STEP_MS);
     return (await page.call(op, target.doc, 'list', control.id).catch(unlessInterrupted))?.choices ?? [];
   };
-  const isListed = findChoice(await look(), text, 'exactly') !== undefined;
+  const offered = await look();
+  const isListed = findChoice(offered, text, 'exactly') !== undefined;
+  if (!isListed && (await makesChips(call, partOf(target, control.id), text)))
+    return fillTags(call, control.id, entry, []);
   const check = isListed ? undefined : await fillPressed(call, control, entry);
   const choices = check ? await look() : [];
-  const isToBePicked = control.list === 'filter' || entry.isInForm;
+  const isToBePicked = control.list === 'filter' || offered.length > 0 || entry.isInForm;
   if (!check || (isToBePicked && findChoice(choices, text, 'exactly')))
     return choose(call, partOf(target, control.id), [text], { isMarked: true, typed: check && text });
   if (control.list === 'suggestions' && !findChoice(choices, text, 'exactly')) return check;

@@ -8,6 +8,8 @@ export interface FormSelectors {
   passwordSelector?: string;
   otpSelector?: string;
   submitSelector?: string;
+  /** Where the login is known to be. */
+  url?: string;
 }
 
 export interface Field extends Target {
@@ -38,14 +40,17 @@ const NEW_PASSWORD = `input[type=password][autocomplete~=new-password]${USABLE}`
 const DECLARED_USERNAME = `${TEXT}[autocomplete~=username]`;
 const LIKELY_USERNAME = `${TEXT}:is([type=email], [autocomplete~=email], ${namedLike('user', 'login', 'mail', 'account', 'identifier')}):not(${CODE_LIKE})`;
 const CODES = [`:is(${TEXT}, input[type=password]${USABLE})${CODE_LIKE}`];
-/** These could as well be a postcode or a coupon, so they count only where the page speaks of a code for logging in. */
+/** These could as well be a postcode or a coupon, so they count only on a page that has little else, or speaks of a code. */
 const MAYBE_CODE = `${TEXT}:is([maxlength="1"], [inputmode=numeric], ${namedLike('code', 'token')})`;
+const SHAPED_AS_CODE = `${TEXT}:is([maxlength="1"], [inputmode=numeric]:is([maxlength="6"], [maxlength="8"]))`;
 const CODE_WORDS = ['authenticator', 'two-factor', 'two-step', '2fa', 'one-time', 'verification code', 'digit code'];
 
-const SUBMIT = `:is(button:not([type=button], [type=reset]), input[type=submit], input[type=image])`;
-const LOGIN_WORDS = ['sign in', 'log in', 'login', 'log on', 'continue', 'next', 'verify'];
+/** Structure comes first. These words only settle what it leaves open. */
+const LOGIN_WORDS = /\b(sign in|log ?in|log on|continue|next|verify|submit)\b/i;
 const OTHER_WAY =
   /\b(with|using|via|google|apple|passkey|sso|forgot|reset|sign up|register|create|show|resend|cancel)\b/i;
+/** A page that is nothing but a step of a login has little text. */
+const SHORT_PAGE = 600;
 
 async function visible(call: PageCall, doc: Doc, selector: Selector): Promise<Target[]> {
   const { first, visibleCount } = await matchesOf(call, selector, doc);
@@ -80,24 +85,24 @@ async function fieldsBy(call: PageCall, doc: Doc, chosen: string | undefined, gu
 /** `:has` cannot hold a selector that reaches outside the form. */
 const formAround = ({ css }: Field) => (css ? `form:has(${css.replace(/^form:has\(.*?\) (?=input)/, '')})` : 'form');
 
-async function buttonsNamed(call: PageCall, doc: Doc, names: string[]): Promise<Target[]> {
-  const lists = names.map((name) =>
-    visible(call, doc, { query: { by: 'role', value: 'button', name, exact: false }, text: name }),
-  );
-  return (await Promise.all(lists)).flat().filter(({ name }) => !OTHER_WAY.test(name));
-}
+const isLoginWord = ({ name }: Target) => LOGIN_WORDS.test(name) && !OTHER_WAY.test(name);
 
-const isLoginWord = ({ name }: Target) => LOGIN_WORDS.some((word) => name.toLowerCase().includes(word));
-
-/** The button that sends `field`'s form. Without one, Enter is the way. */
-export async function findSubmit(call: PageCall, field: Field, { submitSelector }: FormSelectors) {
+/** The buttons that may send `field`'s form. With none, Enter is the way; with several, nothing tells which it is. */
+export async function findSubmit(call: PageCall, field: Field, { submitSelector }: FormSelectors): Promise<Target[]> {
   const { doc } = field;
   const [chosen] = submitSelector ? await visible(call, doc, submitSelector) : [];
-  if (chosen) return chosen;
-  const own = field.css ? await visible(call, doc, `${formAround(field)} ${SUBMIT}`) : [];
-  const plain = own.filter(({ name }) => !OTHER_WAY.test(name));
-  const best = plain.some(isLoginWord) ? plain.filter(isLoginWord) : plain;
-  return nearest(call, best.length ? best : await buttonsNamed(call, doc, [...LOGIN_WORDS, 'submit']), field, 1);
+  if (chosen) return [chosen];
+  const { buttons, areSubmitButtons } = await call.page.call(call.op, doc, 'submittersOf', field.id);
+  const all = buttons.map((button) => ({ doc, ...button }));
+  const plain = all.filter(({ name }) => !OTHER_WAY.test(name));
+  const [named] = plain.filter(isLoginWord);
+  if (named) return [named];
+  return areSubmitButtons ? (plain.length ? plain : all) : plain.length === 1 ? plain : [];
+}
+
+async function isShortPage(call: PageCall, doc: Doc): Promise<boolean> {
+  const [body] = await visible(call, doc, 'body');
+  return body !== undefined && (await call.page.call(call.op, doc, 'text', body.id)).length < SHORT_PAGE;
 }
 
 async function findUsername(call: PageCall, doc: Doc, selectors: FormSelectors, password: Field | undefined) {
@@ -116,13 +121,15 @@ async function findUsername(call: PageCall, doc: Doc, selectors: FormSelectors, 
   const [field] = await fieldsBy(call, doc, usernameSelector, [DECLARED_USERNAME, LIKELY_USERNAME]);
   if (field?.css !== LIKELY_USERNAME) return field;
   // A lone email field may be a newsletter's or an invitation's.
-  const submit = await findSubmit(call, field, selectors);
-  return submit && (selectors.submitSelector || isLoginWord(submit)) ? field : undefined;
+  const isAtHome = call.page.url.split(/[?#]/)[0] === selectors.url?.split(/[?#]/)[0];
+  const isLogin = selectors.submitSelector || (await findSubmit(call, field, selectors)).some(isLoginWord);
+  return isLogin || (isAtHome && (await isShortPage(call, doc))) ? field : undefined;
 }
 
 async function findCode(call: PageCall, doc: Doc, { otpSelector }: FormSelectors) {
   const [field] = await fieldsBy(call, doc, otpSelector, [...CODES, MAYBE_CODE]);
   if (field?.css !== MAYBE_CODE) return field;
+  if ((await visible(call, doc, SHAPED_AS_CODE)).length && (await isShortPage(call, doc))) return field;
   const mentions = CODE_WORDS.map((value) =>
     visible(call, doc, { query: { by: 'text', value, exact: false }, text: value }),
   );

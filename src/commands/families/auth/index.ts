@@ -137,9 +137,9 @@ const authLogin = command({
     const { LoginAttempt } = await import('./login.ts');
     const chosen = Object.fromEntries(Object.entries(selectors).filter(([, selector]) => selector));
     const code = totp ? () => totpCode(totp) : otp ? () => otp : undefined;
-    const attempt = new LoginAttempt(context, { ...entry, ...chosen, name, origins, code });
+    const attempt = new LoginAttempt(context, { ...entry, ...chosen, name, url: completeUrl(home), origins, code });
     const outcome = await attempt.run();
-    return { ...outcome, name, username: entry.username, url: page.url };
+    return { ...outcome, verified: outcome.loggedIn === true, name, username: entry.username, url: page.url };
   },
   render: ({ loggedIn, username }) =>
     loggedIn

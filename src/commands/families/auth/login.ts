@@ -15,9 +15,10 @@ import { findNews } from '../../../page/report/news.ts';
 import { Shown } from '../../../page/report/shown.ts';
 import type { Entry } from '../../../page/snapshot/capture.ts';
 import { formatEntry } from '../../../page/snapshot/format.ts';
-import { matchesOf, patienceOf, unlessInterrupted } from '../../../page/targets.ts';
+import { listing, matchesOf, patienceOf, unlessInterrupted } from '../../../page/targets.ts';
 import type { TabContext } from '../../../pipeline/command.ts';
 import { Redactor } from '../../../pipeline/redact.ts';
+import { hasGained, type Kept, readKept } from './evidence.ts';
 import { documentsOf, type Field, type Form, type FormSelectors, findForm, findSubmit } from './form.ts';
 
 const FORM_WAIT_MS = 10_000;
@@ -75,7 +76,7 @@ export class LoginAttempt {
     this.#login = login;
   }
 
-  /** True once the form has gone, and null where the page shows neither success nor refusal. */
+  /** True once the form has gone and the site has let us in, and null where the page shows neither success nor refusal. */
   async run(): Promise<{ loggedIn: true | null; sent: Step[] }> {
     const { op, page } = this.#context;
     op.waitingFor = 'the login form';
@@ -83,6 +84,7 @@ export class LoginAttempt {
     op.waitingFor = '';
     if (!form) throw this.#noForm();
     for (;;) {
+      const before = { kept: await readKept(this.#context), url: page.url };
       const last = await this.#send(form);
       const { documentId } = last.field.doc.frame;
       const isWorking = this.#response.isPending;
@@ -95,8 +97,8 @@ export class LoginAttempt {
           const shown = await this.#look();
           if (!shown) return undefined;
           const again = shown[last.step] ?? shown.password;
-          await this.#throwIfRefused(last.step, again, again && again.doc.frame.documentId !== documentId);
-          return again || needsMore ? undefined : 'in';
+          await this.#throwIfRefused(last.step, again, again && again.doc.frame.documentId !== documentId, before.kept);
+          return again || needsMore || !(await this.#showsEntry(before)) ? undefined : 'in';
         },
         isWorking || needsMore ? this.#patience() : GRACE_MS,
       );
@@ -104,6 +106,17 @@ export class LoginAttempt {
       else if (needsMore) throw this.#noForm();
       else return { loggedIn: outcome === 'in' || null, sent: [...this.#sent] };
     }
+  }
+
+  /** A form that has gone may have made way for a refusal, in any language. */
+  async #showsEntry(before: { kept: Kept; url: string }): Promise<boolean> {
+    const { lines } = this.#response;
+    const pathOf = (url = '') => url.split(/[?#]/)[0];
+    const isShort = lines.map(wordsOf).join('').length < SHORT_PAGE;
+    if (isShort && lines.some(({ url }) => url && !url.includes('#') && pathOf(url) === pathOf(before.url)))
+      return false;
+    if (hasGained(before.kept, await readKept(this.#context))) return true;
+    return !isShort && this.#context.page.url !== before.url && !lines.some(({ role }) => role === 'alert');
   }
 
   #patience(): number {
@@ -249,29 +262,45 @@ export class LoginAttempt {
   }
 
   async #submit(field: Field): Promise<void> {
-    const button = await findSubmit(this.#context, field, this.#login);
-    await (button ? click(this.#context, button) : press(this.#context, 'Enter'));
+    const context = this.#context;
+    const [button, ...others] = await findSubmit(context, field, this.#login);
+    if (button && others.length) {
+      const listed = [button, ...others].map((each) => `- ${listing(context.page, each.doc, each)}`);
+      throw new ReinsError(
+        'ambiguous',
+        'The form is filled in, but nothing tells which button signs in. None was pressed.',
+        {
+          hint: ['Click it, or name it with --submit-selector:', ...listed].join('\n'),
+        },
+      );
+    }
+    await (button ? click(context, button) : press(context, 'Enter'));
   }
 
-  /** What in the response reads like a refusal. */
-  #complaint(): string | undefined {
+  /** What in the response reads like a refusal. Once the site `hasKeptSomething`, an alert may as well be a welcome. */
+  #complaint(hasKeptSomething = false): string | undefined {
     const { notices, lines, isPending, isNewDocument } = this.#response;
     const { word } = Redactor.of(this.#context.session);
     const line = lines.find((entry) => REFUSAL.test(wordsOf(entry)));
     const notice = notices.find((each) => REFUSAL.test(pageWordsOf(each) ?? '')) ?? notices.find(isRefusal);
     const isAlarming = (entry: Entry) => entry.role === 'alert' && wordsOf(entry) && !WELCOME.test(wordsOf(entry));
-    const alert = isPending || isNewDocument ? undefined : lines.find(isAlarming);
+    const alert = isPending || isNewDocument || hasKeptSomething ? undefined : lines.find(isAlarming);
     if (line) return formatEntry(line, undefined);
     return notice ? word(notice).text : alert && formatEntry(alert, undefined);
   }
 
   /** `again` is the field, if the page still asks for what was sent. */
-  async #throwIfRefused(step: Step, again: Field | undefined, isNewDocument: boolean | undefined): Promise<void> {
+  async #throwIfRefused(
+    step: Step,
+    again: Field | undefined,
+    isNewDocument: boolean | undefined,
+    kept: Kept,
+  ): Promise<void> {
     const context = this.#context;
     const { status = 0, error } = context.page.driver.navigation;
     const { lines, isNewDocument: hasNavigated } = this.#response;
     const isShortPage = hasNavigated && lines.map(wordsOf).join('').length < SHORT_PAGE;
-    const complaint = again || isShortPage ? this.#complaint() : undefined;
+    const complaint = again || isShortPage ? this.#complaint(hasGained(kept, await readKept(context))) : undefined;
     const isMarked = async ({ doc }: Field) =>
       (await matchesOf(context, 'input[aria-invalid=true]', doc).catch(unlessInterrupted))?.visibleCount;
     const reason =
