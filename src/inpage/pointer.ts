@@ -69,7 +69,12 @@ function isTakenByInnerControl(surfaces: Element[], hit: Element | undefined): b
   const taker = closest(hit, (element) => surfaces.includes(element) || isControl(element));
   if (!taker || !hit || !surfaces[0]) return false;
   const isIcon = hit !== taker && Math.max(rectOf(hit).width, rectOf(hit).height) < ICON_PX;
-  return !surfaces.includes(taker) || (isIcon && opensList(surfaces[0]) && rectOf(taker).width > 3 * ICON_PX);
+  // A control that fills the element is how the element takes its clicks.
+  const [inner, outer] = [rectOf(taker), rectOf(surfaces[0])];
+  const fillsIt = inner.width * inner.height > 0.8 * outer.width * outer.height && contains(surfaces[0], taker);
+  return (
+    (!surfaces.includes(taker) && !fillsIt) || (isIcon && opensList(surfaces[0]) && rectOf(taker).width > 3 * ICON_PX)
+  );
 }
 
 function* spotsIn(surface: Element, spots: readonly (readonly [number, number])[]): Generator<Point> {

@@ -21,7 +21,8 @@ function accept(site, path, answer) {
   site.route(path, async (request, response) => {
     posts.push(Object.fromEntries(new URLSearchParams(await bodyOf(request))));
     const [html, status = 200] = [answer(posts.at(-1))].flat();
-    response.writeHead(status, { 'content-type': 'text/html; charset=utf-8' }).end(html);
+    const cookie = /Orders/.test(html) ? { 'set-cookie': `session=${posts.length}` } : {};
+    response.writeHead(status, { 'content-type': 'text/html; charset=utf-8', ...cookie }).end(html);
   });
   return posts;
 }
@@ -87,7 +88,7 @@ test('a late form in a frame, with no <form> and a box for each digit, is sent o
         const code = [...main.querySelectorAll('input')].map((box) => box.value).join('');
         if (code.length < 6) return target.nextSibling.focus();
         top.sent.push(code);
-        main.innerHTML = 'Welcome';
+        main.innerHTML = localStorage.token = 'Welcome';
       };
     }</script>`,
   );
@@ -119,6 +120,30 @@ test.for([
 test('a page that shows no outcome is not called a success', async ({ reins, site }) => {
   await save(reins, 'mute', site.route('/login', scripted('')));
   expect((await reins.json('auth', 'login', 'mute')).loggedIn).toBe(null);
+});
+
+test.for(['<p>Das Passwort ist falsch.', '<p>Orders gesperrt. <a href=/login>Zurück</a>'])(
+  'a page that has only lost its form is not called a success: %s',
+  async (answer, { reins, site }) => {
+    accept(site, '/session', () => answer);
+    await save(reins, 'gone', site.route('/login', FORM));
+    expect(await reins.json('auth', 'login', 'gone')).toMatchObject({ loggedIn: null, verified: false });
+  },
+);
+
+test('of two buttons that nothing tells apart, none is pressed', async ({ reins, site }) => {
+  const posts = accept(site, '/session', () => '<h1>Orders</h1>');
+  const form = (buttons) => FORM.replace('<button>Sign in</button>', buttons);
+  await save(
+    reins,
+    'two',
+    site.route('/login', form('<button name=do value=new>Inscription</button><button>Connexion</button>')),
+  );
+  expect(await reins.fails('auth', 'login', 'two')).toMatch(/None was pressed.*"Inscription" \[ref=.*"Connexion"/s);
+  expect(posts).toEqual([]);
+  site.route('/login', form('<button name=do value=new formnovalidate>Inscription</button><button>Connexion</button>'));
+  expect(await reins.ok('auth', 'login', 'two')).toMatch(/^✓/);
+  expect(posts).toEqual([{ user: 'ada', pass: PASSWORD }]);
 });
 
 test('nothing is typed on another origin, however the page gets there', async ({ reins, site }) => {
@@ -198,7 +223,7 @@ test('a form that empties a field again is not sent', async ({ reins, site }) =>
     'wiped',
     site.route('/login', FORM.replace('type=password', `type=password oninput="user.value = ''"`)),
   );
-  expect(await reins.fails('auth', 'login', 'wiped')).toMatch(/did not take the text/);
+  expect(await reins.fails('auth', 'login', 'wiped')).toMatch(/did not take "ada"/);
   expect(posts).toEqual([]);
 });
 

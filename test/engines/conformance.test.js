@@ -8,6 +8,7 @@ import { serveRealPages } from '../support/real-pages.js';
 import { elementsIn, test } from '../support/reins.js';
 import { later } from '../support/site.js';
 import { WITH_WEBKIT, webkitEnv } from '../support/webkit.js';
+import { ARIA_SLIDER, dropdown, FLATPICKR, TOM_SELECT } from '../support/widgets.js';
 
 /** A case in `fails` must fail on that engine, so that the list cannot go stale. */
 const ENGINES = {
@@ -60,6 +61,47 @@ const CASES = {
     const sent = new URL(site.requests.findLast(({ url }) => url.startsWith('/done')).url, site.origin);
     expect(Object.fromEntries(sent.searchParams)).toEqual({ n: 'Zoë 👩‍🚀', c: 'on', s: 'L' });
     expect(await reins.fails('click', send.ref)).toContain(send.ref.slice(1));
+  },
+
+  async 'sets a form of widgets in one call, and proves each'(reins) {
+    await reins.open(`${FLATPICKR}${TOM_SELECT}<input id=due><select id=fruit><option>Fig<option>Lime</select><input id=level type=range>
+      ${ARIA_SLIDER('heat', 'ariaValueNow = +getAttribute(`aria-valuenow`) + way')}<p id=code>${'<input maxlength=1 size=1>'.repeat(4)}</p><div id=note contenteditable>Old</div>
+      <script>flatpickr(due, { defaultDate: '2031-01-05' }); new TomSelect('#fruit')</script>`);
+    const values = {
+      '#due': '2031-03-09',
+      '#fruit': 'Lime',
+      '#level': '70',
+      '#heat': '12',
+      '#code': '4815',
+      '#note': 'New',
+    };
+    const sets = Object.entries(values).flatMap((pair) => ['--set', pair.join('=')]);
+    expect(await reins.json('fill', ...sets, '--timeout', '60000')).toMatchObject({ verified: true });
+    const held = `[due.value, fruit.value, level.value, heat.ariaValueNow, [...code.children].map(({ value }) => value).join(''), note.textContent]`;
+    expect(await reins.js(held)).toEqual(Object.values(values));
+  },
+
+  async 'refuses what a widget does not take, and keeps keys from another field'(reins) {
+    await reins.open(`${dropdown({ names: ['Female', 'Male'], shown: 'Female', onPick: 'popup.hidden = true' })}
+      <input id=member><input id=phrase type=password oninput="member.focus()">`);
+    expect(await reins.fails('select', '#pick', 'Male')).toContain('shows "Female"');
+    expect(await reins.fails('type', '#phrase', 'plum-kettle')).toContain('took the focus');
+    expect(await reins.js('member.value')).toBe('');
+  },
+
+  async 'hands typed text over before the next click'(reins) {
+    await reins.open(
+      `<input id=due onblur="requestAnimationFrame(() => (window.model = value))"><button onclick="window.saved = window.model">Save</button>`,
+    );
+    await reins.ok('fill', '#due', 'March');
+    expect(await reins.ok('click', 'button')).toMatch(/^✓/);
+    expect(await reins.js('saved')).toBe('March');
+  },
+
+  async 'tells of a file chooser that a click opens'(reins) {
+    await reins.open('<input id=file type=file><button>Next</button>');
+    expect(await reins.ok('click', '#file')).toContain('asked for a file');
+    expect(await reins.ok('click', 'button')).toMatch(/^✓/);
   },
 
   async 'reports what a click changed, once its request and timer are over'(reins, site) {

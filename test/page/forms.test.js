@@ -27,10 +27,10 @@ test('a value that a field cannot take is refused, and the old one stays', async
   await reins.open(
     `<input id=day type=date value=2030-01-01><input id=amount type=number value=4><input id=stubborn value=old onbeforeinput="return false"><select id=list></select>`,
   );
-  expect(await reins.fails('fill', '#day', '03/09/2031')).toMatch(/such as 2031-03-09/);
+  expect(await reins.fails('fill', '#day', '31/31/2031')).toMatch(/such as 2031-03-09/);
   await reins.fails('fill', '#amount', 'four');
-  expect(await reins.fails('fill', '#stubborn', 'new')).toMatch(/did not take the text/);
-  expect(await reins.fails('fill', '#list', 'x')).toMatch(/reins select/);
+  expect(await reins.fails('fill', '#stubborn', 'new')).toMatch(/did not take "new". It holds "old", as before/);
+  expect(await reins.fails('fill', '#list', 'x', '--timeout', '1500')).toMatch(/has no option "x"/);
   await reins.fails('fill', '--set', '#amount=5', '--set', '@e999=x');
   expect(await reins.js('[day.value, amount.value, stubborn.value]')).toEqual(['2030-01-01', '4', 'old']);
 });
@@ -39,8 +39,8 @@ test('a field that cuts or formats the text has what it kept shown, but never a 
   await reins.open(
     '<input id=short maxlength=3><input id=loud oninput="value = value.toUpperCase()"><input id=pin type=password maxlength=4>',
   );
-  expect(await reins.ok('fill', '#short', 'abcdef')).toMatch(/which kept "abc"/);
-  expect(await reins.ok('fill', '#loud', 'quiet')).toMatch(/which kept "QUIET"/);
+  expect(await reins.ok('fill', '#short', 'abcdef')).toMatch(/^\? .*which kept "abc"/);
+  expect(await reins.ok('fill', '#loud', 'quiet')).toMatch(/^✓ .*which kept "QUIET"/);
   expect(await reins.ok('fill', '#pin', '13579')).toMatch(/which kept "<4 of 5 characters>"/);
   expect(await reins.ok('--json', 'type', '#pin', '2468', '--clear')).not.toContain('2468');
 });

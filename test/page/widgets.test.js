@@ -1,15 +1,11 @@
 // Real editors and component libraries. A success means that the widget's own model holds what was asked for.
-import { buildSync } from 'esbuild';
 import { expect } from 'vitest';
 import { AG_GRID, MONACO, QUILL, SHOELACE } from '../support/real-pages.js';
 import { test } from '../support/reins.js';
-import { MODULES } from '../support/site.js';
+import { bundled } from '../support/widgets.js';
 
 const CODE = 'def f(x):\n    if x:\n        return [1, (2, "3")]\n\n    return {}\n';
 const PROSE = 'First *line*\n\n- not a list\n  indented';
-
-const bundled = (contents) =>
-  `<div id=host></div><script>${buildSync({ stdin: { contents, resolveDir: MODULES }, bundle: true, write: false, minify: true }).outputFiles[0].text}</script>`;
 
 const EDITORS = {
   Monaco: () => [MONACO, CODE, 'editor.getValue()'],
@@ -40,7 +36,10 @@ test.for(Object.keys(EDITORS))('fill replaces the text of %s exactly, and can em
   const [html, text, model] = EDITORS[name]();
   await reins.open(html);
   await reins.ok('wait', '--fn', 'Boolean(window.editor)');
-  await reins.ok('fill', '#host', text);
+  expect(await reins.ok('fill', '#host', text)).toMatch(/^✓/);
+  expect((await reins.json('get', 'value', await reins.ref(undefined, 'textbox'))).value.trimEnd()).toBe(
+    text.trimEnd(),
+  );
   expect(await reins.js(model)).toBe(text);
   await reins.ok('fill', await reins.ref(undefined, 'textbox'), '');
   expect(await reins.js(model)).toBe('');
@@ -53,7 +52,7 @@ test('an editor that will not hold the text makes fill fail, and Enter is never 
     `<div id=chat contenteditable onkeydown="if (event.key === 'Enter') window.sent = true" oninput="textContent = textContent.slice(0, 5)">Hi</div>`,
   );
   expect(await reins.fails('fill', '#chat', 'Hello\n\nthere')).toMatch(
-    /did not keep the text exactly. It now holds "Hello"/,
+    /It made "Hello" of it. It holds "Hi", as before/,
   );
   expect(await reins.js('window.sent')).toBe(null);
 });
@@ -71,9 +70,7 @@ test('web components take fill, select, options and check', async ({ reins }) =>
 test('a virtual grid says how much it holds, takes an edit, and gives all its rows', async ({ reins }) => {
   await reins.open(AG_GRID);
   expect(await reins.ok('snapshot')).toMatch(/rows 1–\d+ of 300/);
-  await reins.ok('dblclick', await reins.ref('Part 2', 'gridcell'));
-  await reins.ok('keyboard', 'type', 'Bolt');
-  await reins.ok('press', 'Enter');
+  expect(await reins.ok('fill', await reins.ref('Part 2', 'gridcell'), 'Bolt')).toMatch(/^✓/);
   expect((await reins.run('extract')).stderr).toMatch(/Incomplete: \d+ of 300 rows; add --all/);
   const { rows, complete } = await reins.json('extract', '--all');
   expect([complete, rows]).toEqual([true, await reins.js('rows.map((row) => Object.values(row).map(String))')]);

@@ -11,7 +11,7 @@ test('an action is verified with --no-report too', async ({ reins }) => {
   expect(await reins.fails('check', '#box', '--no-report')).toMatch(/still unchecked/);
   expect(await reins.ok('type', '#age', '41', '--no-report')).toMatch(/^✓ Typed[^\n]*\n$/);
   // This field hands its keys on, which only a comparison of the page shows.
-  expect(await reins.ok('type', '#tag', 'red', '--no-report')).toMatch(/^✓ Typed[^\n]*\n$/);
+  expect(await reins.ok('type', '#tag', 'red', '--no-report')).toMatch(/^\? Typed[^\n]*\n$/);
 });
 
 test("an action that times out does not go on swallowing a person's clicks", async ({ reins }) => {

@@ -53,9 +53,7 @@ const MAC_COMMANDS: Record<string, string> = {
 function editFor({ code, modifiers, isApple }: KeyInput, isMac: boolean): string | undefined {
   const chord = [...modifiers.toSorted(), code].join('+');
   if ((isApple ?? isMac) || chord.startsWith('Meta')) return MAC_COMMANDS[chord];
-  return isMac && /^Control.*Key/.test(chord)
-    ? MAC_COMMANDS[chord.replace('Control', 'Meta')]
-    : undefined;
+  return isMac && /^Control.*Key/.test(chord) ? MAC_COMMANDS[chord.replace('Control', 'Meta')] : undefined;
 }
 
 const bits = <Name extends string>(names: Name[], table: Record<Name, number>) =>

@@ -1,17 +1,6 @@
 // A dropdown as it looks while it is closed, and the native select that may be all of it, or only its hidden half.
 import { aria } from '../aria.ts';
-import {
-  attr,
-  closest,
-  contains,
-  descendantsOf,
-  elementAtPoint,
-  isVisible,
-  matches,
-  parentOf,
-  rectOf,
-  squash,
-} from '../dom.ts';
+import { attr, closest, contains, descendantsOf, elementAtPoint, matches, parentOf, rectOf, squash } from '../dom.ts';
 import { nameOf } from '../names.ts';
 import type { ElementId } from '../protocol.ts';
 import { elementOf, idOf } from '../registry.ts';

@@ -50,6 +50,8 @@ function rowOf(text: Element, isInPopup: (element: Element) => boolean): Element
       (other) => other !== outer && other.localName === outer.localName && other.textContent?.trim(),
     );
     if (matches(inner, 'li, tr, label, a, button, [role=row]')) return inner;
+    // The list below an item is no part of its row.
+    if (outer.querySelector('ul, ol, [role=listbox], [role=menu]')?.textContent?.trim()) break;
     const isSameLine = rectOf(outer).height <= lineHeight + ROW_PADDING_PX && !isStack(outer);
     const isOneTarget = styleOf(outer).cursor === 'pointer' && hasNeighbour && !holdsAlikeRows(outer);
     if (isOneTarget || (isSameLine && hasNeighbour) || matches(outer, 'li, tr, label, a, button')) row = outer;
@@ -191,7 +193,11 @@ export function list(id: ElementId): List {
   const options = ways.reduce<Element[]>((found, way) => (found.length ? found : way()), []);
 
   const isSearchBox = (element: Element) =>
-    isTextInput(element) && /^(text|search)$/.test(element.type) && !isReadOnly(element) && !isDisabled(element) && element.inputMode !== 'none';
+    isTextInput(element) &&
+    /^(text|search)$/.test(element.type) &&
+    !isReadOnly(element) &&
+    !isDisabled(element) &&
+    element.inputMode !== 'none';
   const search = popup.find(isSearchBox) ?? [control, ...descendantsOf(widget)].filter(isVisible).find(isSearchBox);
   const isStated = (name: string) => (element: Element) => closest(element, (outer) => aria(outer, name) === 'true');
   const [sized] = [...options, ...named.flatMap((each) => each.querySelector('[aria-setsize]') ?? [])]

@@ -21,6 +21,7 @@ import { isEditorInput, isField, isNative, isTextInput } from './fields.ts';
 import { codeBoxesAround, segmentsAround } from './parts.ts';
 import type { Choice, Control, TextField } from './protocol.ts';
 import { ancestryOf } from './shown.ts';
+import { takesTags } from './tags.ts';
 import { controlFor, isPutAway, widgetOf } from './widget.ts';
 
 const PICKER_TYPES = /^(date|time|datetime-local|month|week|color)$/;
@@ -88,39 +89,6 @@ function isFilter(field: Element): boolean {
   return (
     isSlight ||
     descendantsOf(widget).some((other) => other.textContent?.trim() && liesOver(other) && isValueOrPlaceholder(other))
-  );
-}
-
-/** It makes a chip of each entry: it has some, or it stands in for a hidden field that holds them all. */
-function takesTags(field: Element): boolean {
-  const widget = widgetOf(field);
-  if (widget === field || matches(field, '[type=tel], [type=number]')) return false;
-  if (roleOf(widget) === 'listbox' && rectOf(widget).height < TALLEST_ROW_PX) return true;
-  const isChip = (part: Element) =>
-    Number.parseFloat(styleOf(part).borderTopLeftRadius) > 0 &&
-    !contains(part, field) &&
-    part.compareDocumentPosition(field) & Node.DOCUMENT_POSITION_FOLLOWING &&
-    // What stands before a phone number or an amount may open a list of its own.
-    !closest(
-      part,
-      (outer) => !contains(outer, field) && matches(outer, 'label, button, :has([aria-haspopup], select)'),
-    ) &&
-    textsOf(part).length > 0 &&
-    (part.querySelector('button, [role=button], svg, a, i') !== null || /[×✕✖]/.test(part.textContent ?? ''));
-  const isStore = (other: Element | null) =>
-    other &&
-    other !== field &&
-    matches(other, 'input:not([type]), [type=text], select[multiple]') &&
-    isPutAway(other) &&
-    attr(other, 'aria-hidden') !== 'true';
-  const near = [widget, widget.parentElement].flatMap((each) => [
-    each?.previousElementSibling,
-    each?.nextElementSibling,
-  ]);
-  const parts = descendantsOf(widget);
-  return (
-    parts.some((part) => isVisible(part) && !opensList(part) && isChip(part)) ||
-    [...near, ...parts].some((other) => isStore(other ?? null))
   );
 }
 

@@ -149,11 +149,10 @@ class Choosing {
           usable(this.#target, choice),
           next === undefined || hasNext(list) ? undefined : choice.toggle,
         );
-    const opensNext =
-      !hasNext(list) &&
-      hasNext(after) &&
-      after.choices.some(({ id }) => id === choice.id) &&
-      after.choices.length > list.choices.length;
+    // Clearing a search brings other options too.
+    const hasGrown =
+      after.choices.some(({ label }) => label === choice.label) && after.choices.length > list.choices.length;
+    const opensNext = !hasNext(list) && hasNext(after) && (hasGrown || !list.search);
     const isStep = opensNext && !this.#isAmong((await dropdown.face())?.texts ?? [], choice);
     (isStep ? path : this.#chosen).push(choice);
     if (!isHeld && !isStep) this.#clicked.push(choice);
