@@ -2,7 +2,7 @@
 import { opensList } from './controls/dropdown.ts';
 import { isEditorInput, isField, isNative, notePlace } from './controls/fields.ts';
 import { ancestryOf } from './controls/shown.ts';
-import { isControl, isFloating, isPopupOf, isPutAway, widgetOf } from './controls/widget.ts';
+import { captionsOn, isControl, isFloating, isPopupOf, isPutAway, widgetOf } from './controls/widget.ts';
 import {
   activeElement,
   boxesOf,
@@ -57,7 +57,8 @@ function surfacesOf(element: Element): Element[] {
   const owners = isControl(element) ? [] : ancestryOf(element).filter(isPartOf).slice(0, 2);
   // Styled fields lay their own parts over a transparent or borderless input.
   const isStyled = isNative(element) ? !matches(element, '[type=button], [type=submit]') : opensList(element);
-  return [...new Set([element, ...labelsOf(element), ...owners, isStyled ? widgetOf(element) : element])];
+  const styling = isStyled ? [widgetOf(element), ...captionsOn(element)] : [];
+  return [...new Set([element, ...labelsOf(element), ...owners, ...styling])];
 }
 
 function lands(surfaces: Element[], hit: Element | undefined): boolean {

@@ -97,6 +97,13 @@ test('a late form in a frame, with no <form> and a box for each digit, is sent o
   expect(await reins.js('sent')).toEqual(['ada', PASSWORD, expect.stringMatching(/^\d{6}$/)]);
 });
 
+test('a code that its field has cut short is not sent', async ({ reins, site }) => {
+  const next = `document.body.innerHTML = '<input autocomplete=one-time-code maxlength=4><button onclick=window.sent=1>Go</button>'`;
+  await save(reins, 'short', site.route('/login', scripted(next)), '--totp', TOTP);
+  expect(await reins.fails('auth', 'login', 'short')).toMatch(/did not keep the whole one-time code/);
+  expect(await reins.js('window.sent')).toBe(null);
+});
+
 const scripted = (script) =>
   `${FORM}<p id=said></p><script>document.forms[0].onsubmit = (event) => { event.preventDefault(); ${script} }</script>`;
 

@@ -30,7 +30,7 @@ test('fill wakes a field with a press, and is refused under a cover but not unde
   await reins.open(`<input id=sleepy readonly onclick="readOnly = false" oninput="hints.hidden = false">
     <div id=hints hidden style="position: absolute; width: 300px; height: 40px; background: #eee">Hint</div><br><input id=next>
     <p style="position: relative; margin-top: 60px"><input id=floating><span style="position: absolute; inset: 0">Town</span></p>
-    <p><input id=under value=10><select id=list><option>A<option>B</select></p><div style="position: fixed; inset: 135px 0 0; background: #0008"></div>`);
+    <p style="margin-top: 200px"><input id=under value=10><select id=list><option>A<option>B</select></p><div style="position: fixed; inset: 250px 0 0; background: #0008"></div>`);
   await reins.ok('fill', '--set', '#sleepy=1', '--set', '#next=2', '--set', '#floating=3');
   expect(await reins.fails('fill', '#under', '900', '--timeout', '2500')).toMatch(/is covered.*Nothing was done/);
   expect(await reins.fails('select', '#list', 'B', '--timeout', '2500')).toMatch(/is covered/);

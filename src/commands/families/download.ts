@@ -55,7 +55,7 @@ async function saveByClick(context: TabContext, selector: string, path: string):
       const outcome = isWriting ? 'the page did not finish the file that it asked to save' : 'no download started';
       if (!started) throw new ReinsError('not_verified', `${element} was clicked, but ${outcome}.`);
       op.waitingFor = 'the download to finish';
-      return op.race(started.saved);
+      return { ...(await op.race(started.saved)), verified: true };
     },
   });
 }

@@ -8,7 +8,7 @@ import { actOn } from '../shared/element-actions.ts';
 const upload = command({
   words: 'upload',
   summary: 'Give files to a file input, its button or its drop zone',
-  examples: ['upload @e7 report.pdf', 'upload "#dropzone" a.png b.png'],
+  examples: ['upload e7 report.pdf', 'upload "#dropzone" a.png b.png'],
   args: { selector: arg.selector(), files: arg.path('The files').with({ isRead: true }).many().named('FILE') },
   ...ACTS_ON_TAB,
   policy: ['upload'],

@@ -62,14 +62,12 @@ export async function hoverOn(context: TabContext, selector: Selector) {
 export function focusOn(context: TabContext, selector: Selector) {
   const { op, page } = context;
   return actAndCheck(context, selector, async (target) => {
-    const read = () => page.call(op, target.doc, 'focused').catch(unlessInterrupted);
-    await whenReady<{ outcome: 'ready' }>(context, target, () => page.call(op, target.doc, 'focus', target.id));
-    const focused = await read();
+    const { doc, id } = target;
+    await whenReady<{ outcome: 'ready' }>(context, target, () => page.call(op, doc, 'focus', id));
     return async () => {
-      const now = await read();
-      return now?.id === focused?.id
-        ? PROVEN
-        : inDoubt(`The page has moved the focus${now ? ` to ${describe(now)}` : ''}`);
+      if (await page.call(op, doc, 'hasFocus', id).catch(unlessInterrupted)) return PROVEN;
+      const now = await page.call(op, doc, 'focused').catch(unlessInterrupted);
+      return inDoubt(`The page has moved the focus${now ? ` to ${describe(now)}` : ''}`);
     };
   });
 }

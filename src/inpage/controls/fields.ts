@@ -60,15 +60,19 @@ export function readField(id: ElementId): string | null {
   return field ? textIn(field) : null;
 }
 
+const focusTargetOf = (element: Element) => (element instanceof HTMLLabelElement && element.control) || element;
+
 export const focus: ControlsAgent['focus'] = (id) => {
   const element = peek(id);
   if (!element) return { outcome: 'gone' };
-  const target = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  const target = focusTargetOf(element);
   if (!target.checkVisibility({ visibilityProperty: true })) return { outcome: 'hidden' };
   if (isDisabled(target)) return { outcome: 'disabled' };
   (target as HTMLElement).focus();
   return { outcome: contains(target, activeElement()) ? 'ready' : 'unfocusable' };
 };
+
+export const hasFocus = (id: ElementId) => contains(focusTargetOf(elementOf(id)), activeElement());
 
 export function blur(): boolean {
   const active = activeElement();

@@ -69,8 +69,19 @@ export function segmentsAround(element: Element): Segment[] | undefined {
   });
 }
 
+/** Fields that take one character each are the boxes of a code, however they are laid out. */
+function singlesAround(element: Element): Element[] | undefined {
+  const isSingle = (each: Element) => isTextInput(each) && each.maxLength === 1 && isVisible(each);
+  if (!isSingle(element)) return undefined;
+  const groups = ancestryOf(element)
+    .slice(1, MOST_WRAPPERS)
+    .map((outer) => descendantsOf(outer).filter((inner) => isTextInput(inner) && isVisible(inner)));
+  const boxes = groups.find(({ length }) => length >= LEAST_BOXES);
+  return boxes?.every(isSingle) ? boxes : undefined;
+}
+
 export function codeBoxesAround(element: Element): Element[] | undefined {
   const row = rowAround(element, isTextInput, LEAST_BOXES);
   const width = row?.[0] && rectOf(row[0]).width;
-  return row?.every((box) => Math.abs(rectOf(box).width - (width ?? 0)) < 3) ? row : undefined;
+  return row?.every((box) => Math.abs(rectOf(box).width - (width ?? 0)) < 3) ? row : singlesAround(element);
 }

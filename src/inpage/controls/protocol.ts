@@ -126,6 +126,7 @@ export interface ControlsAgent {
   value(id: ElementId): string | null;
 
   focus(id: ElementId): Obstacle | { outcome: 'ready' };
+  hasFocus(id: ElementId): boolean;
   /** Gives whether anything had the focus. */
   blur(): boolean;
   /** Focuses the field, or the one that a press has put in its place, selects in it, and guards the keys for it. */

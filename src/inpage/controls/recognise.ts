@@ -165,6 +165,15 @@ function controlsOfDropdown(element: Element, dropdown: Element): Control[] {
   return [{ kind: 'date', id: idOf(dropdown), type: 'button', value, placeholder: '', isReadOnly: true }, choice];
 }
 
+function controlsOfToggles(element: Element): Control[] {
+  const radios = radiosAround(element);
+  const toggle = toggleFor(element);
+  return [
+    ...(radios.length > 1 ? [{ kind: 'radios', choices: radios.map(radioChoiceOf), isWhole: !toggle } as const] : []),
+    ...(toggle ? [{ kind: 'toggle', id: idOf(toggle) } as const] : []),
+  ];
+}
+
 export function controls(id: ElementId): Control[] {
   const element = elementOf(id);
   const isShownField = (candidate: Element) =>
@@ -187,16 +196,11 @@ export function controls(id: ElementId): Control[] {
   if (isFaceOfList) return [...groups, ...controlsOfDropdown(element, dropdown)];
   const slider = controlFor(element, isSlider);
   if (slider && (!field || isPutAway(field))) return [{ kind: 'slider', id: idOf(slider) }];
-  if (field) return [...groups, ...controlsOfField(field)];
+  // A group of buttons may keep a hidden field, for a form's sake.
+  const toggles = field && (field === element || isShownField(field)) ? [] : controlsOfToggles(element);
+  if (field && !toggles.length) return [...groups, ...controlsOfField(field)];
   if (groups.length) return groups;
-
-  const radios = radiosAround(element);
-  const toggle = toggleFor(element);
-  const found: Control[] = [
-    ...(radios.length > 1 ? [{ kind: 'radios', choices: radios.map(radioChoiceOf), isWhole: !toggle } as const] : []),
-    ...(toggle ? [{ kind: 'toggle', id: idOf(toggle) } as const] : []),
-  ];
-  if (found.length) return found;
+  if (toggles.length) return toggles;
   const cell = closest(element, (outer) => /^(grid)?cell$/.test(roleOf(outer)) || matches(outer, 'a, button'));
   if (cell && !matches(cell, 'a, button, :has(a, button)')) return [{ kind: 'cell', id: idOf(cell) }];
   return looksLikeDropdown(element) ? controlsOfDropdown(element, element) : [];

@@ -1,7 +1,7 @@
 // A widget is what a person takes for one control: a field with the box, the value and the icons around it.
 import { attr, closest, contains, descendantsOf, isVisible, matches, parentOf, rectOf, styleOf } from '../dom.ts';
 import { CONTROL_ROLES, roleOf } from '../roles.ts';
-import { isClippedAway } from '../snapshot/scope.ts';
+import { isClippedAway, overlaps } from '../snapshot/scope.ts';
 import { isReadOnly } from '../states.ts';
 
 const MOST_WRAPPERS = 6;
@@ -59,6 +59,20 @@ export function widgetOf(control: Element): Element {
     if (height <= rowHeight) widget = outer;
   }
   return widget;
+}
+
+/** Words that lie on a field with no ground of their own, as a label does that has no `label` element. */
+export function captionsOn(field: Element): Element[] {
+  const isCaption = (other: Element) =>
+    other !== field &&
+    isFloating(other) &&
+    !isPainted(styleOf(other)) &&
+    !isControl(other) &&
+    rectOf(other).height <= rectOf(field).height + SPARE_HEIGHT_PX &&
+    Boolean(other.textContent?.trim());
+  return [field.previousElementSibling, field.nextElementSibling].flatMap((other) =>
+    other && isCaption(other) && overlaps(rectOf(other), rectOf(field)) ? other : [],
+  );
 }
 
 /** The element itself, its label's control, or the only one inside it. */

@@ -10,7 +10,7 @@ import { inDoubt, PROVEN, rest } from '../input/proof.ts';
 import { nothingDone, type PageCall, type Target, unlessInterrupted } from '../targets.ts';
 import { choose } from './choose.ts';
 import { type Day, datesIn, exists, formatDay, isIsoDate, patternOf, readingsOf, showsDate, toIso } from './dates.ts';
-import { insertInto, putBack, readField } from './field.ts';
+import { insertAndRelease, insertInto, putBack, readField } from './field.ts';
 import { type Check, type Handler, holding, notTaken, partOf, STEP_MS } from './kind.ts';
 import { fillAwake, fillPressed } from './text.ts';
 
@@ -56,7 +56,7 @@ class CalendarPopup {
     const { native } = await call.page.call(call.op, field.doc, 'face', id);
     const option = native?.choices.find(({ label }) => label === String(year));
     if (option) await call.page.call(call.op, field.doc, 'selectNative', id, [option.id]);
-    else if (!native) await overwrite(call, field, insertInto(call, String(year)));
+    else if (!native) await overwrite(call, field, insertAndRelease(call, String(year)));
     await rest(call, field.doc, STEP_MS);
     return this.look();
   }
@@ -172,7 +172,7 @@ export const date: Handler<'date'> = {
       throw notTaken(
         entry,
         holding(now),
-        isPicked ? undefined : `Its calendar does not offer ${days.map(toIso).join(' to ')}.`,
+        isPicked ? undefined : `Its calendar gave no way to ${days.map(toIso).join(' to ')}. The day may be closed.`,
       );
     };
   },

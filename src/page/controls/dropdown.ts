@@ -7,7 +7,7 @@ import { click } from '../input/pointer.ts';
 import { rest } from '../input/proof.ts';
 import { follower } from '../resolve-ref.ts';
 import { type PageCall, patienceOf, type Target, unlessInterrupted } from '../targets.ts';
-import { insertInto } from './field.ts';
+import { insertAndRelease } from './field.ts';
 import { partOf, STEP_MS } from './kind.ts';
 import { findChoice, noSuchChoice } from './options.ts';
 
@@ -135,11 +135,7 @@ export class Dropdown {
     if (!list.search) return list;
     const call = this.#call;
     const box = partOf(this.#target, list.search);
-    await overwrite(call, box, async (field) => {
-      await insertInto(call, text)(field);
-      // Older widgets filter when a key comes up.
-      await press(call, 'End');
-    });
+    await overwrite(call, box, insertAndRelease(call, text));
     this.#typed = text;
     return this.rest(patienceOf(call));
   }

@@ -15,6 +15,12 @@ export const readField = ({ op, page }: PageCall, { doc, id }: Target) =>
 export const insertInto = (call: PageCall, text: string) => async (field: Field) =>
   text ? insertText(call, text) : field.value && press(call, 'Delete');
 
+/** Older widgets look at their field only when a key comes up. */
+export const insertAndRelease = (call: PageCall, text: string) => async (field: Field) => {
+  await insertInto(call, text)(field);
+  await press(call, 'End');
+};
+
 export const keyInto = (call: PageCall, text: string) => async (field: Field) => {
   if (field.value) await press(call, 'Backspace');
   await typeText(call, text);

@@ -186,7 +186,7 @@ export class LoginAttempt {
    * Gives a check that the field still holds the text. Each call names the field's own document, so it fails if the
    * page has moved on since its origin was checked.
    */
-  async #enter(step: Step, field: Field, text: string): Promise<(() => Promise<void>) | undefined> {
+  async #enter(step: Step, field: Field, text: string): Promise<() => Promise<void>> {
     const context = this.#context;
     const stranger = this.#strangeOrigin(field.doc);
     if (stranger) throw this.#wrongOrigin(stranger);
@@ -194,12 +194,12 @@ export class LoginAttempt {
     const read = await setControl(context, { target: field, text, isSecret: step !== 'username', isInForm: false });
     const check = async () => {
       const { verified } = await read();
-      if (!verified && step === 'password')
-        throw new ReinsError('not_verified', `${describe(field)} did not keep the whole password. It was not sent.`);
+      if (verified || step === 'username') return;
+      const message = `${describe(field)} did not keep the whole ${STEP_NAMES[step]}. It was not sent.`;
+      throw new ReinsError('not_verified', message);
     };
     // A code may be sent, and its field emptied, as soon as it is whole.
-    if (step === 'code') return undefined;
-    await check();
+    if (step !== 'code') await check();
     return check;
   }
 
@@ -234,8 +234,13 @@ export class LoginAttempt {
       });
     let last: { step: Step; field: Field } = final;
     const isCodeAlone = final.step === 'code' && entries.length === 1;
+    const checks: (() => Promise<void>)[] = [];
+    const submit = async () => {
+      // Entering one field may have made the page draw the others again, empty.
+      for (const check of checks) await check();
+      await this.#submit(last.field);
+    };
     await this.#act(async () => {
-      const checks = [];
       for (const { step, field, text } of entries) checks.push(await this.#enter(step, field, text()));
       // The password's field may have come since the form was read, and the form must not go without it.
       const late = final.step === 'username' ? (await this.#look())?.password : undefined;
@@ -243,12 +248,9 @@ export class LoginAttempt {
         last = { step: 'password', field: late };
         checks.push(await this.#enter('password', late, password));
       }
-      if (isCodeAlone) return;
-      // Entering one field may have made the page draw the others again, empty.
-      for (const check of checks) await check?.();
-      await this.#submit(last.field);
+      if (!isCodeAlone) await submit();
     });
-    if (isCodeAlone && (await this.#awaitsSubmit(last.field))) await this.#act(() => this.#submit(last.field));
+    if (isCodeAlone && (await this.#awaitsSubmit(last.field))) await this.#act(submit);
     return last;
   }
 
