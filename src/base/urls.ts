@@ -1,6 +1,6 @@
 import { ReinsError } from './errors.ts';
 import { globMatcher } from './glob.ts';
-import { oneLine, quote, shorten } from './text.ts';
+import { escapeRegExp, oneLine, quote, shorten } from './text.ts';
 
 const WEB_SCHEMES = ['http:', 'https:', 'about:', 'data:'];
 const LOCAL_SCHEMES = ['file:', 'chrome:', 'edge:', 'brave:', 'chrome-extension:', 'view-source:'];
@@ -38,6 +38,13 @@ export function urlMatcher(pattern: string): (url: string) => boolean {
   if (!pattern.includes('*')) return (url) => url.includes(pattern);
   const matches = globMatcher(pattern);
   return (url) => matches(url) || matches(url.replace(/[?#].*/s, ''));
+}
+
+/** A regular expression, for the `u` flag, for whole words of a URL: /orders/1 is no part of /orders/12. */
+export function urlPartPattern(part: string): string {
+  const word = '[\\p{L}\\p{N}]';
+  const edge = (end: string, look: string) => (new RegExp(end, 'u').test(part) ? `(?${look}${word})` : '');
+  return edge(`^${word}`, '<!') + escapeRegExp(part) + edge(`${word}$`, '!');
 }
 
 export function originOf(url: string): string | undefined {

@@ -15,12 +15,15 @@ import { diffs } from './families/diff/index.ts';
 import { download } from './families/download.ts';
 import { emulation } from './families/emulation/index.ts';
 import { evaluation } from './families/eval.ts';
+import { expectations } from './families/expect/index.ts';
 import { extraction } from './families/extract/index.ts';
 import { files } from './families/files.ts';
 import { finding } from './families/find.ts';
+import { getLocator } from './families/flow/get-locator.ts';
 import { flows } from './families/flow/index.ts';
 import { forms } from './families/forms.ts';
 import { getters } from './families/get.ts';
+import { getAll } from './families/get-all.ts';
 import { handoff } from './families/handoff.ts';
 import { initScripts } from './families/init-scripts.ts';
 import { keyboard } from './families/keyboard.ts';
@@ -48,8 +51,8 @@ import { waiting } from './families/wait.ts';
 import { webmcp } from './families/webmcp.ts';
 
 export const GROUPS = {
-  Navigate: { ...navigation, ...waiting },
-  Look: { ...snapshots, ...getters, ...extraction, ...screenshots, ...evaluation },
+  Navigate: { ...navigation, ...waiting, ...expectations },
+  Look: { ...snapshots, ...getters, getAll, getLocator, ...extraction, ...screenshots, ...evaluation },
   Act: { ...pointer, ...forms, ...finding, ...scrolling },
   'Keys and files': { ...keyboard, ...clipboard, ...files, download },
   Tabs: { ...tabs, ...dialogs },

@@ -18,6 +18,7 @@ import {
 } from './dom.ts';
 import { connectToHook } from './hook-client.ts';
 import { forgetHeard, guardKeys, heard, installKeyGuard, keyStatus, releaseKeys } from './key-guard.ts';
+import { matchAll } from './matches.ts';
 import { observeRoot } from './motion.ts';
 import { nameOf } from './names.ts';
 import { highlight, painted } from './paint.ts';
@@ -59,6 +60,13 @@ const text: Agent['text'] = (id) => {
     : visibleText(element);
 };
 
+/** A label or a wrapper stands for its field. */
+const holdsSecret: Agent['holdsSecret'] = (id) => {
+  const element = elementOf(id);
+  const label = closest(element, (outer) => outer instanceof HTMLLabelElement) as HTMLLabelElement | undefined;
+  return [element, label?.control ?? element, ...descendantsOf(element)].some(isSecret);
+};
+
 export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
   connectToHook(hookChannel);
   observeRoot(document);
@@ -75,6 +83,7 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
       return element ? summarise(element) : null;
     },
     similar,
+    matchAll,
     records,
     scrollRecords,
     leadsOn,
@@ -155,6 +164,7 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
         .filter(isOnShow)
         .map((link) => ({ id: idOf(link), text: nameOf(link, 'link'), url: link.href }));
     },
+    holdsSecret,
     linkUrl: (id) => (closest(elementOf(id), isLink) as HTMLAnchorElement | undefined)?.href ?? null,
     scrollIntoView: (id) => elementOf(id).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' }),
     readClipboard: () => navigator.clipboard.readText(),

@@ -224,6 +224,16 @@ export interface Viewport {
   pixelRatio: number;
 }
 
+export interface MatchData extends ElementSummary {
+  text: string;
+  visible: boolean;
+  value?: string;
+  checked?: boolean | 'mixed';
+  url?: string;
+  /** The text of the row or card that holds it. */
+  record?: string;
+}
+
 export interface RecordColumn {
   /** The same whichever columns are drawn beside it. */
   key: string;
@@ -290,6 +300,7 @@ export interface Agent extends ControlsAgent {
   match(query: Query, nth?: number, amongShown?: boolean): Matches;
   /** Null once the element has left the page. */
   summary(id: ElementId): ElementSummary | null;
+  matchAll(query: Query, limit: number): MatchData[];
   similar(query: Query): ElementSummary[];
   elementAt(point: Point): ElementSummary | null;
   focused(): (ElementSummary & { secret: boolean }) | null;
@@ -302,6 +313,7 @@ export interface Agent extends ControlsAgent {
   state(id: ElementId): { visible: boolean; enabled: boolean; checked: boolean | 'mixed' | null; radio: boolean };
   showsText(text: string): boolean;
   links(root?: ElementId): { id: ElementId; text: string; url: string }[];
+  holdsSecret(id: ElementId): boolean;
   linkUrl(id: ElementId): string | null;
   records(request: RecordsRequest): Records | null;
   /** Scrolls the list that was read last. False if it did not move. */

@@ -120,7 +120,7 @@ function byWording(wanted: string, exact: boolean, find: (test: (text: string) =
   return whole.some(isVisible) ? whole : partial;
 }
 
-function findAll(query: Query): Element[] {
+export function findAll(query: Query): Element[] {
   const where =
     (texts: (element: Element) => (string | null)[], among = descendantsOf(document)) =>
     (test: (text: string) => boolean) =>

@@ -1,9 +1,7 @@
-import { execFile } from 'node:child_process';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { expect } from 'vitest';
-import { BROWSER, OFFLINE_FLAGS } from '../support/home.js';
+import { runPlaywright } from '../support/playwright.js';
 import { test } from '../support/reins.js';
 import { MODULES } from '../support/site.js';
 
@@ -56,15 +54,7 @@ test('a saved task replays after a redesign, and passes as a Playwright test', a
     .toMatchObject({ 'First Name': 'Ada {{x}}', 'Email Address': 'grace@example.com', Password: 'battery staple' });
 
   await reins.ok('flow', 'export', 'sign-up.json', '--playwright', '-o', 'spec/sign-up.spec.js');
-  reins.file(
-    'spec/playwright.config.js',
-    `module.exports = ${JSON.stringify({ timeout: 90_000, use: { launchOptions: { executablePath: BROWSER, args: OFFLINE_FLAGS } } })}`,
-  );
-  symlinkSync(MODULES, join(reins.home, 'spec/node_modules'), 'junction');
-  const options = { cwd: join(reins.home, 'spec'), env: { ...reins.env, REINS_VAR_PASSWORD: 'from playwright' } };
-  expect(
-    (await promisify(execFile)(process.execPath, [join(MODULES, '@playwright/test/cli.js'), 'test'], options)).stdout,
-  ).toMatch(/1 passed/);
+  expect(await runPlaywright(reins, { REINS_VAR_PASSWORD: 'from playwright' })).toMatch(/1 passed/);
   await expect.poll(() => lastSent().get('Password')).toBe('from playwright');
 });
 

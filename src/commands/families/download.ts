@@ -86,13 +86,14 @@ export const download = command({
   role: 'step',
   needs: ['downloads'],
   async run({ selector, path }, context) {
-    if (!(await stat(path).catch(ignore))?.isDirectory()) return saveTo(context, selector, path);
+    if (!(await stat(path).catch(ignore))?.isDirectory())
+      return { ...(await saveTo(context, selector, path)), verified: true };
     // The file's name is not known until the download starts.
     const temporary = await makeScratch('download', context.caller.env);
     try {
       const saved = await saveTo(context, selector, join(temporary.path, 'file'));
       await checkNotConfigFile([join(path, saved.suggestedFilename)], context);
-      return { ...saved, path: await copyBeside(saved.path, path, saved.suggestedFilename) };
+      return { ...saved, path: await copyBeside(saved.path, path, saved.suggestedFilename), verified: true };
     } finally {
       await temporary.remove();
     }

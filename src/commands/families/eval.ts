@@ -3,7 +3,9 @@ import { appendFile } from 'node:fs/promises';
 import { arg } from '../../base/argument.ts';
 import { hasCode, ReinsError, systemCodeOf } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
+import { scriptOn } from '../../page/evaluate-on.ts';
 import { waitForLoadState } from '../../page/navigation.ts';
+import { resolve } from '../../page/targets.ts';
 import { ACTS_ON_TAB, command } from '../../pipeline/command.ts';
 import { readBytes } from '../../store/reading.ts';
 
@@ -33,9 +35,15 @@ const evaluate = command({
   words: 'eval',
   summary: 'Run JavaScript in the page, as its console would, and print the result as JSON',
   details: 'Promises are awaited, and top-level await works.',
-  examples: ['eval document.title', 'eval --file script.js', 'eval "document.body.innerText" --append-to pages.txt'],
+  examples: [
+    'eval document.title',
+    'eval --on e3 "el => el.dataset.id"',
+    'eval --file script.js',
+    'eval "document.body.innerText" --append-to pages.txt',
+  ],
   args: { script: arg.text('The script').many().optional() },
   flags: {
+    on: arg.selector('Call the script, a function such as `el => el.id`, with this element').optional(),
     base64: arg.flag('The script is in base64').short('b'),
     stdin: arg.flag('Read the script from standard input'),
     file: arg.path('Read the script from this file').with({ isRead: true }).optional(),
@@ -46,7 +54,8 @@ const evaluate = command({
   profiles: ['core'],
   output: 'unmasked',
   policyNames: ['evaluate', 'evalhandle'],
-  async run({ script, base64, stdin, file, appendTo }, { op, page, caller }) {
+  async run({ script, base64, stdin, file, appendTo, on }, context) {
+    const { op, page, caller } = context;
     if ([script, stdin, file].filter(Boolean).length !== 1)
       throw new ReinsError(
         'missing_arguments',
@@ -54,8 +63,10 @@ const evaluate = command({
       );
     const given =
       script?.join(' ') ?? (file ? new TextDecoder().decode(await readBytes(file)) : await op.race(caller.readStdin()));
-    const source = base64 ? Buffer.from(given, 'base64').toString() : given;
-    const { frame } = page.scope;
+    const decoded = base64 ? Buffer.from(given, 'base64').toString() : given;
+    const target = on === undefined ? undefined : await resolve(context, on, 'act');
+    const source = target ? await scriptOn(context, target, decoded) : decoded;
+    const { frame } = target?.doc ?? page.scope;
     op.waitingFor = 'the script to finish';
     const { value, unserializable } = await page
       .ask(op, () => page.mutate(op, () => page.driver.evaluate(frame, source)))

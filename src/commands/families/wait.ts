@@ -10,6 +10,7 @@ import { waitOut } from '../../page/report/wait-out.ts';
 import { findNow } from '../../page/targets.ts';
 import { command, READS_TAB, type TabContext } from '../../pipeline/command.ts';
 import { copyTo } from '../../store/files.ts';
+import { showsText } from '../shared/shown-text.ts';
 
 /** Time past the wait's own limit, in which to read the page for the report. */
 const REPORTING_MS = 5000;
@@ -51,13 +52,8 @@ const forElement = (selector: string, state: (typeof STATES)[number]): Condition
 
 const forText = (text: string, isWanted: boolean): Condition => ({
   description: `the text ${quote(text)}${isWanted ? '' : ' to go'}`,
-  async check({ op, page }) {
-    const { scope } = page;
-    const frames = scope.host ? [] : page.driver.frames().filter(({ parentId }) => parentId);
-    const inFrames = frames.map((frame) =>
-      op.within(500, page.call(op, { frame }, 'showsText', text).catch(except('document_gone'))),
-    );
-    const isShown = (await Promise.all([page.call(op, scope, 'showsText', text), ...inFrames])).includes(true);
+  async check(context) {
+    const isShown = await showsText(context, text);
     return isShown === isWanted && { waited: isWanted ? 'text' : 'text-gone', text };
   },
 });

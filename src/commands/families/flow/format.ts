@@ -110,8 +110,15 @@ export function describeLocator({ role, name, near, in: place }: Locator): strin
 
 /** Never with what the step types, which may be secret. */
 export function describeStep(step: Step): string {
-  const subject = [step.selector, step.source, step.url, step.keys, step.query].find((value) => value !== undefined);
-  return [step.do, isLocator(subject) ? describeLocator(subject) : subject && quote([subject].flat().join(' '))]
+  const checked = step.do === 'expect text' ? step.text : step.pattern;
+  const subject = [step.selector, step.source, step.url, step.keys, step.query, checked].find(
+    (value) => value !== undefined,
+  );
+  return [
+    step.do,
+    isLocator(subject) ? describeLocator(subject) : subject && quote([subject].flat().join(' ')),
+    step.not && '--not',
+  ]
     .filter(Boolean)
     .join(' ');
 }

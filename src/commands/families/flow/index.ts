@@ -49,9 +49,17 @@ const flowRun = command({
   summary: "Replay a flow, checking each step's effect",
   details:
     'A variable also comes from REINS_VAR_NAME, which keeps a secret off the command line. The timeout is for each step.',
-  examples: ['flow run order.json --var email=grace@example.com'],
+  examples: ['flow run order.json --var email=grace@example.com', 'flow run order.json --each people.csv --from 12'],
   args: { file },
-  flags: { var: arg.secret("A variable's value").many().optional().named('NAME=VALUE') },
+  flags: {
+    var: arg.secret("A variable's value").many().optional().named('NAME=VALUE'),
+    each: arg
+      .path('Run it for each row of this CSV or JSON file, whose columns are variables')
+      .with({ isRead: true })
+      .optional()
+      .named('ROWS'),
+    from: arg.integer('With --each, the number of the first row to run', { min: 1 }).optional().named('ROW'),
+  },
   scope: 'daemon',
   reach: 'daemon',
   effect: 'write',
@@ -60,17 +68,30 @@ const flowRun = command({
   policy: [],
   ...FLOWS,
   role: 'runner',
-  deadlineMs: (_, { timeout }) => MOST_STEPS * timeout,
+  deadlineMs: ({ each }, { timeout }) => (each ? Number.POSITIVE_INFINITY : MOST_STEPS * timeout),
   async run(input, context) {
-    const [{ readFlow }, { replay, valuesFor }] = await Promise.all([import('./format.ts'), import('./replay.ts')]);
+    const { each: path, from } = input;
+    if (from && !path) throw new ReinsError('usage', '--from goes with --each.');
+    const [{ readFlow, describeStep }, { replay, valuesFor }] = await Promise.all([
+      import('./format.ts'),
+      import('./replay.ts'),
+    ]);
     const flow = await readFlow(input.file, context.runtime.commands.values());
-    return { steps: await replay(context, flow, valuesFor(flow, assignments(input.var), context.caller.env)) };
+    const given = assignments(input.var);
+    if (!path) return { steps: await replay(context, flow, valuesFor(flow, given, context.caller.env)) };
+    const { replayEach } = await import('./each.ts');
+    return {
+      steps: flow.steps.map(describeStep),
+      each: await replayEach(context, flow, { path, from: from ?? 1, given }),
+    };
   },
-  render: ({ steps }) =>
-    [
-      ...steps.map((step, index) => `✓ ${index + 1}. ${step}`),
-      `✓ The flow ran to its end: ${count(steps.length, 'step')}`,
-    ].join('\n'),
+  render: ({ steps, each }) =>
+    each
+      ? `✓ The flow ran to its end for ${count(each.done, 'row')}, from row ${each.from} to the last`
+      : [
+          ...steps.map((step, index) => `✓ ${index + 1}. ${step}`),
+          `✓ The flow ran to its end: ${count(steps.length, 'step')}`,
+        ].join('\n'),
 });
 
 const flowExport = command({

@@ -1,9 +1,10 @@
 // Writes a flow as a Playwright test.
 import { ReinsError } from '../../../base/errors.ts';
 import { escapeRegExp } from '../../../base/text.ts';
+import { urlPartPattern } from '../../../base/urls.ts';
 import { parseChord } from '../../../page/input/keys.ts';
 import { parseQuery } from '../../../page/targets.ts';
-import { describeStep, type Flow, isLocator, PLACEHOLDER, type Step } from './format.ts';
+import { describeStep, type Flow, isLocator, type Locator, mapStrings, PLACEHOLDER, type Step } from './format.ts';
 
 /** Code for a value, with its variables filled in. */
 function code(value: unknown): string {
@@ -19,7 +20,8 @@ function code(value: unknown): string {
 
 const ROLES_BY_TEXT = /^(generic|scroller|canvas|listitem|menu)$/;
 
-function locator(target: unknown): string {
+/** `nameOf` gives the code that matches a name. */
+function locator(target: unknown, nameOf = (name: string) => `named(${code(name)})`): string {
   if (!isLocator(target)) {
     const query = parseQuery(String(target));
     return query.by === 'text'
@@ -31,12 +33,21 @@ function locator(target: unknown): string {
   const own = testId
     ? `.getByTestId(${code(testId)})`
     : ROLES_BY_TEXT.test(role) && name
-      ? `.getByText(named(${code(name)}))`
-      : `.getByRole(${code(role === 'image' ? 'img' : role)}${name ? `, { name: named(${code(name)}) }` : ''})`;
+      ? `.getByText(${nameOf(name)})`
+      : `.getByRole(${code(role === 'image' ? 'img' : role)}${name ? `, { name: ${nameOf(name)} }` : ''})`;
   const beside = place ?? (name || testId ? undefined : near);
-  // The last element that holds both is the innermost.
-  if (beside) return `${root}.locator("*").filter({ hasText: ${code(beside)}, has: ${root}${own} }).last()${own}`;
+  // The words may come from several cells, in any order. A number stays with the word before it.
+  const filters = beside?.split(/(?: \|)? (?!\d)/).map((words) => `.filter({ hasText: ${code(words)} })`);
+  // The last element that holds them all is the innermost.
+  if (filters) return `${root}.locator("*")${filters.join('')}.filter({ has: ${root}${own} }).last()${own}`;
   return `${root}${own}${role === 'link' ? '.first()' : ''}`;
+}
+
+/** One that stands alone, without the helpers of an exported test. Playwright takes icon glyphs for part of a name. */
+export function playwrightLocator(target: Locator): string {
+  const literal = mapStrings({ do: '', target }, (text) => text.replaceAll('{{', '{{}}')).target;
+  const source = escapeRegExp(target.name ?? '').replaceAll('/', '\\/');
+  return locator(literal, () => `/^[\\s\\p{Co}]*${source}[\\s\\p{Co}]*$/iu`);
 }
 
 const chord = (keys: unknown) =>
@@ -59,13 +70,14 @@ const clickBy =
     ];
   };
 
+/** A regular expression that has variables in it is made when the test runs. */
+const withPlaceholders = (source: string) => source.replace(/\\\{\\\{(\w*)\\\}\\\}/g, '{{$1}}');
+const globSource = (glob: string) => withPlaceholders(`^${glob.split(/\*+/).map(escapeRegExp).join('.*')}([?#].*)?$`);
+
 function waitFor(step: Step): string[] | undefined {
   const shown = (text: unknown) => `page.getByText(${code(text)}).filter({ visible: true })`;
   const { text, textGone, url, load, fn, target, state = 'visible' } = step;
-  const glob =
-    typeof url === 'string' &&
-    url.includes('*') &&
-    `^${url.split(/\*+/).map(escapeRegExp).join('.*')}([?#].*)?$`.replace(/\\\{\\\{(\w*)\\\}\\\}/g, '{{$1}}');
+  const glob = typeof url === 'string' && url.includes('*') && globSource(url);
   const lines = [
     url &&
       `await expect(page).toHaveURL(${glob ? `new RegExp(${code(glob)})` : `(url) => url.href.includes(${code(url)})`});`,
@@ -81,7 +93,29 @@ function waitFor(step: Step): string[] | undefined {
   return step.download ? undefined : lines.filter((line) => typeof line === 'string');
 }
 
+const assertion = ({ not }: Step, subject: string, matcher: string) => [
+  `await expect(${subject})${not ? '.not' : ''}.${matcher};`,
+];
+const firstVisible = (subject: string) => `${subject}.filter({ visible: true }).first()`;
+
+const EXPECTATIONS: Record<string, (step: Step) => string[]> = {
+  'expect text': (step) =>
+    assertion(step, 'page.locator("body")', `toContainText(${code(step.text)}, { useInnerText: true })`),
+  'expect visible': (step) => assertion(step, firstVisible(locator(step.selector)), 'toBeVisible()'),
+  'expect value': (step) => [
+    `await expect.poll(() => held(${locator(step.selector)}.first()))${step.not ? '.not' : ''}.toBe(${code(step.value)});`,
+  ],
+  'expect count': (step) => assertion(step, locator(step.selector), `toHaveCount(${code(step.count)})`),
+  'expect url'(step) {
+    const pattern = String(step.pattern);
+    const source = pattern.includes('*') ? globSource(pattern) : withPlaceholders(urlPartPattern(pattern));
+    return assertion(step, 'page', `toHaveURL(new RegExp(${code(source)}, "u"))`);
+  },
+  'expect no-errors': ({ not }) => [`await expect.poll(() => page.pageErrors())${not ? '.not' : ''}.toEqual([]);`],
+};
+
 const TRANSLATIONS: Record<string, (step: Step) => string[] | undefined> = {
+  ...EXPECTATIONS,
   open: ({ url }) => (url ? [`await page.goto(${code(url)});`] : []),
   back: () => ['await page.goBack();'],
   forward: () => ['await page.goForward();'],
@@ -101,9 +135,12 @@ const TRANSLATIONS: Record<string, (step: Step) => string[] | undefined> = {
   ],
   select: ({ selector, values }) => [`await choose(page, ${locator(selector)}, ${code(values)});`],
   upload: ({ selector, files }) => [`await upload(page, ${locator(selector)}, ${code(files)});`],
-  download: ({ selector, path }) => [
-    `await (await Promise.all([page.waitForEvent("download"), ${locator(selector)}.click()]))[0].saveAs(${code(path)});`,
-  ],
+  download: ({ selector, path }) =>
+    selector === undefined
+      ? undefined
+      : [
+          `await (await Promise.all([page.waitForEvent("download"), ${locator(selector)}.click()]))[0].saveAs(${code(path)});`,
+        ],
   press: ({ keys }) => [keys].flat().map((each) => `await page.keyboard.press(${chord(each)});`),
   keydown: ({ key }) => [`await page.keyboard.down(${chord(key)});`],
   keyup: ({ key }) => [`await page.keyboard.up(${chord(key)});`],
@@ -126,6 +163,7 @@ const TRANSLATIONS: Record<string, (step: Step) => string[] | undefined> = {
 const HELPERS = {
   named: `// A whole name, in any case and with any icon glyphs around it.
 const named = (name) => new RegExp(\`^[\\\\s\\\\p{Co}]*\${name.replace(/[\\\\^$.*+?()[\\]{}|]/g, "\\\\$&").replace(/ /g, "[\\\\s\\\\p{Co}]*")}[\\\\s\\\\p{Co}]*$\`, "iu");`,
+  held: `const held = (control) => control.evaluate((element) => String(element.value ?? element.ariaValueNow ?? element.innerText));`,
   choose: `async function choose(page, control, values) {
   if (await control.evaluate((element) => element.localName === "select")) return control.selectOption(values);
   await control.click();

@@ -62,6 +62,32 @@ export function valuesFor(
   );
 }
 
+async function inputOf({ do: _, expect: __, ...given }: Step, refFor: (locator: Locator) => Promise<string>) {
+  const input: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(given)) input[key] = isLocator(value) ? await refFor(value) : value;
+  return input;
+}
+
+const stepsWith = ({ steps }: Flow, values: Record<string, string>) =>
+  steps.map((step) => mapStrings(step, (text) => text.replace(PLACEHOLDER, (_, name: string) => values[name] ?? '{{')));
+
+/** The step is named as it is written, without the values of its variables. */
+function failureAt({ steps }: Flow, index: number, error: ReinsError, hint = error.hint): ReinsError {
+  const step = `Step ${index + 1} of ${steps.length}, ${describeStep(steps[index] as Step)}`;
+  return new ReinsError(error.code, `${step}, failed: ${error.message}`, { hint, data: { step: index + 1 } });
+}
+
+/** A mistake in a later step should not be found after the earlier ones have had their effect. */
+export async function checkSteps({ runtime, caller }: BaseContext, flow: Flow, values: Record<string, string>) {
+  for (const [index, step] of stepsWith(flow, values).entries()) {
+    try {
+      validate(commandNamed(runtime, step.do), await inputOf(step, async () => 'e1'), caller);
+    } catch (error) {
+      throw failureAt(flow, index, toReinsError(error));
+    }
+  }
+}
+
 export async function replay(context: BaseContext, flow: Flow, values: Record<string, string>): Promise<string[]> {
   const { op, runtime, settings } = context;
   const caller = { ...context.caller, signal: op.signal, reader: 'a flow' };
@@ -83,16 +109,20 @@ export async function replay(context: BaseContext, flow: Flow, values: Record<st
     return reply;
   }
 
+  async function refsOf(locator: Locator): Promise<string[]> {
+    const { data } = await run('snapshot', { interactive: true });
+    const session = await runtime.sessions.find(op, settings.session);
+    const candidates = Object.keys((data as { refs: object }).refs).flatMap((ref): [string, Locator][] => {
+      const referent = session?.refs.lookUp(ref);
+      return referent ? [[ref, locatorOf(referent)]] : [];
+    });
+    return refsFor(locator, candidates);
+  }
+
   async function locate(locator: Locator): Promise<string> {
     let refs: string[] = [];
     await op.poll(async () => {
-      const { data } = await run('snapshot', { interactive: true });
-      const session = await runtime.sessions.find(op, settings.session);
-      const candidates = Object.keys((data as { refs: object }).refs).flatMap((ref): [string, Locator][] => {
-        const referent = session?.refs.lookUp(ref);
-        return referent ? [[ref, locatorOf(referent)]] : [];
-      });
-      refs = refsFor(locator, candidates);
+      refs = await refsOf(locator);
       // Links that look alike and have no context to tell them apart lead to one address.
       if (locator.role === 'link' && !locator.in) refs = refs.slice(0, 1);
       return refs.length === 1 || undefined;
@@ -104,42 +134,25 @@ export async function replay(context: BaseContext, flow: Flow, values: Record<st
     );
   }
 
-  async function inputOf({ do: _, expect: __, ...given }: Step, refFor: (locator: Locator) => Promise<string>) {
-    const input: Record<string, unknown> = {};
-    for (const [key, value] of Object.entries(given)) input[key] = isLocator(value) ? await refFor(value) : value;
-    return input;
+  /** A control that is gone has no ref to check. */
+  async function expectGone(locator: Locator): Promise<void> {
+    if (await op.poll(async () => !(await refsOf(locator)).length || undefined, patienceMs)) return;
+    throw new ReinsError('not_verified', `Expected that ${describeLocator(locator)} is not visible, but it is.`);
   }
 
-  const steps = flow.steps.map((written) => ({
-    written,
-    step: mapStrings(written, (text) => text.replace(PLACEHOLDER, (_, name: string) => values[name] ?? '{{')),
-  }));
-  const failure = (index: number, written: Step, error: ReinsError, hint = error.hint) =>
-    new ReinsError(
-      error.code,
-      `Step ${index + 1} of ${steps.length}, ${describeStep(written)}, failed: ${error.message}`,
-      { hint, data: { step: index + 1 } },
-    );
-
-  // A mistake in a later step should not be found after the earlier ones have had their effect.
-  for (const [index, { written, step }] of steps.entries()) {
+  await checkSteps(context, flow, values);
+  const steps = stepsWith(flow, values);
+  for (const [index, step] of steps.entries()) {
     try {
-      validate(commandNamed(runtime, step.do), await inputOf(step, async () => '@e1'), caller);
-    } catch (error) {
-      throw failure(index, written, toReinsError(error));
-    }
-  }
-
-  for (const [index, { written, step }] of steps.entries()) {
-    try {
-      await run(step.do, await inputOf(step, locate));
+      if (step.do === 'expect visible' && step.not && isLocator(step.selector)) await expectGone(step.selector);
+      else await run(step.do, await inputOf(step, locate));
       for (const [key, value] of Object.entries(step.expect ?? {}))
         await run('wait', { [key]: value }, { timeout: patienceMs });
     } catch (thrown) {
       const error = toReinsError(thrown);
-      if (['cancelled', 'denied', 'tab_busy'].includes(error.code)) throw failure(index, written, error);
+      if (['cancelled', 'denied', 'tab_busy'].includes(error.code)) throw failureAt(flow, index, error);
       const page = await run('snapshot', { maxTokens: PAGE_TOKENS }).catch(() => undefined);
-      throw failure(index, written, error, page ? `The page shows:\n${page.text}` : error.hint);
+      throw failureAt(flow, index, error, page ? `The page shows:\n${page.text}` : error.hint);
     }
   }
   return flow.steps.map(describeStep);

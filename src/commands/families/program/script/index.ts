@@ -5,7 +5,7 @@ import { command } from '../../../../pipeline/command.ts';
 export const run = command({
   words: 'run',
   summary:
-    "Run JavaScript that loops over commands: `await reins('click', '@e3')` gives {data, text, report}. Only what it logs or returns is printed",
+    "Run JavaScript that loops over commands: `await reins('click', 'e3')` gives {data, text, report}. Only what it logs or returns is printed",
   details:
     'The script runs outside the page, with no files, network or environment. It has 128 MB, may compute for 10 s between steps, and may print a million characters. A step that fails throws an error with `code` and `hint`. The timeout is for each step.',
   examples: [
