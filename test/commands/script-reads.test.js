@@ -40,7 +40,9 @@ test('a locator names its row, and says when it fits several controls', async ({
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   await page.setContent(BILLS);
-  expect(await new Function('page', `return ${playwright}`)(page).evaluate((button) => button.closest('tr').dataset.id)).toBe('Cy');
+  expect(
+    await new Function('page', `return ${playwright}`)(page).evaluate((button) => button.closest('tr').dataset.id),
+  ).toBe('Cy');
   expect((await reins.json('get', 'locator', '.twin')).unique).toBe(false);
   expect(await reins.fails('get', 'locator', 'td')).toContain('no locator');
 });
