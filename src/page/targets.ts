@@ -66,7 +66,7 @@ export async function matchesOf(
     typeof selector === 'string' ? { query: parseQuery(selector), text: selector } : selector;
   const matches = await page.call(op, doc, 'match', query, nth, amongShown);
   if (matches.outcome === 'matched') return matches;
-  const hint = 'A selector is a ref (@e3), CSS, text=WORDS or XPath. `reins find role|label|text …` covers the rest.';
+  const hint = 'A selector is a ref (e3), CSS, text=WORDS or XPath. `reins find role|label|text …` covers the rest.';
   throw new ReinsError('usage', `Invalid selector: ${textOf(selector)}`, { hint });
 }
 

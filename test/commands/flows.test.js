@@ -92,3 +92,35 @@ test('an effect that does not come fails its step, and a faulty file runs no ste
   const step = { do: 'click', selector: { testId: 'go', role: 'button', name: 'Go' }, expect: { text: 'Done' } };
   expect(await reins.fails('flow', 'run', flow(step))).toMatch(/Step 2 of 2.*waiting for the text "Done"/);
 });
+
+test('a step in doubt is not told as done, alone or in a row', async ({ reins, site }) => {
+  const steps = [
+    { do: 'open', url: site.route('/short', '<input id=code maxlength=3>') },
+    { do: 'fill', selector: '#code', text: '{{code}}' },
+  ];
+  const flow = reins.file('flow.json', JSON.stringify({ reinsFlow: 1, variables: { code: {} }, steps }));
+  expect(await reins.ok('flow', 'run', flow, '--var', 'code=abc')).not.toContain('?');
+  expect(await reins.ok('flow', 'run', flow, '--var', 'code=abcd')).toMatch(
+    /^\? 2\. fill "#code"\. It takes only 3 characters\.\n\? The flow ran to its end: 2 steps\. In doubt: 1 step/m,
+  );
+  const rows = reins.file('rows.csv', 'code\nabc\nabcd\nab\n');
+  expect(await reins.ok('flow', 'run', flow, '--each', rows)).toMatch(/^\? Row 2, step 2, fill.*\n\? The flow ran/m);
+});
+
+test('an export keeps modifiers, positions, selected words and what fill did to each control', async ({ reins, site }) => {
+  const page = `<button id=go style="width:200px;border:0" onclick="seen = [event.shiftKey, event.offsetX < 20]">Go</button>
+    <select id=size><option>S<option>L</select><input id=gift type=checkbox>
+    <p id=note contenteditable>one <b>two</b> three two three</p>
+    <script>let seen; onkeyup = ({ key }) => key === 'Escape' && fetch('/sent?' +
+      [seen, size.value, gift.checked, getSelection(), getSelection().anchorNode.length].join())</script>`;
+  const sent = () => site.requests.filter(({ url }) => url.startsWith('/sent')).map(({ url }) => url);
+  await reins.ok('open', site.route('/controls', page));
+  await reins.ok('click', '#go', '--modifiers', 'shift', '--position', '5,5');
+  await reins.ok('fill', '--set', '#size=L', '--set', '#gift=yes');
+  await reins.ok('select-text', '#note', 'two three', '--nth', '1');
+  await reins.ok('press', 'Escape');
+  await reins.ok('flow', 'save', 'controls.json');
+  await reins.ok('flow', 'export', 'controls.json', '--playwright', '-o', 'spec/controls.spec.js');
+  expect(await runPlaywright(reins)).toMatch(/1 passed/);
+  await expect.poll(sent).toEqual(Array(2).fill('/sent?true,true,L,true,two%20three,16'));
+});

@@ -2,6 +2,7 @@
 import { except, ReinsError } from '../../../base/errors.ts';
 import { count, oneLine, quote, shorten } from '../../../base/text.ts';
 import { urlMatcher, urlPartPattern } from '../../../base/urls.ts';
+import { readControl } from '../../../page/controls/index.ts';
 import { describe } from '../../../page/describe.ts';
 import { findNow, matchesOf, parseRef } from '../../../page/targets.ts';
 import type { TabContext } from '../../../pipeline/command.ts';
@@ -48,7 +49,7 @@ export async function checkValue(context: TabContext, selector: string, wanted: 
   const { op, page } = context;
   const target = await findNow(context, selector);
   if (!target) return { holds: undefined, found: () => 'nothing matches' };
-  const value = await page.call(op, target.doc, 'value', target.id);
+  const value = await readControl(context, target);
   if (value === null) return { holds: undefined, isFinal: true, found: () => `${describe(target)} has no value` };
   const isSecret = await page.call(op, target.doc, 'holdsSecret', target.id);
   if (isSecret) context.keepSecret(wanted);

@@ -4,7 +4,7 @@ import { ReinsError, toReinsError } from '../../../base/errors.ts';
 import { quote, shorten } from '../../../base/text.ts';
 import type { BaseContext } from '../../../pipeline/command.ts';
 import type { Flow } from './format.ts';
-import { checkSteps, replay, valuesFor } from './replay.ts';
+import { checkSteps, type Doubt, replay, valuesFor } from './replay.ts';
 import { readRows } from './rows-file.ts';
 
 interface Each {
@@ -56,21 +56,25 @@ async function checkedRows(context: BaseContext, flow: Flow, { path, from, given
 export async function replayEach(context: BaseContext, flow: Flow, each: Each) {
   const rows = await checkedRows(context, flow, each);
   const { from } = each;
+  const doubts: (Doubt & { row: number })[] = [];
   for (const [index, { row, values }] of rows.entries()) {
     const number = index + 1;
     if (number < from) continue;
-    await replay(context, flow, values).catch((thrown: unknown) => {
+    const ofRow = await replay(context, flow, values).catch((thrown: unknown) => {
       const { code, message, hint, data } = toReinsError(thrown);
       const done = number > from ? `Done: ${describeRows(from, number - 1)}.` : 'No row was done.';
+      const doubted = [...new Set(doubts.map((doubt) => doubt.row))];
+      const unproven = doubted.length ? ` In doubt: row ${shorten(doubted.join(', '), 200)}.` : '';
       const later = number < rows.length ? `, or --from ${number + 1} to go on without it` : '';
-      const advice = `${done} The steps of row ${number} before the failure were run. Add --from ${number} to start that row again${later}.`;
+      const advice = `${done}${unproven} The steps of row ${number} before the failure were run. Add --from ${number} to start that row again${later}.`;
       throw new ReinsError(code, `Row ${number} of ${rows.length} (${row.place}) failed. ${message}`, {
         hint: [advice, hint].filter(Boolean).join('\n'),
-        data: { ...data, row: number, from, done: number - from, rows: rows.length },
+        data: { ...data, row: number, from, done: number - from, rows: rows.length, doubts },
       });
     });
+    doubts.push(...ofRow.map((doubt) => ({ row: number, ...doubt })));
     // A caller that is cut off still learns how far it got.
-    context.caller.progress?.(`✓ Row ${number} of ${rows.length}`);
+    context.caller.progress?.(`${ofRow.length ? '?' : '✓'} Row ${number} of ${rows.length}`);
   }
-  return { from, done: rows.length - from + 1, rows: rows.length };
+  return { each: { from, done: rows.length - from + 1, rows: rows.length }, doubts };
 }

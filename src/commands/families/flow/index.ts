@@ -2,10 +2,13 @@ import { basename } from 'node:path';
 import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
+import { inDoubt, marked, PROVEN } from '../../../page/input/proof.ts';
 import { command } from '../../../pipeline/command.ts';
 import { MOST_STEPS } from '../../../session/journal.ts';
 import { writePrivate } from '../../../store/files.ts';
 import { assignments } from '../../shared/variables.ts';
+
+const MOST_DOUBTS_TOLD = 20;
 
 const file = arg.path('The flow file');
 const FLOWS = { duringDialog: 'run' as const, profiles: ['debug' as const] };
@@ -44,6 +47,29 @@ const flowSave = command({
     `✓ Saved ${count(steps, 'step')} to ${path}${variables.length ? `, with the variables ${variables.join(', ')}` : ''}`,
 });
 
+interface Replayed {
+  steps: string[];
+  verified: boolean;
+  doubts: { row?: number; step: number; doubt: string }[];
+  each?: { from: number; done: number; rows: number };
+}
+
+function renderReplayed({ steps, verified, doubts, each }: Replayed): string {
+  const lines = each
+    ? doubts
+        .slice(0, MOST_DOUBTS_TOLD)
+        .map(({ row, step, doubt }) => marked(inDoubt(doubt), `Row ${row}, step ${step}, ${steps[step - 1]}`))
+    : steps.map((step, index) => {
+        const found = doubts.find((doubt) => doubt.step === index + 1);
+        return marked(found ? inDoubt(found.doubt) : PROVEN, `${index + 1}. ${step}`);
+      });
+  const extent = each
+    ? ` for ${count(each.done, 'row')}, from row ${each.from} to the last`
+    : `: ${count(steps.length, 'step')}`;
+  const proof = verified ? PROVEN : inDoubt(`In doubt: ${count(doubts.length, 'step')}`);
+  return [...lines, marked(proof, `The flow ran to its end${extent}`)].join('\n');
+}
+
 const flowRun = command({
   words: 'flow run',
   summary: "Replay a flow, checking each step's effect",
@@ -78,20 +104,12 @@ const flowRun = command({
     ]);
     const flow = await readFlow(input.file, context.runtime.commands.values());
     const given = assignments(input.var);
-    if (!path) return { steps: await replay(context, flow, valuesFor(flow, given, context.caller.env)) };
-    const { replayEach } = await import('./each.ts');
-    return {
-      steps: flow.steps.map(describeStep),
-      each: await replayEach(context, flow, { path, from: from ?? 1, given }),
-    };
+    const replayed: Omit<Replayed, 'steps' | 'verified'> = path
+      ? await (await import('./each.ts')).replayEach(context, flow, { path, from: from ?? 1, given })
+      : { doubts: await replay(context, flow, valuesFor(flow, given, context.caller.env)) };
+    return { steps: flow.steps.map(describeStep), verified: !replayed.doubts.length, ...replayed };
   },
-  render: ({ steps, each }) =>
-    each
-      ? `✓ The flow ran to its end for ${count(each.done, 'row')}, from row ${each.from} to the last`
-      : [
-          ...steps.map((step, index) => `✓ ${index + 1}. ${step}`),
-          `✓ The flow ran to its end: ${count(steps.length, 'step')}`,
-        ].join('\n'),
+  render: renderReplayed,
 });
 
 const flowExport = command({

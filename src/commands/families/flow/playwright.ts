@@ -56,13 +56,22 @@ const chord = (keys: unknown) =>
       .map(({ key }) => key)
       .join('+'),
   );
+const modifiersIn = (keys: string) =>
+  keys.split(/[\s,+]+/).map((name) => (/controlormeta/i.test(name) ? 'ControlOrMeta' : parseChord(name)[0]?.key));
 const on = (method: string) => (step: Step) => [`await ${locator(step.selector)}.${method}();`];
 
 const clickBy =
   (method: string) =>
-  ({ selector, button, newTab, x, y, space }: Step) => {
-    const options = button ? `{ button: ${code(button)} }` : '';
-    if (newTab || space) return undefined;
+  ({ selector, button, modifiers, position, newTab, x, y, space }: Step) => {
+    // Playwright's mouse takes no modifiers.
+    if (newTab || space || (modifiers && !selector)) return undefined;
+    const [left, top] = String(position).trim().split(/[\s,]+/).map(Number);
+    const given = [
+      button && `button: ${code(button)}`,
+      modifiers && `modifiers: ${code(modifiersIn(String(modifiers)))}`,
+      position && `position: { x: ${left}, y: ${top} }`,
+    ].filter(Boolean);
+    const options = given.length ? `{ ${given.join(', ')} }` : '';
     return [
       selector
         ? `await ${locator(selector)}.${method}(${options});`
@@ -128,7 +137,10 @@ const TRANSLATIONS: Record<string, (step: Step) => string[] | undefined> = {
   // Playwright scrolls to whatever it acts on.
   scroll: () => [],
   drag: ({ source, target }) => [`await ${locator(source)}.dragTo(${locator(target)});`],
-  fill: ({ selector, text }) => [`await ${locator(selector)}.fill(${code(text)});`],
+  fill: ({ selector, text }) => [`await fill(page, ${locator(selector)}, ${code(text)});`],
+  'select-text': ({ selector, words, nth = 0 }) => [
+    `await selectWords(${locator(selector)}, ${code(words)}, ${code(nth)});`,
+  ],
   type: ({ selector, text, clear }) => [
     ...(clear ? [`await ${locator(selector)}.clear();`] : []),
     `await ${locator(selector)}.pressSequentially(${code(text)});`,
@@ -159,11 +171,34 @@ const TRANSLATIONS: Record<string, (step: Step) => string[] | undefined> = {
   'dialog dismiss': () => ['page.once("dialog", (dialog) => dialog.dismiss());'],
 };
 
-/** Each is written out only if the test calls it. */
+/** Each is written out only if the test calls it, or one above it does. */
 const HELPERS = {
   named: `// A whole name, in any case and with any icon glyphs around it.
 const named = (name) => new RegExp(\`^[\\\\s\\\\p{Co}]*\${name.replace(/[\\\\^$.*+?()[\\]{}|]/g, "\\\\$&").replace(/ /g, "[\\\\s\\\\p{Co}]*")}[\\\\s\\\\p{Co}]*$\`, "iu");`,
   held: `const held = (control) => control.evaluate((element) => String(element.value ?? element.ariaValueNow ?? element.innerText));`,
+  fill: `async function fill(page, control, text) {
+  const kind = await control.evaluate((element) => {
+    if (element.matches("[type=checkbox], [type=radio], [role=checkbox], [role=switch], [role=radio]")) return "toggle";
+    if (element.matches("[role=radiogroup], fieldset")) return "radios";
+    return element.matches("select, [role=listbox], [role=combobox]:not(input), [aria-haspopup]:not(input)") ? "list" : "text";
+  });
+  if (kind === "toggle") return control.setChecked(!/^(false|off|no|unchecked|0|)$/i.test(text));
+  if (kind === "radios") return control.getByRole("radio", { name: text, exact: true }).check();
+  return kind === "list" ? choose(page, control, [text]) : control.fill(text);
+}`,
+  selectWords: `const selectWords = (holder, words, nth) =>
+  holder.evaluate((element, [words, nth]) => {
+    const start = (element.value ?? element.textContent).split(words, nth + 1).join(words).length;
+    if (!(element.value ?? element.textContent).startsWith(words, start)) throw new Error(\`No "\${words}" to select\`);
+    element.focus();
+    if (element.setSelectionRange) return element.setSelectionRange(start, start + words.length);
+    const placeOf = (offset) => {
+      const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+      while (texts.nextNode().length < offset) offset -= texts.currentNode.length;
+      return [texts.currentNode, offset];
+    };
+    getSelection().setBaseAndExtent(...placeOf(start), ...placeOf(start + words.length));
+  }, [words, nth]);`,
   choose: `async function choose(page, control, values) {
   if (await control.evaluate((element) => element.localName === "select")) return control.selectOption(values);
   await control.click();
@@ -197,10 +232,13 @@ export function toPlaywright({ variables, steps }: Flow, title: string): string 
     ([name, variable]) =>
       `  ${JSON.stringify(name)}: process.env.REINS_VAR_${name.toUpperCase()}${variable.default === undefined ? '' : ` ?? ${JSON.stringify(variable.default)}`},`,
   );
+  const helpers: string[] = [];
+  for (const [name, source] of Object.entries(HELPERS))
+    if ([body, ...helpers].some((text) => new RegExp(`(?<![.\\w])${name}\\(`).test(text))) helpers.push(source);
   const parts = [
     'import { expect, test } from "@playwright/test";',
     values.length ? `const variables = {\n${values.join('\n')}\n};` : '',
-    ...Object.entries(HELPERS).flatMap(([name, source]) => (body.includes(`${name}(`) ? source : [])),
+    ...helpers,
     `test(${JSON.stringify(title)}, async ({ page }) => {\n${body}\n});\n`,
   ];
   return parts.filter(Boolean).join('\n\n');

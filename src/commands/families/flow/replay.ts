@@ -5,6 +5,7 @@ import { type BaseContext, commandNamed } from '../../../pipeline/command.ts';
 import { execute } from '../../../pipeline/execute.ts';
 import type { Reply } from '../../../pipeline/reply.ts';
 import { validate } from '../../../pipeline/validate.ts';
+import { isRecord } from '../../../store/reading.ts';
 import { locatorOf } from './compose.ts';
 import {
   describeLocator,
@@ -88,7 +89,18 @@ export async function checkSteps({ runtime, caller }: BaseContext, flow: Flow, v
   }
 }
 
-export async function replay(context: BaseContext, flow: Flow, values: Record<string, string>): Promise<string[]> {
+/** A step that was carried out, but not proven. */
+export interface Doubt {
+  step: number;
+  doubt: string;
+}
+
+function doubtIn({ data }: Reply): string | undefined {
+  if (!isRecord(data) || data.verified !== false) return undefined;
+  return typeof data.doubt === 'string' ? data.doubt : 'Nothing shows that it took effect';
+}
+
+export async function replay(context: BaseContext, flow: Flow, values: Record<string, string>): Promise<Doubt[]> {
   const { op, runtime, settings } = context;
   const caller = { ...context.caller, signal: op.signal, reader: 'a flow' };
   const patienceMs = Math.min(settings.timeout, PATIENCE_MS);
@@ -142,10 +154,14 @@ export async function replay(context: BaseContext, flow: Flow, values: Record<st
 
   await checkSteps(context, flow, values);
   const steps = stepsWith(flow, values);
+  const doubts: Doubt[] = [];
   for (const [index, step] of steps.entries()) {
     try {
       if (step.do === 'expect visible' && step.not && isLocator(step.selector)) await expectGone(step.selector);
-      else await run(step.do, await inputOf(step, locate));
+      else {
+        const doubt = doubtIn(await run(step.do, await inputOf(step, locate)));
+        if (doubt) doubts.push({ step: index + 1, doubt });
+      }
       for (const [key, value] of Object.entries(step.expect ?? {}))
         await run('wait', { [key]: value }, { timeout: patienceMs });
     } catch (thrown) {
@@ -155,5 +171,5 @@ export async function replay(context: BaseContext, flow: Flow, values: Record<st
       throw failureAt(flow, index, error, page ? `The page shows:\n${page.text}` : error.hint);
     }
   }
-  return flow.steps.map(describeStep);
+  return doubts;
 }
