@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { runPlaywright } from '../support/playwright.js';
+import { runPlaywright } from '../support/exported-test.js';
 import { test } from '../support/reins.js';
 
 function serveForm(site) {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { runPlaywright } from '../support/playwright.js';
+import { runPlaywright } from '../support/exported-test.js';
 import { test } from '../support/reins.js';
 import { MODULES } from '../support/site.js';
 
@@ -107,7 +107,10 @@ test('a step in doubt is not told as done, alone or in a row', async ({ reins, s
   expect(await reins.ok('flow', 'run', flow, '--each', rows)).toMatch(/^\? Row 2, step 2, fill.*\n\? The flow ran/m);
 });
 
-test('an export keeps modifiers, positions, selected words and what fill did to each control', async ({ reins, site }) => {
+test('an export keeps modifiers, positions, selected words and what fill did to each control', async ({
+  reins,
+  site,
+}) => {
   const page = `<button id=go style="width:200px;border:0" onclick="seen = [event.shiftKey, event.offsetX < 20]">Go</button>
     <select id=size><option>S<option>L</select><input id=gift type=checkbox>
     <p id=note contenteditable>one <b>two</b> three two three</p>

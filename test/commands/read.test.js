@@ -132,7 +132,8 @@ test('what cannot be read is refused with its cause', async ({ alone, site }) =>
   const swelling = gzipSync('x'.repeat(10_000_001));
   for (const [answer, cause, ...flags] of [
     [typed('text/plain', swelling, { 'content-encoding': 'gzip' }), '10 MB'],
-    [typed('application/pdf', '%PDF'), 'not text'],
+    [typed('application/zip', 'PK'), 'not text'],
+    [typed('application/pdf', '%PDF'), 'damaged'],
     [later(0, 'no', 403), 'HTTP 403'],
     [redirect('/bad'), 'more than 10 times'],
     [redirect(`file://${alone.file('notes.txt', 'private')}`), 'not followed'],

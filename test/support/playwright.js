@@ -1,14 +1,18 @@
-import { symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+// The fixtures of reins.js, and `browser`: one that Playwright drives, for the whole file.
+import { chromium } from 'playwright-core';
 import { BROWSER, OFFLINE_FLAGS } from './home.js';
-import { run } from './programs.js';
-import { MODULES } from './site.js';
+import { test as base } from './reins.js';
 
-/** Runs the tests in the home's folder `spec`, and gives what Playwright printed. */
-export async function runPlaywright(reins, env) {
-  const use = { launchOptions: { executablePath: BROWSER, args: OFFLINE_FLAGS } };
-  reins.file('spec/playwright.config.js', `module.exports = ${JSON.stringify({ timeout: 90_000, workers: 1, use })}`);
-  symlinkSync(MODULES, join(reins.home, 'spec/node_modules'), 'junction');
-  const options = { cwd: join(reins.home, 'spec'), env: { ...reins.env, ...env } };
-  return (await run(process.execPath, [join(MODULES, '@playwright/test/cli.js'), 'test'], options)).stdout;
-}
+export const launchPlaywright = () => chromium.launch({ executablePath: BROWSER, args: OFFLINE_FLAGS });
+
+export const test = base.extend({
+  browser: [
+    // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const browser = await launchPlaywright();
+      await use(browser);
+      await browser.close();
+    },
+    { scope: 'file' },
+  ],
+});

@@ -65,7 +65,10 @@ const clickBy =
   ({ selector, button, modifiers, position, newTab, x, y, space }: Step) => {
     // Playwright's mouse takes no modifiers.
     if (newTab || space || (modifiers && !selector)) return undefined;
-    const [left, top] = String(position).trim().split(/[\s,]+/).map(Number);
+    const [left, top] = String(position)
+      .trim()
+      .split(/[\s,]+/)
+      .map(Number);
     const given = [
       button && `button: ${code(button)}`,
       modifiers && `modifiers: ${code(modifiersIn(String(modifiers)))}`,
