@@ -141,7 +141,7 @@ test('a password from the vault is in no later reply, log or file', async ({ alo
     );
   for (const words of [...aimed, ['batch', 'click #again', 'get title'], ...examples, ['close']]) {
     const patience =
-      /^(wait|network watch|download)/.test(words.join(' ')) ||
+      /^(wait|expect|network watch|download)/.test(words.join(' ')) ||
       words.some((word) => /^(#(?!again|link|plain)|tbody)/.test(word));
     const options = words.includes('--timeout')
       ? []
