@@ -85,7 +85,10 @@ export function keyStatus(): KeyStatus {
   const { hasMissed = false, hasInput = false, lastKey, fields = [] } = guard ?? {};
   releaseKeys();
   const wasHandled = lastKey?.defaultPrevented ?? false;
-  return { hasMissed, hasInput, wasHandled, fields: fields.map(({ element }) => idOf(element)) };
+  const first = fields[0]?.element;
+  const isNative = first instanceof HTMLInputElement || first instanceof HTMLTextAreaElement;
+  const held = isNative && first.isConnected ? first.value : undefined;
+  return { hasMissed, hasInput, wasHandled, held, fields: fields.map(({ element }) => idOf(element)) };
 }
 
 export const forgetHeard = () => heardTypes.clear();

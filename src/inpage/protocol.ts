@@ -167,6 +167,8 @@ export interface KeyStatus {
   hasInput: boolean;
   /** The guarded fields, which the page may have drawn afresh, and those that the keys have moved on to. */
   fields: ElementId[];
+  /** What the first of them holds, if it is an input or a text area that is still there. */
+  held?: string;
 }
 
 /** What the browser asks a person for, outside the page. The others are permissions, by their names in the web's API. */

@@ -1,5 +1,6 @@
 // Watches a frame through one action: what is still under way, and what came and went.
 import { blankness, busyMarks } from './busy.ts';
+import { isTextInput } from './controls/fields.ts';
 import { attr, closest, isVisible, matches, nextFrame, parentOf, squash, styleOf } from './dom.ts';
 import { askHook } from './hook-client.ts';
 import { motion, runningAnimations } from './motion.ts';
@@ -30,6 +31,8 @@ let messages = new Map<string, Element>();
 let invalid = new Map<Element, string>();
 let mayBeSubmitting = false;
 let hasOpenedChooser = false;
+/** The action's last press was on a plain text field, and no key has followed. */
+let isInField = false;
 let lastScroll = Number.NEGATIVE_INFINITY;
 
 function isMessage(element: Element): boolean {
@@ -76,6 +79,8 @@ export function startWatching(): void {
       invalid.set(target, (target as HTMLInputElement).validationMessage);
   };
   const onPress = (event: Event) => {
+    const [target] = event.composedPath();
+    isInField = event.type === 'click' && (target instanceof HTMLTextAreaElement || isTextInput(target as Element));
     mayBeSubmitting =
       event instanceof KeyboardEvent
         ? event.key === 'Enter'
@@ -110,7 +115,7 @@ export function watch(): { hasDeclinedPasskey: boolean } {
   earlierMarks = new WeakSet(busyMarks());
   messages = new Map();
   invalid = new Map();
-  mayBeSubmitting = false;
+  mayBeSubmitting = isInField = false;
   return { hasDeclinedPasskey: Number(askHook('declinePasskeys')) > 0 };
 }
 
@@ -151,6 +156,10 @@ export async function unwatch(): Promise<Sightings> {
   };
 }
 
+/** The page has neither changed nor scheduled anything since the action began. */
+const isUnstirred = () => !motion.mutations && askHook('tasks') === '';
+
+/** After a press, Chromium holds the page's tasks back until its next frame, so this can take as long as one. */
 function nextTask(): Promise<unknown> {
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
@@ -168,8 +177,7 @@ function isAnimating(): boolean {
 
 export async function activity(patient = false): Promise<Activity> {
   // Lets run what the action has queued, such as a form's submission or a framework's render.
-  await nextTask();
-  await nextTask();
+  for (let task = 0; task < 2 && !(isInField && isUnstirred()); task++) await nextTask();
   const answer = askHook('tasks');
   const result: Activity = {
     hooked: answer !== undefined,
@@ -216,6 +224,7 @@ export async function activity(patient = false): Promise<Activity> {
 }
 
 async function isBrieflyBusy(): Promise<boolean> {
+  if (isUnstirred()) return false;
   await nextTask();
   const lines = askHook('tasks');
   if (lines !== undefined)

@@ -58,6 +58,7 @@ const fill = command({
       filled: single ?? entries.map(([target]) => target).join(', '),
       fields,
       verified: fields.every(({ verified }) => verified),
+      doubt: fields.find(({ doubt }) => doubt)?.doubt,
     };
   },
   render: ({ fields }) => fields.map(renderFill).join('\n'),

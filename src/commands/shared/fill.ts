@@ -44,12 +44,12 @@ export function fillAll(
     const fields = [];
     for (const [selector, text, isSecret = false] of entries) {
       const target = await resolve(context, selector, 'act');
-      fields.push({ element: describe(target), follow: follower(context, target), text, isSecret, isInForm });
+      fields.push({ element: describe(target), target, follow: follower(context, target), text, isSecret, isInForm });
     }
     const done: { element: string; check: Check }[] = [];
-    for (const [at, { element, follow, ...entry }] of fields.entries()) {
+    for (const [at, { element, target, follow, ...entry }] of fields.entries()) {
       // One field's value may have made the page draw the next afresh.
-      const check = await setControl(context, { ...entry, target: await follow() }).catch(asFailure);
+      const check = await setControl(context, { ...entry, target: at ? await follow() : target }).catch(asFailure);
       if (check instanceof ReinsError)
         return { done, stop: check, skipped: fields.slice(at + 1).map((field) => field.element) };
       done.push({ element, check });

@@ -9,6 +9,7 @@ export interface TextField {
   placeholder: string;
   maxLength?: number;
   isReadOnly: boolean;
+  hasFocus?: boolean;
   /** What ARIA says that a spin button may hold. */
   limits?: { min: number; max: number };
   /** It lists options as one types. A `filter` only narrows them, and its widget shows the value elsewhere. */

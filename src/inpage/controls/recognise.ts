@@ -1,6 +1,7 @@
 // Tells what kind of control an element is, by its behaviour, its geometry and ARIA.
 import { aria } from '../aria.ts';
 import {
+  activeElement,
   attr,
   childElementsOf,
   closest,
@@ -103,6 +104,7 @@ function textFieldOf(field: HTMLInputElement | HTMLTextAreaElement): TextField {
     placeholder: field.placeholder,
     maxLength: field.maxLength < 0 ? undefined : field.maxLength,
     isReadOnly: isReadOnly(field),
+    hasFocus: field === activeElement(),
     limits:
       attr(field, 'role') === 'spinbutton'
         ? { min: limit('aria-valuemin', -Number.MAX_VALUE), max: limit('aria-valuemax', Number.MAX_VALUE) }

@@ -56,7 +56,7 @@ async function write(call: PageCall, field: Target, control: TextField, entry: E
   });
   const now = partOf(field, written.id);
   const isAmiss = (held: string | undefined) => held !== undefined && compareText(held, text) === 'other';
-  let held = await readField(call, now);
+  let held = written.held ?? (await readField(call, now));
   if (isAmiss(held) && text.length <= Math.min(control.maxLength ?? LONGEST_TYPED, LONGEST_TYPED) && !/\n/.test(text)) {
     await rest(call, field.doc, FORMATTING_MS);
     held = await readField(call, now);
@@ -176,8 +176,12 @@ export const text: Handler<'text'> = {
     const { min, max } = control.limits ?? {};
     if (given && min !== undefined && max !== undefined && (Number(given) < min || Number(given) > max))
       throw badFormat(call, entry, Number(given) < min ? `at least ${min}` : `at most ${max}`);
-    if (control.list || control.isReadOnly) await page.call(op, target.doc, 'markShown');
-    await pressField(call, partOf(target, control.id));
+    const mayOpen = control.list || control.isReadOnly;
+    if (mayOpen) await page.call(op, target.doc, 'markShown');
+    // A field that is still being typed in is awake already.
+    const isEntered = control.hasFocus && page.held.typedIn && !mayOpen;
+    const field = partOf(target, control.id);
+    await (isEntered ? pointOn(call, field, 'enter') : pressField(call, field));
     return fillAwake(call, control, entry);
   },
 };

@@ -14,10 +14,9 @@ export type Field = Extract<Entered, { outcome: 'ready' }>;
 const FRAME_LIMIT_MS = 500;
 const MOST_ENTRIES = 3;
 
-/** Some fields wake only on a click, and some move their caret just after one. */
+/** Some fields wake only on a click. */
 export async function pressField(call: PageCall, field: Target): Promise<void> {
   await click(call, field, { purpose: 'enter' });
-  await rest(call, field.doc, 'briefly');
 }
 
 /** Focuses the field and selects in it. Its document guards the keys from then on. */
@@ -65,7 +64,8 @@ export async function overwrite(
   for (let entries = 0; entries < MOST_ENTRIES; entries++) {
     const field = await enterField(call, target, selection);
     const status = await guarded(call, target, () => send(field));
-    if (!status.hasMissed) return { ...field, id: status.fields[0] ?? field.id, hasInput: status.hasInput };
+    if (!status.hasMissed)
+      return { ...field, id: status.fields[0] ?? field.id, hasInput: status.hasInput, held: status.held };
     await rest(call, target.doc, 'briefly');
   }
   throw focusLost(target, 'the text was held back');

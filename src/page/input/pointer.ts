@@ -121,8 +121,11 @@ export async function click(call: PageCall, target: Target, options: PressOption
       isSlow ? pressSlowly(call, target, point, options) : clickAt(call, point, options),
     );
     const asked = page.call(op, target.doc, 'guardStatus', true).catch(unlessInterrupted);
+    // Some fields move their caret just after a press.
+    const resting = purpose === 'enter' && rest(call, target.doc, 'briefly');
+    const [status] = await Promise.all([page.unlessNavigating(op, asked), resting]);
     // A page that has opened a dialog or is on its way elsewhere has had the press.
-    const { press } = (await page.unlessNavigating(op, asked)) ?? { press: 'hit' };
+    const { press } = status ?? { press: 'hit' };
     if (press === 'swallowed') return false;
     page.held.typedIn = undefined;
     proof = press === 'hit' ? PROVEN : UNHEARD;

@@ -1,6 +1,6 @@
 // The course of an action:
 //
-// 1. Read the page, if anyone will compare it with what comes after.
+// 1. Read the page, if anyone will compare it with what comes after and the last capture no longer holds.
 // 2. Tell each frame to watch. From now on the hook puts the work that starts down to the action.
 // 3. Act, and wait for that work to end (settle.ts).
 // 4. Let the command verify its effect. That never depends on whether there is to be a report.
@@ -178,14 +178,20 @@ export async function observe<Value, Result = Value>(
 ): Promise<Observed<Result>> {
   const staysOnPage = kind === 'action' || kind === 'scroll';
   const readsFirst = staysOnPage && (settings.report || compares);
-  const readBefore = async () => (await recallCapture(op, page)) ?? readPage(op, page);
   const isAtRest = !page.driver.navigation.pendingUrl && page.url !== 'about:blank';
-  const before = page.dialog ? beforeDialog.get(page) : readsFirst ? await readBefore() : undefined;
-
   using watch = new Watch(page);
-  if (kind === 'wait') await watch.start(op, LEAVING_LIMIT_MS, 'resume');
-  else if (isAtRest) await watch.start(op, staysOnPage ? op.remainingMs : LEAVING_LIMIT_MS);
-  else if (staysOnPage) await watch.start(op, FRAME_CALL_LIMIT_MS);
+  const startWatching = async () => {
+    if (kind === 'wait') await watch.start(op, LEAVING_LIMIT_MS, 'resume');
+    else if (isAtRest) await watch.start(op, staysOnPage ? op.remainingMs : LEAVING_LIMIT_MS);
+    else if (staysOnPage) await watch.start(op, FRAME_CALL_LIMIT_MS);
+  };
+  // The last capture mostly still holds, so the watch does not wait to hear that.
+  const recalling = page.dialog ? beforeDialog.get(page) : readsFirst ? recallCapture(op, page) : undefined;
+  let [before] = await Promise.all([recalling, startWatching()]);
+  if (!before && readsFirst && !page.dialog) {
+    before = await readPage(op, page);
+    await startWatching();
+  }
   using traffic = new Traffic(page);
   const { inputs } = page;
   page.isActing = true;
