@@ -40,6 +40,7 @@ const SPOTS = [
 const GRID = Array.from({ length: 81 }, (_, at) => [((at % 9) + 0.5) / 9, (Math.floor(at / 9) + 0.5) / 9] as const);
 const TALLEST_HOLDER_PX = 160;
 const ICON_PX = 28;
+const SLIVER_PX = 12;
 const PRESS_EVENTS = [
   'pointerdown',
   'mousedown',
@@ -65,9 +66,10 @@ function lands(surfaces: Element[], hit: Element | undefined): boolean {
   return surfaces.some((surface) => contains(surface, hit));
 }
 
-/** A link in a label, a button in a card, or the cross on a dropdown's chip would take the click for itself. */
+/** A link in a label, a button in a card, another control's label, or the cross on a dropdown's chip would take the click for itself. */
 function isTakenByInnerControl(surfaces: Element[], hit: Element | undefined): boolean {
-  const taker = closest(hit, (element) => surfaces.includes(element) || isControl(element));
+  const takes = (element: Element) => isControl(element) || (element instanceof HTMLLabelElement && element.control);
+  const taker = closest(hit, (element) => surfaces.includes(element) || takes(element));
   if (!taker || !hit || !surfaces[0]) return false;
   const isIcon = hit !== taker && Math.max(rectOf(hit).width, rectOf(hit).height) < ICON_PX;
   // A control that fills the element is how the element takes its clicks.
@@ -203,6 +205,16 @@ function yieldsToKeys(field: Element, cover: Element | undefined): boolean {
   return active !== undefined && active !== field && isField(active) && isPopupOf(active, cover);
 }
 
+/** An app's whole window may be placed as a popup is. */
+const isPopup = (element: Element) => isFloating(element) && rectOf(element).height < 0.95 * innerHeight;
+
+/** A widget may take a press at the viewport's very edge for one that has left it. */
+function isSliver(element: Element): boolean {
+  const rect = rectOf(element);
+  const { top, bottom } = intersection(rect, viewportArea());
+  return bottom - top < Math.min(rect.height / 2, SLIVER_PX) && !closest(element, isPopup);
+}
+
 export async function aim(id: ElementId, request: AimRequest): Promise<Aim> {
   const { attempt, purpose, position } = request;
   const element = peek(id);
@@ -210,7 +222,9 @@ export async function aim(id: ElementId, request: AimRequest): Promise<Aim> {
   const surfaces = surfacesOf(element);
   const isFolded = purpose === 'enter' ? !element.checkVisibility({ visibilityProperty: true }) : false;
   const shown =
-    surfaces.filter(isVisible).find((surface) => rectOf(surface).right > 0 && rectOf(surface).width > 1) ??
+    surfaces
+      .filter(isVisible)
+      .find((surface) => rectOf(surface).right > 0 && rectOf(surface).width > 1 && !isPutAway(surface)) ??
     surfaces.find(isVisible) ??
     (purpose === 'enter' && isEditorInput(element) ? element : undefined);
   if (!shown || isFolded) return hiddenIn(element);
@@ -219,10 +233,10 @@ export async function aim(id: ElementId, request: AimRequest): Promise<Aim> {
   let found = findPoint(surfaces, position);
   const middle = () => spotsIn(shown, SPOTS).next().value as Point | undefined;
   // A frame cannot tell whether it is itself in view, so after a miss it scrolls regardless.
-  const scrolled =
-    purpose === 'drop' ? !middle() || isScrolledOut(shown) : !('point' in found) || (attempt > 0 && window !== top);
+  const isOutOfView = !('point' in found) || (attempt > 0 && window !== top) || isSliver(shown);
+  const scrolled = purpose === 'drop' ? !middle() || isScrolledOut(shown) : isOutOfView;
   // A scroll of the page closes many popups, so one of their items first scrolls no further than it must.
-  const isInPopup = !attempt && closest(shown, isFloating) !== undefined;
+  const isInPopup = !attempt && closest(shown, isPopup) !== undefined;
   if (scrolled)
     ((shown instanceof HTMLAreaElement && imageOf(shown)) || shown).scrollIntoView({
       block: isInPopup ? 'nearest' : ALIGNMENTS[(attempt >> (window === top ? 0 : 1)) % ALIGNMENTS.length],

@@ -6,6 +6,7 @@ import { askHook } from './hook-client.ts';
 import { motion, runningAnimations } from './motion.ts';
 import type { Activity, Prompt, Sightings } from './protocol.ts';
 import { summarise } from './registry.ts';
+import { isClippedAway } from './snapshot/scope.ts';
 import { visibleText } from './text.ts';
 
 /** Long enough for a debounce, and short of the timers that take a toast away. */
@@ -44,6 +45,11 @@ function isMessage(element: Element): boolean {
   );
 }
 
+/** What is said only to screen readers, such as "3 options available". An alert may be the only word of a failure. */
+function isAnnouncement(element: Element): boolean {
+  return attr(element, 'role') !== 'alert' && closest(element, (outer) => isClippedAway(styleOf(outer))) !== undefined;
+}
+
 function noteMessages(records: MutationRecord[]): void {
   if (!acted || messages.size >= MESSAGES_KEPT) return;
   const candidates = new Set<Element | undefined>();
@@ -62,6 +68,7 @@ function noteMessages(records: MutationRecord[]): void {
       // A list announces its options, which are no message.
       !matches(element, '[role=listbox], :has([role=option])') &&
       isVisible(element) &&
+      !isAnnouncement(element) &&
       squash(visibleText(element));
     if (element && text) messages.set(text, element);
   }

@@ -33,6 +33,9 @@ test('Complete is said of a whole list, and of nothing that shows a sign of more
   ])
     expect(await summaryWith(rows + rest)).toMatch(/^Complete: all 4 rows/);
   expect(await summaryWith(rows + numbered(1))).toMatch(/^Incomplete: 4 rows; .*--next e\d+ follows link "2"/);
+  const headed = (style) => `${rows}<div><h2 style="${style}">Seiten</h2>${numbered(1)}</div>`;
+  expect(await summaryWith(headed('position: absolute; clip: rect(0 0 0 0)'))).toMatch(/^Incomplete/);
+  expect(await summaryWith(headed(''))).toMatch(/^Complete/);
   expect(await summaryWith(numbered(3) + rows)).toMatch(/^Incomplete.*after the first page/);
   expect(await summaryWith(`${rows}<p>Zeige 1 bis 4 von 1.204`)).toMatch(/^Incomplete: 4 of 1204 rows/);
   expect(await summaryWith(`${rows}<button>もっと見る</button>`)).toMatch(/^May be incomplete.*もっと見る/);

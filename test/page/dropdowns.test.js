@@ -122,3 +122,23 @@ test('fill leaves the suggestions of a plain field to the caller, and says when 
   await reins.ok('fill', '--set', '#city=Bergen', '--set', '#zip=5003');
   expect(await reins.js('window.chosen')).toBe('Bergen');
 });
+
+test('where a field lists its options at a press, fill picks each of several, and doubts any other text', async ({
+  reins,
+}) => {
+  await reins.open(`<div style="width: 400px"><span id=chips></span><input id=field role=combobox aria-controls=list aria-autocomplete=list style="width: 250px"></div>
+    <div id=list role=listbox aria-multiselectable=true hidden><div role=option>Spa</div><div role=option>Gym</div><div role=option>Bar</div></div>
+    <script>
+      field.onclick = () => (list.hidden = false);
+      field.onkeydown = ({ key }) => key === 'Escape' && (list.hidden = true);
+      list.onmousedown = (event) => event.preventDefault();
+      list.onclick = ({ target }) => {
+        target.ariaSelected = 'true';
+        chips.append(Object.assign(document.createElement('b'), { textContent: target.textContent }), ' ');
+      };
+    </script>`);
+  expect(await reins.ok('fill', '#field', 'Sauna')).toMatch(/^\? .*No option is chosen/);
+  await reins.js('field.value = "", list.hidden = true');
+  expect(await reins.ok('fill', '#field', 'Spa, Bar')).toMatch(/^✓/);
+  expect(await reins.js('chips.textContent')).toBe('Spa Bar ');
+});

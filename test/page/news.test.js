@@ -195,3 +195,9 @@ test('a line that search has shown is not told again as having moved', async ({ 
   expect(await reins.ok('search', 'mix')).toContain('Do not mix these');
   expect(await reins.ok('click', '#go')).toMatch(/^✓ Clicked button "Go"\n~ button "Sent" \[ref=e1\]\n$/);
 });
+
+test('of what came and went for screen readers alone, only an alert is told', async ({ reins }) => {
+  await reins.open(`<div style="position: absolute; clip: rect(0 0 0 0)"><p role=log id=log></p><p role=alert id=warning></p></div>
+    <button onclick="log.append('3 options'); warning.append('Refused'); setTimeout(() => log.textContent = warning.textContent = '', 60)">Go</button>`);
+  expect((await reins.ok('click', 'button')).match(/Shown and gone: .*/g)).toEqual(['Shown and gone: Refused']);
+});

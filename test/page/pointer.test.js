@@ -126,3 +126,30 @@ test('hover, focus and highlight do what they say', async ({ reins }) => {
   await reins.ok('highlight', '#field');
   expect(await reins.js('[document.activeElement.id, field.getAttribute("style")]')).toEqual(['field', null]);
 });
+
+test('a target with only its edge in the viewport is scrolled in, and one that shows enough is not', async ({
+  reins,
+}) => {
+  const at = (top) =>
+    `<div id=app style="position: absolute; inset: 0; overflow: auto"><button style="margin: ${top}px 0 900px; height: 30px">Go</button></div>`;
+  for (const [top, scrolls] of [
+    [717, true],
+    [700, false],
+  ]) {
+    await reins.open(at(top));
+    await reins.ok('click', 'button');
+    expect(await reins.js('app.scrollTop > 100')).toBe(scrolls);
+  }
+});
+
+test("a hidden radio button below the fold is pressed by its own label, not by a neighbour's in view", async ({
+  reins,
+}) => {
+  const radio = (name) =>
+    `<label style="display: block; height: 24px"><span style="position: absolute; width: 1px; height: 1px; overflow: hidden"><input type=radio name=pay id=${name}></span>${name}</label>`;
+  await reins.open(
+    `<div style="margin: 698px 0 900px">${radio('card')}${radio('cash')}</div><script>onchange = ({ target }) => (window.seen ??= []).push(target.id)</script>`,
+  );
+  await reins.ok('check', '#cash');
+  expect(await reins.js('seen')).toEqual(['cash']);
+});

@@ -1,6 +1,7 @@
 // What stands around a list and tells of more rows than it shows. It goes by place, numbers and addresses, so it holds
 // in any language.
 import { busyMarks } from '../busy.ts';
+import { isPutAway } from '../controls/widget.ts';
 import { attr, closest, contains, descendantsOf, isVisible, matches, rectOf, squash, styleOf } from '../dom.ts';
 import type { Surroundings } from '../protocol.ts';
 import { summarise } from '../registry.ts';
@@ -22,6 +23,13 @@ export function isUsable(control: Element): boolean {
   return !isInsideDisabled(control) && pointerEvents !== 'none' && cursor !== 'not-allowed' && !isDeadLink;
 }
 
+/** A pager may have a heading of its own, mostly for screen readers. */
+function startsAnotherPart(element: Element): boolean {
+  const role = roleOf(element);
+  if (role === 'heading') return !isPutAway(element) && !element.closest('nav, [role=navigation]');
+  return isTable(element) || role === 'contentinfo' || role === 'banner';
+}
+
 /** The elements just before or just after the list, up to whatever starts another part of the page. */
 function besideList(box: Element, side: 'previousElementSibling' | 'nextElementSibling'): Element[] {
   const found: Element[] = [];
@@ -35,7 +43,7 @@ function besideList(box: Element, side: 'previousElementSibling' | 'nextElementS
       if (rect.height && (isAfter ? rect.top < top : rect.bottom > bottom)) continue;
       if (gap > NEAR_PX) return found;
       const inside = [sibling, ...descendantsOf(sibling)].slice(0, MOST_ELEMENTS).filter(isVisible);
-      const end = inside.findIndex((each) => isTable(each) || /^(heading|contentinfo|banner)$/.test(roleOf(each)));
+      const end = inside.findIndex(startsAnotherPart);
       if (end < 0 || isAfter) found.push(...inside.slice(0, end < 0 ? undefined : end));
       if (end >= 0 && (isAfter || !isTable(inside[end] as Element))) return found;
     }

@@ -130,6 +130,9 @@ async function fillDropdown(call: PageCall, control: TextField, entry: Entry): P
   };
   const offered = await look();
   const isListed = findChoice(offered, text, 'exactly') !== undefined;
+  const items = text.split(',').map((item) => item.trim());
+  if (!isListed && items.length > 1 && items.every((item) => findChoice(offered, item, 'exactly')))
+    return choose(call, partOf(target, control.id), items, { isMarked: true });
   if (!isListed && (await makesChips(call, partOf(target, control.id), text)))
     return fillTags(call, control.id, entry, []);
   const check = isListed ? undefined : await fillPressed(call, control, entry);
@@ -137,7 +140,8 @@ async function fillDropdown(call: PageCall, control: TextField, entry: Entry): P
   const isToBePicked = control.list === 'filter' || offered.length > 0 || entry.isInForm;
   if (!check || (isToBePicked && findChoice(choices, text, 'exactly')))
     return choose(call, partOf(target, control.id), [text], { isMarked: true, typed: check && text });
-  if (control.list === 'suggestions' && !findChoice(choices, text, 'exactly')) return check;
+  // One that lists its options before anything is typed may drop any other text once it is left.
+  if (control.list === 'suggestions' && !offered.length && !findChoice(choices, text, 'exactly')) return check;
   return async () => {
     const outcome = await check();
     return outcome.verified
