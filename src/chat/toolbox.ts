@@ -14,6 +14,7 @@ import { describeCall } from '../pipeline/format-call.ts';
 import { type Answer, answerOf, failure } from '../pipeline/reply.ts';
 import { CHAT } from '../settings/groups/chat.ts';
 import { isRecord } from '../store/reading.ts';
+import { withinToolLimit } from './tool-limit.ts';
 
 const LONGEST_IMAGE_SIDE = 1568;
 
@@ -56,8 +57,8 @@ export class Toolbox {
 
   constructor(around: ChatContext) {
     this.#around = around;
-    for (const [method, command] of around.runtime.commands) {
-      if (!isOffered(command, around)) continue;
+    const offered = [...around.runtime.commands].filter(([, command]) => isOffered(command, around));
+    for (const [method, command] of withinToolLimit(offered)) {
       const { name, fields } = toolFor(method, command);
       const own = Object.entries(fields).filter(
         ([, { key }]) => MODELS_SETTINGS.has(key) || Object.hasOwn(parametersOf(command), key),

@@ -21,15 +21,18 @@ import { files } from './families/files.ts';
 import { finding } from './families/find.ts';
 import { getLocator } from './families/flow/get-locator.ts';
 import { flows } from './families/flow/index.ts';
+import { recheck } from './families/flow/recheck/index.ts';
 import { forms } from './families/forms.ts';
 import { getters } from './families/get.ts';
 import { getAll } from './families/get-all.ts';
 import { handoff } from './families/handoff.ts';
 import { initScripts } from './families/init-scripts.ts';
 import { keyboard } from './families/keyboard.ts';
+import { layout } from './families/layout/index.ts';
 import { logs } from './families/logs.ts';
 import { navigation } from './families/navigation.ts';
 import { network } from './families/network/index.ts';
+import { passkeys } from './families/passkeys.ts';
 import { plugins } from './families/plugins/index.ts';
 import { pointer } from './families/pointer.ts';
 import { program } from './families/program/index.ts';
@@ -44,6 +47,7 @@ import { snapshots } from './families/snapshot/index.ts';
 import { states } from './families/state/index.ts';
 import { storage } from './families/storage.ts';
 import { stream, streamOnFixedPorts } from './families/stream/index.ts';
+import { getStyles } from './families/styles/index.ts';
 import { tabs } from './families/tabs.ts';
 import { tracing } from './families/tracing.ts';
 import { vitals } from './families/vitals.ts';
@@ -52,14 +56,14 @@ import { webmcp } from './families/webmcp.ts';
 
 export const GROUPS = {
   Navigate: { ...navigation, ...waiting, ...expectations },
-  Look: { ...snapshots, ...getters, getAll, getLocator, ...extraction, ...screenshots, ...evaluation },
+  Look: { ...snapshots, ...getters, getStyles, getAll, getLocator, ...extraction, ...screenshots, ...evaluation },
   Act: { ...pointer, ...forms, ...finding, ...scrolling },
   'Keys and files': { ...keyboard, ...clipboard, ...files, download },
   Tabs: { ...tabs, ...dialogs },
   Sessions: sessions,
-  Logins: { ...cookies, ...storage, ...states, ...auth, ...plugins },
+  Logins: { ...cookies, ...storage, ...states, ...auth, ...passkeys, ...plugins },
   'Page set-up': { read, ...network, ...emulation, ...initScripts },
-  Inspect: { ...logs, ...diffs, ...recording, ...tracing, ...a11y, ...vitals, ...react, ...webmcp },
+  Inspect: { ...logs, ...diffs, ...recording, ...tracing, ...a11y, layout, recheck, ...vitals, ...react, ...webmcp },
   Limits: confirmations,
   Devices: devices,
   Remote: serving,

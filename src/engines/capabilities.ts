@@ -2,7 +2,7 @@
 
 import type { Emitter } from '../base/emitter.ts';
 import { ReinsError } from '../base/errors.ts';
-import type { Point } from '../inpage/protocol.ts';
+import type { ElementId, Point } from '../inpage/protocol.ts';
 import type { FrameInfo, PageDriver } from './driver.ts';
 import type { HeaderMap, NetworkRequest } from './request.ts';
 
@@ -11,6 +11,14 @@ export interface PageCapabilities {
   agentScript: (frame: FrameInfo, body: string) => Promise<unknown>;
   /** What the page, its frames and its workers log. */
   console: Emitter<{ message: ConsoleMessage }>;
+  sources: {
+    /** The scripts at these addresses that the page, its frames and its workers still hold. */
+    scriptsAt(urls: string[]): Promise<ScriptInfo[]>;
+    /** Until disposed of, a fetch of this address is Reins's own, and stays out of the page's logs. */
+    hideFetch(url: string): Disposable;
+  };
+  /** The rules that match an element, and then those of each ancestor. Each list goes from the weakest to the strongest. */
+  styleRules: (frame: FrameInfo, element: ElementId) => Promise<StyleRule[][]>;
   /**
    * Calls `onFrame` with the page as it looks now and after each change, until the result is disposed of.
    * Any number of watchers share one stream of frames, encoded as the first of them asked.
@@ -49,6 +57,9 @@ export interface PageCapabilities {
   /** Runs a script at the start of each new document, in every frame, until disposed of. */
   initScripts: (source: string) => Promise<AsyncDisposable>;
 
+  /** Until disposed of, it answers the page's requests for passkeys in place of the real ones. */
+  authenticator: () => Promise<Authenticator>;
+
   webStorage: {
     area(frame: FrameInfo, name: StorageAreaName): Promise<StorageArea>;
     /** Until disposed of, a top document of `origin` starts with those of `items` that its sessionStorage lacks. */
@@ -78,6 +89,7 @@ export interface PageCapabilities {
 export interface ContextCapabilities {
   /** Lets every site read the position without asking. */
   geolocation: () => Promise<void>;
+  permissions: (setting: PermissionSetting) => Promise<void>;
 
   cookies: {
     all(): Promise<Cookie[]>;
@@ -131,7 +143,27 @@ export interface SourcePosition {
   column?: number;
 }
 
+/** One frame of a stack. */
+export interface StackCall extends Required<SourcePosition> {
+  scriptId?: string;
+}
+
+export interface ScriptInfo {
+  id: string;
+  url: string;
+  frameId: string | undefined;
+  /** As the script or its response spells it. */
+  mapUrl: string | undefined;
+  /** In characters, for a script that is the whole file at its address. */
+  fileLength: number | undefined;
+  /** The lines and columns before it, for a script inside a document. */
+  offset: { line: number; column: number };
+  lines: number;
+}
+
 export interface ConsoleMessage extends SourcePosition {
+  /** The innermost first. */
+  calls?: StackCall[];
   /** Such as `log`, `warning` or `error`. */
   type: string;
   text: string;
@@ -139,6 +171,38 @@ export interface ConsoleMessage extends SourcePosition {
   args: unknown[];
   /** `browser` is for what it says itself, such as a refused or failed load. */
   source: 'page' | 'worker' | 'browser';
+}
+
+export interface StyleSheet {
+  /** Undefined for one that a script made. */
+  url: string | undefined;
+  mapUrl: string | undefined;
+  /** The lines and columns before it, for a sheet inside a document. */
+  offset: { line: number; column: number };
+  /** The file that a dev server says it made the sheet from, and what it made. */
+  devFile: { path: string; text: string } | undefined;
+}
+
+export interface Declaration {
+  name: string;
+  value: string;
+  isImportant: boolean;
+  isValid: boolean;
+  /** What a shorthand sets. */
+  longhands: string[];
+  /** Within its sheet, counting from 1. */
+  position?: { line: number; column: number };
+}
+
+export interface StyleRule {
+  /** An `attribute` is one such as a picture's `width`. */
+  origin: 'browser' | 'attribute' | 'sheet' | 'inline';
+  selector: string;
+  /** Its media and container queries. */
+  conditions: string[];
+  layer?: string;
+  sheet?: StyleSheet;
+  declarations: Declaration[];
 }
 
 export interface ScreencastFrame {
@@ -206,7 +270,8 @@ export interface Media {
 
 /** What a page is made to believe. What is left out stays as the browser has it. */
 export interface Emulation {
-  viewport?: Viewport;
+  /** Null for the window's own size. */
+  viewport?: Viewport | null;
   /** Empty for the browser's own. */
   userAgent?: string;
   position?: { latitude: number; longitude: number; accuracy: number };
@@ -214,6 +279,64 @@ export interface Emulation {
   media?: Media;
   /** Added to every request. */
   headers?: HeaderMap;
+  /** These two are empty for the browser's own. */
+  timezone?: string;
+  locale?: string;
+  throttle?: Throttle;
+}
+
+/** A rate of 0 is no limit. */
+export interface Throttle {
+  latencyMs: number;
+  downloadKbps: number;
+  uploadKbps: number;
+  /** How many times slower. */
+  cpu: number;
+}
+
+export const PERMISSIONS = [
+  'geolocation',
+  'notifications',
+  'camera',
+  'microphone',
+  'clipboard-read',
+  'clipboard-write',
+  'midi',
+  'persistent-storage',
+  'background-sync',
+  'screen-wake-lock',
+  'idle-detection',
+  'local-fonts',
+  'window-management',
+  'accelerometer',
+  'gyroscope',
+] as const;
+
+export interface PermissionSetting {
+  name: (typeof PERMISSIONS)[number];
+  state: 'granted' | 'denied' | 'prompt';
+  /** Undefined for every site. */
+  origin: string | undefined;
+}
+
+/** Its bytes are in base64url, and its key in PKCS #8. */
+export interface Passkey {
+  id: string;
+  rpId: string;
+  userHandle: string;
+  privateKey: string;
+  signCount: number;
+  userName?: string;
+  /** False for one that a site must name to use. */
+  isDiscoverable?: boolean;
+}
+
+export interface Authenticator extends AsyncDisposable {
+  events: Emitter<{ created: Passkey; used: Passkey; updated: Passkey; removed: string }>;
+  /** Replaces the one with the same id. */
+  put(passkey: Passkey): Promise<void>;
+  remove(id: string): Promise<void>;
+  setVerifies(verifies: boolean): Promise<void>;
 }
 
 export type PausedRequest = Pick<NetworkRequest, 'url' | 'method' | 'resourceType' | 'headers'>;

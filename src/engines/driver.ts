@@ -1,8 +1,8 @@
 // What Reins needs from a browser. Everything above this file is written once for all engines.
 import type { Emitter } from '../base/emitter.ts';
 import type { Box, ElementId, Point } from '../inpage/protocol.ts';
-import type { ContextCapabilities, PageCapabilities } from './capabilities.ts';
-import type { NetworkRequest } from './request.ts';
+import type { ContextCapabilities, PageCapabilities, StackCall } from './capabilities.ts';
+import type { NetworkRequest, StreamMessage } from './request.ts';
 import type { BrowserVersion } from './versions.ts';
 
 export interface BrowserDriver {
@@ -136,6 +136,8 @@ export interface PageError {
   url: string | undefined;
   line: number;
   column: number;
+  /** The innermost first. */
+  calls?: StackCall[];
 }
 
 export interface PageEvents {
@@ -147,9 +149,10 @@ export interface PageEvents {
   dialogClosed: undefined;
   request: NetworkRequest;
   requestEnded: NetworkRequest;
-  /** A request that the page's service worker made by itself. No action waits for these. */
+  /** A request that a service worker or a shared worker made by itself. No action waits for these. */
   backgroundRequest: NetworkRequest;
   backgroundRequestEnded: NetworkRequest;
+  streamMessage: { request: NetworkRequest; message: StreamMessage };
   error: PageError;
   /** A script or a link asked for a new tab. */
   popupRequested: undefined;

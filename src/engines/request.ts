@@ -10,6 +10,16 @@ export interface RequestTiming {
   wait: number;
 }
 
+/** One message of a WebSocket or an event stream, or a socket's end. */
+export interface StreamMessage {
+  direction: 'sent' | 'received' | 'closed';
+  /** In base64 if it is binary. */
+  data: string;
+  isBinary?: boolean;
+  /** The name of a server-sent event. */
+  event?: string;
+}
+
 /** One request. It is filled in as the response comes; a redirect starts another. */
 export interface NetworkRequest {
   url: string;

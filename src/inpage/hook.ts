@@ -23,7 +23,7 @@ import { afterCall, attempt, detailOf, getterOf, listen, printAsNative, send } f
 import { beginAction, causeNow, followInput, listTasks, setWatching } from './hook/causes.ts';
 import { followInternals, internalsAttached } from './hook/internals.ts';
 import { followMessages } from './hook/messages.ts';
-import { declinePasskeys, followPrompts, takePrompts } from './hook/prompts.ts';
+import { declinePasskeys, followPrompts, listPasskeys, takePrompts } from './hook/prompts.ts';
 import { followPromises, followXhr } from './hook/requests.ts';
 import { followTimers } from './hook/timers.ts';
 import type { HookQuestion } from './hook-client.ts';
@@ -51,7 +51,7 @@ const ANSWERS: Record<HookQuestion, () => unknown> = {
   cause: () => (causeNow() ? 'action' : 'background'),
   closedRoots: () => closedRoots,
   internals: internalsAttached,
-  tasks: listTasks,
+  tasks: () => listPasskeys() + listTasks(),
   pasteReads: () => pasteReads,
   prompts: takePrompts,
   declinePasskeys,

@@ -192,6 +192,7 @@ export interface Activity {
   longTimerMs?: number;
   /** The action sent something on a socket, and may or may not have had its answer. */
   socket?: 'answered' | 'unanswered';
+  asksForPasskey?: true;
   /** A script has yet to draw the page. */
   blank?: 'empty' | 'loading';
 }
@@ -202,6 +203,8 @@ export interface Sightings {
   messages: string[];
   invalid: { element: ElementSummary; message: string }[];
   prompts: Prompt[];
+  /** What a dev server's overlay says. */
+  buildError?: string;
 }
 
 export type ScrollDirection = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';

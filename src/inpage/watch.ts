@@ -1,4 +1,5 @@
 // Watches a frame through one action: what is still under way, and what came and went.
+import { buildError } from './build-error.ts';
 import { blankness, busyMarks } from './busy.ts';
 import { isTextInput } from './controls/fields.ts';
 import { attr, closest, isVisible, matches, nextFrame, parentOf, squash, styleOf } from './dom.ts';
@@ -160,6 +161,7 @@ export async function unwatch(): Promise<Sightings> {
     messages: [...messages].flatMap(([text, element]) => (isStillShown(text, element) ? [] : text)),
     invalid: fields.map(([element, message]) => ({ element: summarise(element), message })),
     prompts: await promptsShown(),
+    buildError: buildError(),
   };
 }
 
@@ -201,6 +203,7 @@ export async function activity(patient = false): Promise<Activity> {
     if (kind === 'request') result.requests.push(detail);
     else if (kind === 'background') result.backgroundRequests.push(detail);
     else if (kind === 'other') tasks.add(detail);
+    else if (kind === 'passkey') result.asksForPasskey = true;
     else if (kind === 'answer') tasks.add('a message');
     else if (kind === 'sent' || kind === 'received') {
       const quietMs = performance.now() - Number(detail);

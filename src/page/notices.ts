@@ -48,7 +48,7 @@ const asksFor = (what: string) => `The page asked for permission to ${what}, whi
 
 const PROMPTS: Record<Prompt, string> = {
   passkey:
-    'The page asks for a passkey, which only a person can give. The next action, such as `reins press Escape`, declines it',
+    'The page asks for a passkey, which only a person can give. The next action, such as `reins press Escape`, declines it. To test an app, `reins passkey on` gives the session its own',
   file: 'The page asked for a file, and got none. Use `reins upload SEL FILE` in place of the click',
   folder: 'The page asked for a folder, which only a person can choose',
   print: 'The page asked to print. `reins pdf FILE` saves what it would print',
@@ -86,6 +86,12 @@ const WORDINGS = {
     ({ dialog, accepted }) => `${accepted ? 'Accepted' : 'Dismissed'} ${describeDialog(dialog)}`,
   ),
   prompted: wording<{ prompt: Prompt }>('dialog', ({ prompt }) => PROMPTS[prompt]),
+
+  passkeyUsed: wording<{ site: string; user: string | undefined; isNew: boolean }>(
+    'dialog',
+    ({ site, user, isNew }) =>
+      `The virtual authenticator ${isNew ? 'created a' : 'used its'} passkey for ${user ? `${quote(shorten(user, 80))} at ` : ''}${brief(site, 80)}`,
+  ),
 
   tabOpened: wording<{ tabId: string; url: string; isFollowed: boolean }>('tab', ({ tabId, url, isFollowed }) => {
     const place = isFollowed
@@ -143,7 +149,12 @@ const WORDINGS = {
   }),
   proxyFailed: wording<{ reason: string }>('request', ({ reason }) => reason),
 
-  uncaught: wording<{ message: string }>('error', ({ message }) => `Uncaught ${brief(message, 200)}`),
+  uncaught: wording<{ message: string; place?: string }>(
+    'error',
+    ({ message, place }) => `Uncaught ${brief(message, 200)}${place ? ` (${brief(place, 200)})` : ''}`,
+  ),
+  errorLogged: wording<{ message: string }>('error', ({ message }) => `console.error: ${brief(message, 200)}`),
+  buildFailed: wording<{ message: string }>('error', ({ message }) => `Build error: ${brief(message, 400)}`),
   moreUncaught: wording<{ amount: number }>('error', ({ amount }) => `and ${count(amount, 'more error')}`),
 
   formInvalid: wording<{ element: string; message: string }>(

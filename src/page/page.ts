@@ -64,6 +64,8 @@ export class Page {
   /** Why the page can no longer be used. */
   ended: ReinsError | undefined;
   isActing = false;
+  /** A request for a passkey is then answered by itself, and is worth waiting for. */
+  hasAuthenticator = false;
   /** A popup that the session has moved on to during the current action. */
   followedPopup: Page | undefined;
   readonly #changes = new Emitter<{ change: undefined }>();

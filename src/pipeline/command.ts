@@ -44,6 +44,8 @@ export interface Caller {
   hidesReports?: boolean;
   /** Reads the replies in place of the caller, as a flow does, and so has a record of its own of what was shown. */
   reader?: string;
+  /** The call repeats a step that the session's journal has already. */
+  isRepeating?: boolean;
   /** The replies go to a script, so what they show does not count as shown to the caller. */
   unprinted?: UnprintedViews;
 }

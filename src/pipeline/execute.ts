@@ -43,6 +43,7 @@ import { scopeHeaders } from './page-setup.ts';
 import { Redactor } from './redact.ts';
 import { type Draft, innerReplyOf, isEncoded, type Reply } from './reply.ts';
 import type { CommandRun, Runtime } from './runtime.ts';
+import { extendTrail } from './trail.ts';
 import { validate } from './validate.ts';
 
 /** A first start on iOS builds WebDriverAgent. */
@@ -127,7 +128,8 @@ async function run(command: Command, input: Input, context: BaseContext, draft: 
   draft.news.push(...session.takeNews());
   try {
     const data = await runInSession(command, input, { ...context, session }, draft);
-    recordSteps(session, command, input, draft);
+    if (!context.caller.isRepeating) recordSteps(session, command, input, draft);
+    extendTrail(session, command, input, draft);
     return data;
   } catch (error) {
     draft.news.push(...session.takeBlocked());

@@ -15,7 +15,7 @@ export interface JournalStep {
   isSecret?: boolean;
 }
 
-function entryFor(session: Session, command: Command, { input, isSecret }: JournalStep): JournalEntry {
+export function entryFor(session: Session, command: Command, { input, isSecret }: JournalStep): JournalEntry {
   const entry: JournalEntry = { words: command.words, input: {}, referents: {} };
   const parameters = parametersOf(command);
   const selectors = keysOfKind(command, input, 'selector');

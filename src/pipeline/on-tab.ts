@@ -25,6 +25,8 @@ function tabContext(command: Command, context: SessionContext, draft: Draft, tab
   const { caller } = context;
   const { inputs } = page;
   const reader = caller.reader ?? identifyCaller(command, context, tab).who;
+  const visit: Draft['visit'] = { tab, setup: tab.setup.current };
+  draft.visit = visit;
   const shownOn = (each: Page) => caller.unprinted?.of(each, each.shownTo(reader)) ?? each.shownTo(reader);
   return {
     ...context,
@@ -62,6 +64,7 @@ function tabContext(command: Command, context: SessionContext, draft: Draft, tab
       };
       const outcome = await observe(op, page, observing, action, options);
       draft.report = outcome.report;
+      visit.seen = outcome.seen;
       if ('error' in outcome) throw outcome.error;
       return outcome.value;
     },

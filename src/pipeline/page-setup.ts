@@ -3,15 +3,19 @@ import { ReinsError } from '../base/errors.ts';
 import { lowerCased } from '../base/headers.ts';
 import { originOf } from '../base/urls.ts';
 import type { SetupChange } from '../session/network/page-setup.ts';
+import type { Tab } from '../session/tab.ts';
 import { type Command, powersOf, type TabContext, valuesOfKind } from './command.ts';
+
+export function checkMayChange(tab: Tab): void {
+  if (tab.standing !== 'watched') return;
+  throw new ReinsError('denied', `Tab ${tab.id} is the person's own, so Reins does not change how it works.`, {
+    hint: `Take it over with \`reins attach ${tab.id}\`, or open another with \`reins tab new\`.`,
+  });
+}
 
 /** Changes the whole session, or with `--tab` only that tab and its popups. */
 export function changeSetup({ op, session, tab, settings }: TabContext, change: SetupChange): Promise<void> {
-  if (tab.standing === 'watched') {
-    throw new ReinsError('denied', `Tab ${tab.id} is the person's own, so Reins does not change how it works.`, {
-      hint: `Take it over with \`reins attach ${tab.id}\`, or open another with \`reins tab new\`.`,
-    });
-  }
+  checkMayChange(tab);
   return session.pageSetup.change(op, tab, settings.tab !== undefined, change);
 }
 

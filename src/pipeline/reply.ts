@@ -3,14 +3,19 @@
 import { type ErrorCode, ReinsError } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
 import type { Notice, WordedNotice } from '../page/notices.ts';
+import type { Outcome as ActionOutcome } from '../page/report/observe.ts';
 import { formatReport, type Report } from '../page/report/report.ts';
 import { type Boundary, enclose, type Framing, truncate } from '../security/page-text.ts';
+import type { PageSetup } from '../session/network/page-setup.ts';
+import type { Tab } from '../session/tab.ts';
 import type { JournalStep } from './journal.ts';
 
 /** A command's outcome while the pipeline gathers it. It holds secrets, and its notices are still data. */
 export interface Draft extends Outcome<Notice> {
   /** What a flow should repeat, where that is not the call as it was made. */
   journalSteps?: JournalStep[];
+  /** The tab that the command ran on, its set-up before that, and what its last action led to. */
+  visit?: { tab: Tab; setup: PageSetup; seen?: ActionOutcome };
 }
 
 export interface Reply extends Readonly<Outcome<WordedNotice>> {

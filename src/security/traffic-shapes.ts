@@ -45,6 +45,22 @@ function shapeMultipart(text: string): string {
   );
 }
 
+/** A message has no type. It may be JSON after a prefix, lines of `name:value`, or pairs, and may have been cut short. */
+function shapeMessage(text: string): string {
+  // Closing a string that was cut lets it be found. The space ends an escape that was cut too.
+  const ofJson = shapeJson(`${text} "`)
+    .replace(/ ?"$/, '')
+    // JSON inside a JSON string, as some libraries frame it.
+    .replace(/(\\"([\w-]{1,64})\\"\s*:\s*\\")([^"]+?)(?=\\"|$)/g, (pair, head: string, name: string, value: string) =>
+      isSecretName(name) ? head + shapeOf(value) : pair,
+    );
+  if (/^[^\n]{0,32}?[{[]/.test(text)) return ofJson;
+  const ofLines = ofJson.replace(/^([\w-]+)(: ?)(.+)$/gm, (line, name: string, colon: string, value: string) =>
+    isSecretName(name) ? name + colon + shapeOf(value) : line,
+  );
+  return shapePairs(ofLines, false);
+}
+
 function shapeUrl(url: string): string {
   return shapePairs(
     url.replace(/^(\w+:\/\/[^/:@]*):([^/@]+)@/, (_, start, word) => `${start}:${shapeOf(word)}@`),
@@ -64,11 +80,13 @@ export interface TrafficView {
   cookie(value: string): string;
   /** Only fields whose names mark them as secret are found. */
   body(text: string, contentType: string): string;
+  message(text: string): string;
 }
 
 const SHAPED: TrafficView = {
   url: shapeUrl,
   cookie: shapeOf,
+  message: shapeMessage,
   headers: (headers) =>
     Object.fromEntries(
       Object.entries(headers).map(([name, values]) => [name, values.replace(/.+/g, (one) => shapeHeader(name, one))]),
@@ -76,7 +94,7 @@ const SHAPED: TrafficView = {
   body(text, contentType) {
     if (/^multipart\//i.test(contentType)) return shapeMultipart(text);
     // Scripts often send JSON without saying so.
-    if (/json/i.test(contentType) || /^\s*(\[\s*)?\{\s*"/.test(text)) return shapeJson(text);
+    if (/json|event-stream/i.test(contentType) || /^\s*(\[\s*)?\{\s*"/.test(text)) return shapeJson(text);
     return /x-www-form-urlencoded/i.test(contentType) ? shapePairs(text, false) : text;
   },
 };
@@ -84,5 +102,5 @@ const SHAPED: TrafficView = {
 const same = <T>(value: T) => value;
 
 export function trafficView(raw: boolean): TrafficView {
-  return raw ? { url: same, headers: same, cookie: same, body: same } : SHAPED;
+  return raw ? { url: same, headers: same, cookie: same, body: same, message: same } : SHAPED;
 }

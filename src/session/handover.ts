@@ -30,6 +30,7 @@ export function obstacleIn(session: Session): string | undefined {
   if (session.host.kind !== 'launched') return 'uses a browser that Reins did not launch';
   if (!session.context.capabilities.scratchPage) return 'uses a browser whose logins cannot be copied';
   if (session.isRecording) return 'is being recorded';
+  if (session.logins.passkeys) return 'has a virtual authenticator';
   return session.pageSetup.isUntouched ? undefined : 'has emulation, routes, headers or init scripts';
 }
 

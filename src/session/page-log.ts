@@ -1,6 +1,6 @@
 import { shorten } from '../base/text.ts';
 import type { ConsoleMessage } from '../engines/capabilities.ts';
-import type { PageError } from '../engines/driver.ts';
+import type { FrameInfo, PageError } from '../engines/driver.ts';
 import type { Page } from '../page/page.ts';
 
 const MOST_ENTRIES = 1000;
@@ -20,6 +20,10 @@ export class BoundedLog<Entry> {
   constructor(mostEntries = MOST_ENTRIES, mostBytes = MOST_BYTES) {
     this.#mostEntries = mostEntries;
     this.#mostBytes = mostBytes;
+  }
+
+  get bytes(): number {
+    return this.#bytes;
   }
 
   add(entry: Entry): void {
@@ -43,13 +47,18 @@ export class BoundedLog<Entry> {
   }
 }
 
-type Stamped<Entry> = Entry & { timestamp: number };
+export type Stamped<Entry> = Entry & { timestamp: number; documentId: string };
 
-const stamped = <Entry extends { text: string; url?: string }>(entry: Entry): Stamped<Entry> => ({
+const stamped = <Entry extends Pick<ConsoleMessage, 'text' | 'url' | 'calls'>>(
+  entry: Entry,
+  { documentId }: FrameInfo,
+): Stamped<Entry> => ({
   ...entry,
   text: shorten(entry.text, LONGEST_TEXT),
   url: entry.url && shorten(entry.url, LONGEST_URL),
+  calls: entry.calls?.filter(({ url }) => url.length <= LONGEST_URL),
   timestamp: Date.now(),
+  documentId,
 });
 
 export class PageLogs {
@@ -57,10 +66,10 @@ export class PageLogs {
   readonly errors = new BoundedLog<Stamped<PageError>>();
 
   constructor({ driver }: Page) {
-    driver.events.on('error', (error) => this.errors.add(stamped(error)));
+    driver.events.on('error', (error) => this.errors.add(stamped(error, driver.mainFrame)));
     driver.capabilities.console?.on('message', (message) => {
       const isSmall = message.text.length <= LONGEST_TEXT && JSON.stringify(message.args).length <= 2 * LONGEST_TEXT;
-      this.messages.add(stamped({ ...message, args: isSmall ? message.args : [] }));
+      this.messages.add(stamped({ ...message, args: isSmall ? message.args : [] }, driver.mainFrame));
     });
   }
 }

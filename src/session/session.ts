@@ -23,6 +23,7 @@ import { RequestLog } from './network/log.ts';
 import { SessionSetup } from './network/page-setup.ts';
 import { announcePopup } from './popups.ts';
 import { Tab, type TabTraits } from './tab.ts';
+import type { Trail } from './trail.ts';
 
 const NEWS_KEPT = 30;
 const MOST_BLOCKED_HOSTS = 1000;
@@ -48,6 +49,8 @@ export class Session {
   readonly pageSetup = new SessionSetup(this);
   readonly logins = new Logins();
   readonly journal = new Journal();
+  /** By the id of the tab that each began in. A popup's steps are its opener's. */
+  readonly trails = new Map<string, Trail>();
   /** Held while a command looks for the tab that a person has in front. */
   readonly frontTabQueue = new Queue();
   readonly events = new Emitter<{ commandEnded: { effect: 'read' | 'write' }; tabsChanged: undefined }>();
@@ -291,6 +294,7 @@ export class Session {
 
   #remove(tab: Tab): void {
     this.tabs.delete(tab.id);
+    this.trails.delete(tab.id);
     if (this.active === tab) {
       this.#lostPinnedTab = this.isPinned ? tab : undefined;
       const next = this.tabs.get(tab.opener?.id ?? '') ?? [...this.tabs.values()].at(-1);

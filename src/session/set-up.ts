@@ -17,6 +17,7 @@ async function setUpNetwork(op: Operation, session: Session): Promise<void> {
   session.onClose(() => log.events.emit('closed', undefined));
   // A browser that replaces a dead one has granted nothing yet.
   if (session.pageSetup.emulatesPosition && !session.isShared) await op.race(need(session.context, 'geolocation')());
+  await op.race(session.pageSetup.restorePermissions());
   await session.setUpEachTab((tab) => {
     const { lineage } = tab;
     const { events } = tab.page.driver;
@@ -24,6 +25,7 @@ async function setUpNetwork(op: Operation, session: Session): Promise<void> {
       events.on(name, (request) => log.begin(request, lineage));
       events.on(`${name}Ended`, (request) => log.end(request));
     }
+    events.on('streamMessage', ({ request, message }) => log.addMessage(request, message));
     return session.pageSetup.adopt(tab);
   });
 }
@@ -59,6 +61,7 @@ async function loadFile(op: Operation, session: Session, path: string): Promise<
 async function setUpLogins(op: Operation, session: Session, { settings, cwd, env }: LaunchRequest): Promise<void> {
   const { logins } = session;
   await followOrigins(session);
+  await session.setUpEachTab((tab) => logins.passkeys?.adopt(tab));
   logins.helperCrashes = await op.race(Promise.resolve(session.browser.helpers?.count()));
   const { profile } = settings;
   if (profile && isProfileFolder(profile) && session.host.kind === 'launched') {

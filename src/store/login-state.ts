@@ -1,5 +1,5 @@
 // A session's logins, in the shape of Playwright's storage state with agent-browser's sessionStorage.
-import type { Cookie, StorageItem } from '../engines/capabilities.ts';
+import type { Cookie, Passkey, StorageItem } from '../engines/capabilities.ts';
 import type { Database } from '../inpage/tools/protocol.ts';
 
 export interface OriginState {
@@ -12,7 +12,12 @@ export interface OriginState {
 export interface LoginState {
   cookies: Cookie[];
   origins: OriginState[];
+  /** Those of a virtual authenticator. */
+  credentials?: Passkey[];
 }
+
+/** To spread into a state, which has no such field where there are none. */
+export const withPasskeys = (credentials: Passkey[] = []) => (credentials.length ? { credentials } : {});
 
 export function hasExpired({ expires }: Cookie): boolean {
   return expires >= 0 && expires * 1000 <= Date.now();

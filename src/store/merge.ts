@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cookie } from '../engines/capabilities.ts';
 import type { Database, ObjectStore, StoredRecord } from '../inpage/tools/protocol.ts';
-import { identityOf, type LoginState, type OriginState, withoutEmpty } from './login-state.ts';
+import { identityOf, type LoginState, type OriginState, withoutEmpty, withPasskeys } from './login-state.ts';
 import { isRecord } from './reading.ts';
 
 /** What both sides started from, what this session has now, and what the file has now. */
@@ -90,5 +90,11 @@ export function mergeChanges(...sides: Sides<LoginState>): LoginState {
   return {
     cookies: mergeBy(cookies, identityOf, (versions) => changedOne(versions, isSameCookie)),
     origins: withoutEmpty(mergeBy(origins, ({ origin }) => origin, mergeOrigin)),
+    ...withPasskeys(
+      mergeBy(
+        across(sides, (side) => side.credentials),
+        ({ id }) => id,
+      ),
+    ),
   };
 }

@@ -8,7 +8,8 @@ import { keyOf, NONCE_BYTES, seal, TAG_BYTES, unseal } from './cipher.ts';
 import { toCookie } from './cookie-record.ts';
 import { toDatabase } from './database-record.ts';
 import { writePrivate } from './files.ts';
-import { type LoginState, type OriginState, withDerivedFields } from './login-state.ts';
+import { type LoginState, type OriginState, withDerivedFields, withPasskeys } from './login-state.ts';
+import { toPasskey, withPublicKey } from './passkey-record.ts';
 import { decodeText, isRecord, LARGEST_FILE_MB, parseJson, parsing, readBytes, Unreadable } from './reading.ts';
 
 const SHAPE = 'A state file is {"cookies": […], "origins": […]}, as `reins state save` and Playwright write it.';
@@ -16,7 +17,7 @@ const SHAPE = 'A state file is {"cookies": […], "origins": […]}, as `reins s
 export interface StateFile {
   path: string;
   state: LoginState;
-  /** The keys of what the file holds beyond cookies, web storage and IndexedDB, such as Playwright's `opfs`. */
+  /** The keys of what the file holds beyond cookies, web storage, IndexedDB and passkeys, such as Playwright's `opfs`. */
   leftOut: string[];
 }
 
@@ -72,10 +73,12 @@ export function parseState(text: string): Omit<StateFile, 'path'> {
     origins.set(entry.origin, earlier ?? entry);
   }
   const leftOut = [
-    ...otherLists(file, ['cookies', 'origins']),
+    ...otherLists(file, ['cookies', 'origins', 'credentials']),
     ...entries.flatMap((entry) => otherLists(entry, ['localStorage', 'sessionStorage', 'indexedDB'])),
   ];
-  return { state: { cookies, origins: [...origins.values()] }, leftOut: [...new Set(leftOut)] };
+  const passkeys = listAt(file, 'credentials', 'its').map((record, index) => toPasskey(record, `passkey ${index + 1}`));
+  const state = { cookies, origins: [...origins.values()], ...withPasskeys(passkeys) };
+  return { state, leftOut: [...new Set(leftOut)] };
 }
 
 /** The text of a file, decrypted if its name ends in `.enc`. A missing `a.json` stands for `a.json.enc`. */
@@ -110,7 +113,8 @@ export async function writeStateFile(wanted: string, state: LoginState, secret: 
   const cookies = state.cookies.map(withDerivedFields);
   // Indenting would make nested records several times as long.
   const indent = state.origins.some(({ indexedDB }) => indexedDB) ? 0 : 2;
-  const text = `${JSON.stringify({ cookies, origins: state.origins }, null, indent)}\n`;
+  const credentials = state.credentials?.map(withPublicKey);
+  const text = `${JSON.stringify({ cookies, origins: state.origins, credentials }, null, indent)}\n`;
   if (Buffer.byteLength(text) + NONCE_BYTES + TAG_BYTES > LARGEST_FILE_MB * 2 ** 20)
     throw new ReinsError(
       'limit_reached',

@@ -9,6 +9,7 @@ const JOBS = {
   stitch: async () => (await import('./stitch.ts')).stitch,
   shapeBody: async () => (await import('./shape-body.ts')).shapeBody,
   pagesOfPdf: async () => (await import('./pdf.ts')).pagesOfPdf,
+  mapPositions: async () => (await import('./source-map.ts')).mapPositions,
   firstMatches: async () => (await import('./matches.ts')).firstMatches,
 };
 

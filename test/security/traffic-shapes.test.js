@@ -18,3 +18,20 @@ test('a field with the name of a secret is shaped in every kind of body, and its
     }),
   );
 });
+
+test('a message shows no secret, however it is framed and wherever it was cut', () => {
+  const { message } = trafficView(false);
+  const json = JSON.stringify({ note: 'kept', token: 'Z\\Z"ZZ' });
+  const nested = `a${JSON.stringify([JSON.stringify({ note: 'kept', token: 'ZZZZ' })])}`;
+  for (const whole of [
+    json,
+    `42["in",${json}]`,
+    nested,
+    'CONNECT\nnote:kept\npasscode:ZZZZ\n',
+    'note=kept&token=ZZZZ',
+  ]) {
+    expect(message(whole)).toContain('kept');
+    for (let end = 0; end <= whole.length; end++) expect(message(whole.slice(0, end))).not.toContain('Z');
+  }
+  for (const plain of ['', 'ping', '{"a":"b"}', 'say "hi', 'C:\\']) expect(message(plain)).toBe(plain);
+});

@@ -80,17 +80,6 @@ const getBox = elementGetter(
   { policyNames: ['boundingbox'] },
 );
 
-const getStyles = elementGetter(
-  'get styles',
-  "Print an element's computed styles",
-  async ({ doc, id }, { op, page }) => ({ styles: await page.call(op, doc, 'styles', id) }),
-  ({ styles }) =>
-    Object.entries(styles)
-      .map(([name, value]) => `${name}: ${value}`)
-      .join('\n'),
-  { policyNames: ['styles'] },
-);
-
 const getAttr = command({
   words: 'get attr',
   aliases: ['get attribute'],
@@ -220,7 +209,6 @@ export const getters = {
   getUrl,
   getCount,
   getBox,
-  getStyles,
   getLinks,
   isVisible,
   isEnabled,

@@ -12,7 +12,9 @@ function emulation({ id, send, onDetach: onLeave }: PageParts): PageCapabilities
   const contexts: [string] = [id];
   const changed = new Set<string>();
   /** Called without a value, each setter restores the browser's default. */
-  const setters: { [Name in Exclude<keyof Emulation, 'media'>]-?: (value?: Emulation[Name]) => Promise<unknown> } = {
+  const setters: {
+    [Name in Exclude<keyof Emulation, 'media' | 'throttle'>]-?: (value?: Emulation[Name]) => Promise<unknown>;
+  } = {
     viewport: (size) =>
       send('browsingContext.setViewport', {
         context: id,
@@ -23,6 +25,8 @@ function emulation({ id, send, onDetach: onLeave }: PageParts): PageCapabilities
     position: (position) => send('emulation.setGeolocationOverride', { coordinates: position ?? null, contexts }),
     offline: (isOffline) =>
       send('emulation.setNetworkConditions', { networkConditions: isOffline ? { type: 'offline' } : null, contexts }),
+    timezone: (timezone) => send('emulation.setTimezoneOverride', { timezone: timezone || null, contexts }),
+    locale: (locale) => send('emulation.setLocaleOverride', { locale: locale || null, contexts }),
     headers: (headers = {}) => send('network.setExtraHeaders', { headers: headerListOf(headers), contexts }),
   };
   const set = (name: string, value?: unknown) => setters[name as keyof typeof setters](value as never);

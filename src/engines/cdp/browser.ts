@@ -14,6 +14,7 @@ import type { BrowserVersion } from '../versions.ts';
 import { type CdpSession, Connection, logUnlessGone } from './connection.ts';
 import { CdpContext } from './context.ts';
 import { followHelpers } from './helpers.ts';
+import { followSharedWorker } from './shared-workers.ts';
 
 const PAGES = [{ type: 'page' }];
 
@@ -28,6 +29,7 @@ export class CdpBrowser implements BrowserDriver {
   readonly #contexts = new Set<CdpContext>();
   /** The pages that `join` has attached to, or is attaching to, by target id. */
   readonly #joined = new Map<string, { context: CdpContext; attached: Promise<unknown> }>();
+  readonly #sharedWorkers = new Set<string>();
   readonly #release: () => Promise<void>;
   #profileContextId: string | undefined;
 
@@ -59,7 +61,8 @@ export class CdpBrowser implements BrowserDriver {
   async #followPages(): Promise<void> {
     const { root } = this;
     if (!this.isAttached) {
-      const autoAttach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: PAGES };
+      const filter = [...PAGES, { type: 'shared_worker' }];
+      const autoAttach = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter };
       await root.send('Target.setAutoAttach', autoAttach);
       return;
     }
@@ -131,10 +134,16 @@ export class CdpBrowser implements BrowserDriver {
     return contexts.find(({ id }) => id === browserContextId) ?? contexts.find(({ id }) => !id && isProfile);
   }
 
-  #onAttached({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): void {
+  #onAttached({ sessionId, targetInfo, waitingForDebugger }: Protocol.Target.AttachedToTargetEvent): void {
     const { root } = this;
     const { targetId, type, url } = targetInfo;
     const context = this.isAttached ? this.#joined.get(targetId)?.context : this.#contextOf(targetInfo);
+    if (type === 'shared_worker' && waitingForDebugger && !this.isAttached && !this.#sharedWorkers.has(targetId)) {
+      const worker = root.connection.adopt(sessionId, root);
+      this.#sharedWorkers.add(targetId);
+      worker.on('ended', () => this.#sharedWorkers.delete(targetId));
+      followSharedWorker(worker, targetInfo, context);
+    }
     // Other code attaches to targets for its own use, such as the hidden page for storage, and manages those itself.
     if (this.isAttached ? !context || context.pages.has(targetId) : type !== 'page') return;
     const session = root.connection.adopt(sessionId, root);

@@ -1,7 +1,8 @@
 // Assembles what a CDP page and context can do beyond the driver's primitives.
 
 import { ignore } from '../../base/errors.ts';
-import type { ContextCapabilities, PageCapabilities } from '../capabilities.ts';
+import type { ContextCapabilities, PageCapabilities, PermissionSetting } from '../capabilities.ts';
+import { openAuthenticator } from './authenticator.ts';
 import { type CdpSession, logUnlessGone } from './connection.ts';
 import type { CdpContext } from './context.ts';
 import { discovery } from './discovery.ts';
@@ -9,6 +10,7 @@ import { emulation } from './emulation.ts';
 import { fileChooser } from './file-chooser.ts';
 import { followConsole } from './inspection/console.ts';
 import { sharedScreencast } from './inspection/screencast.ts';
+import { sources } from './inspection/sources.ts';
 import { printToPdf, startTrace } from './inspection/streams.ts';
 import { webTools } from './inspection/web-tools.ts';
 import { interception } from './interception.ts';
@@ -60,6 +62,10 @@ export function capabilitiesOfPage(
       return (JSON.parse(value as string) as unknown[])[0];
     },
     console: followConsole(targets),
+    sources: sources(targets),
+    styleRules: async (frame, element) =>
+      (await import('./inspection/style-rules.ts')).styleRulesOf(worlds, frame, element),
+    authenticator: () => openAuthenticator(session),
     touchInput: (input) => session.send('Input.dispatchTouchEvent', input),
     screencast: sharedScreencast(session),
     pdf: (options) => printToPdf(session, options),
@@ -75,6 +81,7 @@ export function capabilitiesOfPage(
 async function grantClipboard(
   { browser: { root }, id, isShared }: CdpContext,
   origin: string,
+  putBack: () => Promise<unknown>,
 ): Promise<AsyncDisposable> {
   const set = (setting: 'granted' | 'prompt') =>
     Promise.all(
@@ -84,13 +91,16 @@ async function grantClipboard(
     );
   await set('granted');
   // Resetting drops only what was set through the protocol, so the person's own choices count again.
-  const undo = () => (isShared ? root.send('Browser.resetPermissions', {}) : set('prompt'));
+  const undo = () => (isShared ? root.send('Browser.resetPermissions', {}) : set('prompt').then(putBack));
   return { [Symbol.asyncDispose]: () => undo().then(ignore, logUnlessGone('revoking clipboard access')) };
 }
 
 export function capabilitiesOfContext(context: CdpContext): Partial<ContextCapabilities> {
   const { root } = context.browser;
   const browserContextId = context.id;
+  const ofClipboard: PermissionSetting[] = [];
+  const setPermission = ({ name, state, origin }: PermissionSetting) =>
+    root.send('Browser.setPermission', { permission: { name }, setting: state, origin, browserContextId });
   return {
     cookies: cookies(root, browserContextId),
     scratchPage: () => openScratchPage(root, browserContextId),
@@ -98,6 +108,17 @@ export function capabilitiesOfContext(context: CdpContext): Partial<ContextCapab
       root.send('Browser.setPermission', { permission: { name: 'geolocation' }, setting: 'granted', browserContextId }),
     ...(context.isShared && { openPages: openPages(context) }),
     rawProtocol: rawProtocol(context),
-    clipboard: (origin) => grantClipboard(context, origin),
+    permissions(setting) {
+      if (setting.name.startsWith('clipboard')) ofClipboard.push(setting);
+      return setPermission(setting);
+    },
+    clipboard: (origin) =>
+      grantClipboard(context, origin, () =>
+        Promise.all(
+          ofClipboard
+            .filter((each) => (each.origin ?? origin) === origin)
+            .map((each) => setPermission({ ...each, origin })),
+        ),
+      ),
   };
 }

@@ -3,6 +3,8 @@ import type { Emitter } from '../../base/emitter.ts';
 import type { PageEvents } from '../driver.ts';
 import type { NetworkRequest, RequestTiming } from '../request.ts';
 import type { CdpSession } from './connection.ts';
+import { readEventStream } from './event-streams.ts';
+import { isOwnFetch } from './inspection/sources.ts';
 import { RedirectChain } from './redirect-chain.ts';
 import type { PageTargets, TargetKind } from './targets.ts';
 import { followWebSockets } from './web-sockets.ts';
@@ -27,6 +29,8 @@ interface Tracked {
    * reported only once it is over, and nothing waits for it.
    */
   isWorkerScript?: boolean;
+  /** Takes the bytes of an event stream, in base64. */
+  onData?(data: string): void;
 }
 
 function timingOf(timing: Protocol.Network.ResourceTiming): RequestTiming {
@@ -129,6 +133,12 @@ export function followNetwork(targets: Pick<PageTargets, 'setUpEach'>, events: E
   function begin(session: CdpSession, kind: TargetKind, event: Protocol.Network.RequestWillBeSentEvent): void {
     const { requestId, redirectResponse } = event;
     const previous = underWay.get(requestId);
+    if (
+      !previous &&
+      event.type === 'Fetch' &&
+      (redirectResponse || isOwnFetch(targets, (url) => url === event.request.url))
+    )
+      return;
     if (previous && redirectResponse) recordResponse(previous, redirectResponse, event.redirectHasExtraInfo);
     const tracked = track(session, event, chainOf(requestId));
     end(requestId, { cancelled: !redirectResponse }, event.timestamp);
@@ -164,11 +174,25 @@ export function followNetwork(targets: Pick<PageTargets, 'setUpEach'>, events: E
     );
     session.on(
       'Network.responseReceived',
-      ofTracked((tracked, { response, hasExtraInfo }) => recordResponse(tracked, response, hasExtraInfo)),
+      ofTracked((tracked, { requestId, response, hasExtraInfo }) => {
+        const { request } = tracked;
+        recordResponse(tracked, response, hasExtraInfo);
+        if (response.mimeType === 'text/event-stream' && request.resourceType !== 'eventsource')
+          tracked.onData = readEventStream(session, requestId, (message) =>
+            events.emit('streamMessage', { request, message }),
+          );
+      }),
+    );
+    session.on(
+      'Network.eventSourceMessageReceived',
+      ofTracked(({ request }, { data, eventName: event }) =>
+        events.emit('streamMessage', { request, message: { direction: 'received', data, event } }),
+      ),
     );
     session.on(
       'Network.dataReceived',
-      ofTracked(({ request }, { dataLength }) => {
+      ofTracked(({ request, onData }, { dataLength, data }) => {
+        if (data) onData?.(data);
         request.size = (request.size ?? 0) + dataLength;
       }),
     );

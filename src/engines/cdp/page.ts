@@ -16,6 +16,7 @@ import { capabilitiesOfPage } from './capabilities.ts';
 import { type CdpSession, logUnlessGone, ProtocolError } from './connection.ts';
 import { describeException, evaluate } from './evaluate.ts';
 import { CdpInput } from './input.ts';
+import { callsOf } from './inspection/sources.ts';
 import { followNavigation } from './navigation.ts';
 import { followNetwork } from './network.ts';
 import { followServiceWorkers } from './service-workers.ts';
@@ -98,12 +99,13 @@ export class CdpPage implements PageDriver {
     void this.#targets.setUpEach((target) => {
       target.on('Page.windowOpen', () => events.emit('popupRequested', undefined));
       target.on('Runtime.exceptionThrown', ({ exceptionDetails }) => {
-        const { url, lineNumber, columnNumber } = exceptionDetails;
+        const { url, lineNumber, columnNumber, stackTrace } = exceptionDetails;
         events.emit('error', {
           text: describeException(exceptionDetails),
           url,
           line: lineNumber + 1,
           column: columnNumber + 1,
+          calls: callsOf(stackTrace),
         });
       });
     });

@@ -12,14 +12,16 @@ import type { PageTargets } from './targets.ts';
  */
 const listenersOf = stateOf((_: Connection) => new Map<string, (() => void)[]>());
 
-function listen(session: CdpSession, events: Emitter<PageEvents>): void {
+/** `eventsOf` gives the events of the page that the worker's requests are logged under. */
+export function followWorkerRequests(session: CdpSession, eventsOf: () => Emitter<PageEvents> | undefined): void {
   const workerEvents = new Emitter<PageEvents>();
-  workerEvents.on('request', (request) => events.emit('backgroundRequest', request));
-  workerEvents.on('requestEnded', (request) => events.emit('backgroundRequestEnded', request));
+  workerEvents.on('request', (request) => eventsOf()?.emit('backgroundRequest', request));
+  workerEvents.on('requestEnded', (request) => eventsOf()?.emit('backgroundRequestEnded', request));
+  workerEvents.on('streamMessage', (message) => eventsOf()?.emit('streamMessage', message));
   followNetwork(
     {
       async setUpEach(setup) {
-        await Promise.resolve(setup(session, 'worker')).catch(logUnlessGone("following a service worker's requests"));
+        await Promise.resolve(setup(session, 'worker')).catch(logUnlessGone("following a worker's requests"));
         return disposable(ignore);
       },
     },
@@ -32,7 +34,7 @@ export function followServiceWorkers(targets: PageTargets, events: Emitter<PageE
   targets.events.on('serviceWorker', ({ session, targetId }) => {
     const byWorker = listenersOf(session.connection);
     const listeners = byWorker.get(targetId) ?? [];
-    const ours = () => listen(session, events);
+    const ours = () => followWorkerRequests(session, () => events);
     byWorker.set(targetId, listeners);
     if (listeners.push(ours) === 1) ours();
     // A worker that was stopped waits for its debugger each time that it starts again.

@@ -51,6 +51,9 @@ export function declinePasskeys(): number {
   return size;
 }
 
+/** As a line of the hook's tasks. */
+export const listPasskeys = () => (passkeyRequests.size ? 'passkey\n' : '');
+
 export function takePrompts(): string {
   const all = asked + (passkeyRequests.size ? 'passkey' : '');
   asked = '';

@@ -198,3 +198,55 @@ export interface PdfTool {
   /** These bytes of what was fetched, as base64. */
   part(from: number, to: number): Promise<string>;
 }
+
+export interface FetchTextTool {
+  /** Null if it fails, is too large or takes too long. */
+  start(url: string, mostBytes: number, limitMs: number): Promise<{ id: number; bytes: number } | null>;
+  next(id: number): { piece: string; isLast: boolean };
+}
+
+export interface StyledElement {
+  /** Such as `div.card`. */
+  tag: string;
+  direction: string;
+  writingMode: string;
+  /** The properties that an animation or a transition is setting. */
+  animated: string[];
+}
+
+export interface StyleFactsTool {
+  /** A property that the browser does not know has no longhands. Any other that is no shorthand has itself. */
+  properties(id: ElementId, names: string[]): { name: string; value: string; longhands: string[] }[];
+  /** The element, and then its ancestors. */
+  lineage(id: ElementId): StyledElement[];
+}
+
+export type LayoutKind = 'overflow' | 'clipped' | 'overlap' | 'covered' | 'tiny' | 'image';
+
+export interface LayoutFinding {
+  kind: LayoutKind;
+  element: ElementSummary;
+  /** What clips, overlaps or covers it. */
+  other?: ElementSummary;
+  /** In pixels: how far it reaches or is cut, or its width and height. */
+  sizes?: number[];
+  url?: string;
+}
+
+export interface LayoutTool {
+  /** `omitted` counts the findings past a limit, and `unchecked` the controls past another. */
+  inspect(): Promise<{ findings: LayoutFinding[]; omitted: number; unchecked: number; frames: ElementId[] }>;
+}
+
+export interface ClockSetting {
+  /** How far ahead of the real time it is. */
+  offsetMs: number;
+  /** In milliseconds since 1970, for a date that stands still. */
+  frozenAt?: number;
+}
+
+export interface ClockTool {
+  set(setting: ClockSetting): void;
+  /** `hasSkipped` if a timer fell due too often. A clock that `isLate` came after the page's first timers. */
+  advance(ms: number, after: ClockSetting): Promise<{ fired: number; hasSkipped: boolean; isLate: boolean }>;
+}

@@ -73,7 +73,16 @@ export interface ObserveSettings {
   takeOtherNotices(): Notice[];
 }
 
-export type Observed<T> = ({ value: T } | { error: ReinsError }) & { report: Report | undefined };
+/** What an action led to, whatever its caller was shown of it. */
+export interface Outcome {
+  capture: Capture | undefined;
+  /** Errors and failed requests. */
+  faults: Notice[];
+  /** The addresses that it sent data to. */
+  written: string[];
+}
+
+export type Observed<T> = ({ value: T } | { error: ReinsError }) & { report: Report | undefined; seen: Outcome };
 
 /** Reads the page even if it navigates meanwhile. Undefined behind a dialog, or once the tab has closed. */
 async function readPage(op: Operation, page: Page): Promise<Capture | undefined> {
@@ -127,6 +136,7 @@ function noticesOf(sightings: Sightings[], captures: (Capture | undefined)[]): N
   const onPage = bare(entries.map(({ name = '', value = '' }) => name + value).join(''));
   const isOnPage = (message: string) => onPage.includes(bare(message));
   return [
+    ...sightings.flatMap(({ buildError: message }): Notice[] => (message ? [{ type: 'buildFailed', message }] : [])),
     ...sightings
       .flatMap(({ invalid }) => invalid)
       .slice(0, 5)
@@ -247,7 +257,7 @@ export async function observe<Value, Result = Value>(
       traffic.handOver();
       if (isNavigation(kind)) for (const notice of noticesOfNavigation(page, page.takeNotices())) page.notify(notice);
       await watch.end(op);
-      return { ...outcome, report: undefined };
+      return { ...outcome, report: undefined, seen: { capture: undefined, ...traffic.tally([]) } };
     }
 
     const { after, notices } = await effectsOnce();
@@ -265,7 +275,7 @@ export async function observe<Value, Result = Value>(
       isChange: 'value' in acted && (isChange?.(acted.value) ?? false),
       bytes: settings.bytes,
     });
-    return { ...outcome, report };
+    return { ...outcome, report, seen: { capture: after, ...traffic.tally(notices) } };
   } finally {
     page.isActing = false;
     beforeDialog.set(page, page.dialog && before);

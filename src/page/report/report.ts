@@ -65,7 +65,7 @@ export function noticesOfNavigation({ driver }: Page, notices: Notice[]): Notice
 function withoutRepeats(notices: Notice[], shown: Shown, hasChanged: boolean): Notice[] {
   const mayRepeat = (notice: Notice) =>
     notice.type === 'uncaught' || (notice.type === 'requestFailed' && notice.method === 'GET');
-  const keyOf = (notice: Notice) => JSON.stringify({ ...notice, pageUrl: undefined });
+  const keyOf = (notice: Notice) => JSON.stringify({ ...notice, pageUrl: undefined, place: undefined });
   const earlier = shown.lastNotices;
   shown.lastNotices = new Set(notices.filter(mayRepeat).map(keyOf));
   const distinct = [...new Map(notices.map((notice, at) => [mayRepeat(notice) ? keyOf(notice) : at, notice])).values()];

@@ -107,6 +107,7 @@ export async function settle(
     const hasMutated = total !== mutations;
     if (hasMutated) [mutations, lastMutationAt] = [total, now];
     const pending = new Set([...page.expected.values(), ...(main ? [] : ['a script that keeps the page busy'])]);
+    if (page.hasAuthenticator && activities.some(({ asksForPasskey }) => asksForPasskey)) pending.add('a passkey');
     const followsCauses = rule === 'auto' && main?.hooked;
     if (followsCauses) {
       for (const request of activities.flatMap(({ requests }) => requests)) {

@@ -1,19 +1,27 @@
 import { ignore } from '../../base/errors.ts';
 import { groupBy } from '../../base/group-by.ts';
 import type { Operation } from '../../base/operation.ts';
+import { isLoopback, originOf } from '../../base/urls.ts';
 import type { NetworkRequest } from '../../engines/request.ts';
 import type { Notice } from '../notices.ts';
 import { describeRequest } from '../notices.ts';
 import type { Page } from '../page.ts';
+import type { Logged } from '../sources/locate.ts';
 
 const MOST_TOLD = 3;
 const LONGEST_BODY = 4000;
 const BODY_END_LIMIT_MS = 1000;
+/** A report waits longer for a source map where the page is being developed. */
+const LOCAL_MAP_LIMIT_MS = 5000;
+const MAP_LIMIT_MS = 250;
 const MOST_HANDED_OVER = 20;
+const MOST_TALLIED = 20;
 const MOST_KEPT = 5000;
 const SCRIPTED = /^(xhr|fetch)$/;
 /** The page is not drawn, or not working, until these have come. */
 const BLOCKING = /^(document|script|stylesheet)$/;
+
+const messageIn = (text: string) => text.slice(0, LONGEST_BODY).split('\n    at ', 1)[0] ?? '';
 
 const isWrite = ({ method, resourceType }: NetworkRequest) =>
   !/^(GET|HEAD|OPTIONS)$/.test(method) && (SCRIPTED.test(resourceType) || resourceType === 'document');
@@ -30,7 +38,9 @@ export class Traffic implements Disposable {
   readonly #inherited: NetworkRequest[];
   /** How many requests there had been when a new document arrived. */
   #arrivedAt: number | undefined;
-  readonly #errors = new Set<string>();
+  /** By their messages. */
+  readonly #errors = new Map<string, Logged>();
+  readonly #logged = new Set<string>();
   readonly #subscriptions: Disposable[];
 
   /** `earlier` says what counts as the action's although it has begun: the page's load, or earlier actions' requests. */
@@ -46,15 +56,21 @@ export class Traffic implements Disposable {
       events.on('requestEnded', () => {
         this.lastRequestAt = performance.now();
       }),
-      events.on(
-        'error',
-        ({ text }) => this.#errors.size < MOST_KEPT && this.#errors.add(text.split('\n    at ', 1)[0] ?? ''),
-      ),
+      events.on('error', (error) => {
+        const message = messageIn(error.text);
+        if (this.#errors.size < MOST_KEPT && !this.#errors.has(message))
+          this.#errors.set(message, { ...error, documentId: page.driver.mainFrame.documentId });
+      }),
       events.on('navigated', ({ sameDocument }) => {
         this.hasNewDocument ||= !sameDocument;
         if (!sameDocument) this.#arrivedAt ??= this.#requests.length;
       }),
     ];
+    const logging = page.driver.capabilities.console?.on('message', ({ type, source, text }) => {
+      if (type === 'error' && source !== 'browser' && this.#logged.size < MOST_TALLIED)
+        this.#logged.add(messageIn(text));
+    });
+    if (logging) this.#subscriptions.push(logging);
   }
 
   #caused(): NetworkRequest[] {
@@ -107,6 +123,24 @@ export class Traffic implements Disposable {
     return op.within(200, request.body().catch(ignore));
   }
 
+  /** Each with its place in the source, where the page's own site has a map for it. */
+  async #uncaught(op: Operation): Promise<Notice[]> {
+    const errors = [...this.#errors].slice(0, MOST_TOLD);
+    if (!errors.length) return [];
+    const hostOf = (url: string) => URL.parse(url)?.hostname ?? '';
+    const host = hostOf(this.#page.url);
+    const { locate } = await import('../sources/locate.ts');
+    const logged = errors.map(([, error]) => error);
+    const located = await locate(op, this.#page, logged, {
+      limitMs: isLoopback(host) ? LOCAL_MAP_LIMIT_MS : MAP_LIMIT_MS,
+      mayFetch: (url) => !/^https?:/.test(url) || hostOf(url) === host || (isLoopback(host) && isLoopback(hostOf(url))),
+    });
+    return errors.map(([message], at) => {
+      const position = located[at]?.position;
+      return { type: 'uncaught', message, place: position && `${position.file}:${position.line}` };
+    });
+  }
+
   async notices(op: Operation): Promise<Notice[]> {
     const mainFrameId = this.#page.driver.mainFrame.id;
     const told = [...this.#inherited, ...this.#caused()];
@@ -142,9 +176,37 @@ export class Traffic implements Disposable {
     for (const [{ method, url, status = 0 }, ...repeats] of writes.slice(0, MOST_TOLD) as [NetworkRequest][])
       notices.push({ type: 'written', method, url, pageUrl, status, times: repeats.length + 1 });
     if (writes.length > MOST_TOLD) notices.push({ type: 'moreWritten', amount: writes.length - MOST_TOLD });
-    for (const message of [...this.#errors].slice(0, MOST_TOLD)) notices.push({ type: 'uncaught', message });
+    notices.push(...(await this.#uncaught(op)));
     if (this.#errors.size > MOST_TOLD) notices.push({ type: 'moreUncaught', amount: this.#errors.size - MOST_TOLD });
     return notices;
+  }
+
+  /** More than a report tells, for comparing one run with another. `told` has the places of errors. */
+  tally(told: readonly Notice[]): { faults: Notice[]; written: string[] } {
+    const pageUrl = this.#page.url;
+    const requests = this.#caused();
+    const failed = requests.filter(({ status = 0, failure, cancelled }) => status >= 400 || (failure && !cancelled));
+    const uncaught = (message: string): Notice =>
+      told.find((notice) => notice.type === 'uncaught' && notice.message === message) ?? { type: 'uncaught', message };
+    const faults = [
+      ...told.filter(({ type }) => type === 'buildFailed'),
+      ...[...this.#errors.keys()].slice(0, MOST_TALLIED).map(uncaught),
+      ...[...this.#logged].map((message): Notice => ({ type: 'errorLogged', message })),
+      ...failed.slice(0, MOST_TALLIED).map(
+        ({ method, url, status, failure }): Notice => ({
+          type: 'requestFailed',
+          method,
+          url,
+          pageUrl,
+          status,
+          failure: status ? undefined : failure,
+        }),
+      ),
+    ];
+    const ofAction = requests.filter(
+      (request) => isWrite(request) && this.#requests.indexOf(request) < (this.#arrivedAt ?? MOST_KEPT),
+    );
+    return { faults, written: [...new Set(ofAction.map(({ url }) => originOf(url) ?? ''))] };
   }
 
   [Symbol.dispose](): void {

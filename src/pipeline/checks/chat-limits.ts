@@ -12,7 +12,6 @@ const isInReach = (reach: Reach) => reach === 'session' || reach === 'logins';
 
 export function isForChat(command: Command, tab: string | undefined): boolean {
   const { scope, effect, profiles, role } = command;
-  // Leaving out what is for people also keeps `all` within the 128 tools that model APIs take.
   if ((role && role !== 'step') || !isInReach(reachOf(command))) return false;
   // A chat that is given one tab neither sees the others nor changes what they share.
   return tab === undefined || scope === 'tab' || (effect === 'read' && !profiles.includes('tabs'));

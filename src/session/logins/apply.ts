@@ -92,7 +92,7 @@ async function applyStorage(op: Operation, session: Session, origins: OriginStat
 export async function applyInTurn(
   op: Operation,
   session: Session,
-  { cookies, origins }: LoginState,
+  { cookies, origins, credentials }: LoginState,
   options: ApplyOptions = {},
 ): Promise<Applied> {
   const { sessionStorage = true, overwrites = true } = options;
@@ -102,6 +102,9 @@ export async function applyInTurn(
     session,
     cookies.filter((cookie) => !hasExpired(cookie) && !spared.has(identityOf(cookie))),
   );
+  // Passkeys outlive a browser in the session itself, where they are newer than in a checkpoint.
+  if (credentials && (options.addsRecords !== false || !session.logins.passkeys))
+    await (await import('./passkeys.ts')).passkeysOf(session).load(op, credentials);
   const onWeb = origins.filter(({ origin }) => webOriginOf(origin));
   const failed = await applyStorage(op, session, onWeb, options);
   if (sessionStorage) await applySessionStorage(op, session, onWeb);

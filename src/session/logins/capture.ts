@@ -8,7 +8,7 @@
 import { hasCode, ReinsError } from '../../base/errors.ts';
 import { logFailure } from '../../base/log.ts';
 import type { Operation } from '../../base/operation.ts';
-import { type LoginState, lastOfEach, type OriginState, withoutEmpty } from '../../store/login-state.ts';
+import { type LoginState, lastOfEach, type OriginState, withoutEmpty, withPasskeys } from '../../store/login-state.ts';
 import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';
 import { allCookies } from './cookies.ts';
@@ -128,7 +128,7 @@ export async function captureState(
       logins.note(origin, { sessionStorage: lastOfEach([...(logins.waiting.get(origin) ?? []), ...ofTabs]) });
     }
     for (const origin of left) if (!isShown(session, origin)) logins.stale.delete(origin);
-    const state = { cookies, origins: withoutEmpty(withUnwritten(logins)) };
+    const state = { cookies, origins: withoutEmpty(withUnwritten(logins)), ...withPasskeys(logins.passkeys?.all) };
     Object.assign(logins, { checkpoint: state, unread });
     logins.events.emit('captured', state);
     return { state, unread };

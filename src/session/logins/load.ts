@@ -32,6 +32,7 @@ export async function loadState(
     cookies: state.cookies.length - expired.length - skippedCookies.length,
     expiredCookies: expired.length,
     origins: state.origins.length - skippedOrigins.length,
+    passkeys: state.credentials?.length,
     skippedOrigins,
   };
 }

@@ -8,6 +8,7 @@ import type { HelperCrashes } from '../../engines/driver.ts';
 import type { Settings } from '../../settings/table.ts';
 import type { LoginState, OriginState } from '../../store/login-state.ts';
 import { Databases } from './databases.ts';
+import type { Passkeys } from './passkeys.ts';
 import type { Restorer } from './restore.ts';
 import type { ItemsByOrigin } from './tab-storage.ts';
 
@@ -26,6 +27,8 @@ export class Logins {
   readonly status: LoginStatus = { restoreStatus: 'not_configured', saveStatus: 'not_configured' };
   /** Set under `--restore`. */
   restorer: Restorer | undefined;
+  /** Set once the session has had a virtual authenticator. */
+  passkeys: Passkeys | undefined;
   /** The last capture of the cookies and storage, which a recovery puts back. */
   checkpoint: LoginState | undefined;
   /** The origins that the last capture could not read. The checkpoint has what they held before. */

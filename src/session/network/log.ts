@@ -1,10 +1,20 @@
 import { Emitter } from '../../base/emitter.ts';
 import { ignore } from '../../base/errors.ts';
-import type { NetworkRequest } from '../../engines/request.ts';
+import type { NetworkRequest, StreamMessage } from '../../engines/request.ts';
+import { BoundedLog } from '../page-log.ts';
 
 const LOG_LIMITS = { entries: 1000, bytes: 2_000_000 };
 /** A page's bodies go with it, so the short answers to its scripts are read at once. */
 const KEPT_BODY_BYTES = 65_536;
+const MESSAGE_LIMITS = { entries: 200, bytes: 128_000, characters: 8000 };
+
+export interface LoggedMessage extends StreamMessage {
+  /** In milliseconds since 1970. */
+  at: number;
+  /** Of the whole message. */
+  bytes: number;
+  isCut: boolean;
+}
 
 export interface LoggedRequest {
   /** Never reused within a session. */
@@ -13,15 +23,18 @@ export interface LoggedRequest {
   lineage: string[];
   request: NetworkRequest;
   body?: Buffer;
+  /** The latest of a WebSocket or an event stream. */
+  messages?: BoundedLog<LoggedMessage>;
 }
 
 export function isTextual(mimeType = ''): boolean {
   return /^text\/|[/+](json|xml)\b|(java|ecma)script|ndjson|x-www-form-urlencoded|graphql|yaml/i.test(mimeType);
 }
 
-function weigh({ request, body }: LoggedRequest): number {
+function weigh({ request, body, messages }: LoggedRequest): number {
+  const held = request.heldBytes + (body?.length ?? 0) + (messages?.bytes ?? 0);
   const texts = [request.url, ...[request.headers, request.responseHeaders ?? {}].flatMap(Object.entries).flat()];
-  return texts.reduce((sum: number, text: string) => sum + text.length, request.heldBytes + (body?.length ?? 0));
+  return texts.reduce((sum: number, text: string) => sum + text.length, held);
 }
 
 /** A session's latest requests. The oldest go when there are too many, or when they weigh too much. */
@@ -67,10 +80,32 @@ export class RequestLog {
     this.events.emit('ended', entry);
   }
 
+  /** A line that is still in use comes back into the log, under its old id. */
+  addMessage(request: NetworkRequest, message: StreamMessage): void {
+    const entry = this.#underWay.get(request);
+    const isLogged = entry && this.#weights.has(entry);
+    if (!entry || (!isLogged && message.direction === 'closed')) return;
+    if (!isLogged) this.#weights.set(entry, 0);
+    const { data, isBinary } = message;
+    entry.messages ??= new BoundedLog(MESSAGE_LIMITS.entries, MESSAGE_LIMITS.bytes);
+    entry.messages.add({
+      ...message,
+      data: data.slice(0, MESSAGE_LIMITS.characters),
+      event: message.event?.slice(0, MESSAGE_LIMITS.characters),
+      at: Date.now(),
+      bytes: Buffer.byteLength(data, isBinary ? 'base64' : 'utf8'),
+      isCut: data.length > MESSAGE_LIMITS.characters,
+    });
+    this.#reweigh(entry);
+  }
+
   /** Gives the number removed. */
   clear(isCleared: (entry: LoggedRequest) => boolean): number {
     const cleared = this.entries.filter(isCleared);
-    for (const entry of cleared) this.#remove(entry);
+    for (const entry of cleared) {
+      this.#remove(entry);
+      entry.messages?.clear();
+    }
     if (!this.#weights.size) this.dropped = 0;
     return cleared.length;
   }

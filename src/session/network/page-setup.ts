@@ -2,9 +2,16 @@
 import { logFailure } from '../../base/log.ts';
 import type { Operation } from '../../base/operation.ts';
 import { originOf } from '../../base/urls.ts';
-import type { Emulation, HttpCredentials, Interceptor } from '../../engines/capabilities.ts';
+import type {
+  Emulation,
+  HttpCredentials,
+  Interceptor,
+  PermissionSetting,
+  Viewport,
+} from '../../engines/capabilities.ts';
 import { need } from '../../engines/capabilities.ts';
 import type { HeaderMap } from '../../engines/request.ts';
+import type { ClockSetting } from '../../inpage/tools/protocol.ts';
 import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';
 import { decide, type Route } from './routes.ts';
@@ -32,14 +39,22 @@ export interface PageSetup {
   headersByOrigin: Record<string, HeaderMap>;
   credentials: Credentials | undefined;
   initScripts: InitScript[];
+  clock?: ClockSetting & { script: InitScript };
+  /** Every request goes to the server. */
+  skipsCache?: boolean;
 }
 
 export type SetupChange = (setup: PageSetup) => Partial<PageSetup>;
 
 const NOTHING: PageSetup = { emulation: {}, routes: [], headersByOrigin: {}, credentials: undefined, initScripts: [] };
 
-const intercepts = ({ routes, headersByOrigin, credentials }: PageSetup) =>
-  Boolean(routes.length || Object.keys(headersByOrigin).length || credentials);
+const intercepts = ({ routes, headersByOrigin, credentials, skipsCache }: PageSetup) =>
+  Boolean(routes.length || Object.keys(headersByOrigin).length || credentials || skipsCache);
+
+/** What a new tab has before anything is set. Null is the size of its window. */
+export function startingViewport({ host: { context } }: Session): Viewport | null {
+  return context.viewport ? { ...context.viewport, deviceScaleFactor: 1, mobile: false } : null;
+}
 
 /** Keeps one tab's page in step with its set-up. */
 export class TabSetup implements Interceptor {
@@ -78,13 +93,14 @@ export class TabSetup implements Interceptor {
     if (changed.length) work.push(need(driver, 'emulation')(Object.fromEntries(changed)));
     if (intercepts(next) !== intercepts(before))
       work.push(need(driver, 'interception')(intercepts(next) ? this : undefined));
-    for (const script of next.initScripts.filter((wanted) => !this.#scripts.has(wanted))) {
+    const scripts = next.clock ? [next.clock.script, ...next.initScripts] : next.initScripts;
+    for (const script of scripts.filter((wanted) => !this.#scripts.has(wanted))) {
       const added = need(driver, 'initScripts')(script.source);
       this.#scripts.set(script, added);
       work.push(added);
     }
     for (const [script, added] of this.#scripts) {
-      if (next.initScripts.includes(script)) continue;
+      if (scripts.includes(script)) continue;
       this.#scripts.delete(script);
       work.push(added.then((registration) => registration[Symbol.asyncDispose]()));
     }
@@ -97,6 +113,8 @@ export class SessionSetup {
   /** By id, which a tab keeps when it is restored after a crash. */
   readonly #ofTabs = new Map<string, TabSetup>();
   #ofNewTabs = NOTHING;
+  /** They belong to the browser's context, not to a tab. */
+  #permissions: PermissionSetting[] = [];
 
   constructor(session: Session) {
     this.#session = session;
@@ -107,6 +125,7 @@ export class SessionSetup {
   }
 
   get isUntouched(): boolean {
+    if (this.#permissions.length) return false;
     return this.#ofNewTabs === NOTHING && [...this.#session.tabs.values()].every((tab) => this.of(tab) === NOTHING);
   }
 
@@ -114,6 +133,24 @@ export class SessionSetup {
     return [this.#ofNewTabs, ...[...this.#ofTabs.values()].map(({ current }) => current)].some(
       ({ emulation }) => emulation.position,
     );
+  }
+
+  /** For a browser that replaces a dead one. */
+  async restorePermissions(): Promise<void> {
+    for (const setting of this.#permissions) await need(this.#session.context, 'permissions')(setting);
+  }
+
+  /** A setting for every site also changes those for single ones, which would otherwise overrule it. */
+  async setPermissions(settings: PermissionSetting[]): Promise<void> {
+    for (const setting of settings) {
+      const { name, origin } = setting;
+      const isReplaced = (each: PermissionSetting) => each.name === name && (origin ?? each.origin) === each.origin;
+      const narrower = this.#permissions.filter((each) => isReplaced(each) && each.origin !== origin);
+      for (const each of [...narrower, setting])
+        await need(this.#session.context, 'permissions')({ ...setting, origin: each.origin });
+      const kept = this.#permissions.filter((each) => !isReplaced(each));
+      this.#permissions = [...kept, setting, ...narrower.map((each) => ({ ...setting, origin: each.origin }))];
+    }
   }
 
   /** A popup takes after its opener, and a person's own tab is left as it is. */

@@ -3,24 +3,15 @@ import { ReinsError } from '../../../base/errors.ts';
 import { headersArgument, lowerCased } from '../../../base/headers.ts';
 import { count, oneLine } from '../../../base/text.ts';
 import { originOf } from '../../../base/urls.ts';
-import type { Emulation, Media, Viewport } from '../../../engines/capabilities.ts';
+import type { Media, Viewport } from '../../../engines/capabilities.ts';
 import { need } from '../../../engines/capabilities.ts';
-import { ACTS_ON_TAB, command, type TabContext } from '../../../pipeline/command.ts';
+import { command } from '../../../pipeline/command.ts';
 import { changeSetup } from '../../../pipeline/page-setup.ts';
+import { conditions } from './conditions.ts';
 import { DEVICE_NAMES, deviceNamed } from './devices.ts';
+import { EMULATES, emulate } from './emulate.ts';
 
-const EMULATES = { ...ACTS_ON_TAB, starts: true, needs: ['emulation' as const] };
 const SIDE = { min: 1, max: 10_000 };
-
-/** The page reacts as to an action, so the reply says what changed. */
-function emulate(context: TabContext, change: (current: Emulation) => Emulation): Promise<void> {
-  const { op, page } = context;
-  return context.act(async () => {
-    await changeSetup(context, ({ emulation }) => ({ emulation: { ...emulation, ...change(emulation) } }));
-    // Resize and media events come with the next frame.
-    await page.call(op, page.top, 'nextFrame');
-  });
-}
 
 const describeViewport = ({ width, height, deviceScaleFactor }: Viewport) =>
   `${width}×${height}${deviceScaleFactor === 1 ? '' : ` at ${deviceScaleFactor}x`}`;
@@ -86,6 +77,8 @@ const setGeo = command({
     const { op, session, warn } = context;
     if (session.isShared)
       warn("This browser's permissions are the person's: a site gets the position once they allow it.");
+    else if (session.context.capabilities.permissions)
+      await op.race(session.pageSetup.setPermissions([{ name: 'geolocation', state: 'granted', origin: undefined }]));
     else await op.race(need(session.context, 'geolocation')());
     return { latitude: position.latitude, longitude: position.longitude };
   },
@@ -193,4 +186,13 @@ const setMedia = command({
   render: (_, { features }) => `✓ Media: ${features.join(', ') || 'as at the start'}`,
 });
 
-export const emulation = { setViewport, setDevice, setGeo, setOffline, setHeaders, setCredentials, setMedia };
+export const emulation = {
+  setViewport,
+  setDevice,
+  setGeo,
+  setOffline,
+  setHeaders,
+  setCredentials,
+  setMedia,
+  ...conditions,
+};

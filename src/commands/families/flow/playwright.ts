@@ -1,4 +1,5 @@
 // Writes a flow as a Playwright test.
+import { arg } from '../../../base/argument.ts';
 import { ReinsError } from '../../../base/errors.ts';
 import { escapeRegExp } from '../../../base/text.ts';
 import { urlPartPattern } from '../../../base/urls.ts';
@@ -168,6 +169,15 @@ const TRANSLATIONS: Record<string, (step: Step) => string[] | undefined> = {
   'set viewport': ({ width, height }) => [
     `await page.setViewportSize({ width: ${code(width)}, height: ${code(height)} });`,
   ],
+  'set clock'({ time, frozen }) {
+    const step =
+      typeof time === 'string' && time.startsWith('+') && arg.duration('').schema.safeParse(time.slice(1)).data;
+    if (step) return [`await page.clock.runFor(${step});`];
+    // Playwright reads a time in the test's own time zone, as Reins does in the page's.
+    const moment = /^[\d-]+$/.test(String(time)) ? `${time}T00:00` : time;
+    const date = time === 'off' ? 'new Date()' : `new Date(${code(moment)})`;
+    return [`await page.clock.${frozen ? 'setFixedTime' : 'setSystemTime'}(${date});`];
+  },
   'dialog accept': ({ text }) => [
     `page.once("dialog", (dialog) => dialog.accept(${text === undefined ? '' : code(text)}));`,
   ],

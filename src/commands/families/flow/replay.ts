@@ -100,7 +100,14 @@ function doubtIn({ data }: Reply): string | undefined {
   return typeof data.doubt === 'string' ? data.doubt : 'Nothing shows that it took effect';
 }
 
-export async function replay(context: BaseContext, flow: Flow, values: Record<string, string>): Promise<Doubt[]> {
+/** `optionsFor` gives the settings of one step, such as its tab. */
+export async function replay(
+  context: BaseContext,
+  flow: Flow,
+  values: Record<string, string>,
+  optionsFor?: (index: number) => Promise<Record<string, unknown>>,
+): Promise<Doubt[]> {
+  let ofStep: Record<string, unknown> | undefined;
   const { op, runtime, settings } = context;
   const caller = { ...context.caller, signal: op.signal, reader: 'a flow' };
   const patienceMs = Math.min(settings.timeout, PATIENCE_MS);
@@ -112,7 +119,7 @@ export async function replay(context: BaseContext, flow: Flow, values: Record<st
   ): Promise<Reply> {
     const reply = await execute(
       runtime,
-      { command: commandNamed(runtime, words), input, options: { ...context.options, ...options } },
+      { command: commandNamed(runtime, words), input, options: { ...context.options, ...ofStep, ...options } },
       caller,
     );
     if (reply.error) throw reply.error;
@@ -157,6 +164,7 @@ export async function replay(context: BaseContext, flow: Flow, values: Record<st
   const doubts: Doubt[] = [];
   for (const [index, step] of steps.entries()) {
     try {
+      ofStep = await optionsFor?.(index);
       if (step.do === 'expect visible' && step.not && isLocator(step.selector)) await expectGone(step.selector);
       else {
         const doubt = doubtIn(await run(step.do, await inputOf(step, locate)));

@@ -9,6 +9,7 @@ import { isTextual, type LoggedRequest, type RequestLog } from '../../../session
 import { bodyTextOf } from './bodies.ts';
 import { formatBytes, headerList, summarise } from './describe.ts';
 import { RAW } from './filters.ts';
+import { formatMessages, messagesOf } from './messages.ts';
 
 const SHOWN_CHARACTERS = 20_000;
 /** Bodies are kept by the page's process, which answers nothing during a dialog or a long script. */
@@ -40,10 +41,13 @@ function bodyText(body: string | undefined, encoding: string | undefined, isWhol
 
 export const networkRequest = command({
   words: 'network request',
-  summary: 'Show one request with its headers and bodies',
+  summary: 'Show one request with its headers and bodies, or the messages of a WebSocket or an event stream',
   examples: ['network request 7', 'network request 7 --raw'],
   args: { requestId: arg.text('Its id, from `network requests`').named('ID') },
-  flags: { raw: RAW, full: arg.flag(`Print more than ${SHOWN_CHARACTERS} characters of a body`) },
+  flags: {
+    raw: RAW,
+    full: arg.flag(`Print more than ${SHOWN_CHARACTERS} characters of a body, and all that is kept of the messages`),
+  },
   scope: 'session',
   reach: 'session',
   effect: 'read',
@@ -63,10 +67,10 @@ export const networkRequest = command({
       const isText = isTextual(type) || (isUtf8(body) && !body.includes(0));
       return isText ? [await bodyTextOf(op, body, type, raw)] : [body.toString('base64'), 'base64'];
     };
-    const isAnswered = request.status !== undefined;
+    const isAnswered = request.status !== undefined && !entry.messages;
     const [sent, received] = await Promise.all([
       ask(request.sentBody?.()),
-      entry.body ?? ask(isAnswered ? request.body() : undefined),
+      (entry.messages ? undefined : entry.body) ?? ask(isAnswered ? request.body() : undefined),
     ]);
     const [postData, postDataEncoding] = await encode(sent, request.headers['content-type']);
     const [responseBody, responseBodyEncoding] = await encode(received, request.mimeType);
@@ -74,6 +78,7 @@ export const networkRequest = command({
       request.durationMs === undefined ? 'the page has not read it to its end' : 'the browser has not kept it';
     return {
       ...summarise(entry, view),
+      ...messagesOf(session, entry, raw),
       postData,
       postDataEncoding,
       responseBody,
@@ -102,6 +107,7 @@ export const networkRequest = command({
         'Response body',
         bodyText(data.responseBody, data.responseBodyEncoding, full) ?? missing(responseBodyMissing),
       ),
+      ...section('Messages', formatMessages(data, full)),
     ].join('\n');
   },
 });

@@ -44,8 +44,8 @@ export async function readNamedState(path: string, context: BaseContext) {
   return readStateFile(saved.flat()[0]?.path ?? path, context.settings.encryptionKey);
 }
 
-export const summaryOf = ({ cookies, origins }: { cookies: number; origins: number }) =>
-  `${count(cookies, 'cookie')} and the storage of ${count(origins, 'origin')}`;
+export const summaryOf = ({ cookies, origins, passkeys }: { cookies: number; origins: number; passkeys?: number }) =>
+  `${count(cookies, 'cookie')}${passkeys ? `, ${count(passkeys, 'passkey')}` : ''} and the storage of ${count(origins, 'origin')}`;
 
 async function filesNamed(given: string, context: BaseContext): Promise<SavedState[]> {
   const files = await listStates(ownFolder(context), [nameOf(given)]);
@@ -93,8 +93,9 @@ const stateList = command({
     ) || `(no saved logins in ${directory})`,
 });
 
-function withShapes({ cookies, origins }: LoginState): LoginState {
+function withShapes({ cookies, origins, credentials }: LoginState): LoginState {
   return {
+    credentials: credentials?.map((passkey) => ({ ...passkey, privateKey: shapeOf(passkey.privateKey) })),
     cookies: shaped(cookies),
     origins: origins.map(({ origin, localStorage, sessionStorage, indexedDB }) => ({
       origin,
@@ -125,14 +126,19 @@ const stateShow = command({
     return {
       ...(await describeFile(dirname(path), basename(path))),
       path,
-      summary: summaryOf({ cookies: state.cookies.length, origins: state.origins.length }),
+      summary: summaryOf({
+        cookies: state.cookies.length,
+        origins: state.origins.length,
+        passkeys: state.credentials?.length,
+      }),
       state: raw ? state : withShapes(state),
     };
   },
-  render: ({ path, summary, state: { cookies, origins } }) =>
+  render: ({ path, summary, state: { cookies, origins, credentials = [] } }) =>
     [
       `${path}: ${summary}`,
       ...cookies.map(({ domain, name, value }) => `  cookie ${domain} ${name}=${value}`),
+      ...credentials.map(({ rpId, userName = '' }) => `  passkey ${rpId} ${userName}`),
       ...origins.flatMap((entry) =>
         (['localStorage', 'sessionStorage'] as const).flatMap((area) =>
           entry[area].map(({ name, value }) => `  ${area} ${entry.origin} ${name}=${value}`),

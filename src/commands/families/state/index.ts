@@ -27,7 +27,13 @@ const stateSave = command({
       warn(`Could not read the storage of ${listSome(unread)} just now; saved what was last seen there.`);
     for (const database of session.logins.databases.leftOut) warn(describeLeftOut(database));
     if (path !== wanted && (await exists(wanted))) warn(`The older, unencrypted ${wanted} is still there.`);
-    return { saved: true, path, cookies: state.cookies.length, origins: state.origins.length };
+    return {
+      saved: true,
+      path,
+      cookies: state.cookies.length,
+      origins: state.origins.length,
+      passkeys: state.credentials?.length,
+    };
   },
   render: (data) => `✓ Saved ${summaryOf(data)} to ${data.path}`,
 });

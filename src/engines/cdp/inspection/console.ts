@@ -6,6 +6,7 @@ import type { CdpSession } from '../connection.ts';
 import { describeException } from '../evaluate.ts';
 import type { PageTargets } from '../targets.ts';
 import { followOriginWorkers } from './origin-workers.ts';
+import { callsOf, isOwnFetch } from './sources.ts';
 
 type RemoteObject = Protocol.Runtime.RemoteObject;
 
@@ -73,6 +74,8 @@ function relayConsoleCalls(
       args: args.map(({ objectId: _, ...rest }) => rest),
       source,
       ...positionOf(stackTrace),
+      // A library often warns of what the app's own code did.
+      calls: callsOf(stackTrace, /^(error|warning|assert|trace)$/.test(type) ? undefined : 1),
     });
   });
 }
@@ -98,6 +101,7 @@ export function followConsole(targets: PageTargets): Messages {
       // A worker's messages come from its own session.
       if (source === 'worker' || level === 'verbose') return;
       if (text.startsWith('Blocked script execution') && !isLoading(url)) return;
+      if (isOwnFetch(targets, (own) => own === url || text.includes(own))) return;
       const position = source === 'network' || !stackTrace ? {} : positionOf(stackTrace);
       const line = lineNumber === undefined ? undefined : lineNumber + 1;
       events.emit('message', { type: level, text, args: [], source: 'browser', url, line, ...position });
