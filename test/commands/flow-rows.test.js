@@ -30,6 +30,8 @@ test('any values come back as they were written, whatever divides them', () => {
 test('titles, empty rows and other columns are passed over', () => {
   const rows = parseRows('sep=;\nPeople;;\n\nCity;Note;First name\n;;\nUlm;1,5;Ada\n', 'rows.csv', VARIABLES);
   expect(rows).toEqual({ rows: [{ place: 'line 6', values: { city: 'Ulm', first_name: 'Ada' } }], unused: ['Note'] });
+  for (const last of ['Cy,Gent,3', 'Cy,,4'])
+    expect(valuesIn(`first_name,city,n\nAda,Ulm,1\nBo,Rom,2\n${last}`)).toHaveLength(3);
   expect(valuesIn('city;\nUlm;\n')).toEqual([{ city: 'Ulm' }]);
   expect(valuesIn('[{"City": 7, "first_name": null}]', 'rows.json')).toEqual([{ city: '7', first_name: '' }]);
 });
@@ -41,6 +43,7 @@ test.each([
   ['Ada,Ulm', 'no column is named'],
   ['city,City\nUlm,Rom', 'the same variable'],
   ['first_name,city\n', 'no rows'],
+  ['first_name,city,n\nAda,Ulm,1\nBo,Rom,2\nSumme,,3', 'line 4 looks like a total'],
   ['[{"city": "Ulm"}, {"first_name": "Ada"}]', 'has no "first_name"'],
   ['[{"city": 12345678901234567890}]', 'must be text'],
 ])('%j is refused', (text, reason) => {

@@ -54,6 +54,16 @@ function csvRecords(text: string, delimiter: string, to?: number) {
   return records;
 }
 
+/** The last row sums a column, and lacks a value that every other row has, or calls itself a total. */
+function endsInTotal(records: Table['records']): boolean {
+  const [last = [], above] = [records.at(-1)?.cells, records.slice(0, -1).map(({ cells }) => cells)];
+  const numberIn = (cell = '') => Number.parseFloat(cell.replace(',', '.'));
+  const isSum = (cell: string, at: number) =>
+    Math.abs(above.reduce((sum, cells) => sum + numberIn(cells[at]), 0) - numberIn(cell)) < 0.005;
+  const isOdd = (cell: string, at: number) => (cell ? /^total\b/i.test(cell) : above.every((cells) => cells[at]));
+  return above.length > 1 && last.some(isSum) && last.some(isOdd);
+}
+
 /** The header is the line, and the delimiter the one, that names the most variables. */
 function csvTable(text: string, variables: string[]): Table {
   const [best] = DELIMITERS.flatMap((delimiter) =>
@@ -85,6 +95,8 @@ function csvTable(text: string, variables: string[]): Table {
       `${uneven.place} has ${count(uneven.cells.length, 'value')}, but the header has ${count(width, 'column')}`,
       `Give each row a value for each column, with quotation marks around one that holds ${quote(delimiter)}.`,
     );
+  if (endsInTotal(records))
+    throw new Unreadable(`${records.at(-1)?.place} looks like a total of the rows above`, 'Remove it, or move it up.');
   return { header, records };
 }
 
