@@ -27,7 +27,9 @@ const files = readdirSync(new URL('test', import.meta.url), { recursive: true })
 /** A test gets a browser or a daemon only from these helpers, so a file's imports decide its tier. */
 const isSlow = (file) =>
   file !== SMOKE &&
-  /support\/(reins|home|playwright|hooked-page)\.js/.test(readFileSync(new URL(file, import.meta.url), 'utf8'));
+  /support\/(reins|home|playwright|dashboard|hooked-page)\.js/.test(
+    readFileSync(new URL(file, import.meta.url), 'utf8'),
+  );
 
 // A project that extended the root would inherit `maxWorkers`, and then ignore the option of that name.
 export const project = (name, include, { globalSetup = [], setupFiles = [] } = {}) => ({

@@ -26,12 +26,13 @@ export class Operation implements Disposable {
   readonly #controller = new AbortController();
   readonly #waiters = new Set<(reason: unknown) => void>();
   readonly #timer: Disposable;
-  readonly #outer: AbortSignal | undefined;
+  #outer: AbortSignal | undefined;
+  #pause: { at: number; over: Promise<void> } | undefined;
+  #pausedMs = 0;
 
   constructor(timeoutMs: number, outer?: AbortSignal) {
     this.timeoutMs = timeoutMs;
-    this.#outer = outer;
-    this.#timer = startTimer(timeoutMs, () => {
+    this.#timer = this.#after(timeoutMs, () => {
       const doing = this.waitingFor && ` while waiting for ${this.waitingFor}`;
       this.abort(
         new ReinsError('timeout', `${this.achieved} Timed out after ${timeoutMs}ms${doing}.`.trim(), {
@@ -39,8 +40,52 @@ export class Operation implements Disposable {
         }),
       );
     });
+    this.follow(outer);
+  }
+
+  /** From now on the call is cancelled by this signal, in place of the one before. */
+  follow(outer: AbortSignal | undefined): void {
+    this.#outer?.removeEventListener('abort', this.#onOuterAbort);
+    this.#outer = outer;
     if (outer?.aborted) this.#onOuterAbort();
     outer?.addEventListener('abort', this.#onOuterAbort);
+  }
+
+  /** Until disposed of, the call's clock stands still and none of its waits ends, unless the call is aborted. */
+  pause(): Disposable {
+    const at = performance.now();
+    let resume = () => {};
+    const over = new Promise<void>((resolve) => {
+      resume = resolve;
+    });
+    this.#pause = { at, over };
+    return disposable(() => {
+      this.#pausedMs += performance.now() - at;
+      this.#pause = undefined;
+      resume();
+    });
+  }
+
+  #whenRunning(work: () => void): void {
+    if (this.#pause) void this.#pause.over.then(() => this.#whenRunning(work));
+    else work();
+  }
+
+  /** A timer on the call's own clock. */
+  #after(ms: number, fire: () => void): Disposable {
+    const due = this.elapsedMs + ms;
+    let timer: Disposable | undefined;
+    const check = () =>
+      this.#whenRunning(() => {
+        if (!timer) return;
+        if (this.#pausedMs && this.elapsedMs < due) timer = startTimer(due - this.elapsedMs, check);
+        else fire();
+      });
+    timer = startTimer(ms, check);
+    return disposable(() => {
+      timer?.[Symbol.dispose]();
+      timer = undefined;
+    });
   }
 
   readonly #onOuterAbort = () => {
@@ -53,7 +98,12 @@ export class Operation implements Disposable {
   }
 
   get elapsedMs(): number {
-    return performance.now() - this.#started;
+    return (this.#pause?.at ?? performance.now()) - this.#started - this.#pausedMs;
+  }
+
+  /** The time that it has spent in pauses that are over. */
+  get pausedMs(): number {
+    return this.#pausedMs;
   }
 
   get remainingMs(): number {
@@ -76,7 +126,15 @@ export class Operation implements Disposable {
     return new Promise((resolve, reject) => {
       if (this.signal.aborted) reject(this.signal.reason);
       else this.#waiters.add(reject);
-      work.then(resolve, reject).finally(() => this.#waiters.delete(reject));
+      const end = (settle: () => void) =>
+        this.#whenRunning(() => {
+          this.#waiters.delete(reject);
+          settle();
+        });
+      work.then(
+        (value) => end(() => resolve(value)),
+        (error: unknown) => end(() => reject(error)),
+      );
     });
   }
 
@@ -86,7 +144,7 @@ export class Operation implements Disposable {
     const late = new Promise<undefined>((resolve) => {
       giveUp = resolve;
     });
-    using _timer = startTimer(ms, () => giveUp(undefined));
+    using _timer = this.#after(ms, () => giveUp(undefined));
     return await this.race(Promise.race([work, late]));
   }
 
@@ -96,10 +154,10 @@ export class Operation implements Disposable {
 
   /** Calls `attempt`, with growing pauses, until it gives something or `limitMs` have passed. */
   async poll<T>(attempt: (count: number) => Promise<T | undefined>, limitMs = Number.POSITIVE_INFINITY) {
-    const end = performance.now() + limitMs;
+    const end = this.elapsedMs + limitMs;
     for (let count = 0; ; count++) {
       const result = await this.race(attempt(count));
-      const left = end - performance.now();
+      const left = end - this.elapsedMs;
       if (result !== undefined || left <= 0) return result;
       await this.sleep(Math.min(5 * 2 ** count, 100, left));
     }

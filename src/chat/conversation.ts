@@ -42,6 +42,8 @@ interface TurnState {
   emit(event: ChatEvent): void;
   /** The latest screenshot. It is shown once and not kept, since images cost many tokens. */
   picture?: Outcome['picture'];
+  /** When the session that the task works in started. */
+  sessionStart?: number | null;
 }
 
 const instructions = (mark: string, tab: string | undefined) =>
@@ -92,6 +94,7 @@ export class Conversation {
     const { result } = turn;
     this.#messages.push({ role: 'user', content: this.#endpoint.withoutKeys(instruction) });
     try {
+      turn.sessionStart = await this.#context.sessionStart?.();
       while (result.usage.steps < chatMaxSteps) if (await this.#step(turn)) return { result };
       throw new ReinsError('limit_reached', `Stopped after ${count(chatMaxSteps, 'step')}, with the task unfinished.`, {
         hint: 'Allow more with --chat-max-steps.',
@@ -182,30 +185,45 @@ export class Conversation {
     return { replyMessages, text, calls, reason: await reply.finishReason };
   }
 
+  /** A session that the model started after that would lack the limits of the one that was closed. */
+  async #hasLostSession(turn: TurnState): Promise<boolean> {
+    if (!turn.sessionStart) return false;
+    const now = await this.#context.sessionStart?.();
+    return now !== undefined && now !== turn.sessionStart;
+  }
+
   /** Runs the calls in order, and only while they succeed: a click on Pay must not follow a fill that failed. */
   async #runAll(calls: ToolCall[], turn: TurnState): Promise<void> {
     const { op, emit, result } = turn;
     const content: ToolResultPart[] = [];
     let hasFailed = false;
-    let waiting: ReinsError | undefined;
+    let stop: ReinsError | undefined;
     for (const { toolCallId: id, toolName: name, input } of calls) {
       const prepared = this.#toolbox.prepare(name, input);
       const line = this.#endpoint.withoutKeys(prepared.line);
       emit({ type: 'call', id, name, input, line });
+      if (!hasFailed && (await this.#hasLostSession(turn))) {
+        stop = new ReinsError('cancelled', 'The session was closed, with the task unfinished.');
+        hasFailed = true;
+      }
       const outcome: Outcome =
         hasFailed || op.signal.aborted
-          ? { text: 'Not run, since the call before it did not succeed.', success: false }
+          ? {
+              text: `Not run${stop?.code === 'cancelled' ? `. ${stop.message}` : ', since the call before it did not succeed.'}`,
+              success: false,
+            }
           : await op
               .race(prepared.run(op.signal))
               .catch(() => ({ text: 'Interrupted. It may or may not have run.', success: false }));
       const { success, waitsFor, picture } = outcome;
       const text = this.#endpoint.withoutKeys(outcome.text);
       hasFailed ||= !success;
+      turn.sessionStart ??= await this.#context.sessionStart?.();
       turn.picture = picture ?? turn.picture;
       if (waitsFor) {
         const { namespace } = this.#context.settings;
         const reins = namespace === DEFAULT_NAMESPACE ? 'reins' : `reins --namespace ${namespace}`;
-        waiting = new ReinsError('denied', `Stopped: \`${line}\` waits for your confirmation.`, {
+        stop = new ReinsError('denied', `Stopped: \`${line}\` waits for your confirmation.`, {
           hint: `Run \`${reins} confirm ${waitsFor}\` or \`${reins} deny ${waitsFor}\`, then ask the model to go on.`,
           data: { confirmation_required: true, confirmation_id: waitsFor },
         });
@@ -216,6 +234,6 @@ export class Conversation {
     }
     this.#messages.push({ role: 'tool', content });
     op.signal.throwIfAborted();
-    if (waiting) throw waiting;
+    if (stop) throw stop;
   }
 }

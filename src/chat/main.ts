@@ -4,10 +4,20 @@ import { ReinsError } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
 import { DaemonClient } from '../client/daemon-client.ts';
 import { type Chat, type ChatResult, describeUsage } from '../commands/chat-port.ts';
+import { COMMAND } from '../commands/registry.ts';
 import type { BaseContext, Consent } from '../pipeline/command.ts';
 import { failure, print } from '../pipeline/reply.ts';
+import { isRecord } from '../store/reading.ts';
 import { addUsage, Conversation } from './conversation.ts';
 import { Transcript } from './transcript.ts';
+
+/** Undefined where that cannot be asked, as on another machine. */
+async function sessionStartOf(daemon: DaemonClient, { caller: { cwd, env }, options }: BaseContext) {
+  const call = { command: COMMAND.sessionInfo, input: {}, options };
+  const { envelope } = await daemon.send(call, { way: 'library', cwd, env, readStdin: async () => '' });
+  if (!envelope.success || !isRecord(envelope.data)) return undefined;
+  return isRecord(envelope.data.runtime) ? Number(envelope.data.runtime.startedAt) : null;
+}
 
 class Terminal implements Disposable {
   readonly #context: BaseContext;
@@ -25,6 +35,7 @@ class Terminal implements Disposable {
     this.#conversation = new Conversation({
       ...context,
       send: (call, caller) => daemon.send(call, caller),
+      sessionStart: () => sessionStartOf(daemon, context),
       ask: this.#isInteractive ? (question, signal) => this.#ask(question, signal) : undefined,
     });
     process.on('SIGINT', this.#interrupt);

@@ -21,6 +21,8 @@ const LONGEST_IMAGE_SIDE = 1568;
 export interface ChatContext extends Pick<BaseContext, 'runtime' | 'caller' | 'options' | 'settings' | 'sources'> {
   /** Takes a call to the pipeline. */
   send(call: Call, caller: ProgramCaller): Promise<Answer>;
+  /** When the session started, or null if it is not running. For a chat outside the daemon, which is not told of its end. */
+  sessionStart?(): Promise<number | null | undefined>;
   /** Asks the person, where there is one at a terminal. */
   ask?(question: string, signal: AbortSignal): Promise<Consent>;
 }

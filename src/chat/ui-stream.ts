@@ -9,6 +9,7 @@ import {
   type UIMessageStreamWriter,
 } from 'ai';
 import { ignore, toReinsError } from '../base/errors.ts';
+import { Operation } from '../base/operation.ts';
 import type { BaseContext } from '../pipeline/command.ts';
 import { execute } from '../pipeline/execute.ts';
 import { answerOf } from '../pipeline/reply.ts';
@@ -17,7 +18,8 @@ import { isRecord } from '../store/reading.ts';
 import { type ChatEvent, Conversation } from './conversation.ts';
 
 function explain(thrown: unknown): string {
-  const { message, hint } = toReinsError(thrown);
+  const { message, hint, data } = toReinsError(thrown);
+  if (data?.confirmation_required) return `${message}\nApprove or deny it above, then ask the model to go on.`;
   return hint ? `${message}\n${hint}` : message;
 }
 
@@ -95,9 +97,13 @@ export async function respondToChat(
     async execute({ writer }) {
       using _hold = runtime.hold();
       writer.write({ type: 'start' });
+      const resolved = await resolveSettings(options, caller.cwd, caller.env);
+      // Closing the session ends the task, which would otherwise start another without its limits.
+      using task = new Operation(Number.POSITIVE_INFINITY, signal);
+      using _inUse = runtime.sessions.markInUse(task, resolved.settings.session, undefined);
       const conversation = new Conversation(
         {
-          ...(await resolveSettings(options, caller.cwd, caller.env)),
+          ...resolved,
           runtime,
           caller,
           options,
@@ -105,9 +111,9 @@ export async function respondToChat(
         },
         await historyIn(messages.slice(0, -1)),
       );
-      const { result, error } = await conversation.run(instruction, signal, relayTo(writer));
+      const { result, error } = await conversation.run(instruction, task.signal, relayTo(writer));
       writer.write({ type: 'message-metadata', messageMetadata: { model: result.model, usage: result.usage } });
-      if (error?.code === 'cancelled') return writer.write({ type: 'abort' });
+      if (error && signal.aborted) return writer.write({ type: 'abort' });
       if (error) writer.write({ type: 'error', errorText: explain(error) });
       writer.write({ type: 'finish', finishReason: error ? 'error' : 'stop' });
     },

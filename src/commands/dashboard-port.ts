@@ -6,7 +6,10 @@ import type { Handoff } from '../pipeline/runtime.ts';
 import { waysIn } from './ways-in.ts';
 
 export interface Dashboard {
-  start(port: number | undefined, context: BaseContext): Promise<{ url: string; port: number; already: boolean }>;
+  start(
+    port: number | undefined,
+    context: BaseContext,
+  ): Promise<{ url: string; port: number; already: boolean; hasNewModel: boolean }>;
   /** False if it was not running. */
   stop(context: BaseContext): Promise<boolean>;
   /** Serves a link to this hand-off alone, until the result is disposed of. */

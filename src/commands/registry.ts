@@ -25,7 +25,7 @@ import { recheck } from './families/flow/recheck/index.ts';
 import { forms } from './families/forms.ts';
 import { getters } from './families/get.ts';
 import { getAll } from './families/get-all.ts';
-import { handoff } from './families/handoff.ts';
+import { handoff } from './families/handoff/index.ts';
 import { initScripts } from './families/init-scripts.ts';
 import { keyboard } from './families/keyboard.ts';
 import { layout } from './families/layout/index.ts';

@@ -29,11 +29,14 @@ export function refusalOf({ host = '', origin }: IncomingHttpHeaders, proxy: URL
 }
 
 /** The person may open a popup to log in, so a guest also has the tabs that theirs opened. */
-export function maySee(grant: Grant, session: Session, tab: Tab | undefined): boolean {
+export function maySee(grant: Grant, session: Session, tab: Tab): boolean {
   if (grant.role === 'owner') return true;
-  if (!tab || session !== grant.handoff.session) return false;
-  return tab === grant.handoff.tab || maySee(grant, session, tab.opener);
+  return session === grant.handoff.session && tab.claim.descendsFrom(grant.handoff.tab.claim);
 }
+
+/** The hand-off that takes in this tab. */
+export const handoffOf = ({ handoffs }: Runtime, { claim }: Tab) =>
+  [...handoffs].find(({ tab }) => claim.descendsFrom(tab.claim));
 
 export function findTab(
   runtime: Runtime,
@@ -43,6 +46,12 @@ export function findTab(
   const session = runtime.sessions.peek(place.session);
   const tab = place.tab ? session?.tabs.get(place.tab) : session?.active;
   return session?.browser && tab && maySee(grant, session, tab) ? { session, tab } : undefined;
+}
+
+export function needTab(runtime: Runtime, grant: Grant, place: TabLocation): { session: Session; tab: Tab } {
+  const found = findTab(runtime, grant, place);
+  if (found) return found;
+  throw new ReinsError('tab_gone', 'The tab has closed.');
 }
 
 export function asOwner(grant: Grant): Owner {

@@ -1,18 +1,23 @@
 // The dashboard's server runs while `dashboard start` or a hand-off needs it.
+import { isDeepStrictEqual } from 'node:util';
 import { disposable } from '../base/emitter.ts';
 import { ReinsError } from '../base/errors.ts';
 import { webAddress } from '../base/http-server.ts';
 import { Queue } from '../base/queue.ts';
 import { stateOf } from '../base/state.ts';
+import { kebabCase } from '../base/text.ts';
 import type { Dashboard } from '../commands/dashboard-port.ts';
 import { WHO_VARIABLES } from '../pipeline/caller-identity.ts';
 import type { BaseContext } from '../pipeline/command.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
+import { CHAT } from '../settings/groups/chat.ts';
 import { variablesOf } from '../settings/table.ts';
 import type { Grant, Owner } from './access.ts';
 import { DashboardServer } from './server.ts';
 
 const DEFAULT_PORT = 4848;
+/** Options that say nothing of how the dashboard is to run, or that have been checked already. */
+const OF_ONE_CALL = /^(debug|timeout|namespace|who|dashboardUrl)$/;
 
 type ServerLease = Disposable & { token: string; server: DashboardServer };
 
@@ -20,7 +25,7 @@ interface State {
   queue: Queue;
   server?: DashboardServer;
   leases: number;
-  owner?: ServerLease;
+  owner?: ServerLease & { grant: Owner };
 }
 
 const dashboardOf = stateOf((_: Runtime): State => ({ queue: new Queue(), leases: 0 }));
@@ -72,8 +77,25 @@ function ownerOf({ caller: { way, cwd, env }, options }: BaseContext): Owner {
   return {
     role: 'owner',
     options: kept,
-    caller: { way, cwd, env: Object.fromEntries(own), readStdin: async () => '' },
+    caller: { way, via: 'dashboard', cwd, env: Object.fromEntries(own), readStdin: async () => '' },
   };
+}
+
+/** A key belongs with its address, so new chat settings replace all of the old. False if `given` has nothing new. */
+function takeChatSettings(owner: Owner, given: Owner): boolean {
+  const keys = Object.keys(CHAT) as (keyof typeof CHAT)[];
+  const places: [Record<string, unknown>, Record<string, unknown>, string[]][] = [
+    [owner.options, given.options, keys],
+    [owner.caller.env, given.caller.env, keys.flatMap(variablesOf)],
+  ];
+  const isNew = places.some(([old, fresh, names]) =>
+    names.some((name) => fresh[name] !== undefined && !isDeepStrictEqual(fresh[name], old[name])),
+  );
+  for (const [old, fresh, names] of isNew ? places : [])
+    for (const name of names)
+      if (fresh[name] === undefined) delete old[name];
+      else old[name] = fresh[name];
+  return isNew;
 }
 
 export const dashboard: Dashboard = {
@@ -88,16 +110,25 @@ export const dashboard: Dashboard = {
     const proxy = settings.dashboardUrl && webAddress(settings.dashboardUrl, '--dashboard-url');
     if (owner && proxy && proxy.href !== owner.server.proxy?.href)
       throw new ReinsError('failed', 'The dashboard is already running with another --dashboard-url.', { hint });
-    state.owner ??= await leaseServer(ownerOf(context), given ?? settings.dashboardPort, context);
+    const grant = ownerOf(context);
+    const hasNewModel = owner !== undefined && takeChatSettings(owner.grant, grant);
+    const ignored = Object.keys(grant.options).filter(
+      (key) => owner && !OF_ONE_CALL.test(key) && !isDeepStrictEqual(grant.options[key], owner.grant.options[key]),
+    );
+    if (ignored.length)
+      context.warn(
+        `The running dashboard does not take ${ignored.map((key) => `--${kebabCase(key)}`).join(', ')}. ${hint}`,
+      );
+    state.owner ??= { ...(await leaseServer(grant, given ?? settings.dashboardPort, context)), grant };
     const { server, token } = state.owner;
-    return { url: server.link(token), port: server.port, already: owner !== undefined };
+    return { url: server.link(token), port: server.port, already: owner !== undefined, hasNewModel };
   },
 
   async stop({ op, runtime }) {
     const state = dashboardOf(runtime);
     using _turn = await state.queue.enter(op);
     const wasRunning = state.server !== undefined;
-    for (const handoff of runtime.handoffs) handoff.end(new ReinsError('cancelled', 'The dashboard was stopped.'));
+    for (const handoff of runtime.handoffs) handoff.fail(new ReinsError('cancelled', 'The dashboard was stopped.'));
     state.owner?.[Symbol.dispose]();
     state.owner = undefined;
     return wasRunning;

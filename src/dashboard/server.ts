@@ -11,13 +11,15 @@ import { Viewer } from '../live/viewer.ts';
 import { viewerOptionsOf } from '../live/viewer-options.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
 import { bearerOf } from '../security/bearer.ts';
-import { asOwner, findTab, type Grant, refusalOf } from './access.ts';
+import { asOwner, findTab, type Grant, needTab, refusalOf } from './access.ts';
 import { perform } from './actions.ts';
 import { ActivityLog } from './activity-log.ts';
 import { ASSETS, SECURITY_HEADERS } from './assets.ts';
 import { relayChat } from './chat.ts';
-import { type Outcome, SUBPROTOCOL, TOKEN_PREFIX } from './protocol.ts';
+import { receiveFile } from './files.ts';
+import { GUEST_PREFIX, LINK_ENDED, type Outcome, SUBPROTOCOL, TOKEN_PREFIX } from './protocol.ts';
 import { serveState } from './state.ts';
+import { outcomeOf } from './wording.ts';
 
 const MOST_BODY_BYTES = 4 << 20;
 /** Proxies drop a connection that stays silent. */
@@ -33,6 +35,11 @@ function partsOf({ url = '' }: IncomingMessage) {
   const [path = '', query] = url.split('?');
   return { path, query: new URLSearchParams(query) };
 }
+
+const placeIn = (query: URLSearchParams) => ({
+  session: query.get('session') ?? '',
+  tab: query.get('tab') ?? undefined,
+});
 
 function readBody(request: IncomingMessage): Promise<string> {
   if (Number(request.headers['content-length']) <= MOST_BODY_BYTES) return text(request);
@@ -81,11 +88,15 @@ export class DashboardServer {
 
   /** Gives a token that works until the result is disposed of. */
   issueToken(grant: Grant): Disposable & { token: string } {
-    const issued: IssuedToken = { token: newToken(), grant, sockets: new Set() };
+    const issued: IssuedToken = {
+      token: (grant.role === 'guest' ? GUEST_PREFIX : '') + newToken(),
+      grant,
+      sockets: new Set(),
+    };
     this.#tokens.add(issued);
     const revoke = () => {
       this.#tokens.delete(issued);
-      for (const socket of issued.sockets) socket.close(1001, 'The link has ended.');
+      for (const socket of issued.sockets) socket.close(LINK_ENDED, 'The link has ended.');
     };
     return { token: issued.token, ...disposable(revoke) };
   }
@@ -110,18 +121,23 @@ export class DashboardServer {
     if (refusal) return reply(403, { error: refusal });
     const asset = /^(GET|HEAD)$/.test(request.method ?? '') ? ASSETS.get(path) : undefined;
     if (asset) return send(200, asset.type, asset.body);
-    if (request.method !== 'POST' || !/^\/api\/(check|action|chat)$/.test(path))
+    if (request.method !== 'POST' || !/^\/api\/(check|action|chat|file)$/.test(path))
       return reply(404, { error: 'Not found.' });
     const grant = this.#findToken(bearerOf(request))?.grant;
     if (!grant) return reply(401, { error: 'This link is no longer valid.' });
     try {
+      if (path === '/api/file') {
+        await receiveFile(needTab(this.#runtime, grant, placeIn(query)), query, request);
+        return reply(200, {});
+      }
       const body = await readBody(request);
       if (path === '/api/chat') await relayChat(this.#runtime, asOwner(grant), query, body, response);
       else reply(200, path === '/api/check' ? {} : await perform(this.#runtime, grant, parse(body)));
-    } catch (error) {
-      const { code, message, hint } = toReinsError(error);
+    } catch (thrown) {
+      const error = toReinsError(thrown);
+      const { code } = error;
       if (response.headersSent) response.destroy();
-      else reply(code === 'denied' ? 403 : code === 'internal' ? 500 : 400, { error: message, hint });
+      else reply(code === 'denied' ? 403 : code === 'internal' ? 500 : 400, outcomeOf(error));
     }
   }
 
@@ -130,7 +146,7 @@ export class DashboardServer {
     const { path, query } = partsOf(request);
     const offered = request.headers['sec-websocket-protocol']?.split(/\s*,\s*/) ?? [];
     const issued = this.#findToken(offered.find((each) => each.startsWith(TOKEN_PREFIX))?.slice(TOKEN_PREFIX.length));
-    const place = { session: query.get('session') ?? '', tab: query.get('tab') ?? undefined };
+    const place = placeIn(query);
     const session = issued && path === '/api/stream' ? findTab(runtime, issued.grant, place)?.session : undefined;
     if (refusalOf(request.headers, this.proxy)) refuseUpgrade(socket, 403);
     else if (!issued) refuseUpgrade(socket, 401);
@@ -145,7 +161,7 @@ export class DashboardServer {
           sockets.delete(client);
         });
         const choose = () => findTab(runtime, grant, place)?.tab;
-        if (session) new Viewer(client, { ...viewerOptionsOf(runtime, session), query, choose, framesOnly: true });
+        if (session) new Viewer(client, { ...viewerOptionsOf(runtime, session), query, choose, isDashboard: true });
         else serveState(client, runtime, this.#activity, grant);
       });
   }

@@ -6,15 +6,24 @@ import { ignore } from '../base/errors.ts';
 import { stateOf } from '../base/state.ts';
 import { shorten } from '../base/text.ts';
 import { BUILT_IN_PROVIDERS } from '../hosts/providers/index.ts';
+import { fileRequestOf } from '../live/file-request.ts';
 import type { Page } from '../page/page.ts';
 import { maskForViewers } from '../pipeline/redact.ts';
 import type { Runtime } from '../pipeline/runtime.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
 import { SETTINGS } from '../settings/table.ts';
-import { findTab, type Grant, maySee } from './access.ts';
+import { findTab, type Grant, handoffOf, maySee } from './access.ts';
 import type { ActivityLog } from './activity-log.ts';
-import type { ConsoleView, RequestView, SessionView, State, TabView, ViewSelection } from './protocol.ts';
+import {
+  type ConsoleView,
+  HEARTBEAT_MS,
+  type RequestView,
+  type SessionView,
+  type State,
+  type TabView,
+  type ViewSelection,
+} from './protocol.ts';
 
 /** Where a new session's browser can come from. The form only suggests the providers, since a plugin may add another. */
 const CHOICES: State['choices'] = {
@@ -45,7 +54,9 @@ function titleOf(page: Page): string {
   return state.title;
 }
 
-function viewTab(session: Session, { id, label, page, claim }: Tab, mask: Mask): TabView {
+function viewTab(runtime: Runtime, session: Session, tab: Tab, mask: Mask): TabView {
+  const { id, label, page, claim } = tab;
+  const chooser = fileRequestOf(page)?.chooser;
   return {
     id,
     label: label ?? null,
@@ -56,6 +67,9 @@ function viewTab(session: Session, { id, label, page, claim }: Tab, mask: Mask):
     purpose: claim.purpose ?? null,
     running: [...claim.running][0]?.command ?? null,
     dialog: page.dialog ? { ...page.dialog, message: mask(page.dialog.message) } : null,
+    handoff: handoffOf(runtime, tab)?.id ?? null,
+    asksForFiles: chooser ? { isMultiple: chooser.isMultiple } : null,
+    asksForLogin: tab.asksForLogin ?? null,
   };
 }
 
@@ -89,12 +103,20 @@ function stateFor(
 ): Omit<State, 'choices'> {
   const maskOf = (session: Session) => (text: string) => shorten(maskForViewers(runtime, session, text), LONGEST_TEXT);
   const isOwner = grant.role === 'owner';
-  const sessions = runtime.sessions.summarize().flatMap(({ session, state }): SessionView[] => {
+  const sessions = runtime.sessions.summarize().flatMap(({ session, state, startedAt }): SessionView[] => {
     if (!isOwner && session !== grant.handoff.session) return [];
     const { provider, engine } = session.settings;
     const tabs = [...session.tabs.values()].filter((tab) => maySee(grant, session, tab));
     const browser = provider ?? (session.host?.kind === 'attached' ? 'attached' : engine);
-    return [{ name: session.name, state, browser, tabs: tabs.map((tab) => viewTab(session, tab, maskOf(session))) }];
+    return [
+      {
+        name: session.name,
+        startedAt,
+        state,
+        browser,
+        tabs: tabs.map((tab) => viewTab(runtime, session, tab, maskOf(session))),
+      },
+    ];
   });
   const handoffs = [...runtime.handoffs].filter((handoff) => isOwner || handoff === grant.handoff);
   const panel = isOwner ? interest?.panel : undefined;
@@ -102,9 +124,10 @@ function stateFor(
   return {
     role: grant.role,
     sessions,
-    handoffs: handoffs.map(({ id, session, tab, message, expiresAt }) => ({
+    handoffs: handoffs.map(({ id, session, tab, message, mark, expiresAt }) => ({
       id,
       message,
+      isPick: mark !== undefined,
       expiresAt,
       session: session.name,
       tab: tab.id,
@@ -125,6 +148,7 @@ function stateFor(
 export function serveState(socket: WebSocket, runtime: Runtime, feed: ActivityLog, grant: Grant): void {
   const told = new Map<string, string>();
   let interest: ViewSelection | undefined;
+  let toldAt = 0;
   const tell = () => {
     if (socket.bufferedAmount) return;
     const state: State = { ...stateFor(runtime, feed, grant, interest), choices: CHOICES };
@@ -132,7 +156,9 @@ export function serveState(socket: WebSocket, runtime: Runtime, feed: ActivityLo
       const json = JSON.stringify(value);
       return told.get(key) !== json && told.set(key, json);
     });
-    if (changed.length) socket.send(JSON.stringify(Object.fromEntries(changed)), ignore);
+    if (!changed.length && Date.now() - toldAt < HEARTBEAT_MS) return;
+    toldAt = Date.now();
+    socket.send(JSON.stringify(Object.fromEntries(changed)), ignore);
   };
   const timer = setInterval(tell, LOOK_EVERY_MS);
   socket.on('close', () => clearInterval(timer));

@@ -73,8 +73,8 @@ export interface PageCapabilities {
     revealClosedRoots(frame: FrameInfo): Promise<boolean>;
   };
   fileChooser: {
-    /** Answers the next file chooser with `paths`. `chosen` resolves once it has. */
-    intercept(paths: string[]): Promise<AsyncDisposable & { chosen: Promise<true> }>;
+    /** Until disposed of, each file chooser goes to `onOpen`, and none is shown. */
+    intercept(onOpen: (chooser: FileChooser) => void): Promise<Disposable>;
     /** Drops files on a point, as from a file manager. */
     drop(point: Point, paths: string[]): Promise<void>;
   };
@@ -203,6 +203,11 @@ export interface StyleRule {
   layer?: string;
   sheet?: StyleSheet;
   declarations: Declaration[];
+}
+
+export interface FileChooser {
+  isMultiple: boolean;
+  choose(paths: string[]): Promise<unknown>;
 }
 
 export interface ScreencastFrame {
@@ -341,9 +346,17 @@ export interface Authenticator extends AsyncDisposable {
 
 export type PausedRequest = Pick<NetworkRequest, 'url' | 'method' | 'resourceType' | 'headers'>;
 
+/** A paused request, with what is needed to hold it back. */
+export interface OutgoingRequest extends PausedRequest, Pick<NetworkRequest, 'engineId' | 'frameId'> {
+  /** As far as the browser tells it, which may be without the files in it. Undefined if it tells nothing of a body. */
+  readBody(): Promise<{ bytes: Buffer; isWhole: boolean } | undefined>;
+}
+
 export type InterceptDecision =
   | { action: 'continue'; addHeaders?: HeaderMap }
   | { action: 'abort' }
+  /** Ends it as Stop would, so that a form's page stays as it is. */
+  | { action: 'cancel' }
   | { action: 'respond'; status: number; headers: HeaderMap; body: string };
 
 export interface HttpCredentials {
@@ -353,7 +366,7 @@ export interface HttpCredentials {
 
 export interface Interceptor {
   /** Asked for each request, each hop of a redirect and each CORS preflight. Added headers hold for that one alone. */
-  decide(request: PausedRequest): InterceptDecision;
+  decide(request: OutgoingRequest): Promise<InterceptDecision>;
   /** Asked once for a request that a server challenges. */
   loginFor(origin: string): HttpCredentials | undefined;
 }

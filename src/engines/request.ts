@@ -22,6 +22,8 @@ export interface StreamMessage {
 
 /** One request. It is filled in as the response comes; a redirect starts another. */
 export interface NetworkRequest {
+  /** The engine's own, where it can also pause a request. The hops of a redirect share one. */
+  engineId?: string;
   url: string;
   method: string;
   /** In lower case, such as `document`, `script`, `xhr` or `fetch`. */

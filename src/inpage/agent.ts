@@ -16,7 +16,7 @@ import {
   rectOf,
   styleOf,
 } from './dom.ts';
-import { connectToHook } from './hook-client.ts';
+import { askHook, connectToHook } from './hook-client.ts';
 import { forgetHeard, guardKeys, heard, installKeyGuard, keyStatus, releaseKeys } from './key-guard.ts';
 import { matchAll } from './matches.ts';
 import { observeRoot } from './motion.ts';
@@ -103,6 +103,7 @@ export function createAgent(hookChannel: string): Agent & NodeAgent<Node> {
     heard,
     rest,
     forgetPrompts,
+    askHook: (question) => askHook(question) ?? '',
     activity,
     resume,
     reveal,

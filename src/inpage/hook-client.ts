@@ -7,6 +7,8 @@ export type HookQuestion =
   | 'resume'
   | 'unwatch'
   | 'tasks'
+  | 'sends'
+  | 'copied'
   | 'cause'
   | 'closedRoots'
   | 'internals'

@@ -19,17 +19,19 @@
 // The page must behave as it would without the hook; builtins.ts has the rules for that. A page that looks can still
 // see the hook's frames in a stack, gaps between timer ids, and that a followed promise settles one step later.
 
-import { afterCall, attempt, detailOf, getterOf, listen, printAsNative, send } from './builtins.ts';
+import { afterCall, attempt, detailOf, getterOf, listen, printAsNative, send, textOf } from './builtins.ts';
 import { beginAction, causeNow, followInput, listTasks, setWatching } from './hook/causes.ts';
 import { followInternals, internalsAttached } from './hook/internals.ts';
 import { followMessages } from './hook/messages.ts';
 import { declinePasskeys, followPrompts, listPasskeys, takePrompts } from './hook/prompts.ts';
 import { followPromises, followXhr } from './hook/requests.ts';
+import { listSends } from './hook/sends.ts';
 import { followTimers } from './hook/timers.ts';
 import type { HookQuestion } from './hook-client.ts';
 
 let closedRoots = 0;
 let pasteReads = 0;
+let copied: unknown;
 
 /** The agent cannot see a closed shadow root, and searches for them only when this count has grown. */
 function countClosedRoots(): void {
@@ -44,6 +46,19 @@ function countPasteReads(): void {
   afterCall(DataTransfer.prototype, 'getData', () => pasteReads++);
 }
 
+/** A "Copy" button fires no event, and a person who works the page from afar needs its text. */
+function followCopies(): void {
+  afterCall(window.Clipboard?.prototype, 'writeText', (args) => {
+    copied = textOf(args[0]);
+  });
+}
+
+function takeCopied(): unknown {
+  const text = copied;
+  copied = undefined;
+  return text;
+}
+
 const ANSWERS: Record<HookQuestion, () => unknown> = {
   watch: beginAction,
   resume: () => setWatching(true),
@@ -52,6 +67,8 @@ const ANSWERS: Record<HookQuestion, () => unknown> = {
   closedRoots: () => closedRoots,
   internals: internalsAttached,
   tasks: () => listPasskeys() + listTasks(),
+  sends: listSends,
+  copied: takeCopied,
   pasteReads: () => pasteReads,
   prompts: takePrompts,
   declinePasskeys,
@@ -63,6 +80,7 @@ export function install(channel: string): void {
   for (const part of [followInput, followTimers, followPromises, followXhr, followMessages, countClosedRoots])
     attempt(part);
   attempt(countPasteReads);
+  attempt(followCopies);
   attempt(followPrompts);
   attempt(() => followInternals(channel));
   listen(window, channel, (event) => {

@@ -364,6 +364,8 @@ export interface Agent extends ControlsAgent {
   rest(limitMs: number, briefly: boolean): Promise<void>;
   /** The prompts so far have been answered, and need no notice. */
   forgetPrompts(): void;
+  /** The requests under way that send something (hook/sends.ts), or what a script has copied since the last time. */
+  askHook(question: 'sends' | 'copied'): string;
   unwatch(): Promise<Sightings>;
 }
 

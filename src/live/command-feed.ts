@@ -1,13 +1,14 @@
 // Commands as a viewer may see them: without what was typed, and without output that may hold logins.
 
 import { Emitter } from '../base/emitter.ts';
+import type { ErrorCode, ReinsError } from '../base/errors.ts';
 import { stateOf } from '../base/state.ts';
 import { shorten } from '../base/text.ts';
 import { formatReport } from '../page/report/report.ts';
 import { type Command, keysOfKind, parametersOf, powersOf, reachOf } from '../pipeline/command.ts';
 import { formatCall } from '../pipeline/format-call.ts';
 import { maskForViewers } from '../pipeline/redact.ts';
-import type { Reply } from '../pipeline/reply.ts';
+import { PartialFailure, type Reply } from '../pipeline/reply.ts';
 import type { CommandRun, Runtime } from '../pipeline/runtime.ts';
 import type { PolicyCategory } from '../security/categories.ts';
 
@@ -23,6 +24,7 @@ export interface Started {
   id: string;
   session: string;
   tab: string | undefined;
+  who: string | undefined;
   action: string;
   params: Record<string, unknown>;
   /** The action with its params, as on the command line. */
@@ -63,9 +65,25 @@ function mayShowOutput(command: Command, input: Record<string, unknown>): boolea
   return isOfSession && !hasSecret && !isSensitive;
 }
 
+/** These errors quote a script, a field's text or another program, so their words may be as secret as the output. */
+const WITHHELD: Partial<Record<ErrorCode, string>> = {
+  evaluation_failed: 'The script threw an error.',
+  not_verified: 'The control did not take the value.',
+  usage: 'The command was given a value that it cannot use.',
+  file_error: 'A file could not be read or written.',
+  no_credentials: 'A password or a key is missing.',
+  failed: 'The command failed.',
+  internal: 'Reins itself failed.',
+};
+
+function reasonOf(error: ReinsError, isShown: boolean): string {
+  const withheld = WITHHELD[error instanceof PartialFailure ? 'failed' : error.code];
+  return isShown || !withheld ? error.message : `${withheld} The details are not shown here, as they may hold secrets.`;
+}
+
 function outcomeOf({ data, text, error, report }: Reply, isShown: boolean, mask: Mask) {
   const json = isShown && data ? JSON.stringify(data) : '';
-  const failure = error && `✗ ${isShown ? error.message : `Failed: ${error.code}`}`;
+  const failure = error && `✗ ${reasonOf(error, isShown)}`;
   const lines = [failure ?? (isShown && text), report && formatReport(report)].filter(Boolean);
   return {
     data: json && json.length <= LARGEST_DATA ? mask(JSON.parse(json) as object) : null,
@@ -77,11 +95,11 @@ function outcomeOf({ data, text, error, report }: Reply, isShown: boolean, mask:
 export const commandFeedOf = stateOf((runtime: Runtime) => {
   const feed = new Emitter<{ started: Started; ended: Ended }>();
   const describe = (run: CommandRun) => {
-    const { id, command, input, session, tab } = run;
+    const { id, command, input, session, tab, who } = run;
     const mask: Mask = (value) => maskForViewers(runtime, runtime.sessions.peek(session), value, run);
     const params = paramsOf(command, input, mask);
     const line = formatCall(command, params, (text) => text);
-    return { mask, started: { id: String(id), session, tab, action: command.words, params, line } };
+    return { mask, started: { id: String(id), session, tab, who, action: command.words, params, line } };
   };
   runtime.events.on('commandStarted', (event) => feed.emit('started', describe(event).started));
   runtime.events.on('commandEnded', (event) => {

@@ -43,10 +43,15 @@ const MESSAGE = z.discriminatedUnion('type', [
       .default([]),
     modifiers,
   }),
+  // `lastCopy` names the latest copy from the page that has reached the person's clipboard.
+  z.object({ type: z.literal('input_paste'), text: z.string(), lastCopy: z.number().default(0) }),
+  z.object({ type: z.literal('input_choice'), index: z.int().min(0) }),
 ]);
 
 type ClientMessage = z.infer<typeof MESSAGE>;
 export type InputMessage = Exclude<ClientMessage, { type: 'config' | 'ack' }>;
+/** What goes to the browser as it is. */
+export type RawInput = Exclude<InputMessage, { type: 'input_paste' | 'input_choice' }>;
 
 /** The reason names a field but never its value, which may be a keystroke. */
 export function checkMessage(given: unknown): ClientMessage | { type: 'invalid'; reason: string } {

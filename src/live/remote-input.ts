@@ -3,7 +3,7 @@ import { ignore } from '../base/errors.ts';
 import { need } from '../engines/capabilities.ts';
 import type { KeyInput, Modifier, MouseButton, PageDriver } from '../engines/driver.ts';
 import { parseKey } from '../page/input/keys.ts';
-import type { InputMessage } from './messages.ts';
+import type { RawInput } from './messages.ts';
 
 const MODIFIERS: Modifier[] = ['Alt', 'Control', 'Meta', 'Shift'];
 const MOUSE_EVENTS = { mousePressed: 'down', mouseReleased: 'up', mouseMoved: 'move', mouseWheel: 'wheel' } as const;
@@ -30,14 +30,14 @@ export class RemoteInput implements Disposable {
   }
 
   /** Events reach the page in the order of the calls, so a caller need not await each. */
-  async send(message: InputMessage): Promise<void> {
+  async send(message: RawInput): Promise<void> {
     if (message.type === 'input_mouse') return this.#mouse(message);
     if (message.type === 'input_keyboard') return this.#key(message);
     const { eventType: type, touchPoints, modifiers } = message;
     await need(this.#driver, 'touchInput')({ type, touchPoints, modifiers });
   }
 
-  #mouse({ eventType, x, y, ...message }: Extract<InputMessage, { type: 'input_mouse' }>): Promise<void> {
+  #mouse({ eventType, x, y, ...message }: Extract<RawInput, { type: 'input_mouse' }>): Promise<void> {
     const type = MOUSE_EVENTS[eventType];
     const at = { x, y, modifiers: modifiersOf(message.modifiers) };
     this.#pointer = { x, y };
@@ -57,7 +57,7 @@ export class RemoteInput implements Disposable {
     });
   }
 
-  #key({ eventType, key, ...message }: Extract<InputMessage, { type: 'input_keyboard' }>): Promise<void> {
+  #key({ eventType, key, ...message }: Extract<RawInput, { type: 'input_keyboard' }>): Promise<void> {
     if (eventType === 'char') return this.#driver.insertText(message.text ?? key);
     const known = knownKey(key);
     const input: KeyInput = {

@@ -8,7 +8,7 @@ import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
 import { checkMessage, readMessage } from './messages.ts';
 import { Pacer } from './pacer.ts';
-import { RemoteInput } from './remote-input.ts';
+import { PersonInput } from './person-input.ts';
 import { watchFrames } from './screencast.ts';
 
 /** No event announces that the active tab or a title has changed, so the viewer polls. */
@@ -26,8 +26,8 @@ export interface ViewerOptions {
   /** Called at each input, so that the session does not count as idle. */
   onInput(): void;
   isRecording(): boolean;
-  /** Leaves out the tabs and the console. */
-  framesOnly?: boolean;
+  /** The dashboard is not sent the tabs and the console, and is sent native lists and copied text. */
+  isDashboard?: boolean;
 }
 
 let lastSeq = 0;
@@ -38,7 +38,7 @@ export class Viewer {
   readonly #pacer: Pacer<{ seq: number; frame: ScreencastFrame }>;
   /** The last message of each type that describes a state. */
   readonly #lastSent = new Map<string, string>();
-  #shown: { page: Page; input: RemoteInput; subscriptions: (Disposable | undefined)[] } | undefined;
+  #shown: { page: Page; input: PersonInput; subscriptions: (Disposable | undefined)[] } | undefined;
   #frame: ScreencastFrame | undefined;
   #isListing = false;
 
@@ -90,16 +90,16 @@ export class Viewer {
     else if (!this.#shown) this.#fail('No tab is open.');
     else {
       this.#options.onInput();
-      this.#shown.input.send(message).catch(this.#fail);
+      this.#shown.input.send(message);
     }
   }
 
   #refresh(): void {
-    const { choose, framesOnly } = this.#options;
+    const { choose, isDashboard } = this.#options;
     const page = choose()?.page;
     this.#show(page?.ended ? undefined : page);
     this.#sendStatus();
-    if (framesOnly) return;
+    if (isDashboard) return;
     if (page) this.#sendIfChanged('url', { url: page.url });
     void this.#sendTabs();
   }
@@ -139,8 +139,10 @@ export class Viewer {
     for (const subscription of this.#shown?.subscriptions ?? []) subscription?.[Symbol.dispose]();
     this.#shown = undefined;
     if (!page) return;
-    const input = new RemoteInput(page.driver);
-    const shown = { page, input, subscriptions: [input, ...(this.#options.framesOnly ? [] : this.#relayLogs(page))] };
+    const { session, isDashboard } = this.#options;
+    const tell = isDashboard ? this.send.bind(this) : undefined;
+    const input = new PersonInput(page, { secrets: session.secrets, tell, fail: this.#fail });
+    const shown = { page, input, subscriptions: [input, ...(isDashboard ? [] : this.#relayLogs(page))] };
     this.#shown = shown;
     const onFrame = (frame: ScreencastFrame) => {
       if (this.#shown !== shown) return;
@@ -148,7 +150,7 @@ export class Viewer {
       this.#sendStatus();
       this.#pacer.offer({ seq: ++lastSeq, frame });
     };
-    watchFrames(page, this.#options.session.settings, onFrame).then(
+    watchFrames(page, session.settings, onFrame).then(
       (watching) => (this.#shown === shown ? shown.subscriptions.push(watching) : watching[Symbol.dispose]()),
       (error: unknown) => {
         this.#fail(error);

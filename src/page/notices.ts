@@ -137,6 +137,10 @@ const WORDINGS = {
     ({ pageUrl, status, times, ...request }) =>
       `${describeRequest(request, pageUrl)} → ${status}${times > 1 ? ` (${times} times)` : ''}`,
   ),
+  notSent: wording<{ method: string; url: string; pageUrl: string; reason: string }>(
+    'request',
+    ({ pageUrl, reason, ...request }) => `${describeRequest(request, pageUrl)} was not sent: ${reason}`,
+  ),
   moreWritten: wording<{ amount: number }>('write', ({ amount }) => `and ${count(amount, 'more write')}`),
   moreRequestsFailed: wording<{ amount: number }>(
     'request',
@@ -174,6 +178,13 @@ const WORDINGS = {
     return `Still under way: ${work.slice(0, MOST_WORK_NAMED).join(', ')}${more}. \`reins wait\` sees it to its end.`;
   }),
 
+  answeredInDashboard: wording<{ id: string; description: string; isApproved: boolean }>(
+    'session',
+    ({ id, description, isApproved }) =>
+      isApproved
+        ? `The person approved this in the dashboard, so do not run it again: ${brief(description, 200)}. \`reins confirm ${id}\` prints its reply`
+        : `The person denied this in the dashboard, and it was not done: ${brief(description, 200)}`,
+  ),
   tooMany: wording<object>('session', () => 'More happened than is listed here.'),
   webToolsOffered: wording<object>('session', () => 'The page offers WebMCP tools: `reins webmcp list`'),
   tabsRejoined: wording<{ tabs: number }>(

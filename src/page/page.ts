@@ -48,6 +48,8 @@ export class Page {
   readonly expected = new Map<unknown, string>();
   /** The requests of earlier actions whose end no report has told. */
   unfinished: NetworkRequest[] = [];
+  /** Requests that were held for a yes. They are an action's, even if a poll has the same address. */
+  readonly confirmed = new WeakSet<NetworkRequest>();
   /** When the timer fires that the last report named as still under way. */
   timerDueAt = 0;
   readonly held = {

@@ -27,6 +27,8 @@ export type Consent = 'yes' | 'no' | 'nobody';
 /** Who is asking, and from where. */
 export interface Caller {
   way: 'cli' | 'mcp' | 'library';
+  /** Set for a person's own doing in the dashboard, and for the model that they chat with there. */
+  via?: 'dashboard' | 'chat';
   cwd: string;
   env: Environment;
   /** Aborts when the caller goes away. */

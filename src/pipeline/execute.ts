@@ -5,6 +5,7 @@
 // 3. Run the checks (checks/). One may throw `NeedsConfirmation`, which ends in a question, not in the command.
 // 4. Find its session and tab, starting or recovering them if need be (find-session.ts).
 // 5. Wait for its turn on the tab and call `run` (on-tab.ts). An action in it settles and builds the report.
+//    A request that it sets off may pause it, with a question as an early reply (checks/sending.ts).
 // 6. Render the data, and gather what else has happened, into a `Draft`.
 // 7. Mask the draft's secrets and word its notices (redact.ts). That `Reply` is all that leaves the pipeline.
 
@@ -20,10 +21,12 @@ import { explainSilence } from '../session/recovery/pulse.ts';
 import type { Session } from '../session/session.ts';
 import { type ResolvedSettings, resolveSettings } from '../settings/resolve.ts';
 import type { Settings } from '../settings/table.ts';
+import { nameOfCaller } from './caller-identity.ts';
 import { seekConfirmation } from './checks/confirmation.ts';
 import { checkCapabilities } from './checks/engine.ts';
 import { runChecks } from './checks/index.ts';
 import { mayDownload, mayHaveToWait, mayShowPage, NeedsConfirmation, readPolicies } from './checks/policy.ts';
+import { guardSending } from './checks/sending.ts';
 import {
   type BaseContext,
   type CallContext,
@@ -125,6 +128,7 @@ async function run(command: Command, input: Input, context: BaseContext, draft: 
   session.downloads.isRefusing = !mayDownload(context);
   if (session.context.refuseDownloads)
     await context.op.race(session.context.refuseDownloads(session.downloads.isRefusing));
+  await guardSending({ ...context, session }, (call, caller) => execute(context.runtime, call, caller));
   draft.news.push(...session.takeNews());
   try {
     const data = await runInSession(command, input, { ...context, session }, draft);
@@ -138,6 +142,7 @@ async function run(command: Command, input: Input, context: BaseContext, draft: 
     session.events.emit('commandEnded', { effect: command.effect });
     await Promise.all([...session.beforeReply].map((hook) => hook().catch(logFailure('a check before the reply'))));
     draft.news.push(...session.takeNews());
+    if (draft.isUnheard) for (const notice of draft.news.splice(0)) session.notify(notice);
   }
 }
 
@@ -155,11 +160,28 @@ function safeProgress(command: Command, context: CallContext, redactor: Redactor
 let lastRunId = 0;
 
 /** Never rejects: a failure is a reply too. */
-export async function execute(
+export function execute(runtime: Runtime, call: Call, caller: Caller, resolved?: ResolvedSettings): Promise<Reply> {
+  let answer: (reply: Reply | Promise<Reply>) => void;
+  const nextReply = () =>
+    new Promise<Reply>((resolve) => {
+      answer = resolve;
+    });
+  const first = nextReply();
+  const last = runToEnd(runtime, call, caller, resolved, (early) => {
+    answer(early);
+    return nextReply();
+  });
+  const end = () => answer(last);
+  last.then(end, end);
+  return first;
+}
+
+async function runToEnd(
   runtime: Runtime,
   call: Call,
   outer: Caller,
-  resolved?: ResolvedSettings,
+  resolved: ResolvedSettings | undefined,
+  replyEarly: (reply: Reply) => Promise<Reply>,
 ): Promise<Reply> {
   const { command, options } = call;
   const { sessions } = runtime;
@@ -171,6 +193,22 @@ export async function execute(
   let running: CommandRun | undefined;
   /** The reply of an action that was confirmed, which has been through here by itself. */
   let inner: Reply | undefined;
+  const replyOf = (outcome: Draft): Reply => ({
+    ...redactor.reply(command, outcome),
+    framing: context && framingOf(command, context, redactor, outcome.data),
+    isOwnText: isEncoded(outcome.data) || outcome.error?.exitCode === 2,
+  });
+  draft.replyEarly = (outcome) =>
+    replyEarly(
+      replyOf({
+        news: draft.news.splice(0),
+        warnings: draft.warnings.splice(0),
+        steps: [],
+        json: draft.json,
+        ...outcome,
+      }),
+    );
+  draft.onQuestion = (confirmationId) => running && runtime.events.emit('commandAsked', { ...running, confirmationId });
   try {
     const { sources, warnings, settings: asked } = resolved ?? (await settingsOf(call, outer));
     const { settings, caller } = inheritLimits({ runtime, caller: outer, settings: asked });
@@ -184,7 +222,15 @@ export async function execute(
     caller.progress = safeProgress(command, context, redactor);
     const input = validate(command, call.input, caller);
     const secretInput = secretInputOf(command, input);
-    running = { id: ++lastRunId, command, input, secretInput, session: settings.session, tab: settings.tab };
+    running = {
+      id: ++lastRunId,
+      command,
+      input,
+      secretInput,
+      session: settings.session,
+      tab: settings.tab,
+      who: nameOfCaller(context),
+    };
     runtime.running.add(running);
     runtime.events.emit('commandStarted', running);
     try {
@@ -204,13 +250,7 @@ export async function execute(
     draft.error = explainSwallowed(toReinsError(error), command, call.input, outer);
     if (draft.error.code === 'internal' && error instanceof Error) log(redactor.maskAll(error.stack ?? error.message));
   }
-  const reply: Reply = inner
-    ? { ...inner, json: draft.json }
-    : {
-        ...redactor.reply(command, draft),
-        framing: context && framingOf(command, context, redactor, draft.data),
-        isOwnText: isEncoded(draft.data) || draft.error?.exitCode === 2,
-      };
+  const reply = inner ? { ...inner, json: draft.json } : replyOf(draft);
   const ms = Math.round(performance.now() - started);
   if (running) {
     runtime.running.delete(running);

@@ -9,6 +9,7 @@ import { BYTES_PER_TOKEN } from '../page/snapshot/budget.ts';
 import { explainBusyPage } from '../session/busy-page.ts';
 import type { Tab } from '../session/tab.ts';
 import { identifyCaller } from './caller-identity.ts';
+import { answeringForSends, passesQuestion } from './checks/sending.ts';
 import { allPowersOf, type Command, isExempt, type SessionContext, type TabContext } from './command.ts';
 import { limitsOf } from './limits.ts';
 import type { Draft } from './reply.ts';
@@ -94,7 +95,7 @@ export async function onTab<T>(
   const { op } = context;
   const { page } = tab;
   using _use = tab.claim.use(identifyCaller(command, context, tab));
-  using _turn = isExempt(command, 'queue') ? undefined : await tab.takeTurn(op);
+  using _turn = passesQuestion(command, tab) || isExempt(command, 'queue') ? undefined : await tab.takeTurn(op);
   const takeNews = () => page.isActing || draft.news.push(...page.takeNotices());
   takeNews();
   const dialogBefore = page.dialog;
@@ -105,7 +106,7 @@ export async function onTab<T>(
         hint: DIALOG_HINT,
       });
     const own = tabContext(command, context, draft, tab);
-    return await retryingOnNavigation(own, () => work(own));
+    return await answeringForSends(command, { context, draft }, tab, () => retryingOnNavigation(own, () => work(own)));
   } catch (error) {
     if (hasCode(error, 'crashed') && !error.hint)
       throw new ReinsError(

@@ -16,6 +16,12 @@ export interface Draft extends Outcome<Notice> {
   journalSteps?: JournalStep[];
   /** The tab that the command ran on, its set-up before that, and what its last action led to. */
   visit?: { tab: Tab; setup: PageSetup; seen?: ActionOutcome };
+  /** To be called with the id of each confirmation that the command waits for. */
+  onQuestion?(id: string): void;
+  /** Answers the caller while the command is still under way. Gives the reply that it makes next. */
+  replyEarly?(outcome: Partial<Draft>): Promise<Reply>;
+  /** Nobody waits for its last reply, so its news is kept for the next command's. */
+  isUnheard?: boolean;
 }
 
 export interface Reply extends Readonly<Outcome<WordedNotice>> {

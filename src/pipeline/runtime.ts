@@ -1,5 +1,6 @@
 import { disposable, Emitter } from '../base/emitter.ts';
 import type { ReinsError } from '../base/errors.ts';
+import type { Box } from '../inpage/protocol.ts';
 import { Confirmations } from '../security/confirmations.ts';
 import type { SecretSet } from '../security/secrets.ts';
 import type { Session } from '../session/session.ts';
@@ -18,6 +19,8 @@ export interface CommandRun {
   secretInput: SecretSet;
   session: string;
   tab: string | undefined;
+  /** The agent's name, or the part of the dashboard that gave the command. */
+  who: string | undefined;
 }
 
 /** A tab that an agent has handed to a person. */
@@ -27,8 +30,14 @@ export interface Handoff {
   tab: Tab;
   message: string;
   expiresAt: number;
-  /** With an error, the agent's command fails. */
-  end(error?: ReinsError): void;
+  /** By what each puts back. They run when the hand-off ends, before the page is read for the agent. */
+  readonly cleanUps: Map<object, () => Promise<unknown>>;
+  /** Where the person is asked to point: chooses what is at a point or in a box, and says what that is. */
+  mark?(area: Box): Promise<{ box: Box; label: string }>;
+  /** Ends it, with what the person wrote. Throws if they have yet to point. */
+  finish(note: string): void;
+  /** Ends it, and fails the agent's command. */
+  fail(error: ReinsError): void;
 }
 
 interface Daemon {
@@ -45,6 +54,7 @@ export class Runtime {
   readonly events = new Emitter<{
     idle: undefined;
     commandStarted: CommandRun;
+    commandAsked: CommandRun & { confirmationId: string };
     commandEnded: CommandRun & { reply: Reply; ms: number };
   }>();
   readonly sessions = new Sessions();

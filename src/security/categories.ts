@@ -17,3 +17,6 @@ export const POLICY_CATEGORIES = [
 ] as const;
 
 export type PolicyCategory = (typeof POLICY_CATEGORIES)[number];
+
+/** A category of requests rather than of commands. It holds only where `deny` or `confirm` names it. */
+export const SEND = 'send';

@@ -4,12 +4,12 @@ import { hasCode, messageOf, ReinsError } from '../base/errors.ts';
 import { readNamedFile } from '../base/named-file.ts';
 import { nearest, quote, shorten } from '../base/text.ts';
 import { readJsonText } from '../settings/json-text.ts';
-import { POLICY_CATEGORIES } from './categories.ts';
+import { POLICY_CATEGORIES, SEND } from './categories.ts';
 
 const LARGEST_FILE_MB = 1;
 const LISTS = ['allow', 'deny', 'confirm'] as const;
 const PLUGIN_ENTRY = /^plugin:[\w.*-]+:[\w.*-]+$/;
-const CATEGORIES = new Set<string>(POLICY_CATEGORIES);
+const CATEGORIES = new Set<string>([...POLICY_CATEGORIES, SEND]);
 
 export interface Policy extends Record<(typeof LISTS)[number], Set<string>> {
   /** The file, or the option. */
@@ -34,7 +34,7 @@ function entryOf(given: unknown, known: Set<string>, place: string): string {
   const [guess] = nearest(entry, [...CATEGORIES, ...known]);
   const shown = typeof given === 'string' ? quote(shorten(given, 60)) : 'an entry that is not text';
   throw new ReinsError('usage', `${place}: ${shown} is not a category or the name of an action.`, {
-    hint: guess ? `Did you mean ${guess}?` : `The categories are ${POLICY_CATEGORIES.join(', ')}.`,
+    hint: guess ? `Did you mean ${guess}?` : `The categories are ${[...CATEGORIES].join(', ')}.`,
   });
 }
 

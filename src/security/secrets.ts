@@ -6,6 +6,8 @@ const SHORTEST = 4;
 /** Typed text that is longer is a document rather than a password, and would be slow to look for. */
 const LONGEST_TYPED = 500;
 const MOST_TYPED = 50;
+/** Keeping every start of a longer text would make the pattern too large. */
+const LONGEST_DRAFT = 40;
 const ESCAPE_LETTERS: Record<string, string> = { '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f' };
 const ENTITIES: Record<string, string> = {
   '&': 'amp',
@@ -80,6 +82,10 @@ export class SecretSet {
     return this;
   }
 
+  delete(value: string): void {
+    if (this.#values.delete(value)) this.#pattern = undefined;
+  }
+
   get values(): string[] {
     return [...this.#values];
   }
@@ -104,11 +110,29 @@ export class SecretSet {
 export const typedSecrets = () => new SecretSet(MOST_TYPED, LONGEST_TYPED);
 
 export class Secrets {
-  /** Passwords from the vault or a plugin. The caller never knew them, so they are masked in all output. */
+  /** Passwords from the vault, a plugin or a person. The caller never knew them, so they are masked in all output. */
   readonly stored = new SecretSet();
   /**
    * What the caller entered into secret fields. It is masked in notices and for viewers. In a snapshot it is not,
    * since a password such as `admin` would take the page's ordinary words with it.
    */
   readonly typed = typedSecrets();
+  /** The latest value of the field that a person is typing in, unless it was a secret before. */
+  #draft: { field: string; value: string } | undefined;
+
+  /**
+   * Takes each value that a secret field has while a person types, since a page may log or send any of them.
+   * An earlier one that could be an ordinary word moves to `typed`, so that it does not take the page's words with it.
+   */
+  addFromPerson(field: string, value: string): void {
+    const draft = this.#draft;
+    if (!value || value.length > LONGEST_TYPED || (draft?.field === field && draft.value === value)) return;
+    const isUnfinished = draft?.field === field && value.startsWith(draft.value);
+    if (isUnfinished && (/^\p{L}{1,8}$|^\d{1,5}$/u.test(draft.value) || draft.value.length > LONGEST_DRAFT)) {
+      this.stored.delete(draft.value);
+      this.typed.add(draft.value);
+    }
+    this.#draft = this.stored.has(value) ? undefined : { field, value };
+    this.stored.add(value);
+  }
 }

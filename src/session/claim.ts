@@ -43,14 +43,29 @@ export class Claim {
   last: Use | undefined;
   /** The latest owner, whose claim may have run out. */
   owner: Owner | undefined;
-  /** While a person has been handed the tab, every command is refused with this. */
-  handedOver: ReinsError | undefined;
+  /** The claim on the tab that opened this one. */
+  opener: Claim | undefined;
+  #handedOver: ReinsError | undefined;
   /** What a tab is for, where its opener has no name. */
   #purpose: string | undefined;
   readonly #now: () => number;
 
   constructor(now: () => number = Date.now) {
     this.#now = now;
+  }
+
+  /** While a person has been handed the tab, or one that opened it, every command is refused with this. */
+  get handedOver(): ReinsError | undefined {
+    return this.#handedOver ?? this.opener?.handedOver;
+  }
+
+  set handedOver(refusal: ReinsError | undefined) {
+    this.#handedOver = refusal;
+  }
+
+  /** Whether this is the claim on that tab, or on a popup that goes back to it. */
+  descendsFrom(other: Claim): boolean {
+    return this === other || (this.opener?.descendsFrom(other) ?? false);
   }
 
   get purpose(): string | undefined {

@@ -22,7 +22,8 @@ export async function announcePopup(session: Session, tab: Tab, opener: Tab): Pr
       return;
     }
     await op.within(POPUP_LIMIT_MS, page.until(op, () => page.url !== 'about:blank').catch(ignore));
-    if (page.ended) return;
+    // The hand-off tells of the popups that are left when it ends.
+    if (page.ended || opener.claim.handedOver) return;
     const url = page.driver.navigation.pendingUrl ?? page.url;
     const isFollowed =
       tab.opener?.page.isActing === true &&

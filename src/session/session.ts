@@ -21,6 +21,7 @@ import { Journal } from './journal.ts';
 import { Logins } from './logins/logins.ts';
 import { RequestLog } from './network/log.ts';
 import { SessionSetup } from './network/page-setup.ts';
+import { SendGate } from './network/send-gate.ts';
 import { announcePopup } from './popups.ts';
 import { Tab, type TabTraits } from './tab.ts';
 import type { Trail } from './trail.ts';
@@ -47,6 +48,7 @@ export class Session {
   readonly requests = new RequestLog();
   /** Emulation, routes, headers and init scripts. */
   readonly pageSetup = new SessionSetup(this);
+  readonly sendGate = new SendGate();
   readonly logins = new Logins();
   readonly journal = new Journal();
   /** By the id of the tab that each began in. A popup's steps are its opener's. */
@@ -279,6 +281,7 @@ export class Session {
     driver.events.on('closed', () => this.#onClosedByPage(tab));
     // A middle click opens a tab that has no opener.
     const opener = parent ?? [...this.tabs.values()].find((other) => other.page.expected.has('popup'));
+    if (!given) tab.claim.opener = opener?.claim;
     if (opener && !given) announcePopup(this, tab, opener).catch(logFailure('announcing a popup'));
     await Promise.all([...this.#setups].map((setup) => setup(tab)));
   }
@@ -287,7 +290,8 @@ export class Session {
     if (this.tabs.get(tab.id) !== tab) return;
     const wasActive = this.active === tab;
     this.#remove(tab);
-    if (!wasActive && tab.page.url === 'about:blank') return;
+    // Nobody has been told of a popup that a person opened in a hand-off.
+    if (!wasActive && (tab.page.url === 'about:blank' || tab.claim.opener?.handedOver)) return;
     const notice: Notice = { type: 'tabClosed', tabId: tab.id, newActiveId: wasActive ? this.active?.id : undefined };
     (tab.page.isActing ? tab.page : this).notify(notice);
   }

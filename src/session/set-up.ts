@@ -26,7 +26,11 @@ async function setUpNetwork(op: Operation, session: Session): Promise<void> {
       events.on(`${name}Ended`, (request) => log.end(request));
     }
     events.on('streamMessage', ({ request, message }) => log.addMessage(request, message));
-    return session.pageSetup.adopt(tab);
+    const { sendGate } = session;
+    return Promise.all([
+      session.pageSetup.adopt(tab),
+      sendGate.rule && !tab.belongsToPerson && tab.setup.guard(sendGate),
+    ]);
   });
 }
 

@@ -1,6 +1,7 @@
 import { hasCode, ReinsError } from '../base/errors.ts';
 import type { Operation } from '../base/operation.ts';
 import { Queue } from '../base/queue.ts';
+import { originOf } from '../base/urls.ts';
 import type { NetworkRequest } from '../engines/request.ts';
 import type { Page } from '../page/page.ts';
 import { Claim } from './claim.ts';
@@ -89,6 +90,13 @@ export class Tab {
         { hint },
       );
     }
+  }
+
+  /** The origin that has refused the page for want of an HTTP sign-in. */
+  get asksForLogin(): string | undefined {
+    const { url = '', status, responseHeaders } = this.#document ?? {};
+    const isChallenge = status === 401 && /^(basic|digest)\b/im.test(responseHeaders?.['www-authenticate'] ?? '');
+    return isChallenge && originOf(url) === originOf(this.page.url) ? originOf(url) : undefined;
   }
 
   /** Whether the server has yet to answer for a new document. The old one answers nothing meanwhile. */

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { connect } from 'node:net';
 import { expect } from 'vitest';
+import { test as base, button, handOff, picture } from '../support/dashboard.js';
 import { startModel } from '../support/model.js';
-import { test as base } from '../support/playwright.js';
 import { freePort, handshake } from '../support/stream.js';
 
 const SLOW = { timeout: 120_000 };
@@ -11,16 +11,8 @@ const MARKUP = '<img src=x onerror=alert(1)>';
 const LOGIN = `<title>Sign in</title><form action=/account method=post>
   <input type=password name=password aria-label=Password style="position:fixed;inset:0;width:50%;height:50%"></form>`;
 
+/** These tests see every session, so each has a daemon of its own. */
 const test = base.extend({
-  /** The person's browser. */
-  page: async ({ browser }, use) => {
-    const page = await browser.newPage({ viewport: { width: 1400, height: 800 } });
-    const errors = [];
-    page.on('pageerror', (error) => errors.push(error.message));
-    await use(page);
-    await page.close();
-    expect(errors).toEqual([]);
-  },
   agent: async ({ alone }, use) => {
     alone.env.REINS_DASHBOARD_PORT = '0';
     await use(alone);
@@ -28,19 +20,7 @@ const test = base.extend({
   },
 });
 
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const picture = (page) => page.getByRole('img', { name: /Live view/ });
 const tokenOf = (url) => url.split('#token=')[1];
-
-async function handOff(agent, ...args) {
-  const { child, done } = agent.start('handoff', ...args);
-  let heard = '';
-  child.stderr.on('data', (text) => {
-    heard += text;
-  });
-  await expect.poll(() => heard).toMatch(/http:\S+\n/);
-  return { url: /http:\S+/.exec(heard)[0], done, child };
-}
 
 function post(url, body, headers) {
   return new Promise((resolve, reject) => {
@@ -142,6 +122,8 @@ test(
     await page.getByRole('alert').getByText(MARKUP).waitFor();
     expect(await page.locator('img[src=x]').count()).toBe(0);
     await page.getByLabel('Your answer').fill('yes');
+    await button(page, 'Accept').click({ trial: true });
+    await page.getByLabel('Your answer').focus();
     await page.keyboard.press('Enter');
     await button(page, 'Accept').waitFor({ state: 'detached' });
     expect(await agent.js('said')).toBe('yes');

@@ -63,7 +63,7 @@ export async function startModel() {
       model.breaches.push(breach);
       return refuse(response, 400, breach);
     }
-    const reply = typeof next === 'function' ? next(body.messages.at(-1).content) : next;
+    const reply = typeof next === 'function' ? await next(body.messages.at(-1).content) : next;
     const { status, headers, text = '', calls = [], ending = calls.length ? 'tool_calls' : 'stop' } = reply;
     if (status) return refuse(response, status, 'Not now', headers);
 

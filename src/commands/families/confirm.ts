@@ -1,7 +1,10 @@
 import { arg } from '../../base/argument.ts';
-import { askPerson } from '../../pipeline/checks/confirmation.ts';
-import { command } from '../../pipeline/command.ts';
+import { stateOf } from '../../base/state.ts';
+import { askPerson, type Pending } from '../../pipeline/checks/confirmation.ts';
+import { type BaseContext, command } from '../../pipeline/command.ts';
 import { replyingWith } from '../../pipeline/reply.ts';
+import type { Runtime } from '../../pipeline/runtime.ts';
+import { SEND } from '../../security/categories.ts';
 
 const ANSWERS = {
   args: { id: arg.text('The id that the waiting command printed') },
@@ -13,6 +16,31 @@ const ANSWERS = {
   duringDialog: 'run',
 } as const;
 
+const MOST_KEPT = 100;
+
+/** By id: the replies of actions that a person approved in the dashboard, until the agent asks for them. */
+const uncollectedOf = stateOf((_: Runtime) => new Map<string, ReturnType<typeof runConfirmed>>());
+
+function tellAgent({ runtime, caller }: BaseContext, id: string, pending: Pending, isApproved: boolean): void {
+  if (caller.via !== 'dashboard') return;
+  const description = pending.description.replace(/\n.*/s, '');
+  runtime.sessions.peek(pending.session)?.notify({ type: 'answeredInDashboard', id, description, isApproved });
+}
+
+async function runConfirmed(id: string, context: BaseContext) {
+  const { runtime, caller } = context;
+  const pending = runtime.confirmations.take(id);
+  // Where there is a person to ask, a model's word is not enough.
+  if (caller.way === 'mcp' && caller.ask)
+    await askPerson(caller, pending).catch((error: unknown) => {
+      pending.lapse?.('denied');
+      throw error;
+    });
+  const reply = await pending.run(caller);
+  tellAgent(context, id, pending, true);
+  return { action: pending.action, reply };
+}
+
 const confirm = command({
   words: 'confirm',
   summary: 'Run an action that is waiting for a confirmation',
@@ -23,13 +51,21 @@ const confirm = command({
   policy: [],
   deadlineMs: () => Number.POSITIVE_INFINITY,
   profiles: [],
-  async run({ id }, { runtime, caller }) {
-    const pending = runtime.confirmations.take(id);
-    // Where there is a person to ask, a model's word is not enough.
-    if (caller.way === 'mcp' && caller.ask) await askPerson(caller, pending);
-    const reply = await pending.run(caller);
+  async run({ id }, context) {
+    const { runtime, caller } = context;
+    const uncollected = uncollectedOf(runtime);
+    const isFromDashboard = caller.via === 'dashboard';
+    const earlier = isFromDashboard ? undefined : uncollected.get(id);
+    const running = earlier ?? runConfirmed(id, context);
+    if (earlier) uncollected.delete(id);
+    else if (isFromDashboard && !uncollected.has(id)) uncollected.set(id, running);
+    for (const oldest of uncollected.keys()) if (uncollected.size > MOST_KEPT) uncollected.delete(oldest);
+    const { action, reply } = await running;
     const result = { id, success: !reply.error, data: reply.data ?? null };
-    return replyingWith(reply, { confirmed: true, action: pending.action, result });
+    const warnings = earlier
+      ? ['The person approved this in the dashboard. It has run once, and this is its reply.']
+      : [];
+    return replyingWith({ ...reply, warnings: [...warnings, ...reply.warnings] }, { confirmed: true, action, result });
   },
   render: ({ action }) => `✓ Confirmed ${action}`,
 });
@@ -42,8 +78,13 @@ const deny = command({
   policy: [],
   profiles: [],
   exemptFrom: ['badPolicy'],
-  run: async ({ id }, { runtime }) => ({ denied: true, action: runtime.confirmations.take(id).action }),
-  render: ({ action }) => `✓ Denied ${action}. Nothing was done.`,
+  async run({ id }, context) {
+    const pending = context.runtime.confirmations.take(id, 'denied');
+    pending.lapse?.('denied');
+    tellAgent(context, id, pending, false);
+    return { denied: true, action: pending.action };
+  },
+  render: ({ action }) => `✓ Denied ${action}. ${action === SEND ? 'The request was not sent' : 'Nothing was done'}.`,
 });
 
 export const confirmations = { confirm, deny };

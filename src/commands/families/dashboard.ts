@@ -25,7 +25,8 @@ const dashboardStart = command({
   policy: ['navigate', 'snapshot', 'interact', 'click', 'fill', 'scroll', 'network'],
   profiles: [],
   run: async ({ port }, context) => (await loadDashboard()).start(port, context),
-  render: ({ url, already }) => `✓ The dashboard is ${already ? 'already ' : ''}running at ${url}`,
+  render: ({ url, already, hasNewModel }) =>
+    `✓ The dashboard is ${already ? 'already ' : ''}running at ${url}${hasNewModel ? "\nIts chat now has this command's model settings." : ''}`,
 });
 
 const dashboardStop = command({

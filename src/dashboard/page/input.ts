@@ -1,31 +1,26 @@
 // Turns the person's events into the stream's messages.
 
 const BUTTONS = ['left', 'middle', 'right'];
-const LINE_PIXELS = 40;
 const IS_MAC = /Mac|iP(hone|ad)/.test(navigator.userAgent);
+export const IS_TOUCH = matchMedia('(pointer: coarse)').matches;
 
-export interface Size {
-  deviceWidth: number;
-  deviceHeight: number;
+export interface Point {
+  x: number;
+  y: number;
 }
 
 const modifiersOf = ({ altKey, ctrlKey, metaKey, shiftKey }: MouseEvent | KeyboardEvent) =>
   +altKey + 2 * +ctrlKey + 4 * +metaKey + 8 * +shiftKey;
 
-export function mouseMessage(eventType: string, event: MouseEvent, picture: Element, size: Size) {
-  const { left, top, width, height } = picture.getBoundingClientRect();
-  const unit = event instanceof WheelEvent && event.deltaMode ? LINE_PIXELS : 1;
-  return {
-    type: 'input_mouse',
-    eventType,
-    button: BUTTONS[event.button],
-    modifiers: modifiersOf(event),
-    x: ((event.clientX - left) / width) * size.deviceWidth,
-    y: ((event.clientY - top) / height) * size.deviceHeight,
-    clickCount: event.detail || 1,
-    ...(event instanceof WheelEvent && { deltaX: event.deltaX * unit, deltaY: event.deltaY * unit }),
-  };
-}
+/** A finger has no event, and counts as the left button. */
+export const mouseMessage = (eventType: string, point: Point, event?: MouseEvent) => ({
+  type: 'input_mouse',
+  eventType,
+  ...point,
+  button: BUTTONS[event?.button ?? 0],
+  modifiers: event ? modifiersOf(event) : 0,
+  clickCount: event?.detail || 1,
+});
 
 /** Undefined for a key that must act here first: a paste, a dead key, or one of an input method. */
 export function keyMessage(event: KeyboardEvent) {
@@ -46,4 +41,20 @@ export function keyMessage(event: KeyboardEvent) {
   };
 }
 
-export const textMessage = (text: string) => ({ type: 'input_keyboard', eventType: 'char', text });
+const keyPress = (key: string, text: string) =>
+  ['keyDown', 'keyUp'].map((eventType) => ({ type: 'input_keyboard', eventType, key, text }));
+
+const graphemesOf = (text: string) => [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
+
+/** The keys that turn one text into another, with the caret at the end. A phone's keyboard tells only the texts. */
+export function editMessages(before: string, after: string): object[] {
+  const [old, fresh] = [graphemesOf(before), graphemesOf(after)];
+  let kept = 0;
+  while (kept < old.length && old[kept] === fresh[kept]) kept++;
+  const added = fresh.slice(kept).join('');
+  // Many fields listen for keys, such as the boxes of a code, so what has a key is sent as one.
+  const typing = /^[ -~]*$/.test(added)
+    ? [...added].flatMap((key) => keyPress(key, key))
+    : [{ type: 'input_keyboard', eventType: 'char', text: added }];
+  return [...old.slice(kept).flatMap(() => keyPress('Backspace', '')), ...typing];
+}

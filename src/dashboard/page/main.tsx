@@ -1,12 +1,14 @@
 // The dashboard's page.
 import { render } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Outcome, State, TabLocation } from '../protocol.ts';
-import { type Act, act, type ConnectionStatus, useDaemon } from './api.ts';
+import { type Act, act, isGuest, useDaemon } from './api.ts';
+import { Disconnected } from './disconnected.tsx';
 import { NewSession } from './new-session.tsx';
 import { type Panel, Panels } from './panels.tsx';
 import { Empty, IconButton, Problem } from './parts.tsx';
-import { PendingRequests } from './pending-requests.tsx';
+import { countWaiting, PendingRequests } from './pending-requests.tsx';
+import { useRemembered } from './remembered.ts';
 import { SessionList } from './session-list.tsx';
 import { TabPane } from './tab-pane.tsx';
 
@@ -19,61 +21,48 @@ function switchTheme(): void {
   localStorage.setItem('theme', dataset.theme);
 }
 
-function Disconnected({ connection, wasGuest }: { connection: ConnectionStatus; wasGuest: boolean }) {
-  if (connection === 'connecting' || connection === 'live') return <Empty title="Connecting…" />;
-  if (wasGuest)
-    return (
-      <Empty title="The hand-off has ended">
-        <p>The agent has the tab again. You can close this page.</p>
-      </Empty>
-    );
-  const [title, before, command] = {
-    locked: [
-      'This page needs its link',
-      'The link is missing or has ended. Get a new one with',
-      'reins dashboard start',
-    ],
-    refused: [
-      'This address is not allowed',
-      'Behind a proxy, start it with',
-      'reins dashboard start --dashboard-url ADDRESS',
-    ],
-    lost: ['The dashboard is not answering', 'This page keeps trying. If it was stopped, run', 'reins dashboard start'],
-  }[connection];
-  return (
-    <Empty title={title ?? ''}>
-      <p>{before}</p>
-      <kbd>{command}</kbd>
-    </Empty>
-  );
-}
-
-/** Until the person picks a tab, the page follows the agent: to a hand-off, or to the active tab. */
-function shownIn({ sessions, handoffs, role }: State, picked: TabLocation | undefined) {
+/** Until the person picks a tab, the page follows the agent: to a hand-off and its newest popup, or to the active tab. */
+function shownIn({ sessions, handoffs }: State, picked: TabLocation | undefined) {
   const named = (name?: string) => sessions.find((each) => each.name === name);
   const session = named(picked?.session) ?? named(handoffs[0]?.session) ?? sessions[0];
   const tabs = session?.tabs ?? [];
-  const handoff = handoffs.find((each) => each.session === session?.name);
   const tab =
     tabs.find(({ id }) => session?.name === picked?.session && id === picked?.tab) ??
-    (role === 'guest' ? tabs.at(-1) : tabs.find(({ id, active }) => (handoff ? id === handoff.tab : active))) ??
+    tabs.findLast(({ handoff }) => handoff) ??
+    tabs.find(({ active }) => active) ??
     tabs[0];
   return { session, tab };
 }
 
+/** A person who has chosen the handed-over tab is taken to a popup that it opens, as a browser would take them. */
+function useFollowPopups({ session, tab }: Partial<ReturnType<typeof shownIn>>, show: (place: TabLocation) => void) {
+  const newest = session?.tabs.findLast(({ handoff }) => handoff && handoff === tab?.handoff)?.id;
+  const known = useRef(newest);
+  useEffect(() => {
+    if (session && known.current && newest && newest !== tab?.id) show({ session: session.name });
+    known.current = newest;
+  }, [newest]);
+}
+
+const ABSENCES = { starting: 'The browser is starting…', running: 'No tab is open', lost: 'The browser is lost' };
+
 function App() {
   const { state: known, connection, watch } = useDaemon();
-  const [picked, show] = useState<TabLocation>();
-  const [panel, setPanel] = useState<Panel>('Activity');
+  const [picked, show] = useRemembered<TabLocation | undefined>('shown', undefined);
+  const [panel, setPanel] = useRemembered<Panel>('panel', 'Activity');
   const [isCreating, setCreating] = useState(false);
   const [problem, setProblem] = useState<Outcome>({});
-  const state = connection === 'live' ? known : undefined;
+  const isLive = connection === 'live';
+  const isLost = connection === 'lost';
+  // The last state stays in sight while the connection may come back, with whatever the person has typed.
+  const state = isLive || isLost ? known : undefined;
   const { session, tab } = state ? shownIn(state, picked) : {};
   const shown = session && { session: session.name, tab: tab?.id };
   const isOwner = state?.role === 'owner';
-  const waiting = state ? state.handoffs.length + state.confirmations.length : 0;
+  const waiting = state ? countWaiting(state) : 0;
   const hasSessionList = isOwner ? session !== undefined : (session?.tabs.length ?? 0) > 1;
 
+  useFollowPopups({ session, tab }, show);
   useEffect(() => shown && watch({ ...shown, panel }), [shown?.session, shown?.tab, panel]);
   useEffect(() => {
     document.title = waiting ? `(${waiting}) Waiting for you · Reins` : 'Reins';
@@ -89,8 +78,8 @@ function App() {
       <header>
         <img src="icon.svg" alt="" />
         <h1>Reins</h1>
-        <span class={state ? 'connection live' : 'connection'} role="status">
-          {state ? 'Live' : 'Offline'}
+        <span class={isLive ? 'connection live' : 'connection'} role="status">
+          {isLive ? 'Live' : 'Offline'}
         </span>
         {isOwner && (
           <button type="button" onClick={() => setCreating(true)}>
@@ -99,11 +88,16 @@ function App() {
         )}
         <IconButton icon="theme" label="Switch between light and dark" onClick={switchTheme} />
       </header>
-      <main>
+      {state && isLost && (
+        <p class="reconnecting" role="alert">
+          <strong>Reconnecting…</strong> What you see may be out of date.
+        </p>
+      )}
+      <main class={isGuest ? 'guest' : ''} inert={state && isLost}>
         {state ? (
           <PendingRequests {...state} shown={shown} show={show} act={run} />
         ) : (
-          <Disconnected connection={connection} wasGuest={known?.role === 'guest'} />
+          <Disconnected connection={connection} />
         )}
         {state && problem.error && (
           <div class="action-error">
@@ -111,7 +105,7 @@ function App() {
             <IconButton icon="close" label="Dismiss the error" onClick={() => setProblem({})} />
           </div>
         )}
-        {state && !session && (
+        {isOwner && !session && (
           <Empty title="No session is running">
             <p>A session appears here as soon as an agent starts one. Press New session, or run</p>
             <kbd>reins open example.com</kbd>
@@ -122,34 +116,29 @@ function App() {
             {hasSessionList && <SessionList {...state} shown={shown} isOwner={isOwner} show={show} act={run} />}
             {tab && session.state === 'running' ? (
               <TabPane
-                key={`${session.name} ${tab.id}`}
+                key={`${session.name} ${session.startedAt} ${tab.id}`}
                 session={session.name}
                 tab={tab}
-                isHandedOver={
-                  !isOwner || state.handoffs.some((each) => each.session === session.name && each.tab === tab.id)
-                }
+                handoff={state.handoffs.find(({ id }) => id === tab.handoff)}
+                isLive={isLive}
                 act={run}
               />
             ) : (
-              <Empty
-                title={
-                  { starting: 'The browser is starting…', running: 'No tab is open', lost: 'The browser is lost' }[
-                    session.state
-                  ]
-                }
-              >
+              <Empty title={ABSENCES[session.state]}>
                 {session.state === 'lost' && <p>The next command in this session restores it.</p>}
               </Empty>
             )}
-            {isOwner && <Panels state={state} session={session.name} panel={panel} choose={setPanel} />}
+            {isOwner && <Panels state={state} session={session} tab={tab?.id} panel={panel} choose={setPanel} />}
           </div>
         )}
         {state && isCreating && (
           <NewSession
             choices={state.choices}
-            onClose={(created) => {
+            onClose={(outcome) => {
               setCreating(false);
-              if (created) show({ session: created });
+              if (!outcome?.session) return;
+              show({ session: outcome.session });
+              setProblem(outcome);
             }}
           />
         )}

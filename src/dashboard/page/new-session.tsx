@@ -5,8 +5,8 @@ import { Problem } from './parts.tsx';
 
 interface Props {
   choices: State['choices'];
-  /** With the name of the session, if one was started. */
-  onClose(session?: string): void;
+  /** With the outcome, if a session was started. Its first page may have failed. */
+  onClose(outcome?: Outcome): void;
 }
 
 export function NewSession({ choices, onClose }: Props) {
@@ -26,15 +26,11 @@ export function NewSession({ choices, onClose }: Props) {
       provider: field('provider'),
     });
     setOutcome(result);
-    if (!result.error) dialog.current?.close(session);
+    if (result.session) onClose(result);
   }
 
   return (
-    <dialog
-      ref={dialog}
-      aria-labelledby="new-session"
-      onClose={() => onClose(dialog.current?.returnValue || undefined)}
-    >
+    <dialog ref={dialog} aria-labelledby="new-session" onClose={() => onClose()}>
       <form
         onSubmit={(event) => {
           event.preventDefault();

@@ -1,10 +1,47 @@
 // What a session has done, logged and requested, and its chat.
-import type { State } from '../protocol.ts';
+import type { ActivityView, SessionView, State } from '../protocol.ts';
 import { Chat } from './chat.tsx';
 import { clock, duration, Empty, Tail } from './parts.tsx';
 
 export const PANELS = ['Activity', 'Console', 'Network', 'Chat'] as const;
 export type Panel = (typeof PANELS)[number];
+
+const QUESTIONS = {
+  waiting: 'waiting for you',
+  confirmed: 'approved',
+  denied: 'denied',
+  expired: 'expired',
+  withdrawn: 'withdrawn',
+};
+
+/** A command that only asked has a reply too, which is no success. */
+function standingOf({ question, result }: ActivityView): { style: string; words: string } {
+  if (question && question !== 'confirmed')
+    return { style: question === 'waiting' ? 'warned' : 'failed', words: QUESTIONS[question] };
+  const facts = [
+    question && QUESTIONS[question],
+    result?.success === false && 'failed',
+    result ? duration(result.ms) : 'running…',
+  ];
+  return { style: result?.success === false ? 'failed' : '', words: facts.filter(Boolean).join(' · ') };
+}
+
+function Entry(entry: ActivityView) {
+  const { line, tab, who, at, result } = entry;
+  const { style, words } = standingOf(entry);
+  return (
+    <details class={`entry ${style}`}>
+      <summary>
+        <span class="command">
+          {who && <span class="who">{who === 'dashboard' ? 'you' : who}</span>} <code>{line}</code>
+        </span>
+        <span class="meta">{words}</span>
+      </summary>
+      <p class="meta">{[clock(at), tab && `tab ${tab}`].filter(Boolean).join(' · ')}</p>
+      {result && <pre>{result.output || 'Its output is not shown here, as it may hold secrets.'}</pre>}
+    </details>
+  );
+}
 
 function Activity({ activity }: State) {
   return (
@@ -14,17 +51,8 @@ function Activity({ activity }: State) {
           <p>Each command from now on appears here, with its report and its time.</p>
         </Empty>
       )}
-      {activity.map(({ id, line, tab, at, result }) => (
-        <details key={id} class={result?.success === false ? 'entry failed' : 'entry'}>
-          <summary>
-            <code>{line}</code>
-            <span class="meta">
-              {result ? `${result.success ? '' : 'failed · '}${duration(result.ms)}` : 'running…'}
-            </span>
-          </summary>
-          <p class="meta">{[clock(at), tab && `tab ${tab}`].filter(Boolean).join(' · ')}</p>
-          {result && <pre>{result.output || 'Its output is not shown here, as it may hold secrets.'}</pre>}
-        </details>
+      {activity.map((entry) => (
+        <Entry key={entry.id} {...entry} />
       ))}
     </Tail>
   );
@@ -88,12 +116,13 @@ function Network({ requests }: State) {
 
 interface Props {
   state: State;
-  session: string;
+  session: SessionView;
+  tab: string | undefined;
   panel: Panel;
   choose(panel: Panel): void;
 }
 
-export function Panels({ state, session, panel, choose }: Props) {
+export function Panels({ state, session, tab, panel, choose }: Props) {
   const move = ({ key }: KeyboardEvent) => {
     const at = PANELS.indexOf(panel);
     const index = { ArrowRight: (at + 1) % PANELS.length, ArrowLeft: at - 1, Home: 0, End: -1 }[key];
@@ -124,7 +153,7 @@ export function Panels({ state, session, panel, choose }: Props) {
         {panel === 'Activity' && <Activity {...state} />}
         {panel === 'Console' && <Console {...state} />}
         {panel === 'Network' && <Network {...state} />}
-        {panel === 'Chat' && <Chat session={session} />}
+        {panel === 'Chat' && <Chat session={session} tab={tab} />}
       </div>
     </section>
   );

@@ -9,6 +9,7 @@ const ICONS = {
   reload: 'M19 12a7 7 0 1 1-2.5-5.4L19 9m0-5v5h-5',
   add: 'M12 5v14M5 12h14',
   close: 'M6 6l12 12M18 6 6 18',
+  keyboard: 'M3 6h18v12H3zM7 10h.01M12 10h.01M17 10h.01M8 14h8',
   theme: 'M20 14A8 8 0 1 1 10 4a6.5 6.5 0 0 0 10 10z',
 };
 
@@ -39,13 +40,18 @@ export function Problem({ error, hint }: Outcome) {
   ) : null;
 }
 
-export function Countdown({ to }: { to: number }) {
+/** Changes every second. */
+export function useNow(): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), 1000);
     return () => clearInterval(timer);
   }, []);
-  const seconds = Math.max(0, Math.round((to - now) / 1000));
+  return now;
+}
+
+export function Countdown({ to }: { to: number }) {
+  const seconds = Math.max(0, Math.round((to - useNow()) / 1000));
   return (
     <span class="meta" role="timer">
       {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, '0')} left

@@ -1,20 +1,21 @@
 // Every session, and who has each of its tabs.
-import type { HandoffView, SessionView, TabLocation } from '../protocol.ts';
+import type { SessionView, TabLocation } from '../protocol.ts';
 import type { Act } from './api.ts';
 import { IconButton } from './parts.tsx';
 
 interface Props {
   sessions: SessionView[];
-  handoffs: HandoffView[];
   shown: TabLocation | undefined;
   isOwner: boolean;
   show(place: TabLocation): void;
   act: Act;
 }
 
-export function SessionList({ sessions, handoffs, shown, isOwner, show, act }: Props) {
+export function SessionList({ sessions, shown, isOwner, show, act }: Props) {
   const closeSession = (session: string) =>
     confirm(`Close the session "${session}" and all its tabs?`) && act({ do: 'close', session });
+  const closeTab = (place: TabLocation, user: string | null) =>
+    (!user || confirm(`${user} is using the tab ${place.tab}. Close it anyway?`)) && act({ do: 'closeTab', ...place });
   const newTab = async (session: string) => show({ session, tab: (await act({ do: 'newTab', session })).tab });
   return (
     <nav class="session-list" aria-label="Sessions">
@@ -29,8 +30,8 @@ export function SessionList({ sessions, handoffs, shown, isOwner, show, act }: P
             )}
           </div>
           <ul>
-            {tabs.map(({ id: tab, label, title, url, active, who, purpose, running }) => {
-              const isWaiting = handoffs.some((each) => each.session === session && each.tab === tab);
+            {tabs.map(({ id: tab, label, title, url, active, who, purpose, running, handoff, dialog }) => {
+              const doing = handoff || dialog ? 'waiting for you' : running && `running ${running}`;
               const facts = [label ?? tab, active && tabs.length > 1 && 'active', who, purpose];
               return (
                 <li key={tab}>
@@ -42,13 +43,13 @@ export function SessionList({ sessions, handoffs, shown, isOwner, show, act }: P
                   >
                     <span class="title">{title || url}</span>
                     <span class="meta">{facts.filter(Boolean).join(' · ')}</span>
-                    {running && <span class="chip">{isWaiting ? 'waiting for you' : `running ${running}`}</span>}
+                    {doing && <span class="chip">{doing}</span>}
                   </button>
                   {isOwner && (
                     <IconButton
                       icon="close"
                       label={`Close tab ${tab} of ${session}`}
-                      onClick={() => act({ do: 'closeTab', session, tab })}
+                      onClick={() => closeTab({ session, tab }, who ?? (running && 'An agent'))}
                     />
                   )}
                 </li>

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { ignore, ReinsError } from '../../base/errors.ts';
+import { ReinsError } from '../../base/errors.ts';
 import type { PageCapabilities } from '../capabilities.ts';
 import { frameAt } from './input-frames.ts';
 import type { PageParts } from './page.ts';
@@ -23,16 +23,10 @@ const DROP = `(given) => {
 export function fileChooser(parts: PageParts): PageCapabilities['fileChooser'] {
   const { send, incoming } = parts;
   return {
-    async intercept(files) {
-      let subscription: Disposable;
-      const chosen = new Promise<true>((resolve) => {
-        subscription = incoming.on('input.fileDialogOpened', ({ context, element }) => {
-          if (element) resolve(send('input.setFiles', { context, element, files }).then(() => true));
-        });
-      });
-      chosen.catch(ignore);
-      return { chosen, [Symbol.asyncDispose]: async () => subscription[Symbol.dispose]() };
-    },
+    intercept: async (onOpen) =>
+      incoming.on('input.fileDialogOpened', ({ context, element, multiple: isMultiple }) => {
+        if (element) onOpen({ isMultiple, choose: (files) => send('input.setFiles', { context, element, files }) });
+      }),
     async drop(point, paths) {
       const sizes = await Promise.all(paths.map(async (path) => (await stat(path)).size));
       if (sizes.reduce((sum, size) => sum + size, 0) > LARGEST_DROP_MB * 1e6) {

@@ -55,7 +55,8 @@ export function followNavigation({ id, incoming, events, frames }: PageParts) {
     if (request.resourceType === 'document' && request.frameId === id) documentRequest = request;
   });
   events.on('requestEnded', (request) => {
-    const endsHere = request.status === 204 || request.status === 205;
+    // Firefox says nothing more of a navigation whose request an interceptor has ended.
+    const endsHere = request.status === 204 || request.status === 205 || request.failure === 'NS_ERROR_ABORT';
     if (request === documentRequest && endsHere) update({ pendingUrl: undefined, loadState: 'load' });
   });
   incoming.on('browsingContext.navigationStarted', ({ context, navigation, url }) => {

@@ -60,6 +60,7 @@ function track(send: Send, event: Network.BaseParameters): NetworkRequest {
   const read = async (dataType: 'request' | 'response') =>
     bytesOf((await send('network.getData', { request: id, dataType })).bytes);
   const request: NetworkRequest = {
+    engineId: id,
     url: url.replace(/#.*/, ''),
     method,
     resourceType: resourceTypeOf(event),

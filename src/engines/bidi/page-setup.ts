@@ -3,7 +3,7 @@ import type { Network } from 'webdriver-bidi-protocol';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Emulation, Interceptor, PageCapabilities } from '../capabilities.ts';
 import { logUnlessGone, type Send } from './connection.ts';
-import { headerListOf, headerMapOf, resourceTypeOf } from './network.ts';
+import { bytesOf, headerListOf, headerMapOf, resourceTypeOf } from './network.ts';
 import type { PageParts } from './page.ts';
 
 const CHALLENGES_KEPT = 100;
@@ -41,11 +41,27 @@ function emulation({ id, send, onDetach: onLeave }: PageParts): PageCapabilities
   };
 }
 
-function answer(send: Send, event: Network.BaseParameters, interceptor: Interceptor | undefined) {
-  const { request, url, method } = event.request;
+async function answer(send: Send, event: Network.BaseParameters, interceptor: Interceptor | undefined) {
+  const { request, url, method, bodySize } = event.request;
   const headers = headerMapOf(event.request.headers);
-  const decision = interceptor?.decide({ url, method, headers, resourceType: resourceTypeOf(event) });
-  if (decision?.action === 'abort') return send('network.failRequest', { request });
+  const readBody = async () =>
+    bodySize === 0
+      ? { bytes: Buffer.alloc(0), isWhole: true }
+      : send('network.getData', { request, dataType: 'request' }).then(
+          ({ bytes }) => ({ bytes: bytesOf(bytes), isWhole: true }),
+          ignore,
+        );
+  const frameId = event.context ?? undefined;
+  const decision = await interceptor?.decide({
+    url,
+    method,
+    headers,
+    resourceType: resourceTypeOf(event),
+    frameId,
+    engineId: request,
+    readBody,
+  });
+  if (decision?.action === 'abort' || decision?.action === 'cancel') return send('network.failRequest', { request });
   if (decision?.action === 'respond') {
     return send('network.provideResponse', {
       request,

@@ -1,4 +1,4 @@
-import { ignore } from '../../base/errors.ts';
+import { disposable } from '../../base/emitter.ts';
 import type { PageCapabilities } from '../capabilities.ts';
 import { type CdpSession, logUnlessGone } from './connection.ts';
 import type { PageTargets } from './targets.ts';
@@ -7,35 +7,30 @@ const COPY = 1;
 
 export function fileChooser(targets: PageTargets): PageCapabilities['fileChooser'] {
   return {
-    async intercept(files) {
+    async intercept(onOpen) {
       const listening = new Map<CdpSession, Disposable>();
-      let answer: (outcome: Promise<true>) => void;
-      const chosen = new Promise<true>((resolve) => {
-        answer = resolve;
-      });
-      chosen.catch(ignore);
       const setup = await targets.setUpEach((session, kind) => {
         if (kind === 'worker') return undefined;
-        const choose = (backendNodeId?: number) =>
-          session.send('DOM.setFileInputFiles', { files, backendNodeId }).then(() => true as const);
         listening.set(
           session,
-          session.on('Page.fileChooserOpened', ({ backendNodeId }) => answer(choose(backendNodeId))),
+          session.on('Page.fileChooserOpened', ({ backendNodeId, mode }) =>
+            onOpen({
+              isMultiple: mode === 'selectMultiple',
+              choose: (files) => session.send('DOM.setFileInputFiles', { files, backendNodeId }),
+            }),
+          ),
         );
         return session.send('Page.setInterceptFileChooserDialog', { enabled: true });
       });
-      return {
-        chosen,
-        async [Symbol.asyncDispose]() {
-          setup[Symbol.dispose]();
-          for (const [session, subscription] of listening) {
-            subscription[Symbol.dispose]();
-            session
-              .send('Page.setInterceptFileChooserDialog', { enabled: false })
-              .catch(logUnlessGone('restoring the file chooser'));
-          }
-        },
-      };
+      return disposable(() => {
+        setup[Symbol.dispose]();
+        for (const [session, subscription] of listening) {
+          subscription[Symbol.dispose]();
+          session
+            .send('Page.setInterceptFileChooserDialog', { enabled: false })
+            .catch(logUnlessGone('restoring the file chooser'));
+        }
+      });
     },
 
     async drop({ x, y }, files) {

@@ -10,12 +10,32 @@ const CHALLENGES_KEPT = 100;
 
 const entriesOf = (headers: HeaderMap) => Object.entries(headers).map(([name, value]) => ({ name, value }));
 
+async function bodyOf({ hasPostData, postDataEntries = [] }: Protocol.Network.Request) {
+  if (hasPostData && !postDataEntries.length) return undefined;
+  const bytes = Buffer.concat(postDataEntries.map(({ bytes = '' }) => Buffer.from(bytes, 'base64')));
+  return { bytes, isWhole: postDataEntries.every(({ bytes }) => bytes !== undefined) };
+}
+
 /** Decides from the paused event alone, since the request's other events may come before it, after it or never. */
-function answer(session: CdpSession, event: Protocol.Fetch.RequestPausedEvent, interceptor: Interceptor | undefined) {
-  const { requestId, request } = event;
+async function answer(
+  session: CdpSession,
+  event: Protocol.Fetch.RequestPausedEvent,
+  interceptor: Interceptor | undefined,
+) {
+  const { requestId, request, frameId, networkId: engineId } = event;
+  const { url, method } = request;
   const headers = lowerCased(request.headers);
   const resourceType = event.resourceType.toLowerCase();
-  const decision = interceptor?.decide({ url: request.url, method: request.method, resourceType, headers });
+  const decision = await interceptor?.decide({
+    url,
+    method,
+    resourceType,
+    headers,
+    frameId,
+    engineId,
+    readBody: () => bodyOf(request),
+  });
+  if (decision?.action === 'cancel') return session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
   if (decision?.action === 'abort')
     return session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
   if (decision?.action === 'respond') {

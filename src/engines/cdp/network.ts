@@ -67,6 +67,7 @@ function track(session: CdpSession, event: Protocol.Network.RequestWillBeSentEve
   const isWhole = postDataEntries.length > 0 && postDataEntries.every(({ bytes }) => bytes !== undefined);
   const held = isWhole ? Buffer.concat(postDataEntries.map(({ bytes = '' }) => bytesOf(bytes, true))) : undefined;
   const request: NetworkRequest = {
+    engineId: requestId,
     url,
     method,
     resourceType: (event.type ?? 'other').toLowerCase(),

@@ -42,7 +42,10 @@ function uploadByCopy(page: PageDriver, folder: string): void {
   page.setFiles = async (frame, input, paths) => setFiles(frame, input, await copies(paths));
   const { fileChooser } = page.capabilities;
   page.capabilities.fileChooser = fileChooser && {
-    intercept: async (paths) => fileChooser.intercept(await copies(paths)),
+    intercept: (onOpen) =>
+      fileChooser.intercept((chooser) =>
+        onOpen({ ...chooser, choose: async (paths) => chooser.choose(await copies(paths)) }),
+      ),
     drop: async (point, paths) => fileChooser.drop(point, await copies(paths)),
   };
 }

@@ -39,21 +39,30 @@ export const tasks = safeMap<unknown, string>();
 
 export const isOfAction = (cause: Cause): cause is Chain => cause?.action === action;
 
-export function causeNow(): Cause {
+/** The first action is the document's load. */
+export const isOfLoad = (cause: Chain) => cause.action === 1;
+
+/** It may go back to an earlier action, whose work nobody waits for any more. */
+export function originNow(): Cause {
   if (current === undefined) return isWatching ? { action, timers: 0, lastDelay: undefined, loopedMs: 0 } : null;
-  return isOfAction(current) ? current : null;
+  return current;
+}
+
+export function causeNow(): Cause {
+  const origin = originNow();
+  return isOfAction(origin) ? origin : null;
 }
 
 /** The cause for the callback of a timer that code with this cause sets. */
 export function causeAfterTimer(cause: Cause, delay: number): Cause {
-  if (!isOfAction(cause)) return null;
+  if (!cause) return null;
   const loopedMs = delay === cause.lastDelay ? cause.loopedMs + max(delay, FRAME_MS) : 0;
   if (loopedMs >= LOOP_LIMIT_MS || cause.timers >= MOST_TIMERS_IN_A_CHAIN) return null;
-  return { action, timers: cause.timers + 1, lastDelay: delay, loopedMs };
+  return { action: cause.action, timers: cause.timers + 1, lastDelay: delay, loopedMs };
 }
 
-/** Between actions, unknown code is background work anyway, so only the last action's callbacks need marking. */
-const matters = (cause: Cause) => isWatching || current !== undefined || isOfAction(cause);
+/** Between actions, unknown code is background work anyway, so only actions' callbacks need marking. */
+const matters = (cause: Cause) => isWatching || current !== undefined || cause !== null;
 
 function leave(): void {
   current = undefined;

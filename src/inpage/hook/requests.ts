@@ -12,7 +12,8 @@ import {
   setPrototypeOf,
   textOf,
 } from '../builtins.ts';
-import { type Cause, causeNow, enter, enterForEvent, isOfAction, noteBackgroundRequest, tasks } from './causes.ts';
+import { type Cause, enter, enterForEvent, isOfAction, noteBackgroundRequest, originNow, tasks } from './causes.ts';
+import { forgetSend, noteSend } from './sends.ts';
 
 const { URL, Request } = window;
 const { toUpperCase } = String.prototype;
@@ -35,11 +36,14 @@ function resolveUrl(address: unknown): string | undefined {
   return text === undefined ? undefined : attempt(() => hrefOf(new URL(text, baseUriOf(document))));
 }
 
-function beginRequest(method: unknown, url: string | undefined): Work {
-  const cause = causeNow();
+/** `key` is the promise or the object that stands for the request until it ends. */
+function beginRequest(key: unknown, method: unknown, url: string | undefined, body: unknown): Work {
+  const cause = originNow();
   if (url === undefined) return { cause, task: 'other a request' };
-  const request = `${apply(toUpperCase, textOf(method) ?? 'GET', [])} ${url}`;
-  if (!cause) noteBackgroundRequest(request);
+  const verb: string = apply(toUpperCase, textOf(method) ?? 'GET', []);
+  const request = `${verb} ${url}`;
+  if (verb !== 'GET') noteSend(key, cause, request, body);
+  if (!isOfAction(cause)) noteBackgroundRequest(request);
   return { cause, task: `request ${request}` };
 }
 
@@ -54,6 +58,7 @@ function follow(promise: unknown, work: Work, onValue?: (value: unknown) => void
   if (typeof promise !== 'object' || !promise || getPrototypeOf(promise) !== PROMISE) return undefined;
   const finish = () => {
     tasks.delete(promise);
+    forgetSend(promise);
     enter(work.cause);
   };
   const onFulfilled = (value: unknown) => {
@@ -77,13 +82,13 @@ export function followPromises(): void {
   intercept(window, 'fetch', (args) => (promise) => {
     const methodIn = (source: unknown) => (typeof source === 'object' ? methodOfRequest(source) : undefined);
     const method = plainValueOf(args[1], 'method') ?? methodIn(args[1]) ?? methodIn(args[0]) ?? 'GET';
-    const work = beginRequest(method, resolveUrl(args[0]));
+    const work = beginRequest(promise, method, resolveUrl(args[0]), plainValueOf(args[1], 'body'));
     return follow(promise, work, (response) => responses.set(response as Response, work));
   });
 
   const followMethod = (owner: object | undefined, name: string, task: string) =>
     intercept(owner, name, (_args, self) => {
-      const work = responses.get(self as object) ?? { cause: causeNow(), task };
+      const work = responses.get(self as object) ?? { cause: originNow(), task };
       return (promise) => follow(promise, work);
     });
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData'])
@@ -97,6 +102,11 @@ export function followXhr(): void {
   const stateOf = getterOf(prototype, 'readyState');
   const opened = safeWeakMap<{ method: unknown; url: string | undefined; cause: Cause }>();
 
+  function forget(request: XMLHttpRequest): void {
+    tasks.delete(request);
+    forgetSend(request);
+  }
+
   function listenTo(request: XMLHttpRequest): void {
     const enterIfDone = () => stateOf(request) === DONE && enterForEvent(opened.get(request)?.cause ?? null);
     listen(request, 'readystatechange', enterIfDone);
@@ -104,8 +114,8 @@ export function followXhr(): void {
     listen(request, 'error', enterIfDone);
     listen(request, 'loadend', enterIfDone);
     // A `load` listener may have sent the same object off again.
-    listen(request, 'loadend', () => stateOf(request) === DONE && tasks.delete(request));
-    listen(request, 'abort', () => tasks.delete(request));
+    listen(request, 'loadend', () => stateOf(request) === DONE && forget(request));
+    listen(request, 'abort', () => forget(request));
   }
 
   // The note is made first, since `open` fires an event from which the page may already call `send`.
@@ -113,16 +123,16 @@ export function followXhr(): void {
     if (stateOf(self) === undefined) return undefined;
     const request = self as XMLHttpRequest;
     if (!opened.has(request)) listenTo(request);
-    tasks.delete(request);
+    forget(request);
     opened.set(request, { method: args[0], url: resolveUrl(args[1]), cause: null });
     return undefined;
   });
-  afterCall(prototype, 'send', (_args, request) => {
+  afterCall(prototype, 'send', (args, request) => {
     const note = opened.get(request as XMLHttpRequest);
     // A synchronous request is over by now.
     if (!note || stateOf(request) === DONE) return;
-    const { cause, task } = beginRequest(note.method, note.url);
+    const { cause, task } = beginRequest(request, note.method, note.url, args[0]);
     note.cause = cause;
-    if (cause) tasks.set(request, task);
+    if (isOfAction(cause)) tasks.set(request, task);
   });
 }

@@ -1,6 +1,6 @@
 // Carries a cause from the code that sets a timer, or asks for a frame, to its callback.
 import { afterCall, apply, attempt, intercept, textOf } from '../builtins.ts';
-import { causeAfterTimer, causeNow, enter, FRAME_MS, tasks } from './causes.ts';
+import { causeAfterTimer, enter, FRAME_MS, isOfAction, originNow, tasks } from './causes.ts';
 
 /** Each kind numbers its ids by itself. */
 type Kind = 'timer' | 'frame' | 'idle';
@@ -15,11 +15,11 @@ function followStart(name: string, kind: Kind, repeats = false): void {
     const callback = args[0];
     if (typeof callback !== 'function') return undefined;
     const delay = kind === 'timer' ? +(textOf(args[1]) ?? 0) || 0 : NO_DELAY;
-    let cause = causeAfterTimer(causeNow(), delay);
+    let cause = causeAfterTimer(originNow(), delay);
     let key = '';
 
     function updateTask(): void {
-      if (cause) tasks.set(key, `${cause.loopedMs > 2 * FRAME_MS ? 'loop' : 'timer'} ${delay}`);
+      if (isOfAction(cause)) tasks.set(key, `${cause.loopedMs > 2 * FRAME_MS ? 'loop' : 'timer'} ${delay}`);
       else tasks.delete(key);
     }
 

@@ -20,6 +20,35 @@ export interface PictureTool {
   redraw(image: string, labels: Label[], scale: number, format: ImageFormat, quality: number): Promise<string>;
 }
 
+/** The text field that has the focus. Only a secret one tells what it holds. */
+export interface FocusedField {
+  id: ElementId;
+  inputMode: string;
+  secret?: { value: string; start: number; end: number };
+}
+
+/** A native dropdown, whose own list is drawn outside the page's picture. */
+export interface NativeList {
+  id: ElementId;
+  label: string;
+  options: { text: string; group: string; isDisabled: boolean; isSelected: boolean }[];
+}
+
+/** For a person who works the page from afar. */
+export interface PersonTool {
+  /** Notes the password fields, which a press may be about to show. With `catchesLists`, no native list opens until `take`. */
+  prepare(catchesLists: boolean): void;
+  /** A frame element, if the focus is inside one. */
+  focus(): { frame?: ElementId; field?: FocusedField };
+  /** What the input since `prepare` has copied, or would have opened. */
+  take(): { copied?: string; list?: NativeList };
+  /** False if the page left the text for the browser to insert. */
+  paste(text: string): boolean;
+  choose(list: ElementId, index: number): void;
+  /** A CSS selector for this element alone. Null inside a shadow root. */
+  selectorOf(id: ElementId): string | null;
+}
+
 /** Selectors from a document's root; a nested list passes through shadow roots. */
 export type AxeSelector = string | string[];
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { disposable } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
+import type { FileChooser } from '../../engines/capabilities.ts';
 import { describe } from '../describe.ts';
 import { type PageCall, type Target, unlessInterrupted } from '../targets.ts';
 import { obstacleError } from './obstacles.ts';
@@ -44,10 +45,15 @@ export async function upload(call: PageCall, target: Target, paths: string[]): P
     return { route: 'input', ...(await sendAndHear(call, ['input', 'change'], give)) };
   }
   if (fileChooser) {
-    await using interception = await op.race(fileChooser.intercept(paths));
+    let onOpen: (chooser: FileChooser) => void = ignore;
+    const chosen = new Promise<FileChooser>((resolve) => {
+      onOpen = resolve;
+    }).then((chooser) => chooser.choose(paths).then(() => true));
+    chosen.catch(ignore);
+    using _interception = await op.race(fileChooser.intercept(onOpen));
     using _picker = await standInForPicker(call, target);
     await click(call, target);
-    if (await op.within(CHOOSER_LIMIT_MS, interception.chosen)) {
+    if (await op.within(CHOOSER_LIMIT_MS, chosen)) {
       await page.call(op, target.doc, 'forgetPrompts').catch(unlessInterrupted);
       return { route: 'chooser', ...PROVEN };
     }

@@ -155,7 +155,7 @@ function noticesOf(sightings: Sightings[], captures: (Capture | undefined)[]): N
 async function settleAfter(op: Operation, page: Page, traffic: Traffic, rule: SettleRule, opener: Page | undefined) {
   const settled = await settle(op, page, traffic, rule);
   const { followedPopup } = page;
-  if (followedPopup) {
+  if (followedPopup && !followedPopup.ended) {
     using loading = new Traffic(followedPopup, 'load');
     const ofPopup = await settle(op, followedPopup, loading, rule);
     followedPopup.takeNotices();

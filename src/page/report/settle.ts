@@ -32,7 +32,7 @@ const MOST_NAVIGATIONS = 8;
 
 /** Asks each frame. One that is busy, between documents or behind a dialog gives no answer. */
 export async function askFrames<
-  Method extends 'watch' | 'resume' | 'activity' | 'unwatch' | 'heard' | 'guardKeys' | 'keyStatus',
+  Method extends 'watch' | 'resume' | 'activity' | 'unwatch' | 'heard' | 'guardKeys' | 'keyStatus' | 'forgetPrompts',
 >(op: Operation, page: Page, method: Method, limitMs: number, ...args: Parameters<Agent[Method]>) {
   const ask = async (doc: Doc) => {
     const call = page.call(op, doc, method, ...args);
@@ -81,7 +81,8 @@ export async function settle(
   const nextEnd = () => performance.now() + Math.min(limitMs, (isPatient ? 1 : 0.7) * op.remainingMs);
   let startedAt = performance.now();
   let end = nextEnd();
-  const lastEnd = startedAt + Math.min(WRITE_LIMIT_MS, 0.7 * op.remainingMs);
+  let lastEnd = startedAt + Math.min(WRITE_LIMIT_MS, 0.7 * op.remainingMs);
+  let { pausedMs } = op;
   let [mutations, lastMutationAt] = [0, performance.now()];
 
   for (let navigations = 0; !page.dialog && !page.ended; ) {
@@ -94,6 +95,13 @@ export async function settle(
     }
     const answers = await askFrames(op, page, 'activity', Math.max(end - performance.now(), 250), isPatient);
     if (isNavigating()) continue;
+    // The time that a person took over a question does not count, and the answers are from before it.
+    if (op.pausedMs > pausedMs) {
+      end = nextEnd();
+      lastEnd += op.pausedMs - pausedMs;
+      pausedMs = op.pausedMs;
+      continue;
+    }
     const main = answers.find(({ doc }) => !doc.frame.parentId)?.answer;
     const activities = answers.flatMap(({ answer }): Activity[] => (answer ? [answer] : []));
     for (const request of activities.flatMap(({ backgroundRequests }) => backgroundRequests))

@@ -75,7 +75,9 @@ export class Traffic implements Disposable {
 
   #caused(): NetworkRequest[] {
     return this.#requests.filter(
-      ({ method, url }) => !this.backgroundRequests.has(`${method} ${url}`) && !/\/favicon\.ico$/.test(url),
+      (request) =>
+        this.#page.confirmed.has(request) ||
+        (!this.backgroundRequests.has(`${request.method} ${request.url}`) && !/\/favicon\.ico$/.test(request.url)),
     );
   }
 

@@ -6,8 +6,9 @@ import { Operation } from '../../base/operation.ts';
 import { count, oneLine, quote, shorten } from '../../base/text.ts';
 import { briefUrl } from '../../base/urls.ts';
 import { parseRef } from '../../page/targets.ts';
-import { CONFIRMATION_MS } from '../../security/confirmations.ts';
+import { CONFIRMATION_MS, type Fate } from '../../security/confirmations.ts';
 import { shapeOf } from '../../security/shapes.ts';
+import type { Settings } from '../../settings/table.ts';
 import type { CallContext } from '../command.ts';
 import { type Caller, keysOfKind, pathsIn, readsStdin } from '../command.ts';
 import type { Call } from '../execute.ts';
@@ -26,6 +27,8 @@ export interface Pending {
   description: string;
   /** Runs it, on the line of whoever confirms. */
   run(confirmer: Caller): Promise<Reply>;
+  /** For what is being held meanwhile, and must be let go of after a no, or with no answer. */
+  lapse?(fate: Fate): void;
 }
 
 /** Its `input` has been validated. */
@@ -89,7 +92,10 @@ async function pin(asked: Asked): Promise<() => Promise<void>> {
 }
 
 /** Throws unless the person says yes in time. */
-export async function askPerson({ ask, signal }: Caller, { action, description }: Pending): Promise<void> {
+export async function askPerson(
+  { ask, signal }: Caller,
+  { action, description }: Pick<Pending, 'action' | 'description'>,
+): Promise<void> {
   using op = new Operation(2 * CONFIRMATION_MS, signal);
   const answer = ask && (await op.within(CONFIRMATION_MS, ask(`Confirm '${action}': ${description}`)));
   if (answer === 'yes') return;
@@ -102,6 +108,36 @@ export async function askPerson({ ask, signal }: Caller, { action, description }
   throw new ReinsError('denied', `Action '${action}' denied: ${reason}. Nothing was done.`);
 }
 
+/** Whether the person is asked at once, so that no id is given out. */
+export const asksAtOnce = (context: CallContext) =>
+  limitsOf(context).confirmInteractive || (context.caller.way === 'mcp' && context.caller.ask !== undefined);
+
+export const commandsFor = (id: string, { namespace }: Settings) =>
+  ['confirm', 'deny'].map((word) => `reins ${namespace === 'default' ? '' : `--namespace ${namespace} `}${word} ${id}`);
+
+/** The reply that tells a caller of a question. `state` says how far the action has got. */
+export function questionFor(
+  id: string,
+  { action, description }: Pending,
+  { caller, settings }: CallContext,
+  state: string,
+): Pick<Draft, 'data' | 'text' | 'error' | 'isPending'> {
+  const data = { confirmation_required: true, confirmation_id: id, action, description };
+  const within = `${CONFIRMATION_MS / 1000} s`;
+  // A program would take a result for the action's own.
+  if (caller.way === 'library') {
+    const hint = `Call confirm({ id: '${id}' }) or deny({ id: '${id}' }) within ${within}.`;
+    return { error: new ReinsError('denied', `Confirmation required: ${description}`, { hint, data }) };
+  }
+  const text = [
+    'Confirmation required:',
+    `  ${action}: ${description.replaceAll('\n', '\n    ')}`,
+    `${state} Within ${within}, run one of:`,
+    ...commandsFor(id, settings).map((line) => `  ${line}`),
+  ].join('\n');
+  return { data, text, isPending: true };
+}
+
 /** Gives the action's reply if a person confirms it at once. Otherwise it waits, and `draft` gets its id. */
 export async function seekConfirmation(
   { entries, keys }: NeedsConfirmation,
@@ -110,7 +146,6 @@ export async function seekConfirmation(
   runAgain: (caller: Caller) => Promise<Reply>,
 ): Promise<Reply | undefined> {
   const { runtime, caller, settings, call } = asked;
-  const limits = limitsOf(asked);
   const session = runtime.sessions.peek(settings.session);
   if (session) persistLimits(session, asked);
   // What is confirmed must not depend on what is sent later.
@@ -127,31 +162,16 @@ export async function seekConfirmation(
       return runAgain({ ...caller, signal, progress, ask, approved, readStdin: async () => stdin ?? '' });
     },
   };
-  const { action, description } = pending;
-  if (limits.confirmInteractive || (caller.way === 'mcp' && caller.ask)) {
+  if (asksAtOnce(asked)) {
     await askPerson(caller, pending);
     return pending.run(caller);
   }
   if (call.command.scope === 'local') {
-    const message = `Action '${action}' needs a confirmation, which \`${call.command.words}\` cannot wait for. Nothing was done.`;
+    const message = `Action '${pending.action}' needs a confirmation, which \`${call.command.words}\` cannot wait for. Nothing was done.`;
     throw new ReinsError('denied', message, { hint: 'Run it on a terminal, with --confirm-interactive.' });
   }
   const id = runtime.confirmations.add(pending, () => runtime.hold());
-  const data = { confirmation_required: true, confirmation_id: id, action, description };
-  const reins = settings.namespace === 'default' ? 'reins' : `reins --namespace ${settings.namespace}`;
-  // A program would take a result for the action's own.
-  if (caller.way === 'library')
-    throw new ReinsError('denied', `Confirmation required: ${description}`, {
-      hint: `Call confirm({ id: '${id}' }) or deny({ id: '${id}' }) within ${CONFIRMATION_MS / 1000} s.`,
-      data,
-    });
-  const text = [
-    'Confirmation required:',
-    `  ${action}: ${description}`,
-    `Nothing has been done yet. Within ${CONFIRMATION_MS / 1000} s, run one of:`,
-    `  ${reins} confirm ${id}`,
-    `  ${reins} deny ${id}`,
-  ].join('\n');
-  Object.assign(draft, { data, text, isPending: true });
+  draft.onQuestion?.(id);
+  Object.assign(draft, questionFor(id, pending, asked, 'Nothing has been done yet.'));
   return undefined;
 }

@@ -5,7 +5,7 @@ import { canRun, ENGINES, isFeature } from '../../engines/support.ts';
 import type { Settings } from '../../settings/table.ts';
 import type { BaseContext, Command, TabContext } from '../command.ts';
 
-function engineOf({ engine, provider }: Settings): string {
+export function engineOf({ engine, provider }: Settings): string {
   return provider === 'ios' ? provider : engine;
 }
 

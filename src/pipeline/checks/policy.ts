@@ -4,6 +4,7 @@ import { ReinsError, toReinsError } from '../../base/errors.ts';
 import { stateOf } from '../../base/state.ts';
 import { wantsToAttach } from '../../hosts/host.ts';
 import type { PluginCaller } from '../../hosts/plugins/call.ts';
+import { SEND } from '../../security/categories.ts';
 import { type Action, confirmingPolicy, judge, type Policy, readPolicy, type Verdict } from '../../security/policy.ts';
 import type { Settings } from '../../settings/table.ts';
 import type { CallContext } from '../command.ts';
@@ -163,3 +164,9 @@ export const mayShowPage = (context: CallContext) =>
 /** A denial also holds for downloads that a click or the page itself starts. */
 export const mayDownload = (context: CallContext) =>
   !outcomesFor({ powers: ['download'], names: [] }, context).includes('deny');
+
+/** What becomes of a request that sends something. An allow list that leaves the category out does not stop a form. */
+export function outcomeOfSending(context: CallContext): Verdict['outcome'] {
+  const policies = policiesOf(context);
+  return (['deny', 'confirm'] as const).find((list) => policies.some((policy) => policy[list].has(SEND))) ?? 'allow';
+}

@@ -15,6 +15,7 @@ import type { ClockSetting } from '../../inpage/tools/protocol.ts';
 import type { Session } from '../session.ts';
 import type { Tab } from '../tab.ts';
 import { decide, type Route } from './routes.ts';
+import type { SendGate } from './send-gate.ts';
 
 /** A script is sent again to each frame of each tab. */
 export const INIT_SCRIPT_LIMIT_MB = 64;
@@ -60,13 +61,33 @@ export function startingViewport({ host: { context } }: Session): Viewport | nul
 export class TabSetup implements Interceptor {
   current = NOTHING;
   readonly #tab: Tab;
+  #gate: SendGate | undefined;
+  #isIntercepting = false;
   readonly #scripts = new Map<InitScript, Promise<AsyncDisposable>>();
 
   constructor(tab: Tab) {
     this.#tab = tab;
   }
 
-  decide: Interceptor['decide'] = (request) => decide(request, this.current.routes, this.current.headersByOrigin);
+  decide: Interceptor['decide'] = async (request) => {
+    const decision = decide(request, this.current.routes, this.current.headersByOrigin);
+    const isStopped = decision.action === 'continue' && this.#gate && !(await this.#gate.admits(this.#tab, request));
+    return isStopped ? { action: 'cancel' } : decision;
+  };
+
+  /** Has the tab's requests pass the gate from now on. */
+  async guard(gate: SendGate | undefined): Promise<void> {
+    this.#gate = gate;
+    await this.#intercept();
+  }
+
+  #intercept(): Promise<void> | undefined {
+    const isWanted = intercepts(this.current) || this.#gate !== undefined;
+    if (isWanted === this.#isIntercepting) return undefined;
+    const interception = need(this.#tab.page.driver, 'interception');
+    this.#isIntercepting = isWanted;
+    return interception(isWanted ? this : undefined);
+  }
 
   loginFor(origin: string): HttpCredentials | undefined {
     const { credentials } = this.current;
@@ -91,8 +112,7 @@ export class TabSetup implements Interceptor {
     );
     const work: Promise<unknown>[] = [];
     if (changed.length) work.push(need(driver, 'emulation')(Object.fromEntries(changed)));
-    if (intercepts(next) !== intercepts(before))
-      work.push(need(driver, 'interception')(intercepts(next) ? this : undefined));
+    work.push(Promise.resolve(this.#intercept()));
     const scripts = next.clock ? [next.clock.script, ...next.initScripts] : next.initScripts;
     for (const script of scripts.filter((wanted) => !this.#scripts.has(wanted))) {
       const added = need(driver, 'initScripts')(script.source);
