@@ -2,7 +2,7 @@
 const LAYERS = [
   ['base'],
   ['settings', 'worker'],
-  ['inpage'],
+  ['inpage', 'extension'],
   ['engines'],
   ['hosts'],
   ['page'],
@@ -50,6 +50,12 @@ module.exports = {
       name: 'inpage-is-reached-through-its-protocol',
       from: { pathNot: '^src/inpage/' },
       to: { path: '^src/inpage/', pathNot: '^src/inpage/(tools/|controls/)?protocol\\.ts$' },
+    },
+    { name: 'extension-stands-alone', from: { path: '^src/extension/' }, to: { pathNot: '^src/extension/' } },
+    {
+      name: 'extension-is-reached-through-its-protocol',
+      from: { pathNot: '^src/extension/' },
+      to: { path: '^src/extension/', pathNot: '^src/extension/protocol\\.ts$' },
     },
     {
       name: 'only-engines-know-protocol-types',

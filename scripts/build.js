@@ -175,6 +175,18 @@ const client = await build({
     },
   ],
 });
+await build({
+  ...shared,
+  platform: 'browser',
+  target: 'es2022',
+  sourcemap: false,
+  entryPoints: ['src/extension/worker.ts'],
+  outfile: 'dist/extension/worker.js',
+});
+const manifest = JSON.parse(readFileSync(resolve(root, 'src/extension/manifest.json'), 'utf8'));
+// A manifest's version may hold only numbers.
+const versioned = { ...manifest, version: version.replace(/[-+].*/, '') };
+writeFileSync(resolve(root, 'dist/extension/manifest.json'), JSON.stringify(versioned));
 [client, core, vendor].forEach(noteBundled);
 writeFileSync(resolve(root, 'dist/THIRD-PARTY-LICENSES.txt'), licencesOf([...bundled]));
 // The launcher reads this.

@@ -1,4 +1,4 @@
-// Runs one suite of test/real, after installing the real programs that it needs: `clients`, `windows` or `approval`.
+// Runs one suite of test/real, after installing the real programs that it needs. `SUITES` names them.
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -14,6 +14,7 @@ const ON_LOOPBACK = [
   ...['unshare', '--net', ...(process.getuid?.() ? ['--map-root-user'] : [])],
   ...['sh', '-c', 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"', '-'],
 ];
+const ON_SCREEN = ['xvfb-run', '-a', '-s', '-screen 0 1280x800x24'];
 
 /** @param {string} message @returns {never} */
 function fail(message) {
@@ -67,8 +68,8 @@ const SUITES = {
       POWERSHELL: join(fromCondaForge('powershell=7'), 'bin/pwsh'),
     }),
   // A browser in this mode takes port 9222, which a person's own may be using.
-  approval: () =>
-    succeeds([...ON_LOOPBACK, 'xvfb-run', '-a', '-s', '-screen 0 1280x800x24', ...VITEST, 'approval.real', ...options]),
+  approval: () => succeeds([...ON_LOOPBACK, ...ON_SCREEN, ...VITEST, 'approval.real', ...options]),
+  extension: () => succeeds([...ON_SCREEN, ...VITEST, 'extension.real', ...options]),
 };
 
 const runSuite = SUITES[suite] ?? fail(`Name one of these suites: ${Object.keys(SUITES).join(', ')}.`);

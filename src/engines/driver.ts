@@ -1,5 +1,6 @@
 // What Reins needs from a browser. Everything above this file is written once for all engines.
 import type { Emitter } from '../base/emitter.ts';
+import type { TabLoss } from '../extension/protocol.ts';
 import type { Box, ElementId, Point } from '../inpage/protocol.ts';
 import type { ContextCapabilities, PageCapabilities, StackCall } from './capabilities.ts';
 import type { NetworkRequest, StreamMessage } from './request.ts';
@@ -209,6 +210,8 @@ export interface PageDriver {
   readonly capabilities: Partial<PageCapabilities>;
   readonly mainFrame: FrameInfo;
   readonly navigation: NavigationState;
+  /** Set before `closed`, for a tab that is still open but can no longer be reached. */
+  readonly loss?: TabLoss;
   frames(): FrameInfo[];
 
   /** Resolves once the navigation has committed or turned into a download. */

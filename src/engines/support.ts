@@ -16,6 +16,7 @@ const FEATURES = [
   'mouse',
   'rendering',
   'windows',
+  'otherClients',
 ] as const;
 
 type Feature = (typeof FEATURES)[number];
@@ -36,9 +37,33 @@ export interface EngineSupport {
 /** Classic WebDriver sees too little of a page to keep these logs, and has no hidden page for storage. */
 const BEYOND_WEBDRIVER: Feature[] = ['errorLog', 'requestLog', 'storageOfClosedOrigins'];
 
-/** By the value of `--engine`. */
+/** By the value of `--engine`, where no other option chooses it. */
 export const ENGINES: Record<string, EngineSupport> = {
   chrome: { title: 'Chromium', capabilities: 'all' },
+  extension: {
+    title: 'The extension',
+    option: '--cdp extension',
+    capabilities: [
+      'agentScript',
+      'console',
+      'cookies',
+      'discovery',
+      'emulation',
+      'fileChooser',
+      'initScripts',
+      'interception',
+      'interrupt',
+      'openPages',
+      'pdf',
+      'rawProtocol',
+      'screencast',
+      'touch',
+      'touchInput',
+      'webStorage',
+      'webTools',
+    ],
+    lacks: ['storageOfClosedOrigins', 'otherClients'],
+  },
   firefox: {
     title: 'Firefox',
     capabilities: [
@@ -89,4 +114,10 @@ export function canRun(engine: string, { needs = [] }: { needs?: readonly Need[]
   return needs.every((need) =>
     isFeature(need) ? !lacks.includes(need) : capabilities === 'all' || capabilities.includes(need),
   );
+}
+
+/** For an engine that shares another's code: removes the capabilities that its row does not list. */
+export function keepSupported(engine: string, capabilities: object): void {
+  for (const name of Object.keys(capabilities))
+    if (!canRun(engine, { needs: [name as Capability] })) Reflect.deleteProperty(capabilities, name);
 }

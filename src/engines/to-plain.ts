@@ -20,3 +20,25 @@ export const TO_PLAIN = `function () {
   };
   return plain(this);
 }`;
+
+/** The same, for a protocol that would sort the keys. A list becomes `[false, item, …]`, and an object `[true, key, value, …]`. */
+export const TO_LISTS = `function () {
+  const pack = (value) => {
+    if (typeof value !== 'object' || value === null) return value;
+    const isObject = {}.toString.call(value) !== '[object Array]';
+    const list = [isObject];
+    for (const key in value) {
+      if (!{}.hasOwnProperty.call(value, key)) continue;
+      if (isObject) list[list.length] = key;
+      list[list.length] = pack(value[key]);
+    }
+    return list;
+  };
+  return pack((${TO_PLAIN}).call(this));
+}`;
+
+export function fromLists(packed: unknown): unknown {
+  if (!Array.isArray(packed)) return packed;
+  const [isObject, ...items] = packed.map(fromLists);
+  return isObject ? Object.fromEntries(items.flatMap((key, at) => (at % 2 ? [] : [[key, items[at + 1]]]))) : items;
+}

@@ -25,6 +25,8 @@ export interface Host {
   exclusive?: string;
   /** Where other programs can reach the browser by themselves. */
   endpoint?: string;
+  /** The settings that lead to this same browser again, where those that were given might lead to another. */
+  pinned?: Partial<Settings>;
   /** A person may be using it, so it is not closed for being idle unless that was asked for. */
   isAttended: boolean;
   /** What the caller should know when it starts. */
@@ -37,6 +39,8 @@ export function wantsToAttach({ cdp, autoConnect, provider }: Settings): boolean
   return cdp !== undefined || autoConnect || provider !== undefined;
 }
 
+export const wantsExtension = ({ cdp, provider }: Settings) => !provider && /^extension(:|$)/.test(cdp ?? '');
+
 type Warn = (text: string) => void;
 
 async function hostFor(
@@ -46,6 +50,7 @@ async function hostFor(
   warn: Warn,
 ): Promise<Host> {
   const { provider, engine } = request.settings;
+  if (wantsExtension(request.settings)) return (await import('./extension/host.ts')).extensionHost(op, request, proxy);
   if (provider === 'ios') return (await import('./ios/host.ts')).iosHost(op, request);
   if (engine === 'webkit' && !provider) return (await import('./webkit/host.ts')).webkitHost(request, proxy);
   const builtIn = BUILT_IN_PROVIDERS.get(provider?.toLowerCase() ?? '');

@@ -3,6 +3,8 @@
 import { count, oneLine, quote, shorten } from '../base/text.ts';
 import { briefUrl } from '../base/urls.ts';
 import type { Dialog } from '../engines/driver.ts';
+import { describeLoss } from '../engines/errors.ts';
+import type { TabLoss } from '../extension/protocol.ts';
 import type { Prompt } from '../inpage/protocol.ts';
 
 /** The public `kind` of a notice, which is coarser than its type. */
@@ -103,9 +105,10 @@ const WORDINGS = {
     'tab',
     ({ maxTabs }) => `A new tab was turned away, since the session has its limit of ${maxTabs}`,
   ),
-  tabClosed: wording<{ tabId: string; newActiveId?: string }>(
+  tabClosed: wording<{ tabId: string; newActiveId?: string; loss?: TabLoss }>(
     'tab',
-    ({ tabId, newActiveId }) => `Tab ${tabId} closed${newActiveId ? `; the active tab is now ${newActiveId}` : ''}`,
+    ({ tabId, newActiveId, loss }) =>
+      `Tab ${tabId} ${loss ? describeLoss(loss) : 'closed'}${newActiveId ? `; the active tab is now ${newActiveId}` : ''}`,
   ),
 
   downloaded: wording<{ path: string; bytes: number }>(

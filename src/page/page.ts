@@ -3,6 +3,7 @@ import { except, ignore, ReinsError } from '../base/errors.ts';
 import { logFailure } from '../base/log.ts';
 import type { Operation } from '../base/operation.ts';
 import type { Dialog, FrameInfo, Modifier, MouseButton, PageDriver, PageEvents } from '../engines/driver.ts';
+import { tabLost } from '../engines/errors.ts';
 import type { NetworkRequest } from '../engines/request.ts';
 import type { Agent, ElementId, Point } from '../inpage/protocol.ts';
 import { DocumentTracker } from './identity/tracker.ts';
@@ -93,7 +94,7 @@ export class Page {
       this.dialog = undefined;
     });
     follow('closed', () => {
-      this.ended = new ReinsError('tab_gone', 'The tab has closed.');
+      this.ended = driver.loss ? tabLost(driver.loss) : new ReinsError('tab_gone', 'The tab has closed.');
     });
     follow('crashed', () => {
       this.ended = new ReinsError('crashed', 'The page crashed.');

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ReinsError } from '../base/errors.ts';
 import { wantsToAttach } from '../hosts/host.ts';
-import { watchFrontTab } from '../session/attached-tabs.ts';
+import { adviceIfCutOff, watchFrontTab } from '../session/attached-tabs.ts';
 import { restoreTab, takeIsUnseen } from '../session/recovery/restore-tabs.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
@@ -25,7 +25,11 @@ async function noteStart(session: Session, { settings, sources, caller, warn }: 
   } catch {
     // Only a value that an option overruled can be at fault, or a pipe that has been read.
   }
-  if (!wantsToAttach(session.settings)) return;
+  if (!wantsToAttach(session.settings)) {
+    const advice = adviceIfCutOff(settings, caller.env, true);
+    if (advice) warn(`${advice}, after \`reins close\`. For now it has a new browser, without their logins.`);
+    return;
+  }
   for (const [key, { fixed }] of FIXED) {
     const source = sources[key];
     // A variable that names the usual browser says nothing about this session.
@@ -67,7 +71,8 @@ export async function findSession(starts: boolean, context: BaseContext): Promis
       : await sessions.find(op, settings.session);
   if (!session) {
     const which = settings.session === 'default' ? '' : ` in session "${settings.session}"`;
-    throw new ReinsError('no_browser', `No browser is open${which}.`, { hint: 'Start one with `reins open URL`.' });
+    const advice = adviceIfCutOff(settings, caller.env, false) ?? 'Start one with `reins open URL`';
+    throw new ReinsError('no_browser', `No browser is open${which}.`, { hint: `${advice}.` });
   }
   if (session.settings === settings) await noteStart(session, context);
   else if (session !== running) checkSettings(session, context);

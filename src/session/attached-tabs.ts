@@ -10,6 +10,7 @@ import type { Operation } from '../base/operation.ts';
 import { isLocalUrl } from '../base/urls.ts';
 import type { OpenPage } from '../engines/capabilities.ts';
 import { need } from '../engines/capabilities.ts';
+import type { Settings } from '../settings/table.ts';
 import type { Session } from './session.ts';
 
 /** It holds no address or title, only the browser's random ids. */
@@ -17,6 +18,8 @@ const RECORD = z.object({
   version: z.literal(1),
   lastTabNumber: z.number(),
   activeId: z.string().optional(),
+  /** Such as `extension:3fa9c2`, for a session that went through the extension. */
+  through: z.string().optional(),
   tabs: z.array(
     z.object({
       id: z.string(),
@@ -27,6 +30,9 @@ const RECORD = z.object({
   ),
 });
 type TabRecord = z.infer<typeof RECORD>;
+
+const recordPath = ({ namespace, session }: Settings, env: Environment) =>
+  join(`${daemonAddress(env, namespace).stem}.tabs`, `${session}.json`);
 
 function readRecord(path: string): TabRecord | undefined {
   try {
@@ -42,8 +48,9 @@ function keepRecord(session: Session, path: string): void {
     const tabs = [...session.tabs.values()].flatMap(({ id, label, standing, page }) =>
       standing === 'watched' ? [] : { id, label, standing, pageId: page.driver.id },
     );
-    const { lastTabNumber, active } = session;
-    const text = JSON.stringify({ version: 1, lastTabNumber, activeId: active?.id, tabs } satisfies TabRecord);
+    const { lastTabNumber, active, host } = session;
+    const record: TabRecord = { version: 1, lastTabNumber, activeId: active?.id, through: host.pinned?.cdp, tabs };
+    const text = JSON.stringify(record);
     if (text !== saved) writeFileSync(path, text, { mode: 0o600 });
     saved = text;
   };
@@ -64,7 +71,7 @@ export async function rejoinTabs(op: Operation, session: Session, env: Environme
     session.active = await session.joinTab(op, solePageId, { standing: 'attached' });
     return;
   }
-  const path = join(`${daemonAddress(env, session.settings.namespace).stem}.tabs`, `${session.name}.json`);
+  const path = recordPath(session.settings, env);
   const record = readRecord(path);
   const open = record ? await op.race(list()) : [];
   const kept = record?.tabs.filter(({ pageId }) => open.some(({ id, isTaken }) => id === pageId && !isTaken)) ?? [];
@@ -81,6 +88,15 @@ export async function rejoinTabs(op: Operation, session: Session, env: Environme
     session.notify({ type: 'tabsRejoined', tabs: session.tabs.size });
   }
   keepRecord(session, path);
+}
+
+/** What to tell a caller whose session went through the extension and was cut off. `isLast` ends the telling. */
+export function adviceIfCutOff(settings: Settings, env: Environment, isLast: boolean): string | undefined {
+  const path = recordPath(settings, env);
+  const { through, ...rest } = readRecord(path) ?? {};
+  if (!through) return undefined;
+  if (isLast) writeFileSync(path, JSON.stringify(rest));
+  return `This session was cut off from the person's browser. \`reins connect ${through}\` finds its tabs again`;
 }
 
 export const isOffLimits = ({ settings }: Session, { url }: OpenPage) =>

@@ -292,7 +292,8 @@ export class Session {
     this.#remove(tab);
     // Nobody has been told of a popup that a person opened in a hand-off.
     if (!wasActive && (tab.page.url === 'about:blank' || tab.claim.opener?.handedOver)) return;
-    const notice: Notice = { type: 'tabClosed', tabId: tab.id, newActiveId: wasActive ? this.active?.id : undefined };
+    const newActiveId = wasActive ? this.active?.id : undefined;
+    const notice: Notice = { type: 'tabClosed', tabId: tab.id, newActiveId, loss: tab.page.driver.loss };
     (tab.page.isActing ? tab.page : this).notify(notice);
   }
 

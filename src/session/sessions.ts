@@ -3,7 +3,7 @@ import { except, hasCode, ignore, ReinsError } from '../base/errors.ts';
 import { logFailure } from '../base/log.ts';
 import { Operation } from '../base/operation.ts';
 import { count } from '../base/text.ts';
-import type { LaunchRequest } from '../hosts/host.ts';
+import { type LaunchRequest, wantsExtension } from '../hosts/host.ts';
 import { BrowserPool } from './browser-pool.ts';
 import { type Handover, requestOf } from './handover.ts';
 import { mendIfHelperCrashed } from './logins/put-back.ts';
@@ -190,7 +190,8 @@ export class Sessions {
       if (!hasCode(error, 'no_browser')) throw error;
       await this.close(session.name);
       const message = `The attached browser has gone, so the session has ended. ${error.message}`;
-      throw new ReinsError('no_browser', message, { hint: 'Start it again, then run `reins connect`.' });
+      const connect = wantsExtension(session.settings) ? 'reins connect extension' : 'reins connect';
+      throw new ReinsError('no_browser', message, { hint: `Start it again, then run \`${connect}\`.` });
     });
     op.waitingFor = '';
     return session;

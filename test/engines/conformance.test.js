@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
+import { extensionEnv } from '../support/extension.js';
 import { firefoxEnv, WITH_FIREFOX } from '../support/firefox.js';
 import { serveRealPages } from '../support/real-pages.js';
 import { elementsIn, test } from '../support/reins.js';
@@ -13,6 +14,14 @@ import { ARIA_SLIDER, dropdown, FLATPICKR, TOM_SELECT } from '../support/widgets
 /** A case in `fails` must fail on that engine, so that the list cannot go stale. */
 const ENGINES = {
   chrome: { options: {}, start: async () => ({ env: {}, close() {} }), fails: {} },
+  extension: {
+    options: {},
+    start: extensionEnv,
+    fails: {
+      'keeps sessions apart, and carries a saved state from one to another':
+        "an extension can make no context, so all sessions share the person's logins",
+    },
+  },
   firefox: {
     options: WITH_FIREFOX,
     start: firefoxEnv,
@@ -251,7 +260,7 @@ const CASES = {
     await reins.ok('cookies', 'set', 'theme', 'dark');
     await reins.ok('storage', 'local', 'set', 'cart', '3');
     expect(await reins.js('[document.cookie, localStorage.cart]')).toEqual(['theme=dark', '3']);
-    await reins.ok('cookies', 'clear');
+    await reins.ok('cookies', 'clear', '--all');
     expect((await reins.json('cookies')).cookies).toEqual([]);
   },
 
@@ -372,6 +381,8 @@ for (const [engine, { options, start, fails }] of Object.entries(ENGINES)) {
 
     test('closes', async ({ reins }) => {
       await (await onEngine(reins)).ok('close');
+      // With an address to attach to, any command would connect again.
+      delete reins.env.REINS_CDP;
       expect(await reins.fails('get', 'title')).toContain('No browser is open');
     });
   });

@@ -154,7 +154,7 @@ test('denying a category stops every command that has it, by every way in, befor
 test('a command without a category has been looked at', () => {
   // These manage Reins itself or its tabs, or run steps that each meet the policy.
   const reviewed =
-    /^(tab (list|switch|close|open|ls)|dialog status|close|detach|status|setup|confirm|deny|batch|run|chat|flow (run|export)|install|upgrade|doctor|demo|help|version|completions|serve|(session|daemon|browser|mcp|skills|config|plugin|device|dashboard|stream|provider|engine)s?( .*)?)$/;
+    /^(tab (list|switch|close|open|ls)|dialog status|close|detach|status|setup( extension)?|confirm|deny|batch|run|chat|flow (run|export)|install|upgrade|doctor|demo|help|version|completions|serve|(session|daemon|browser|mcp|skills|config|plugin|device|dashboard|stream|provider|engine)s?( .*)?)$/;
   expect(
     COMMANDS.filter((each) => !allPowersOf(each).length && !reviewed.test(each.words)).map(({ words }) => words),
   ).toEqual([]);

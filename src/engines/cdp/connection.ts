@@ -112,6 +112,8 @@ export class Connection {
   isPage = false;
   /** The browser runs on macOS, or says so to its pages. */
   isMac = false;
+  /** The keys of every object in a message arrive sorted, as they do through an extension. */
+  sortsKeys = false;
   readonly #transport: Transport;
   readonly #sessions = new Map([['', this.root]]);
   #lastId = 0;

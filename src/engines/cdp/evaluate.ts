@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { ignore, ReinsError } from '../../base/errors.ts';
 import type { Evaluated } from '../driver.ts';
-import { TO_PLAIN } from '../to-plain.ts';
+import { fromLists, TO_LISTS, TO_PLAIN } from '../to-plain.ts';
 import { type CdpSession, ProtocolError } from './connection.ts';
 import { translateContextLoss } from './worlds.ts';
 
@@ -44,8 +44,14 @@ export async function evaluate(session: CdpSession, contextId: number | undefine
     if (result.type === 'function' || result.type === 'symbol')
       return { value: null, unserializable: result.description };
     if (!result.objectId) return { value: result.value };
-    const copy = { functionDeclaration: TO_PLAIN, objectId: result.objectId, returnByValue: true };
-    return { value: unwrap(await session.send('Runtime.callFunctionOn', copy)).value };
+    const { sortsKeys } = session.connection;
+    const copy = {
+      functionDeclaration: sortsKeys ? TO_LISTS : TO_PLAIN,
+      objectId: result.objectId,
+      returnByValue: true,
+    };
+    const { value } = unwrap(await session.send('Runtime.callFunctionOn', copy));
+    return { value: sortsKeys ? fromLists(value) : value };
   } catch (error) {
     if (error instanceof ProtocolError && /too long|returned by value/.test(error.message)) {
       throw new ReinsError('evaluation_failed', 'Evaluation error: the result is nested too deeply to return.');

@@ -1,18 +1,12 @@
 // Lightpanda runs a page's scripts but draws nothing, and has one page on each connection.
 import { ReinsError } from '../../base/errors.ts';
 import type { ContextOptions } from '../driver.ts';
-import { ENGINES } from '../support.ts';
+import { keepSupported } from '../support.ts';
 import { CdpBrowser } from './browser.ts';
 import type { CdpContext } from './context.ts';
 
 const lacks = (what: string) =>
   new ReinsError('unsupported', `Lightpanda ${what}.`, { hint: 'Use a session with --engine chrome.' });
-
-function keepSupported(capabilities: object): void {
-  const supported = ENGINES.lightpanda?.capabilities ?? [];
-  for (const name of Object.keys(capabilities))
-    if (!(supported as string[]).includes(name)) Reflect.deleteProperty(capabilities, name);
-}
 
 export class LightpandaBrowser extends CdpBrowser {
   /** Its one thread also runs the page's scripts, so its silence does not mean that it has frozen. */
@@ -30,7 +24,7 @@ export class LightpandaBrowser extends CdpBrowser {
     const context = await super.newContext({
       ...options,
       preparePage(page) {
-        keepSupported(page.capabilities);
+        keepSupported('lightpanda', page.capabilities);
         // Lightpanda would answer with a placeholder image.
         page.screenshot = () => Promise.reject(lacks('draws nothing, so it has no screenshots'));
         // Lightpanda makes every isolated world in the main frame, so a frame would be read as a copy of the page.
@@ -38,7 +32,7 @@ export class LightpandaBrowser extends CdpBrowser {
         return options.preparePage(page);
       },
     });
-    keepSupported(context.capabilities);
+    keepSupported('lightpanda', context.capabilities);
     const newPage = context.newPage.bind(context);
     context.newPage = () => (context.pages.size ? Promise.reject(lacks('has only one tab in a session')) : newPage());
     return context;

@@ -1,5 +1,6 @@
 import { disposable, Emitter } from '../../base/emitter.ts';
 import { ignore, ReinsError } from '../../base/errors.ts';
+import type { TabLoss } from '../../extension/protocol.ts';
 import type { ElementId } from '../../inpage/protocol.ts';
 import type { PageCapabilities } from '../capabilities.ts';
 import type {
@@ -45,6 +46,7 @@ export class CdpPage implements PageDriver {
   /** Resolves once the page is set up and running. */
   readonly ready: Promise<unknown>;
   readonly session: CdpSession;
+  loss?: TabLoss;
   readonly #targets: PageTargets;
   readonly #worlds: Worlds;
   readonly #input: CdpInput;

@@ -1,5 +1,6 @@
 // Cookies and web storage. WebDriver reaches only those of the documents that are open.
-import type { ContextCapabilities, Cookie, PageCapabilities, StorageItem } from '../capabilities.ts';
+import type { ContextCapabilities, Cookie, PageCapabilities } from '../capabilities.ts';
+import { scriptedArea } from '../storage-scripts.ts';
 import { isKind } from './client.ts';
 import type { WebDriverPage } from './page.ts';
 import type { WebDriverSession } from './session.ts';
@@ -8,19 +9,7 @@ type WireCookie = Omit<Cookie, 'expires'> & { expiry?: number };
 
 export function webStorage(page: WebDriverPage): PageCapabilities['webStorage'] {
   return {
-    async area(frame, name) {
-      const run = <T>(body: string) => page.run<T>(frame, `() => { const area = ${name}Storage; ${body} }`);
-      return {
-        isPartitioned:
-          frame.parentId !== undefined && URL.parse(frame.url)?.host !== URL.parse(page.mainFrame.url)?.host,
-        items: () =>
-          run<StorageItem[]>(`return Array.from({ length: area.length }, (_, index) => area.key(index))
-            .map((name) => ({ name, value: area.getItem(name) }))`),
-        set: (item) => run(`area.setItem(${JSON.stringify(item.name)}, ${JSON.stringify(item.value)})`),
-        remove: (key) => run(`area.removeItem(${JSON.stringify(key)})`),
-        clear: () => run('area.clear()'),
-      };
-    },
+    area: async (frame, name) => scriptedArea(page, frame, name, (body) => page.run(frame, `() => { ${body} }`)),
     // Nothing runs before a document's own scripts. What would need this is refused when the session starts.
     seedSession: () => Promise.reject(new Error('WebDriver cannot fill sessionStorage ahead of a page.')),
   };

@@ -2,11 +2,13 @@
 
 import { ReinsError } from '../../base/errors.ts';
 import { canRun, ENGINES, isFeature } from '../../engines/support.ts';
+import { wantsExtension } from '../../hosts/host.ts';
 import type { Settings } from '../../settings/table.ts';
 import type { BaseContext, Command, TabContext } from '../command.ts';
 
-export function engineOf({ engine, provider }: Settings): string {
-  return provider === 'ios' ? provider : engine;
+export function engineOf(settings: Settings): string {
+  if (wantsExtension(settings)) return 'extension';
+  return settings.provider === 'ios' ? 'ios' : settings.engine;
 }
 
 /** Refuses a command that the session's engine cannot run, before a browser is started for it. */

@@ -30,7 +30,9 @@ const within: Rule = (asked, limit) => {
 
 function onLoopback(endpoint: unknown): string | false {
   const text = String(endpoint).trim();
-  const host = /^\d+$/.test(text) ? 'localhost' : URL.parse(text.includes('://') ? text : `http://${text}`)?.hostname;
+  const host = /^(\d+|extension(:\w*)?)$/.test(text)
+    ? 'localhost'
+    : URL.parse(text.includes('://') ? text : `http://${text}`)?.hostname;
   return !isLoopback(host ?? '') && 'a tool call may attach only to a browser on this machine';
 }
 

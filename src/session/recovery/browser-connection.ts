@@ -114,6 +114,7 @@ export class BrowserConnection {
       log(message);
     };
     const host = unsharedIfLimited(await chooseHost(op, request, this.#proxy, warn), session);
+    if (host.pinned) this.#request = { ...request, settings: { ...request.settings, ...host.pinned } };
     this.#lease = await this.#pool.lease(op, host);
     op.step('the browser is running');
     const { browser } = this.#lease;

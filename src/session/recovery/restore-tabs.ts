@@ -3,6 +3,7 @@
 import { except, hasCode, ignore } from '../../base/errors.ts';
 import { logFailure } from '../../base/log.ts';
 import { Operation } from '../../base/operation.ts';
+import { wantsExtension } from '../../hosts/host.ts';
 import { navigate, waitForLoadState } from '../../page/navigation.ts';
 import { type ItemsByOrigin, seedTab, sessionStorageOf } from '../logins/tab-storage.ts';
 import type { Session } from '../session.ts';
@@ -85,7 +86,11 @@ export async function restoreTabs(op: Operation, session: Session): Promise<numb
   for (const dead of [...session.tabs.values()]) {
     const pageId = dead.page.driver.id;
     if (open?.some(({ id }) => id === pageId)) await session.joinTab(op, pageId, dead).catch(except('tab_busy'));
-    else await replace(op, session, dead, 0);
+    else if (wantsExtension(session.settings)) {
+      // The person may have taken it back, so it is not opened again.
+      await session.closeTab(op, dead);
+      session.notify({ type: 'tabClosed', tabId: dead.id, loss: 'missing' });
+    } else await replace(op, session, dead, 0);
   }
   return session.tabs.size;
 }

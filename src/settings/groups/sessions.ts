@@ -17,7 +17,10 @@ export const SESSIONS = {
   maxCommands: limit('The most commands under way in one daemon', 128),
 
   cdp: setting(
-    arg.secret('Attach to the browser at this port, or http, ws or wss address').optional().named('PORT|URL'),
+    arg
+      .secret('Attach to the browser at this port, or http, ws or wss address, or through the `extension`')
+      .optional()
+      .named('PORT|URL'),
     ofSession,
   ),
   cdpHeaders: setting(

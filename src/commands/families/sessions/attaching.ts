@@ -17,11 +17,12 @@ const LISTED_IN_ERRORS = 10;
 const connect = command({
   words: 'connect',
   summary: 'Attach the session to a browser that is already running',
-  details: 'The session shares the logins of that browser, unless --isolated is given.',
-  examples: ['connect', 'connect 9222', 'connect wss://browser.example.com/cdp --isolated'],
+  details:
+    'The session shares the logins of that browser, unless --isolated is given. Through the extension it has only the tabs that it opens, and those that the person shares.',
+  examples: ['connect', 'connect 9222', 'connect extension', 'connect wss://browser.example.com/cdp --isolated'],
   args: {
     endpoint: arg
-      .secret('A port, or an http, ws or wss address; without one, a browser is looked for')
+      .secret('A port, an http, ws or wss address, or extension[:PROFILE]; without one, a browser is looked for')
       .optional()
       .with({ setting: 'cdp' }),
   },

@@ -26,6 +26,7 @@ const getCdpUrl = command({
   policy: EVERY_POWER,
   profiles: [],
   policyNames: ['cdp_url'],
+  needs: ['otherClients'],
   run: async (_, { session }) => ({
     cdpUrl: (session.isShared && session.host.endpoint) || `ws://${await relayOf(session)}`,
   }),
@@ -44,7 +45,7 @@ const inspect = command({
   exemptFrom: ['queue', 'capacity'] as const,
   policy: EVERY_POWER,
   profiles: ['debug'],
-  needs: ['rawProtocol', 'rendering'],
+  needs: ['rawProtocol', 'rendering', 'otherClients'],
   async run(_, { op, session, page }) {
     const { host, context } = session;
     const isSolePage = context.capabilities.openPages?.solePageId;
