@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { cpSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { Connection } from '../../src/engines/cdp/connection.ts';
@@ -143,6 +144,8 @@ test('the extension keeps an unshared tab even from a client that has the secret
     for (const name of ['attachToBrowserTarget', 'autoAttachRelated', 'exposeDevToolsProtocol', 'sendMessageToTarget'])
       await expect(session.send(`Target.${name}`, { targetId }), name).rejects.toThrow('does not allow');
   }
+  for (const url of [`${extension.origin}/pairing.json`, pathToFileURL(extension.folder).href, 'chrome://version'])
+    await expect(tab.send('Page.navigate', { url }), url).rejects.toThrow('does not allow');
   await expect(root.send('Target.setAutoAttach', { autoAttach: true })).rejects.toThrow('does not allow');
   await expect(root.connection.adopt(targetId, root).send('Page.reload')).rejects.toThrow('not found');
   expect(await person.urls()).toContain(bank);

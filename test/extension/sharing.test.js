@@ -94,7 +94,6 @@ test('an unshared tab and its cookies are out of reach of every command', async 
     'Storage.clearDataForOrigin': { origin: site.otherOrigin, storageTypes: 'all' },
     'DOMStorage.getDOMStorageItems': { storageId },
     'Tracing.start': {},
-    'Page.navigate': { url: `${extension.origin}/pairing.json` },
   }))
     expect(await reins.fails('cdp', method, JSON.stringify(params)), method).toContain('extension does not allow');
   for (const method of ['Target.getTargetInfo', 'Target.closeTarget', 'Target.attachToTarget'])
@@ -120,7 +119,7 @@ test('the button shares a tab, and takes it back from under a command', async ()
   expect(JSON.stringify(await reins.js('({ z: [1, { y: null, b: 2 }], a: {} })'))).toBe(
     '{"z":[1,{"y":null,"b":2}],"a":{}}',
   );
-  const targetId = (await reins.json('attach')).tabs[0].id;
+  const { targetId } = await reins.json('attach', 'Mail');
   expect(await reins.fails('cdp', 'Target.closeTarget', JSON.stringify({ targetId }))).toContain("person's tab");
 
   const begun = site.hold('/begun');

@@ -3,10 +3,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { vi } from 'vitest';
 import { pipeTransport } from '../../src/engines/transport.ts';
 import { originOfExtension } from '../../src/hosts/extension/folder.ts';
 import { createHome } from './home.js';
+
+const until = (look) => vi.waitUntil(look, 30_000);
 
 /** Runs `setup extension`, which picks a free port for this home alone. */
 export async function setUpExtension(home) {
@@ -70,8 +72,7 @@ export function startPerson(home, { folder, origin }, profile) {
   const targets = async (type) => (await send('Target.getTargets', { filter: [{ type }] })).targetInfos;
   async function find(type, url) {
     const look = async () => (await targets(type)).find((target) => target.url === url);
-    await expect.poll(look).toBeDefined();
-    return (await look()).targetId;
+    return (await until(look)).targetId;
   }
   async function evaluate(targetId, expression) {
     const { sessionId } = await send('Target.attachToTarget', { targetId, flatten: true });
@@ -82,7 +83,12 @@ export function startPerson(home, { folder, origin }, profile) {
     return result.value;
   }
   const worker = () => find('service_worker', `${origin}/worker.js`);
-  const inWorker = async (expression) => evaluate(await worker(), expression);
+  async function inWorker(expression) {
+    const targetId = await worker();
+    // A worker is listed before it has the extension's functions.
+    await until(() => evaluate(targetId, '!!globalThis.chrome?.tabs'));
+    return evaluate(targetId, expression);
+  }
   const ofTab = (url, expression) =>
     inWorker(`chrome.tabs.query({}).then((tabs) => tabs.find(({ url }) => url === ${JSON.stringify(url)}))
       .then((tab) => ${expression})`);
@@ -101,14 +107,14 @@ export function startPerson(home, { folder, origin }, profile) {
     /** Gives the id of the page, once it has loaded. */
     async open(url) {
       const { targetId } = await send('Target.createTarget', { url });
-      await expect.poll(() => ofTab(url, 'tab?.status')).toBe('complete');
+      await until(() => ofTab(url, 'tab?.status === "complete"'));
       return targetId;
     },
     /** Presses the extension's button with that tab in front. */
     async press(url) {
       const before = await badge(url);
       await send('Extensions.triggerAction', { id: new URL(origin).host, targetId: await find('tab', url) });
-      await expect.poll(() => badge(url)).not.toBe(before);
+      await until(async () => (await badge(url)) !== before);
     },
   };
 }

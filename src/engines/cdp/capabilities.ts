@@ -48,6 +48,7 @@ export function capabilitiesOfPage(
   targets: PageTargets,
   worlds: Worlds,
   isEvaluating: () => boolean,
+  mayBeHidden: boolean,
 ): PageCapabilities {
   const session = targets.main;
   return {
@@ -67,7 +68,7 @@ export function capabilitiesOfPage(
       (await import('./inspection/style-rules.ts')).styleRulesOf(worlds, frame, element),
     authenticator: () => openAuthenticator(session),
     touchInput: (input) => session.send('Input.dispatchTouchEvent', input),
-    screencast: sharedScreencast(session),
+    screencast: sharedScreencast(session, mayBeHidden),
     pdf: (options) => printToPdf(session, options),
     tracing: (kind, categories) => startTrace(session, kind, categories),
     webTools: webTools(targets),

@@ -54,7 +54,7 @@ export class CdpContext implements ContextDriver {
   }
 
   adopt(session: CdpSession, { targetId, openerId = '' }: { targetId: string; openerId?: string }): CdpPage {
-    const page = new CdpPage(session, targetId, this.pages.get(openerId), this.#options);
+    const page = new CdpPage(session, targetId, this.pages.get(openerId), this.#options, this.isShared);
     this.pages.set(targetId, page);
     session.on('ended', () => {
       this.pages.delete(targetId);

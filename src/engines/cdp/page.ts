@@ -52,7 +52,7 @@ export class CdpPage implements PageDriver {
   readonly #input: CdpInput;
   #lastEvaluation = { hasBegun: false, hasEnded: false };
 
-  constructor(session: CdpSession, id: string, opener: CdpPage | undefined, options: ContextOptions) {
+  constructor(session: CdpSession, id: string, opener: CdpPage | undefined, options: ContextOptions, mayBeHidden: boolean) {
     this.id = id;
     this.opener = opener;
     this.session = session;
@@ -63,6 +63,7 @@ export class CdpPage implements PageDriver {
       this.#targets,
       this.#worlds,
       () => this.#lastEvaluation.hasBegun && !this.#lastEvaluation.hasEnded,
+      mayBeHidden,
     );
     followNetwork(this.#targets, this.events);
     followServiceWorkers(this.#targets, this.events);

@@ -4,16 +4,26 @@ import type { PageCapabilities, ScreencastFrame } from '../../capabilities.ts';
 import type { CdpSession } from '../connection.ts';
 
 const QUALITY = 80;
+/**
+ * A tab in the background gets one animation frame a second, unless something takes what it draws. This screencast
+ * does, and sends next to nothing.
+ */
+const UNWATCHED = { maxWidth: 16, maxHeight: 16, everyNthFrame: 2 ** 30 };
 
-/** A target has one screencast. It runs while anyone watches. */
-export function sharedScreencast(session: CdpSession): PageCapabilities['screencast'] {
+/** A target has one screencast. It runs while anyone watches, and with `mayBeHidden` at all times. */
+export function sharedScreencast(session: CdpSession, mayBeHidden: boolean): PageCapabilities['screencast'] {
   const watchers = new Set<{ onFrame(frame: ScreencastFrame): void }>();
   let started: Promise<void> | undefined;
+  /** Until then, a frame may be one of the unwatched screencast. */
+  let isWatched = false;
   let latest: ScreencastFrame | undefined;
+
+  const keepDrawing = () => mayBeHidden && session.send('Page.startScreencast', UNWATCHED).catch(ignore);
+  void keepDrawing();
 
   session.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
     session.send('Page.screencastFrameAck', { sessionId }).catch(ignore);
-    if (!watchers.size) return;
+    if (!watchers.size || !isWatched) return;
     const timestamp = metadata.timestamp ? Math.round(metadata.timestamp * 1000) : Date.now();
     latest = { ...metadata, timestamp, jpeg: Buffer.from(data, 'base64') };
     for (const { onFrame } of [...watchers]) onFrame(latest);
@@ -24,11 +34,19 @@ export function sharedScreencast(session: CdpSession): PageCapabilities['screenc
     const leave = () => {
       if (!watchers.delete(watcher) || watchers.size) return;
       started = latest = undefined;
+      isWatched = false;
       session.send('Page.stopScreencast').catch(ignore);
+      void keepDrawing();
     };
     watchers.add(watcher);
     // A still page sends no frame, so a watcher that joins late is given the last one.
     if (latest) onFrame(latest);
+    if (!started) {
+      const stopped = mayBeHidden ? session.send('Page.stopScreencast').catch(ignore) : undefined;
+      void Promise.resolve(stopped).then(() => {
+        isWatched = true;
+      });
+    }
     started ??= session.send('Page.startScreencast', { format: 'jpeg', quality: QUALITY, ...options });
     try {
       await started;
