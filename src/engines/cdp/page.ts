@@ -52,7 +52,13 @@ export class CdpPage implements PageDriver {
   readonly #input: CdpInput;
   #lastEvaluation = { hasBegun: false, hasEnded: false };
 
-  constructor(session: CdpSession, id: string, opener: CdpPage | undefined, options: ContextOptions, mayBeHidden: boolean) {
+  constructor(
+    session: CdpSession,
+    id: string,
+    opener: CdpPage | undefined,
+    options: ContextOptions,
+    mayBeHidden: boolean,
+  ) {
     this.id = id;
     this.opener = opener;
     this.session = session;

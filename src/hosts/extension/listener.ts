@@ -103,9 +103,9 @@ export class Listener {
   #onUpgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     // A browser lets no page or other extension choose its origin. The proof is for programs, which can.
     if (request.headers.origin !== originOfExtension(this.#pairing)) {
- refuseUpgrade(stream, 403);
- return;
-}
+      refuseUpgrade(stream, 403);
+      return;
+    }
     this.#sockets.handleUpgrade(request, stream, head, (socket) => {
       let bytes = 0;
       const limit = ({ length }: Buffer) => {
