@@ -17,12 +17,16 @@ export const agentFailure = (thrown: string) =>
 const LOSSES: Record<TabLoss, string> = {
   takenBack: 'the person took it back',
   cancelled: "the person cancelled debugging in the browser's bar",
-  offLimits:
-    "it shows what an extension may not touch, such as one of the browser's pages or another extension's frame",
+  offLimits: "the browser detaches extensions as a tab shows one of its own pages, a PDF or another extension's frame",
   missing: 'it was closed or taken back while the connection was down',
 };
 
 export const describeLoss = (loss: TabLoss) => `is out of reach: ${LOSSES[loss]}`;
 
 export const tabLost = (loss: TabLoss) =>
-  new ReinsError('tab_gone', `The tab ${describeLoss(loss)}.`, { hint: '`reins attach` lists the tabs within reach.' });
+  new ReinsError('tab_gone', `The tab ${describeLoss(loss)}.`, {
+    hint:
+      loss === 'offLimits'
+        ? 'The next command takes it again if it can: try `reins snapshot`.'
+        : '`reins attach` lists the tabs within reach.',
+  });

@@ -41,6 +41,9 @@ export function confine(method: string, params: Params): Params {
   switch (method) {
     case 'Page.navigate':
       if (!isWebUrl(String(params.url))) throw refusal('an address that is not on the web');
+      // The browser would abort it, and give no reason.
+      if (String(params.url).startsWith('data:'))
+        throw refusal('a data: address, which the browser denies to extensions');
       return params;
     case 'Target.setAutoAttach':
       return { ...params, flatten: true, filter: OWN_CHILDREN };

@@ -110,6 +110,11 @@ const WORDINGS = {
     ({ tabId, newActiveId, loss }) =>
       `Tab ${tabId} ${loss ? describeLoss(loss) : 'closed'}${newActiveId ? `; the active tab is now ${newActiveId}` : ''}`,
   ),
+  tabCutOff: wording<{ tabId: string; url: string }>(
+    'tab',
+    ({ tabId, url }) =>
+      `Tab ${tabId} at ${brief(url, 200)} ${describeLoss('offLimits')}. The next command there takes it again if it can`,
+  ),
 
   downloaded: wording<{ path: string; bytes: number }>(
     'download',

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ReinsError } from '../base/errors.ts';
 import { wantsToAttach } from '../hosts/host.ts';
-import { adviceIfCutOff, watchFrontTab } from '../session/attached-tabs.ts';
+import { adviceOnLostSession, rejoinTab, watchFrontTab } from '../session/attached-tabs.ts';
 import { restoreTab, takeIsUnseen } from '../session/recovery/restore-tabs.ts';
 import type { Session } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
@@ -26,7 +26,7 @@ async function noteStart(session: Session, { settings, sources, caller, warn }: 
     // Only a value that an option overruled can be at fault, or a pipe that has been read.
   }
   if (!wantsToAttach(session.settings)) {
-    const advice = adviceIfCutOff(settings, caller.env, true);
+    const advice = adviceOnLostSession(settings, caller.env, true);
     if (advice) warn(`${advice}, after \`reins close\`. For now it has a new browser, without their logins.`);
     return;
   }
@@ -71,7 +71,7 @@ export async function findSession(starts: boolean, context: BaseContext): Promis
       : await sessions.find(op, settings.session);
   if (!session) {
     const which = settings.session === 'default' ? '' : ` in session "${settings.session}"`;
-    const advice = adviceIfCutOff(settings, caller.env, false) ?? 'Start one with `reins open URL`';
+    const advice = adviceOnLostSession(settings, caller.env, false) ?? 'Start one with `reins open URL`';
     throw new ReinsError('no_browser', `No browser is open${which}.`, { hint: `${advice}.` });
   }
   if (session.settings === settings) await noteStart(session, context);
@@ -81,8 +81,9 @@ export async function findSession(starts: boolean, context: BaseContext): Promis
   return session;
 }
 
-/** The tab itself, or its replacement if its page has crashed. */
+/** The tab itself, or its replacement if its page has crashed or was cut off. */
 export async function restoreIfCrashed({ op, session }: SessionContext, tab: Tab): Promise<Tab> {
+  if (tab.isCutOff) return rejoinTab(op, session, tab);
   const alive = tab.hasCrashed ? await restoreTab(op, session, tab) : tab;
   if (!alive)
     throw new ReinsError('crashed', 'The page crashed.', { hint: 'Reload it in the browser, and attach again.' });

@@ -3,7 +3,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { except } from '../base/errors.ts';
+import { except, ReinsError } from '../base/errors.ts';
 import { daemonAddress, type Environment } from '../base/home.ts';
 import { logFailure } from '../base/log.ts';
 import type { Operation } from '../base/operation.ts';
@@ -12,6 +12,10 @@ import type { OpenPage } from '../engines/capabilities.ts';
 import { need } from '../engines/capabilities.ts';
 import type { Settings } from '../settings/table.ts';
 import type { Session } from './session.ts';
+import type { Tab } from './tab.ts';
+
+/** The viewer of a PDF keeps an extension out only while it loads. */
+const REJOIN_LIMIT_MS = 1000;
 
 /** It holds no address or title, only the browser's random ids. */
 const RECORD = z.object({
@@ -91,12 +95,31 @@ export async function rejoinTabs(op: Operation, session: Session, env: Environme
 }
 
 /** What to tell a caller whose session went through the extension and was cut off. `isLast` ends the telling. */
-export function adviceIfCutOff(settings: Settings, env: Environment, isLast: boolean): string | undefined {
+export function adviceOnLostSession(settings: Settings, env: Environment, isLast: boolean): string | undefined {
   const path = recordPath(settings, env);
   const { through, ...rest } = readRecord(path) ?? {};
   if (!through) return undefined;
   if (isLast) writeFileSync(path, JSON.stringify(rest));
   return `This session was cut off from the person's browser. \`reins connect ${through}\` finds its tabs again`;
+}
+
+/** Takes again a tab that was cut off. One that is no longer listed leaves the session. */
+export async function rejoinTab(op: Operation, session: Session, tab: Tab): Promise<Tab> {
+  const pageId = tab.page.driver.id;
+  if (!(await op.race(need(session.context, 'openPages').list())).some(({ id }) => id === pageId)) {
+    await session.closeTab(op, tab);
+    const message = `Tab ${tab.id} has closed, has been taken back, or shows one of the browser's own pages.`;
+    throw new ReinsError('tab_gone', message, { hint: '`reins attach` lists the tabs within reach.' });
+  }
+  const joined = await op.poll(() => session.joinTab(op, pageId, tab).catch(except('tab_gone')), REJOIN_LIMIT_MS);
+  if (joined) return joined;
+  throw new ReinsError(
+    'tab_gone',
+    `The browser keeps Reins out of tab ${tab.id}, which holds another extension's frame.`,
+    {
+      hint: 'A password manager adds one to a login form. Ask the person to finish there, or go on with `reins tab new URL`.',
+    },
+  );
 }
 
 export const isOffLimits = ({ settings }: Session, { url }: OpenPage) =>

@@ -288,6 +288,10 @@ export class Session {
 
   #onClosedByPage(tab: Tab): void {
     if (this.tabs.get(tab.id) !== tab) return;
+    if (tab.isCutOff) {
+      this.notify({ type: 'tabCutOff', tabId: tab.id, url: tab.page.url });
+      return;
+    }
     const wasActive = this.active === tab;
     this.#remove(tab);
     // Nobody has been told of a popup that a person opened in a hand-off.

@@ -78,6 +78,11 @@ export class Tab {
     return this.page.ended?.code === 'crashed';
   }
 
+  /** The browser has detached the extension from it, which may pass. */
+  get isCutOff(): boolean {
+    return this.page.driver.loss === 'offLimits';
+  }
+
   async takeTurn(op: Operation): Promise<Disposable> {
     try {
       return await this.#queue.enter(op);

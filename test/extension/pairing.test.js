@@ -165,6 +165,7 @@ test('several profiles get a choice, and another version a message', async () =>
   for (const name of [work, outdated]) expect(choice).toContain(`reins connect extension:${name}`);
   expect(await reins.fails(...other, 'extension:nobody', '--timeout', '2s')).toContain('nobody is not connected');
 
+  // The session belongs to its profile, and does not move to the one that is left.
   await people[0].stop();
   expect(await reins.run('tab', 'new')).toMatchObject({
     code: 3,

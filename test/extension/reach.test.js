@@ -43,6 +43,7 @@ test('only addresses on the web are within reach', () => {
 test('a command cannot ask for more than its tab', () => {
   expect(confine('Target.setAutoAttach', { filter: [{}] }).filter).toEqual([{ type: 'iframe' }, { type: 'worker' }]);
   expect(confine('Input.dispatchKeyEvent', { key: 't', nativeVirtualKeyCode: 84 })).toEqual({ key: 't' });
+  expect(() => confine('Page.navigate', { url: 'data:,x' })).toThrow('data: address');
   expect(() => confine('DOMStorage.clear', {})).toThrow('does not allow');
 });
 

@@ -1,6 +1,6 @@
 // What an agent can and cannot reach through the extension, with a person at the browser.
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { setUpExtension, startPerson } from '../support/extension.js';
 import { createHome } from '../support/home.js';
@@ -170,11 +170,39 @@ test("a tab that goes to one of the browser's pages is lost, and none can be sha
   await reins.ok('attach', 'Start');
   const { sessionId } = await person.send('Target.attachToTarget', { targetId: id, flatten: true });
   await person.send('Page.navigate', { url: 'chrome://version/' }, sessionId);
-  await expect.poll(async () => (await reins.run('tab')).stderr).toContain('what an extension may not touch');
+  await expect.poll(async () => (await reins.run('tab')).stderr).toMatch(/Tab t1 at .* is out of reach/);
+  expect(await reins.fails('snapshot')).toContain("shows one of the browser's own pages");
   expect((await reins.json('attach')).tabs).toEqual([]);
   await person.press('chrome://version/');
   await person.press('chrome://version/');
   expect(await person.badge('chrome://version/')).not.toBe('ON');
+});
+
+test("another extension's frame keeps Reins out of a tab only while it is there", async () => {
+  reins.file('passwords/menu.html', 'Saved passwords');
+  const resources = [{ resources: ['menu.html'], matches: ['<all_urls>'] }];
+  const manifest = { manifest_version: 3, name: 'Passwords', version: '1', web_accessible_resources: resources };
+  const path = dirname(reins.file('passwords/manifest.json', JSON.stringify(manifest)));
+  const menu = `chrome-extension://${(await person.send('Extensions.loadUnpacked', { path })).id}/menu.html`;
+  const url = site.route('/login', '<title>Login</title><input value=ada>');
+  await reins.ok('connect', 'extension');
+  await reins.ok('open', url);
+  const id = await person.find('page', url);
+  async function showMenu() {
+    await person.evaluate(
+      id,
+      `document.body.append(Object.assign(document.createElement('iframe'), { src: '${menu}' }))`,
+    );
+    await expect.poll(async () => (await reins.run('tab')).stderr).toMatch(/Tab t1 at .* is out of reach/);
+  }
+
+  await showMenu();
+  expect(await reins.fails('get', 'value', 'input')).toContain("holds another extension's frame");
+  await person.evaluate(id, `document.querySelector('iframe').remove()`);
+  expect(await reins.ok('--tab', 't1', 'get', 'value', 'input')).toContain('ada');
+  await showMenu();
+  await reins.ok('close');
+  await expect.poll(person.urls).not.toContain(url);
 });
 
 test("a popup's download is saved, and a download of the person's is not seen", async () => {

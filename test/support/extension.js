@@ -43,6 +43,7 @@ export async function extensionEnv() {
   const browser = startBrowser(home, (await setUpExtension(home)).folder, {
     flags: ['--headless', '--window-size=1280,860'],
   });
+  await home.start(['setup', 'extension', '--wait', '90s']).done;
   return {
     env: { REINS_HOME: join(home.folder, '.reins'), REINS_CDP: 'extension' },
     close: () => browser.stop().then(home.remove),

@@ -11,7 +11,7 @@ import { ignore, ReinsError } from '../../base/errors.ts';
 import type { BrowserDriver, BrowserOwnership, ContextOptions, Helpers } from '../driver.ts';
 import type { Transport } from '../transport.ts';
 import type { BrowserVersion } from '../versions.ts';
-import { type CdpSession, Connection, logUnlessGone } from './connection.ts';
+import { type CdpSession, Connection, logUnlessGone, ProtocolError } from './connection.ts';
 import { CdpContext } from './context.ts';
 import { followHelpers } from './helpers.ts';
 import { followSharedWorker } from './shared-workers.ts';
@@ -113,7 +113,9 @@ export class CdpBrowser implements BrowserDriver {
     this.#joined.set(targetId, joining);
     await joining.attached.catch((cause: unknown) => {
       this.#joined.delete(targetId);
-      throw new ReinsError('tab_gone', 'The tab has closed.', { cause });
+      const isRefused = cause instanceof ProtocolError && /^Cannot (access|attach)/.test(cause.reason);
+      const message = isRefused ? `The browser keeps Reins out of that tab: ${cause.reason}` : 'The tab has closed.';
+      throw new ReinsError('tab_gone', message, { cause });
     });
   }
 

@@ -34,9 +34,10 @@ export class ExtensionBrowser extends CdpBrowser {
   override async newContext(options: ContextOptions): Promise<CdpContext> {
     const context = await super.newContext({
       ...options,
-      preparePage(page) {
+      preparePage: (page) => {
         keepSupported('extension', page.capabilities);
         reachStorageByScript(page);
+        this.#closeEvenIfCutOff(page);
         return options.preparePage(page);
       },
     });
@@ -47,5 +48,13 @@ export class ExtensionBrowser extends CdpBrowser {
     openPages.leave = async ({ id }) =>
       void (await this.root.sendRaw(HAND_BACK, { targetId: id }).catch(logUnlessGone('handing a tab back')));
     return context;
+  }
+
+  #closeEvenIfCutOff(page: PageDriver): void {
+    const close = page.close.bind(page);
+    page.close = async () => {
+      if (page.loss !== 'offLimits') return close();
+      await this.root.send('Target.closeTarget', { targetId: page.id }).catch(logUnlessGone('closing a tab'));
+    };
   }
 }

@@ -5,7 +5,7 @@ import type { OpenPage } from '../../../engines/capabilities.ts';
 import { formatPageHeader } from '../../../page/report/report.ts';
 import { identifyCaller } from '../../../pipeline/caller-identity.ts';
 import { type BaseContext, command } from '../../../pipeline/command.ts';
-import { findSession } from '../../../pipeline/find-session.ts';
+import { findSession, restoreIfCrashed } from '../../../pipeline/find-session.ts';
 import { Redactor } from '../../../pipeline/redact.ts';
 import { isOffLimits } from '../../../session/attached-tabs.ts';
 import type { Session } from '../../../session/session.ts';
@@ -95,7 +95,10 @@ const attach = command({
       const hint = 'Close the session, and connect again with --allow-file-access.';
       throw new ReinsError('denied', "That tab shows a file, or one of the browser's own pages.", { hint });
     }
-    const tab = session.lookUpTab(page.id) ?? (await session.joinTab(op, page.id, { standing: 'attached' }));
+    const known = session.lookUpTab(page.id);
+    const tab = await (known
+      ? restoreIfCrashed(context, known)
+      : session.joinTab(op, page.id, { standing: 'attached' }));
     tab.claim.check(identifyCaller({ words: 'attach', effect: 'write' }, context, tab));
     if (tab.belongsToPerson) tab.standing = 'attached';
     switchIfFree(context, tab);
