@@ -42,7 +42,6 @@ export const ENGINES: Record<string, EngineSupport> = {
   chrome: { title: 'Chromium', capabilities: 'all' },
   extension: {
     title: 'The extension',
-    option: '--cdp extension',
     capabilities: [
       'agentScript',
       'console',

@@ -15,7 +15,8 @@ export function engineOf(settings: Settings): string {
 export function checkEngineSupport(command: Command, { runtime, settings }: BaseContext): void {
   const engine = engineOf(runtime.sessions.peek(settings.session)?.settings ?? settings);
   if (canRun(engine, command)) return;
-  const able = Object.keys(ENGINES).filter((name) => canRun(name, command));
+  // A refusal is no reason to turn to a person's own browser.
+  const able = Object.keys(ENGINES).filter((name) => name !== 'extension' && canRun(name, command));
   throw new ReinsError('unsupported', `${ENGINES[engine]?.title} cannot run \`${command.words}\`. Nothing was done.`, {
     hint: `Use a session with ${able.map((name) => ENGINES[name]?.option ?? `--engine ${name}`).join(' or ')}.`,
     data: { engine, engines: able },
