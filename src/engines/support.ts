@@ -44,6 +44,7 @@ export const ENGINES: Record<string, EngineSupport> = {
     title: 'The extension',
     capabilities: [
       'agentScript',
+      'authenticator',
       'console',
       'cookies',
       'discovery',
@@ -56,6 +57,8 @@ export const ENGINES: Record<string, EngineSupport> = {
       'pdf',
       'rawProtocol',
       'screencast',
+      'sources',
+      'styleRules',
       'touch',
       'touchInput',
       'webStorage',

@@ -5,17 +5,20 @@ export type Params = Record<string, unknown>;
 const methods = (domain: string, names: string) => names.split(' ').map((name) => `${domain}.${name}`);
 
 /** Everything in these domains concerns only the tab. */
-const DOMAINS = new Set('Accessibility CSS DOM DOMDebugger DOMSnapshot Emulation Log Overlay WebMCP'.split(' '));
+const DOMAINS = new Set(
+  'Accessibility CSS DOM DOMDebugger DOMSnapshot Emulation Log Overlay WebAuthn WebMCP'.split(' '),
+);
 
 /** The other domains also reach cookies, other origins' storage, other targets or the whole process. */
 const METHODS = new Set([
+  ...methods('Debugger', 'enable disable'),
   ...methods('Fetch', 'enable disable continueRequest continueWithAuth failRequest fulfillRequest'),
   ...methods('Input', 'dispatchDragEvent dispatchKeyEvent dispatchMouseEvent dispatchTouchEvent'),
   ...methods('Input', 'imeSetComposition insertText setInterceptDrags'),
   ...methods('IO', 'read close'),
   ...methods('Network', 'enable getRequestPostData getResponseBody setBypassServiceWorker setCacheDisabled'),
   ...methods('Network', 'emulateNetworkConditions emulateNetworkConditionsByRule overrideNetworkState'),
-  ...methods('Network', 'setBlockedURLs setExtraHTTPHeaders setUserAgentOverride'),
+  ...methods('Network', 'setBlockedURLs setExtraHTTPHeaders setUserAgentOverride streamResourceContent'),
   ...methods('Page', 'enable getFrameTree getLayoutMetrics getNavigationHistory setLifecycleEventsEnabled'),
   ...methods('Page', 'navigate navigateToHistoryEntry reload stopLoading setPrerenderingAllowed bringToFront'),
   ...methods('Page', 'addScriptToEvaluateOnNewDocument removeScriptToEvaluateOnNewDocument createIsolatedWorld'),

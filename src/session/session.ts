@@ -289,7 +289,7 @@ export class Session {
   #onClosedByPage(tab: Tab): void {
     if (this.tabs.get(tab.id) !== tab) return;
     if (tab.isCutOff) {
-      this.notify({ type: 'tabCutOff', tabId: tab.id, url: tab.page.url });
+      (tab.page.isActing ? tab.page : this).notify({ type: 'tabCutOff', tabId: tab.id, url: tab.page.url });
       return;
     }
     const wasActive = this.active === tab;
