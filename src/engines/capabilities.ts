@@ -202,6 +202,8 @@ export interface StyleRule {
   conditions: string[];
   layer?: string;
   sheet?: StyleSheet;
+  /** Of its selector. */
+  position?: Declaration['position'];
   declarations: Declaration[];
 }
 

@@ -14,9 +14,21 @@ function messageOfVite({ shadowRoot }: Element): string {
   return file ? `${message}\n(${file}${line})` : message;
 }
 
+function messageOfNext({ shadowRoot }: Element): string {
+  if (textIn(shadowRoot, '#nextjs__container_errors_label') !== 'Build Error') return '';
+  const message = textIn(shadowRoot, '#nextjs__container_errors_desc');
+  // The excerpt begins with the file's name, and then repeats the message.
+  const excerpt = textIn(shadowRoot, '[data-nextjs-codeframe]');
+  const head = excerpt.slice(0, Math.max(0, excerpt.indexOf(message)));
+  const file = head.replace(/Error:\s*$/, '').replace(/ \((\d+:\d+)\)$/, ':$1');
+  return file ? `${message} (${file})` : message;
+}
+
 /** Gives nothing where the overlay shows something else, such as a warning or an error at run time. */
 function messageOf(overlay: Element): string {
   if (overlay.localName === 'vite-error-overlay') return messageOfVite(overlay);
+  const portal = overlay.localName === 'script' ? overlay.firstElementChild : overlay;
+  if (portal?.localName === 'nextjs-portal') return messageOfNext(portal);
   if (overlay.id !== 'webpack-dev-server-client-overlay') return '';
   const text = (overlay as HTMLIFrameElement).contentDocument?.body?.innerText ?? '';
   return /^Compiled with problems.*?^ERROR\s+(?:in )?(.*)/ms.exec(text)?.[1] ?? '';

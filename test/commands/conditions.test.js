@@ -23,6 +23,9 @@ test('a time zone and a locale reach frames, workers, popups and the server, unt
   expect(await reins.js(`new Promise((done) => { ${worker}.onmessage = ({ data }) => done(data) })`)).toEqual(IN_TOKYO);
   expect(await reins.ok('click', 'a')).toContain(JSON.stringify(IN_TOKYO));
   expect(await reins.fails('--tab', 't2', 'set', 'timezone', 'Europe/Paris')).toContain('has not taken the time zone');
+  await reins.ok('set', 'timezone', 'Asia/Tokyo');
+  await reins.ok('tab', 'close', 't1');
+  await expect.poll(() => reins.js(REGION)).toEqual(IN_TOKYO);
   await reins.ok('set', 'device', 'Pixel 9');
   expect(await reins.js('navigator.language')).toBe('de-DE');
   for (const what of ['timezone', 'locale']) await reins.ok('set', what, 'off');

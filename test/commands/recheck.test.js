@@ -79,6 +79,19 @@ test('it follows a popup, and starts from the size and time that the steps began
   expect(await reins.ok('recheck')).toMatch(
     /^Repeated 5 steps.*\n5\. click "button"\n- text: Paid\n\+ text: Refused\n$/,
   );
+  expect((await reins.json('tab')).tabs).toHaveLength(2);
+  await reins.ok('flow', 'save', 'flow.json');
+  await reins.ok('flow', 'export', 'flow.json', '--playwright');
+  expect(readFileSync(join(reins.home, 'flow.spec.js'), 'utf8')).toMatch(/setFixedTime.*runFor\(86400000\)/s);
+});
+
+test('a password in an address that differs is not shown', async ({ reins, site }) => {
+  const page = (to) => site.route('/a', `<form action=${site.route(to, '<p>In')}><input type=password name=p></form>`);
+  await reins.ok('open', page('/one'));
+  await reins.ok('fill', 'input', 'hunter2000');
+  await reins.ok('press', 'Enter');
+  page('/two');
+  expect(await reins.ok('recheck')).toMatch(/- address: .*one\?p=<secret>\n\+ address: .*two\?p=<secret>\n$/);
 });
 
 test('it does not claim that nothing differs where it saw nothing', async ({ reins }) => {

@@ -68,7 +68,10 @@ test('three bugs of a Vite app in development are each found, mended and confirm
 
   // An import moves the lines of the sheet that the page gets, and not those of the file.
   await shop.edit('src/shop.css', '.products {', '@import "./theme.css";\n.products {');
-  await expect.poll(() => reins.ok('get', 'styles', 'ul', 'max-width', '--why')).toMatch(/shop\.css:3\)/);
+  await expect.poll(() => reins.ok('get', 'styles', 'ul', 'max-width', '--why', there)).toMatch(/shop\.css:3\)/);
+  expect(await reins.ok('get', 'styles', 'ul', 'max-width', '--why')).toMatch(/shop\.css:\d+ as compiled\)/);
+  // None of this has cost the page its state.
+  expect(await reins.ok('get', 'text', '[role=status]')).toBe('To pay: £40\n');
 
   await shop.edit('src/cart.ts', 'return sum -', 'return sum - -* ');
   expect(await reins.fails('--timeout', '3s', 'recheck')).toMatch(/Step 2 of 3.*! New: Build error/s);
@@ -182,4 +185,12 @@ test("webpack's overlay is a build error only where it says so", async ({ reins 
   );
   expect(await overlay('Compiled with problems:', 'WARNING in ./src/a.js')).not.toContain('Build error');
   expect(await overlay('Uncaught runtime errors:', 'ERROR', 'no basket')).not.toContain('Build error');
+});
+
+test("and so is Next.js's", async ({ reins }) => {
+  const overlay = (label) =>
+    reins.open(`<p>App</p><nextjs-portal><template shadowrootmode=open><b id=nextjs__container_errors_label>${label}</b>
+      <p id=nextjs__container_errors_desc>No end</p><div data-nextjs-codeframe>./app/page.js (7:14)<pre>No end\n7 | go(`);
+  expect(await overlay('Build Error')).toContain('! Build error: No end (./app/page.js:7:14)\n');
+  expect(await overlay('Runtime TypeError')).not.toContain('! Build');
 });

@@ -93,3 +93,11 @@ test("a shorthand's parts are told apart, an animation is named, and a sheet's m
   expect(out.match(/animation/g)).toHaveLength(1);
   expect(out).toMatch(/opacity: .*\n {2}an animation/);
 });
+
+test('a map that knows only where rules begin gives the line of the rule', async ({ reins }) => {
+  const map = btoa(JSON.stringify({ version: 3, sources: ['app/g.css'], names: [], mappings: 'AAIA' }));
+  await reins.open(
+    `<style>p {\n  color: red;\n}\n/*# sourceMappingURL=data:application/json;base64,${map} */</style><p>Text`,
+  );
+  expect(await reins.ok('get', 'styles', 'p', 'color', '--why')).toContain('(app/g.css:5)');
+});

@@ -41,8 +41,9 @@ export async function fetchText(fetcher: Fetcher, url: string): Promise<{ text: 
   }
 }
 
+/** Turbopack names a chunk after its folder, with underscores for slashes. */
 export const isLibraryPath = (path: string) =>
-  /(^|\/)(node_modules|bower_components|@vite|@react-refresh)(\/|$)/.test(path);
+  /(^|\/)(node_modules|bower_components|@vite|@react-refresh)([/_]|$)/.test(path);
 
 /** The path that the project knows a source by, without the server's or the bundler's prefix. */
 export function fileNameOf(source: string): string {

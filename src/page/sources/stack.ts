@@ -22,7 +22,7 @@ export const formatPosition = ({ file, line, column }: Omit<OriginalPosition, 'i
 
 /** Vite serves a package from a copy that is named after it. */
 const packageOf = (file: string) =>
-  /.*node_modules\/(?:\.vite\/deps\/)?(@[^/]+\/[^/]+|[^/_.?][^/_?]*?)(?:[/_?]|\.m?js|$)/.exec(file)?.[1];
+  /.*node_modules[/_](?:\.vite\/deps\/)?(@[^/]+\/[^/]+|[^/_.?][^/_?]*?)(?:[/_?]|\.m?js|$)/.exec(file)?.[1];
 
 function foldedLine(files: string[]): string {
   const packages = [...new Set(files.flatMap((file) => packageOf(file) ?? []))].slice(0, MOST_PACKAGES_NAMED);

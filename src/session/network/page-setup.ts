@@ -1,4 +1,6 @@
 // What `set`, `network route`, `--headers` and init scripts have asked of a session's tabs.
+import { isDeepStrictEqual } from 'node:util';
+import { ignore } from '../../base/errors.ts';
 import { logFailure } from '../../base/log.ts';
 import type { Operation } from '../../base/operation.ts';
 import { originOf } from '../../base/urls.ts';
@@ -22,6 +24,9 @@ export const INIT_SCRIPT_LIMIT_MB = 64;
 
 /** A tab behind a dialog or a busy script takes a change later, and holds up no command on another tab. */
 const OTHER_TABS_MS = 1000;
+
+/** Nothing tells when a process has let go of a page. */
+const RENEWAL_DELAYS_MS = [0, 200, 2000];
 
 export interface Credentials extends HttpCredentials {
   /** The only origin that is told. Unless given, that of the first page to ask. */
@@ -102,6 +107,12 @@ export class TabSetup implements Interceptor {
     return credentials.origin === origin ? { username, password } : undefined;
   }
 
+  renewRegion(): void {
+    const { timezone, locale } = this.current.emulation;
+    const region = { ...(timezone && { timezone }), ...(locale && { locale }) };
+    if (timezone || locale) this.#tab.page.driver.capabilities.emulation?.(region).catch(ignore);
+  }
+
   /** Sends everything before it awaits anything, since a new tab runs as soon as this returns. */
   async apply(next: PageSetup): Promise<void> {
     const before = this.current;
@@ -146,7 +157,8 @@ export class SessionSetup {
 
   get isUntouched(): boolean {
     if (this.#permissions.length) return false;
-    return this.#ofNewTabs === NOTHING && [...this.#session.tabs.values()].every((tab) => this.of(tab) === NOTHING);
+    const setups = [this.#ofNewTabs, ...[...this.#session.tabs.values()].map((tab) => this.of(tab))];
+    return setups.every(({ skipsCache, ...rest }) => !skipsCache && isDeepStrictEqual(rest, NOTHING));
   }
 
   get emulatesPosition(): boolean {
@@ -179,7 +191,19 @@ export class SessionSetup {
     const setup = this.#ofTabs.get(tab.id)?.current ?? inherited;
     this.#ofTabs.set(tab.id, tab.setup);
     tab.page.driver.events.on('closed', () => tab.hasCrashed || this.#forget(tab));
+    tab.page.driver.events.on('closed', () => this.#renewRegions(tab));
+    tab.page.driver.events.on('navigated', ({ sameDocument }) => sameDocument || this.#renewRegions(tab));
     return tab.setup.apply(setup);
+  }
+
+  /** Tabs in one process share a time zone and a locale, which go when the tab that set them leaves the process. */
+  #renewRegions(left: Tab): void {
+    const { timezone, locale } = this.of(left).emulation;
+    if (!timezone && !locale) return;
+    const renew = () => {
+      for (const tab of this.#session.tabs.values()) if (tab !== left) tab.setup.renewRegion();
+    };
+    for (const delay of RENEWAL_DELAYS_MS) setTimeout(renew, delay).unref();
   }
 
   #forget(tab: Tab): void {

@@ -88,7 +88,9 @@ export function judge(name: string, levels: Level[]): Verdict {
     );
     verdict.invalid.push(...claims.filter(({ declaration }) => !declaration.isValid));
     const [first, ...others] = ranked(claims.filter(({ declaration }) => declaration.isValid));
-    verdict.overridden.push(...others);
+    // Of the browser's own rules, only the strongest says anything.
+    const usual = [first, ...others].find((claim) => claim?.rule.origin === 'browser');
+    verdict.overridden.push(...others.filter((claim) => claim.rule.origin !== 'browser' || claim === usual));
     verdict.isAnimated ||= element.animated.includes(longhand) && !first?.declaration.isImportant;
     const value = first?.declaration.value.toLowerCase() ?? 'unset';
     if (value !== 'inherit' && !(value === 'unset' && INHERITED.test(name))) return { ...verdict, winner: first };

@@ -19,8 +19,9 @@ async function valuesOf(context: TabContext, { doc, id }: Handle, names: string[
   });
 }
 
-function renderCause({ status, declaration, origin, selector, conditions, ancestor, file, line, column }: Cause) {
-  const place = origin === 'sheet' ? [file, line, column].filter(Boolean).join(':') : ORIGINS[origin];
+function renderCause({ status, declaration, origin, selector, conditions, ancestor, ...where }: Cause) {
+  const position = [where.file, where.line, where.column].filter(Boolean).join(':');
+  const place = origin === 'sheet' ? position + (where.isCompiled ? ' as compiled' : '') : ORIGINS[origin];
   const rule = [...conditions, shorten(selector, 120), `{ ${shorten(declaration, 200)} }`].filter(Boolean).join(' ');
   return oneLine(`  ${status}${ancestor ? ` on <${ancestor}>` : ''}: ${rule}${place && ` (${shorten(place, 200)})`}`);
 }

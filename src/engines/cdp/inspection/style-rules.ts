@@ -11,6 +11,9 @@ type Sheets = Map<string, StyleSheet>;
 
 const plainValue = ({ value }: Protocol.CSS.CSSProperty) => value.replace(/\s*!\s*important\s*$/i, '');
 
+const positionOf = (range: Protocol.CSS.SourceRange | undefined) =>
+  range && { line: range.startLine + 1, column: range.startColumn + 1 };
+
 /** A style that has a text lists what was written, and then again what the browser made of it, without a range. */
 function declarationsOf({ cssProperties, shorthandEntries }: Protocol.CSS.CSSStyle, sheet: StyleSheet | undefined) {
   const written = cssProperties.filter(({ range }) => range);
@@ -24,7 +27,7 @@ function declarationsOf({ cssProperties, shorthandEntries }: Protocol.CSS.CSSSty
       isImportant: important,
       isValid: parsedOk,
       longhands: longhandProperties.map((longhand) => longhand.name),
-      position: range && sheet && { line: range.startLine + 1, column: range.startColumn + 1 },
+      position: sheet && positionOf(range),
     };
   });
 }
@@ -42,6 +45,7 @@ function ruleOf({ rule, matchingSelectors }: Protocol.CSS.RuleMatch, sheets: She
     ],
     layer: layers.length ? layers.map(({ text }) => text).join('.') : undefined,
     sheet,
+    position: positionOf(selectorList.selectors[0]?.range),
     declarations: declarationsOf(style, sheet),
   };
 }

@@ -99,6 +99,11 @@ export async function repeat(context: Context, force: boolean) {
   checkMayChange(root);
   const entries = last.steps.map(({ entry }) => entry);
   const flow = composeFlow(entries, {});
+  // The steps will open their popups again.
+  for (const tabId of new Set(last.steps.map((step) => step.tabId))) {
+    const popup = session.tabs.get(tabId);
+    if (popup && popup !== root) await context.onTab(popup, () => session.closeTab(op, popup));
+  }
   const choose = tabChooser(context, root, last);
 
   await context.onTab(root, async ({ page, tab }) => {
@@ -137,7 +142,8 @@ export async function repeat(context: Context, force: boolean) {
     fault: (notice) => redactor.word(notice).text,
     ref: (entry, { documentId }) =>
       hasRef(entry) && open.has(documentId) ? (session.refs.peek(entry) ?? session.refs.refFor(entry)) : undefined,
-    mask: redactor.mask,
+    // A form may put a password in the query.
+    mask: (text) => redactor.mask(text).replace(/(?<=^address: [^?#]*)[?#].*/, redactor.maskAll),
   });
   const remaining = faults.slice(0, FAULTS_NAMED);
   if (!failure) return { steps: entries.length, differences, faults: remaining, isCompared };
