@@ -44,7 +44,6 @@ export const ENGINES: Record<string, EngineSupport> = {
     title: 'The extension',
     capabilities: [
       'agentScript',
-      'authenticator',
       'console',
       'cookies',
       'discovery',

@@ -5,9 +5,7 @@ export type Params = Record<string, unknown>;
 const methods = (domain: string, names: string) => names.split(' ').map((name) => `${domain}.${name}`);
 
 /** Everything in these domains concerns only the tab. */
-const DOMAINS = new Set(
-  'Accessibility CSS DOM DOMDebugger DOMSnapshot Emulation Log Overlay WebAuthn WebMCP'.split(' '),
-);
+const DOMAINS = new Set('Accessibility CSS DOM DOMDebugger DOMSnapshot Emulation Log Overlay WebMCP'.split(' '));
 
 /** The other domains also reach cookies, other origins' storage, other targets or the whole process. */
 const METHODS = new Set([

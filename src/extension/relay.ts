@@ -97,7 +97,6 @@ export class Relay {
   /** A popup that shows a page has not turned into a download. */
   onCommitted(tabId: number, url: string): void {
     if (url !== 'about:blank') this.#popups.get(tabId)?.withdraw();
-    if (!isWebUrl(url)) void this.detach(tabId, 'offLimits');
   }
 
   #send(message: object): void {
@@ -176,19 +175,29 @@ export class Relay {
 
   /** The granted tabs that show the web. */
   async #targets() {
-    const targets = await chrome.debugger.getTargets();
-    const tabs = await Promise.all(this.#grants.tabIds.map((tabId) => chrome.tabs.get(tabId).catch(ignore)));
-    return tabs.flatMap((tab) => {
-      const targetId = tab && targets.find(({ tabId, type }) => tabId === tab.id && type === 'page')?.id;
-      const url = tab?.url || 'about:blank';
-      if (!targetId || !isWebUrl(url) || !this.#grants.of(tab.id)) return [];
-      const info = { targetId, type: 'page', url, title: tab.title, openerId: this.#popups.get(tab.id)?.openerId };
-      return { tabId: tab.id, info };
-    });
+    const all = await chrome.debugger.getTargets();
+    const targets = this.#grants.tabIds.map((tabId) =>
+      this.#describe(tabId, all.find((each) => each.tabId === tabId && each.type === 'page')?.id),
+    );
+    return (await Promise.all(targets)).filter((target) => target !== undefined);
+  }
+
+  async #describe(tabId: number, targetId: string | undefined) {
+    const tab = await chrome.tabs.get(tabId).catch(ignore);
+    const url = tab?.url || 'about:blank';
+    if (!tab || !targetId || !isWebUrl(url) || !this.#grants.of(tabId)) return undefined;
+    return {
+      tabId,
+      info: { targetId, type: 'page', url, title: tab.title, openerId: this.#popups.get(tabId)?.openerId },
+    };
   }
 
   async #target(targetId: unknown) {
-    const target = (await this.#targets()).find(({ info }) => info.targetId === targetId);
+    // A tab that is in use needs no search, whose cost grows with the person's tabs.
+    const known = [...this.#attached.values()].find((each) => each.targetId === targetId);
+    const target = known
+      ? await this.#describe(known.tabId, known.targetId)
+      : (await this.#targets()).find(({ info }) => info.targetId === targetId);
     if (!target) throw new Error('No target with given id found');
     return target;
   }

@@ -43,6 +43,11 @@ function onButton({ id: tabId, url }: ChromeTab): void {
   }
 }
 
+function onCommitted(tabId: number, url: string): void {
+  relay?.onCommitted(tabId, url);
+  if (!isWebUrl(url)) takeBack(tabId, 'offLimits');
+}
+
 async function onDetach(tabId: number, isCancelled: boolean): Promise<void> {
   // The bar is one for all tabs, so its Cancel also ends the grants that are not in use.
   if (isCancelled) for (const granted of grants.tabIds) takeBack(granted, 'cancelled');
@@ -84,7 +89,9 @@ chrome.tabs.onUpdated.addListener((tabId, { status }) =>
 chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) =>
   relay?.onPopup(sourceTabId, tabId, url),
 );
-chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url }) => frameId || relay?.onCommitted(tabId, url));
+chrome.webNavigation.onCommitted.addListener(
+  ({ tabId, frameId, url }) => frameId || ready.then(() => onCommitted(tabId, url)),
+);
 chrome.downloads.onCreated.addListener((file) => relay?.downloads.onCreated(file));
 chrome.downloads.onChanged.addListener(({ id }) => relay?.downloads.onChanged(id));
 chrome.runtime.onStartup.addListener(ignore);

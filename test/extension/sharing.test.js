@@ -174,8 +174,10 @@ test("a tab that goes to one of the browser's pages is lost, and none can be sha
   expect(await reins.fails('snapshot')).toContain("shows one of the browser's own pages");
   expect((await reins.json('attach')).tabs).toEqual([]);
   await person.press('chrome://version/');
-  await person.press('chrome://version/');
-  expect(await person.badge('chrome://version/')).not.toBe('ON');
+  const next = site.route('/next', '<title>Next</title>');
+  await person.send('Page.navigate', { url: next }, sessionId);
+  await person.find('page', next);
+  expect((await reins.json('attach')).tabs).toEqual([]);
 });
 
 test("another extension's frame keeps Reins out of a tab only while it is there", async () => {

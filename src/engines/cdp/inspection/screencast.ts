@@ -1,6 +1,6 @@
 import { disposable } from '../../../base/emitter.ts';
 import { ignore } from '../../../base/errors.ts';
-import type { PageCapabilities, ScreencastFrame } from '../../capabilities.ts';
+import type { PageCapabilities, ScreencastFrame, ScreencastOptions } from '../../capabilities.ts';
 import type { CdpSession } from '../connection.ts';
 
 const QUALITY = 80;
@@ -14,16 +14,22 @@ const UNWATCHED = { maxWidth: 16, maxHeight: 16, everyNthFrame: 2 ** 30 };
 export function sharedScreencast(session: CdpSession, mayBeHidden: boolean): PageCapabilities['screencast'] {
   const watchers = new Set<{ onFrame(frame: ScreencastFrame): void }>();
   let started: Promise<void> | undefined;
-  /** Until then, a frame may be one of the unwatched screencast. */
+  /** While it is false, a frame is one of the unwatched screencast. */
   let isWatched = false;
   let latest: ScreencastFrame | undefined;
 
   const keepDrawing = () => mayBeHidden && session.send('Page.startScreencast', UNWATCHED).catch(ignore);
   void keepDrawing();
 
+  async function start(options: ScreencastOptions | undefined): Promise<void> {
+    if (mayBeHidden) await session.send('Page.stopScreencast').catch(ignore);
+    isWatched = true;
+    await session.send('Page.startScreencast', { format: 'jpeg', quality: QUALITY, ...options });
+  }
+
   session.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
     session.send('Page.screencastFrameAck', { sessionId }).catch(ignore);
-    if (!watchers.size || !isWatched) return;
+    if (!isWatched) return;
     const timestamp = metadata.timestamp ? Math.round(metadata.timestamp * 1000) : Date.now();
     latest = { ...metadata, timestamp, jpeg: Buffer.from(data, 'base64') };
     for (const { onFrame } of [...watchers]) onFrame(latest);
@@ -41,13 +47,7 @@ export function sharedScreencast(session: CdpSession, mayBeHidden: boolean): Pag
     watchers.add(watcher);
     // A still page sends no frame, so a watcher that joins late is given the last one.
     if (latest) onFrame(latest);
-    if (!started) {
-      const stopped = mayBeHidden ? session.send('Page.stopScreencast').catch(ignore) : undefined;
-      void Promise.resolve(stopped).then(() => {
-        isWatched = true;
-      });
-    }
-    started ??= session.send('Page.startScreencast', { format: 'jpeg', quality: QUALITY, ...options });
+    started ??= start(options);
     try {
       await started;
     } catch (error) {
