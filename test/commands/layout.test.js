@@ -40,6 +40,8 @@ const SOUND = [
   `<a href=/card>Card</a><a href=/card aria-label=Card style="${OVER}"></a>`,
   `<button>Behind a menu</button><div role=menu style="${OVER}; background: white"></div>`,
   '<style>#grown::after { content: ""; position: absolute; inset: -9px }</style><button id=grown aria-label=Next style="position: relative; margin: 20px; width: 6px; height: 6px; padding: 0; border: 0"></button>',
+  '<button>Behind a plain menu</button><div style="position: absolute; top: 0; width: 200px; background: white; box-shadow: 0 0 4px">Cut<br>Copy</div>',
+  `<nav style="width: 120px; overflow: hidden auto; white-space: nowrap"><a href=#a>${LONG}</a></nav>`,
   '<p>A note<a href=#1><sup>1</sup></a> <input type=radio aria-label=One></p>',
   `<img alt=Drawn src="data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E"><img src=/none.png hidden><img alt="">`,
   '<header style="position: fixed; top: 0; width: 50%; height: 90px; background: white">Bar</header>',

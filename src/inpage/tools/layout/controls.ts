@@ -59,6 +59,13 @@ function isMeantToCover(scene: Scene, cover: Element, control: Element): boolean
   const { clientWidth, clientHeight } = document.documentElement;
   const fillsWindow = ({ rect }: Drawn) =>
     rect.width >= 0.9 * clientWidth && rect.height >= 0.9 * Math.min(clientHeight, innerHeight);
+  // A menu that has no role still floats, casts a shadow and lists several things. A bar spans the window.
+  const isPanel = ({ element, style, rect }: Drawn) =>
+    /absolute|fixed/.test(style.position) &&
+    style.boxShadow !== 'none' &&
+    rect.width < 0.9 * clientWidth &&
+    scene.texts.filter(({ owner }) => contains(element, owner.element)).length > 1;
+  if (around.some(isPanel)) return true;
   const backdrop = around.find((each) => each.style.position !== 'static' && fillsWindow(each));
   if (!backdrop) return false;
   const isBare =

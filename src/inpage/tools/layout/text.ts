@@ -44,6 +44,10 @@ function isMoving(owner: Drawn, clipper: Drawn | undefined, axis: 'x' | 'y'): bo
   return false;
 }
 
+/** A table of contents beside the page scrolls down and not across, and its long links lead to their whole text. */
+const isLinkInSidebar = ({ element }: Drawn, { style, rect }: Drawn) =>
+  /auto|scroll/.test(style.overflowY) && rect.width < innerWidth / 3 && element.closest('a[href]') !== null;
+
 function cutOf(lines: Area[], pane: Area, axis: 'x' | 'y'): number {
   const past = (line: Area) =>
     axis === 'x'
@@ -75,7 +79,11 @@ function clippingOf({ owner, lines, clippers }: DrawnText): Fault | undefined {
     for (const [clipper, pane] of panes) {
       const cut = cutOf(lines, pane, axis);
       if (cut < LEAST_PX) continue;
-      if ((clipper && isShortened(clipper, axis)) || isMoving(owner, clipper, axis)) break;
+      if (
+        (clipper && (isShortened(clipper, axis) || isLinkInSidebar(owner, clipper))) ||
+        isMoving(owner, clipper, axis)
+      )
+        break;
       return { kind: 'clipped', element: owner.element, other: clipper?.element, sizes: [cut] };
     }
   }
