@@ -32,6 +32,9 @@ export class ActivityLog implements Disposable {
       runtime.events.on('commandAsked', ({ id, confirmationId }) =>
         Object.assign(this.#entries.get(String(id)) ?? {}, { confirmationId }),
       ),
+      runtime.events.on('pageAsked', ({ confirmationId, ...asked }) =>
+        this.#add({ ...asked, id: confirmationId, who: 'page' }, confirmationId),
+      ),
     ];
   }
 
@@ -40,9 +43,9 @@ export class ActivityLog implements Disposable {
     return session && new WeakRef(session);
   }
 
-  #add({ id, session: name, tab, who, line }: Started): void {
+  #add({ id, session: name, tab, who, line }: Omit<Started, 'action' | 'params'>, confirmationId?: string): void {
     const view = { id, tab: tab ?? null, who: who ?? null, line, at: Date.now() };
-    this.#entries.set(id, { view, name, session: this.#sessionNamed(name) });
+    this.#entries.set(id, { view, name, session: this.#sessionNamed(name), confirmationId });
     const [oldest = ''] = this.#entries.keys();
     if (this.#entries.size > MOST_ENTRIES) this.#entries.delete(oldest);
   }

@@ -55,6 +55,8 @@ export class Runtime {
     idle: undefined;
     commandStarted: CommandRun;
     commandAsked: CommandRun & { confirmationId: string };
+    /** A request that no running command set off waits for a confirmation. `line` holds no secret. */
+    pageAsked: { session: string; tab: string; line: string; confirmationId: string };
     commandEnded: CommandRun & { reply: Reply; ms: number };
   }>();
   readonly sessions = new Sessions();

@@ -11,6 +11,7 @@ const SHOP = `<output></output><form method=post action=/order><input name=item 
   <button id=pay onclick="pay()">Pay</button>
   <button id=look onclick="fetch('/api?look'); navigator.sendBeacon('/beacon', 'seen')">Look</button>
   <button id=sure onclick="confirm('Sure?') && pay()">Sure</button>
+  <form method=post action=/order enctype=multipart/form-data><input type=file name=photo><input name=api_key value=hidden aria-label=Key><button id=files>Files</button></form>
   <button id=twice onclick="pay().then(pay)">Twice</button>
   <button id=stubborn onclick="pay().catch(pay).catch(() => show('Gave up'))">Stubborn</button>
   <button id=blocking onclick="x = new XMLHttpRequest(); x.open('DELETE', '/api', false); x.send(); show('Deleted')">Delete</button>
@@ -45,7 +46,7 @@ async function holdsAndSends(reins, site) {
   expect(asked).toContain(`send: POST ${site.origin}/api\n    {"amount":40,"token":"<10 chars>"}`);
   const { polls } = shop;
   await expect.poll(() => shop.polls).toBeGreaterThan(polls + 1);
-  expect(await reins.ok('get', 'value', 'input')).toBe('lamp\n');
+  expect(await reins.ok('get', 'value', '[name=item]')).toBe('lamp\n');
   expect(await reins.run('click', '#pay')).toMatchObject({ code: 4, stderr: expect.stringContaining(idIn(asked)) });
   expect(shop.sent).toEqual([]);
   expect(await reins.ok('confirm', idIn(asked))).toMatch(/^✓ Clicked button "Pay"\n! POST \/api → 200.*Receipt 1/s);
@@ -57,7 +58,7 @@ async function holdsAndSends(reins, site) {
   expect(refused).toContain('item=lamp&word=<secret>');
   expect(await reins.fails('get', 'title')).toContain('is holding POST');
   expect(await reins.ok('deny', idIn(refused))).toContain('not sent');
-  expect(await reins.ok('get', 'value', 'input')).toBe('lamp\n');
+  expect(await reins.ok('get', 'value', '[name=item]')).toBe('lamp\n');
   expect(await reins.ok('confirm', idIn(await reins.ok('click', '#order')))).toContain('Receipt 1');
   expect(shop.sent).toEqual(['POST /order item=lamp&word=open+sesame']);
 }
@@ -95,6 +96,11 @@ test('each way of sending is asked about, and nothing else is', async ({ reins, 
   await reins.ok('deny', await ask('click', '#stubborn'));
   await expect.poll(() => reins.ok('get', 'text', 'output')).toBe('Gave up\n');
   await reins.ok('deny', await ask('click', '#popup'));
+  await reins.ok('tab', 't1');
+  await reins.ok('upload', '[type=file]', reins.file('cat.png', 'pixels'));
+  const upload = await reins.ok('click', '#files');
+  expect(upload).toContain('photo=<file cat.png> · api_key=<6 chars>\n');
+  await reins.ok('deny', idIn(upload));
   expect((await reins.run('batch', 'click #pay', 'reload')).stderr).toContain('1 later step did not run');
   await reins.ok('close');
   expect(sent).toEqual([]);

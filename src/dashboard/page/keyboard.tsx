@@ -1,7 +1,8 @@
 // Keys go through an unseen text field, which is what brings pasting, input methods and a phone's keyboard.
 import type { RefObject } from 'preact';
 import { useRef } from 'preact/hooks';
-import { editMessages, IS_TOUCH, keyMessage } from './input.ts';
+import { editMessages } from './edits.ts';
+import { IS_TOUCH, keyMessage } from './input.ts';
 
 /** A phone's Backspace shows only as a change to the text, so there is always some to delete. */
 const PADDING = '\u200b\u200b';

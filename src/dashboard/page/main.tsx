@@ -90,7 +90,8 @@ function App() {
       </header>
       {state && isLost && (
         <p class="reconnecting" role="alert">
-          <strong>Reconnecting…</strong> What you see may be out of date.
+          <strong>Reconnecting…</strong>{' '}
+          {isGuest ? 'The agent may still be waiting.' : 'What you see may be out of date.'}
         </p>
       )}
       <main class={isGuest ? 'guest' : ''} inert={state && isLost}>

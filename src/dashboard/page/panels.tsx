@@ -21,7 +21,7 @@ function standingOf({ question, result }: ActivityView): { style: string; words:
   const facts = [
     question && QUESTIONS[question],
     result?.success === false && 'failed',
-    result ? duration(result.ms) : 'running…',
+    result ? duration(result.ms) : !question && 'running…',
   ];
   return { style: result?.success === false ? 'failed' : '', words: facts.filter(Boolean).join(' · ') };
 }

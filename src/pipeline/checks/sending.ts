@@ -161,8 +161,9 @@ async function askLate(context: SessionContext, held: Held, execute: Execute): P
   // Nobody is at the terminal now, and an id would let the agent answer for them.
   if (session.limits.confirmInteractive)
     throw new ReinsError('denied', 'it came after its command had ended, with nobody to ask');
-  const [line] = description.split('\n');
+  const [line = ''] = description.split('\n');
   const tell = (id: string) => {
+    runtime.events.emit('pageAsked', { session: session.name, tab: tab.id, line, confirmationId: id });
     const message = `The page has made a request that waits for a confirmation: ${description.replace('\n', ' ')}`;
     session.notify({ type: 'warning', message: `${message}. Run \`${commandsFor(id, settings).join('` or `')}\`` });
   };
@@ -174,11 +175,16 @@ async function askLate(context: SessionContext, held: Held, execute: Execute): P
   });
 }
 
-function ask(context: SessionContext, tab: Tab, request: OutgoingRequest, execute: Execute): Promise<boolean> {
+function ask(
+  context: SessionContext,
+  tab: Tab,
+  request: OutgoingRequest,
+  documentId: string,
+  execute: Execute,
+): Promise<boolean> {
   const { session } = context;
   const home = actingTab(session, tab) ?? tab;
   const questions = questionsOf(home);
-  const { documentId } = tab.page.driver.mainFrame;
   const { method, url } = request;
   const described = describeHeld(session, request);
   const drop = (reason: string) => {
@@ -188,7 +194,8 @@ function ask(context: SessionContext, tab: Tab, request: OutgoingRequest, execut
   const inTurn = async () => {
     const held = { tab, request, description: await described };
     if (questions.hasRefused) return drop('an earlier request of the action was not confirmed');
-    if (tab.page.ended || tab.page.driver.mainFrame.documentId !== documentId) return drop(REASONS.withdrawn);
+    if (tab.page.ended || tab.page.driver.mainFrame.documentId !== documentId)
+      return drop('its page left before it could be confirmed');
     const { actor } = questions;
     const fate = await (actor ? askMidway(actor, home, held) : askLate(context, held, execute));
     if (fate === 'confirmed') for (const own of inFlight(held)) tab.page.confirmed.add(own);
@@ -223,7 +230,7 @@ export async function guardSending(context: SessionContext, execute: Execute): P
   sendGate.rule = {
     outcome,
     isActing: (tab) => actingTab(session, tab) !== undefined,
-    ask: (tab, request) => ask(context, tab, request, execute),
+    ask: (tab, request, documentId) => ask(context, tab, request, documentId, execute),
   };
   const own = wasGuarded ? [] : tabs.filter((tab) => !tab.belongsToPerson);
   await op.within(OTHER_TABS_MS, Promise.all(own.map((tab) => tab.setup.guard(sendGate))));

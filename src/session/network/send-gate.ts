@@ -24,8 +24,8 @@ export interface SendRule {
   outcome: 'confirm' | 'deny';
   /** Whether a command that may have set the request off is running on the tab. */
   isActing(tab: Tab): boolean;
-  /** Resolves to whether the request may go. */
-  ask(tab: Tab, request: OutgoingRequest): Promise<boolean>;
+  /** Resolves to whether the request may go. `documentId` is that of the tab's page when it was made. */
+  ask(tab: Tab, request: OutgoingRequest, documentId: string): Promise<boolean>;
 }
 
 /** The latest requests that a page has made by itself, for the moments at which it cannot be asked. */
@@ -92,10 +92,11 @@ export class SendGate {
       if (wasActing && !isTold && !BEACONS.test(request.resourceType)) page.notify(notice);
       return false;
     }
+    const { documentId } = page.driver.mainFrame;
     const judging = originOf(page, request);
     this.#judging.add(judging);
     const origin = await judging.finally(() => this.#judging.delete(judging));
     const isOurs = wasActing || (origin !== 'unknown' && !tab.belongsToPerson);
-    return origin === 'page' || !isOurs || rule.ask(tab, request);
+    return origin === 'page' || !isOurs || rule.ask(tab, request, documentId);
   }
 }

@@ -39,7 +39,11 @@ export const LIMITS = {
   allowedDomains: setting(domains.optional(), { ...limit, fixed: 'session' }),
   actionPolicy: setting(arg.path('A JSON file of the actions to allow, deny or confirm').optional(), limit),
   confirmActions: setting(
-    arg.text('Categories of action that wait for a confirmation').many(COMMAS).optional().named('CATEGORIES'),
+    arg
+      .text('Categories of action that wait for a confirmation; `send` holds the requests that they set off')
+      .many(COMMAS)
+      .optional()
+      .named('CATEGORIES'),
     limit,
   ),
   confirmInteractive: setting(arg.flag('Ask for confirmations on the terminal, and deny without one'), limit),

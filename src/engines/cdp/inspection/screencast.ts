@@ -4,6 +4,7 @@ import type { PageCapabilities, ScreencastFrame, ScreencastOptions } from '../..
 import type { CdpSession } from '../connection.ts';
 
 const QUALITY = 80;
+const AFTER_RESIZE_MS = 100;
 /**
  * A tab in the background gets one animation frame a second, unless something takes what it draws. This screencast
  * does, and sends next to nothing.
@@ -17,12 +18,24 @@ export function sharedScreencast(session: CdpSession, mayBeHidden: boolean): Pag
   /** While it is false, a frame is one of the unwatched screencast. */
   let isWatched = false;
   let latest: ScreencastFrame | undefined;
+  let options: ScreencastOptions | undefined;
+  let restart: NodeJS.Timeout | undefined;
+
+  // The browser drops the first frame of a new size, and a still page draws no second one.
+  session.on('Page.frameResized', () => {
+    clearTimeout(restart);
+    restart = setTimeout(() => {
+      if (watchers.size) start(true).catch(ignore);
+    }, AFTER_RESIZE_MS).unref();
+  });
 
   const keepDrawing = () => mayBeHidden && session.send('Page.startScreencast', UNWATCHED).catch(ignore);
   void keepDrawing();
 
-  async function start(options: ScreencastOptions | undefined): Promise<void> {
-    if (mayBeHidden) await session.send('Page.stopScreencast').catch(ignore);
+  async function start(isRunning: boolean): Promise<void> {
+    if (isRunning) await session.send('Page.stopScreencast').catch(ignore);
+    // The last watcher may have left meanwhile.
+    if (!watchers.size) return;
     isWatched = true;
     await session.send('Page.startScreencast', { format: 'jpeg', quality: QUALITY, ...options });
   }
@@ -35,7 +48,7 @@ export function sharedScreencast(session: CdpSession, mayBeHidden: boolean): Pag
     for (const { onFrame } of [...watchers]) onFrame(latest);
   });
 
-  return async (onFrame, options) => {
+  return async (onFrame, asked) => {
     const watcher = { onFrame };
     const leave = () => {
       if (!watchers.delete(watcher) || watchers.size) return;
@@ -47,7 +60,8 @@ export function sharedScreencast(session: CdpSession, mayBeHidden: boolean): Pag
     watchers.add(watcher);
     // A still page sends no frame, so a watcher that joins late is given the last one.
     if (latest) onFrame(latest);
-    started ??= start(options);
+    if (!started) options = asked;
+    started ??= start(mayBeHidden);
     try {
       await started;
     } catch (error) {
