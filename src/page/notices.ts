@@ -145,6 +145,11 @@ const WORDINGS = {
     ({ pageUrl, status, times, ...request }) =>
       `${describeRequest(request, pageUrl)} → ${status}${times > 1 ? ` (${times} times)` : ''}`,
   ),
+  sentEarlier: wording<{ method: string; url: string; pageUrl: string; status?: number }>(
+    'write',
+    ({ pageUrl, status, ...request }) =>
+      `${describeRequest(request, pageUrl)} has been sent${status ? ` (${status})` : ''}, and the action has made another request`,
+  ),
   notSent: wording<{ method: string; url: string; pageUrl: string; reason: string }>(
     'request',
     ({ pageUrl, reason, ...request }) => `${describeRequest(request, pageUrl)} was not sent: ${reason}`,

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { PNG } from 'pngjs';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { button, clickAt, handOff, picture, placeOf, ROWS, rowAt, test, watch } from '../support/dashboard.js';
 import { firefoxEnv, WITH_FIREFOX } from '../support/firefox.js';
+import { startPersonsBrowser } from '../support/persons-browser.js';
 
 const PASSWORD = 'Sesame-42x';
 /** The page tells its server of each event, since the agent cannot look during a hand-off. */
@@ -59,6 +60,47 @@ test('a password that a person types reaches neither the agent nor the panels', 
     await expect.poll(() => page.getByRole('tabpanel').textContent()).toContain('<secret>');
     expect(await page.getByRole('tabpanel').textContent()).not.toContain('Sesa');
   }
+});
+
+test("a password is masked in another site's frame, shown before it is typed and sent off by its last key", async ({
+  agent,
+  site,
+  page,
+}) => {
+  site.route('/wrong', ({ url }, response) => response.end(`Wrong: ${url}`));
+  const inner = site.route(
+    '/pin',
+    `${ROWS}<input type=password id=pin oninput="if (value.length === 6) location = '/wrong?' + value">
+    <button onclick="pin.type = 'text'">Show</button>`,
+  );
+  await agent.open(
+    `${ROWS}<iframe src="${inner.replace(site.origin, site.otherOrigin)}" style="border:0;height:200px"></iframe>`,
+  );
+  const handoff = await join(agent, page);
+  await clickAt(page, ...rowAt(1));
+  await clickAt(page, ...rowAt(0));
+  await page.keyboard.type('ab7395');
+  await expect.poll(() => site.requests.map(({ url }) => url)).toContain('/wrong?ab7395');
+  expect(await finish(page, handoff)).toContain('Wrong: /wrong?<secret>');
+});
+
+test("a password that is typed in the browser's own window is masked too", async ({ agent, site, page }) => {
+  const person = await startPersonsBrowser(
+    agent.env,
+    `${agent.home}/person`,
+    site.route('/login', `<title>Login</title>${LOGIN}`),
+  );
+  onTestFinished(person.stop);
+  await expect.poll(async () => (await person.pages())[0]?.title).toBe('Login');
+  await agent.ok('--cdp', person.port, 'attach', 'Login');
+  const handoff = await join(agent, page);
+  const [{ targetId }] = await person.pages();
+  const { sessionId } = await person.send('Target.attachToTarget', { targetId, flatten: true });
+  const run = (expression) => person.send('Runtime.evaluate', { expression }, sessionId);
+  await run('word.focus()');
+  await person.send('Input.insertText', { text: PASSWORD }, sessionId);
+  await run('error.textContent = `Wrong: ` + word.value');
+  expect(await finish(page, handoff)).toContain('Wrong: <secret>');
 });
 
 test('a hand-off works on Firefox', WITH_FIREFOX, async ({ agent, site, page }) => {

@@ -84,9 +84,9 @@ test('each way of sending is asked about, and nothing else is', async ({ reins, 
   expect(await reins.ok('click', '#look')).toMatch(/^✓ Clicked/);
   await expect.poll(() => site.requests.map(({ url }) => url)).toContain('/beacon');
 
-  const second = await ask('confirm', await ask('click', '#twice'));
-  expect(sent).toHaveLength(1);
-  expect(await reins.ok('confirm', second)).toContain('Receipt 2');
+  const second = await reins.run('confirm', await ask('click', '#twice'));
+  expect([sent.length, second.stderr]).toEqual([1, expect.stringContaining('POST /api has been sent (200)')]);
+  expect(await reins.ok('confirm', idIn(second.stdout))).toContain('Receipt 2');
   expect(await reins.ok('confirm', await ask('click', '#blocking'))).toContain('Deleted');
   expect(await reins.ok('confirm', await ask('eval', 'pay().then(() => "paid")'))).toContain('paid');
   await reins.ok('click', '#sure');

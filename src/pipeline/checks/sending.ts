@@ -13,6 +13,7 @@ import { ignore, messageOf, ReinsError, toReinsError } from '../../base/errors.t
 import { stateOf } from '../../base/state.ts';
 import { shorten } from '../../base/text.ts';
 import type { OutgoingRequest } from '../../engines/capabilities.ts';
+import type { NetworkRequest } from '../../engines/request.ts';
 import { canRun } from '../../engines/support.ts';
 import { watched } from '../../page/report/observe.ts';
 import { SEND } from '../../security/categories.ts';
@@ -37,6 +38,8 @@ type Execute = (call: Call, caller: Caller) => Promise<Reply>;
 interface Actor {
   context: SessionContext;
   draft: Draft;
+  /** The request that was last confirmed, until a reply has told of it. */
+  sent?: Pick<NetworkRequest, 'method' | 'url' | 'status'>;
 }
 
 interface Held {
@@ -120,6 +123,11 @@ async function askMidway(actor: Actor, home: Tab, held: Held): Promise<Fate> {
   const { context, draft } = actor;
   const { op, caller } = context;
   using _paused = op.pause();
+  // A no to this one must not read as if nothing had been sent.
+  if (actor.sent) {
+    const { method, url, status } = actor.sent;
+    draft.news.push({ type: 'sentEarlier', method, url, status, pageUrl: home.page.url });
+  }
   if (asksAtOnce(context)) {
     let isGivenUp = false;
     using _givenUp = onGivenUp(held, () => {
@@ -198,7 +206,9 @@ function ask(
       return drop('its page left before it could be confirmed');
     const { actor } = questions;
     const fate = await (actor ? askMidway(actor, home, held) : askLate(context, held, execute));
-    if (fate === 'confirmed') for (const own of inFlight(held)) tab.page.confirmed.add(own);
+    const [own] = fate === 'confirmed' ? inFlight(held) : [];
+    if (own) tab.page.confirmed.add(own);
+    if (actor) actor.sent = fate === 'confirmed' ? (own ?? request) : undefined;
     questions.hasRefused = fate === 'denied' || fate === 'expired';
     return fate === 'expired' || fate === 'withdrawn' ? drop(REASONS[fate]) : fate === 'confirmed';
   };
