@@ -30,12 +30,16 @@ export const motion = {
   lastMutation: Number.NEGATIVE_INFINITY,
   onMutations: (_records: MutationRecord[]) => {},
   onInvalid: (_event: Event) => {},
+  /** Hears of each node that may look other than it did. */
+  onChange: (_node: Node, _wasRemoved?: boolean) => {},
 };
 
 const observer = new MutationObserver((records) => {
   const byAction = motion.watching && askHook('cause') !== 'background';
   const changed = new Set<Node>();
-  for (const { type, target, attributeName } of records) {
+  for (const { type, target, attributeName, removedNodes } of records) {
+    motion.onChange(target);
+    if (type === 'childList') for (const node of removedNodes) motion.onChange(node, true);
     if (attributeName === 'style') lastShift = performance.now();
     if (type !== 'attributes' || attributeName?.startsWith('aria-value'))
       changed.add(type === 'characterData' ? (target.parentNode ?? target) : target);
@@ -53,7 +57,10 @@ const observer = new MutationObserver((records) => {
   motion.onMutations(records);
 });
 
-const countEvent = () => motion.events++;
+function countEvent({ target }: Event): void {
+  motion.events++;
+  if (target instanceof Node) motion.onChange(target);
+}
 
 export function observeRoot(root: Root): void {
   if (knownRoots.has(root)) return;

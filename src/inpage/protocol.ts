@@ -49,6 +49,8 @@ export interface Line {
   record?: number;
   /** Goes on from the line before it, as a link in a sentence does. */
   continues?: true;
+  /** It stands for the lines of this stretch, which the walk has passed over. */
+  kept?: number;
 }
 
 /** A row, card or mail: one of a run of like things, with its controls. */
@@ -76,9 +78,15 @@ export function areInterchangeable(twins: Line[]): boolean {
 export interface SnapshotRequest {
   root?: ElementId;
   boxes?: boolean;
+  /** The stretches that may be passed over, unless there has been another walk since that one. */
+  keep?: { afterWalk: number; stretches: number[] };
 }
 
 export interface FrameSnapshot {
+  /** Counts the walks of the whole document. */
+  walk: number;
+  /** The runs of lines that the next walk may pass over (snapshot/stretches.ts). */
+  stretches: { id: number; from: number; length: number }[];
   url: string;
   title: string;
   lines: Line[];

@@ -1,6 +1,7 @@
 // What the engine has shown us that a script could not find by itself.
 import { closedRoots, rectOf, shadowRootOf } from './dom.ts';
 import { askHook } from './hook-client.ts';
+import { motion } from './motion.ts';
 
 const POSSIBLE_HOSTS = /^(div|span|section|article|aside|header|footer|main|nav|p|h[1-6]|blockquote|body)$/;
 
@@ -12,6 +13,7 @@ let closedRootsMade = 0;
 export function reveal(...nodes: Node[]): void {
   for (const node of nodes) {
     if (node instanceof Element) listened.add(node);
+    motion.onChange(node instanceof ShadowRoot ? node.host : node);
     const root = node.getRootNode();
     // The parts of a built-in control live in a shadow root too, whose host is none of the possible ones.
     if (root instanceof ShadowRoot && (POSSIBLE_HOSTS.test(root.host.localName) || root.host.localName.includes('-')))

@@ -12,7 +12,15 @@ const RENDERERS = {
   'by key': ({ id }) => 10 * (id + 1),
 };
 
-const walkOf = (lines, records = [], more = {}) => ({ url: '/', lines, records, hidden: [], touched: [], ...more });
+const walkOf = (lines, records = [], more = {}) => ({
+  url: '/',
+  lines,
+  records,
+  hidden: [],
+  touched: [],
+  stretches: [],
+  ...more,
+});
 const button = (id, name, more) => ({ id, depth: 0, kind: 'control', role: 'button', name, ...more });
 const text = (id, value, more) => ({ id, depth: 0, kind: 'text', role: 'text', value, ...more });
 const keysOf = (lines) => lines.filter(({ kind }) => kind === 'control').map(({ key }) => key);

@@ -32,9 +32,14 @@ interface Span {
 /** A list that has shrunk to one item is still a list, so the shapes that have been records are remembered. */
 const recordShapes = new Set<string>();
 
+/** The elements that were records in the last walk which saw all of them. */
+const recordElements = new WeakSet<Element>();
+
 const classOf = (element: Element) => attr(element, 'class')?.trim().split(/\s/, 1)[0] ?? '';
 const shapeOf = (element: Element) => `${tagOf(element)}.${classOf(element)}`;
 const sizeOf = ({ first, last }: Span) => last - first + 1;
+
+const holdsAny = ({ first, last }: Span, indexes: number[]) => indexes.some((index) => index >= first && index <= last);
 
 function isItem(element: Element): boolean {
   return /^(tr|li|article)$/.test(tagOf(element)) || /^(row|listitem|article)$/.test(attr(element, 'role') ?? '');
@@ -76,20 +81,19 @@ class RecordFinder {
   readonly #lines: Line[];
   /** The lines that only the page's layout has, and no record. */
   readonly #layoutAt: number[];
+  /** The lines that stand for a stretch. */
+  readonly #keptAt: number[];
 
   constructor(lines: Line[]) {
     this.#lines = lines;
     this.#layoutAt = lines.flatMap(({ role }, index) => (LAYOUT_ROLES.test(role) ? index : []));
+    this.#keptAt = lines.flatMap(({ kept }, index) => (kept ? index : []));
     for (const root of spansOf(lines)) this.#assign(this.#recordsIn(root, false), undefined);
   }
 
   #some({ first, last }: Span, test: (line: Line) => unknown): boolean {
     for (let index = first; index <= last; index++) if (test(this.#lines[index] as Line)) return true;
     return false;
-  }
-
-  #holdsLayout({ first, last }: Span): boolean {
-    return this.#layoutAt.some((index) => index >= first && index <= last);
   }
 
   /** Siblings with the same outline are of one kind. Utility classes alone would make a sidebar the twin of its page. */
@@ -114,22 +118,29 @@ class RecordFinder {
     if (!holders.length) return [];
     const kinds = groupBy(parent.children, (child) => this.#outlineOf(child));
     const lists = new Map<Span[], boolean>();
+    const mayHaveUnseenKin = holdsAny(parent, this.#keptAt);
     return holders.flatMap((span) => {
       const { element } = span;
       const kin = kinds.get(this.#outlineOf(span)) ?? [];
       const shape = `${shapeOf(parent.element)}>${shapeOf(element)}`;
+      if (holdsAny(span, this.#keptAt)) {
+        const inner = this.#recordsIn(span, false);
+        return recordElements.has(element) ? { span, shape, inner } : inner;
+      }
+      const hasKin = (recordElements.delete(element) && mayHaveUnseenKin) || kin.length > 1;
       const isKnown = classOf(element) !== '' && recordShapes.has(shape);
       if (isInSmallRecord && !lists.has(kin)) lists.set(kin, this.#isStackedList(kin));
       const mayBe =
-        !this.#holdsLayout(span) &&
+        !holdsAny(span, this.#layoutAt) &&
         !LANDMARK_TAGS.test(tagOf(element)) &&
-        (isInSmallRecord ? lists.get(kin) : isItem(element) || kin.length > 1 || isKnown || this.#isCard(span));
+        (isInSmallRecord ? lists.get(kin) : isItem(element) || hasKin || isKnown || this.#isCard(span));
       const inner = this.#recordsIn(span, isInSmallRecord || (mayBe === true && sizeOf(span) <= SMALL_RECORD));
       const own = sizeOf(span) - inner.reduce((sum, found) => sum + sizeOf(found.span), 0);
       if (!mayBe || own === 0 || own > (isKnown || isItem(element) ? MOST_OWN_LINES_IF_KNOWN : MOST_OWN_LINES))
         return inner;
       if (!isKnown && !inner.length && this.#isMenu(span)) return inner;
       if (kin.length > 1) recordShapes.add(shape);
+      recordElements.add(element);
       return { span, shape, inner };
     });
   }

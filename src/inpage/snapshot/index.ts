@@ -30,14 +30,27 @@ function controlsOutsideStage(canvases: Element[], lines: Line[]): number | unde
   }).length;
 }
 
-let lastControls: ElementId[] = [];
+/** The controls of the last walk, by their stretch. Those in none are under 0. */
+let lastControls = new Map<number, ElementId[]>();
 
 /** Tells a control that is hidden for now from one that a redraw has replaced. */
-function takeHidden(lines: Line[]): ElementId[] {
-  const controls = new Set(lines.flatMap(({ kind, id }) => (kind === 'text' || kind === 'region' ? [] : id)));
-  const hidden = lastControls.filter((id) => !controls.has(id) && peek(id));
-  lastControls = [...controls];
-  return hidden;
+function takeHidden(lines: Line[], stretches: FrameSnapshot['stretches']): ElementId[] {
+  const controlsIn = (some: Line[]) =>
+    some.flatMap(({ kind, id, kept }) => (kept || /^(text|region)$/.test(kind) ? [] : id));
+  const controls = new Set(controlsIn(lines));
+  const earlier = lastControls;
+  lastControls = new Map(stretches.map(({ id, from, length }) => [id, controlsIn(lines.slice(from, from + length))]));
+  const inStretches = new Set([...lastControls.values()].flat());
+  lastControls.set(
+    0,
+    [...controls].filter((id) => !inStretches.has(id)),
+  );
+  for (const { kept } of lines) {
+    if (!kept) continue;
+    lastControls.set(kept, earlier.get(kept) ?? []);
+    earlier.delete(kept);
+  }
+  return [...earlier.values()].flat().filter((id) => !controls.has(id) && peek(id));
 }
 
 function selectedText(): string | undefined {
@@ -50,22 +63,27 @@ function selectedText(): string | undefined {
   return (text.length > LONGEST_SELECTION ? `${text.slice(0, LONGEST_SELECTION)}…` : text).trim() || undefined;
 }
 
-export function snapshot({ root, boxes = false }: SnapshotRequest): FrameSnapshot {
+export function snapshot(request: SnapshotRequest): FrameSnapshot {
+  const { root } = request;
   startSuspecting();
   const start = root === undefined ? document.documentElement : elementOf(root);
-  const { lines, modals, canvases } = start
-    ? knowingRareStyles(() => new Walk(start, boxes))
-    : { lines: [], modals: [], canvases: [] };
+  const { lines, modals, canvases, stretches } = start
+    ? knowingRareStyles(() => new Walk(start, request))
+    : { lines: [], modals: [], canvases: [], stretches: undefined };
   markCovered(lines, modals);
+  if (stretches && !stretches.holdIn(lines)) return snapshot(request);
   markProse(lines);
   markWholePanes(lines);
+  const records = findRecords(lines);
+  const remembered = stretches?.finish(lines, records) ?? { walk: 0, stretches: [] };
   const isWhole = root === undefined;
   return {
+    ...remembered,
     url: location.href,
     title: document.title,
     lines,
-    records: findRecords(lines),
-    hidden: isWhole ? takeHidden(lines) : [],
+    records,
+    hidden: isWhole ? takeHidden(lines, remembered.stretches) : [],
     touched: isWhole ? takeTargets() : [],
     selection: selectedText(),
     scrolls: motion.scrolls,

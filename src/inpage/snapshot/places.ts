@@ -31,6 +31,7 @@ interface Twin {
 function headingOver({ piece, index }: Twin, pieces: Piece[]): string | undefined {
   for (let at = index - 1; at >= Math.max(0, index - MOST_PIECES_UNDER_A_HEADING); at--) {
     const heading = pieces[at];
+    if (heading?.line.kept) return undefined;
     if (heading?.line.kind !== 'heading') continue;
     const common = closest(elementAround(heading), (box) => isWithin(box, piece));
     const branch = common && branchOf(common, heading);

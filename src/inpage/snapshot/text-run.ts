@@ -30,6 +30,10 @@ export class TextRun {
     this.#emit = emit;
   }
 
+  get isEmpty(): boolean {
+    return !this.#scope;
+  }
+
   add(text: string, source: Node, scope: Scope, preformatted: boolean): void {
     const isBlank = !/[^ \t\r\n]/.test(text);
     if (isBlank && (this.#pending === 'line' || (!this.#scope && !preformatted))) return;

@@ -17,7 +17,7 @@ import { generatedText } from '../generated.ts';
 import { isLigature } from '../ligatures.ts';
 import { observeRoot } from '../motion.ts';
 import { computeName, nameOf } from '../names.ts';
-import type { Line } from '../protocol.ts';
+import type { Line, SnapshotRequest } from '../protocol.ts';
 import { idOf } from '../registry.ts';
 import { suspect } from '../revealed.ts';
 import { CELL_ROLES, CONTROL_ROLES, isEditingHost, NAMED_REGION_ROLES, REGION_ROLES, roleOf } from '../roles.ts';
@@ -35,6 +35,7 @@ import { ListNumbers } from './list-numbers.ts';
 import { markNoise } from './noise.ts';
 import type { Piece } from './pieces.ts';
 import { type Scope, scopeWithin, topScope, type Visit, viewportArea } from './scope.ts';
+import { Stretches } from './stretches.ts';
 import { TextRun } from './text-run.ts';
 
 /** Beyond this the stack would overflow. The HTML parser itself stops nesting at 512. */
@@ -44,6 +45,8 @@ export class Walk {
   readonly lines: Line[] = [];
   readonly modals: Element[] = [];
   readonly canvases: Element[] = [];
+  /** Undefined for a walk of a part of the document. */
+  readonly stretches: Stretches | undefined;
   readonly #pieces: Piece[] = [];
   readonly #run = new TextRun((piece) => {
     this.lines.push(piece.line);
@@ -60,8 +63,9 @@ export class Walk {
   readonly #delegates = new Set<Element>();
   #nesting = 0;
 
-  constructor(root: Element, wantsBoxes: boolean) {
-    this.#make = new LineMaker(wantsBoxes);
+  constructor(root: Element, request: SnapshotRequest) {
+    this.#make = new LineMaker(request.boxes ?? false);
+    this.stretches = request.root === undefined ? new Stretches(request, this.#owned) : undefined;
     this.#visit(root, topScope(root));
     this.#flush();
     addHints(this.#pieces);
@@ -82,6 +86,9 @@ export class Walk {
     const style = styleOf(element);
     const { display } = style;
     const tag = tagOf(element);
+    const signs = this.stretches?.signs;
+    signs?.see(element, style, display, tag);
+    if (signs && this.#owned.size && (this.#owned.has(element) || attr(element, 'aria-owns'))) signs.areBlind = true;
     if ((display === 'none' && tag !== 'area') || tag === 'head' || tag === 'noscript') return;
     if (this.#owned.has(element) && this.#placed.size === this.#placed.add(element).size) return;
     if (tag === 'br') {
@@ -137,7 +144,8 @@ export class Walk {
     }
   }
 
-  #children({ element, style, tag, display, isVisible }: Visit, scope: Scope): void {
+  #children(visit: Visit, scope: Scope): void {
+    const { element, style, tag, display, isVisible } = visit;
     // A name cannot show that part of it is struck out, so that part is told again.
     const showsText = (!scope.named || scope.struck) && !scope.concealed && isVisible;
     const root = shadowRootOf(element);
@@ -149,17 +157,30 @@ export class Walk {
     if (showsText) this.#generated(element, '::before', scope);
     const leafText = leafTextOf(element, display, tag);
     if (leafText && showsText && !isLigature(leafText, element, style)) this.#text(leafText, element, style, scope);
-    for (const child of leafText === undefined ? drawnChildrenOf(element, style, display, tag) : []) {
-      if (child instanceof Element) this.#visit(child, scope);
-      else if (showsText && child instanceof Text && !isLigature(child.data, element, style))
-        this.#text(child.data, child, style, scope);
-    }
+    const children = leafText === undefined ? drawnChildrenOf(element, style, display, tag) : [];
+    if (this.stretches?.divides(element, scope))
+      this.stretches.walkChildren(visit, children, scope, {
+        lines: this.lines,
+        isBetweenBlocks: () => this.#run.isEmpty,
+        visit: (child) => this.#child(child, visit, scope, showsText),
+        addStandIn: (line, node) => {
+          this.lines.push(line);
+          this.#pieces.push({ line, node });
+        },
+      });
+    else for (const child of children) this.#child(child, visit, scope, showsText);
     if (showsText) this.#generated(element, '::after', scope);
     if (!this.#owned.size) return;
     for (const owned of referencedBy(element, 'aria-owns')) {
       if (!contains(owned, element) && owned.checkVisibility())
         this.#visit(owned, { ...scope, named: false, inControl: false, clip: viewportArea() });
     }
+  }
+
+  #child(child: Node, { element, style }: Visit, scope: Scope, showsText: boolean): void {
+    if (child instanceof Element) this.#visit(child, scope);
+    else if (showsText && child instanceof Text && !isLigature(child.data, element, style))
+      this.#text(child.data, child, style, scope);
   }
 
   #text(data: string, source: Node, style: CSSStyleDeclaration, scope: Scope): void {

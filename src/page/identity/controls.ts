@@ -123,8 +123,8 @@ function pairRedrawnValue(pairing: Pairing<Control>, touched: string | undefined
 }
 
 export class ControlTracker {
-  #controls: Control[] = [];
-  #bySlot = new Map<string, Control>();
+  #url: string | undefined;
+  readonly #bySlot = new Map<string, Control>();
   readonly #departed = new Departed<Control>();
   readonly #hidden = new Departed<Control>();
 
@@ -132,15 +132,20 @@ export class ControlTracker {
     return this.#bySlot.get(slot);
   }
 
-  /** Gives each control its `key`. `hidden` are the elements that are no longer shown, but are still in the page. */
+  /**
+   * Gives each of `controls`, which take the place of `former`, its `key`. `hidden` are the elements that are no longer
+   * shown, but are still in the page.
+   */
   update(
+    former: Control[],
     controls: Control[],
     touched: Touched | undefined,
     hidden: Set<ElementId>,
     newKey: (slot: string) => string,
   ): void {
     // What comes with a new address belongs to that view, however it was reached.
-    const isNewView = controls[0]?.url !== this.#controls[0]?.url;
+    const isNewView = controls[0]?.url !== this.#url;
+    this.#url = controls[0]?.url;
     for (const control of controls) control.openedFor = isNewView ? undefined : touched?.subject;
     const wasForAnother = ({ openedFor, record }: Control) =>
       !record &&
@@ -151,7 +156,7 @@ export class ControlTracker {
     // An element that is only hidden has not been drawn afresh, so a look-alike is not its successor.
     const mayBeReplaced = (old: Control) => slots.has(old.slot) || !(hidden.has(old.line.id) || wasForAnother(old));
 
-    const pairing = new Pairing(this.#controls.filter(mayBeReplaced), controls);
+    const pairing = new Pairing(former.filter(mayBeReplaced), controls);
     pairing.byUnique(({ signature }) => signature);
     if (!pairing.isDone) pairTwins(pairing);
     pairing.byUnique((control) => addressOf(control.line) && `${nameOf(control)}\n${control.line.url}`);
@@ -185,13 +190,13 @@ export class ControlTracker {
     }
     for (const now of fresh) now.key ||= newKey(now.slot);
 
-    const gone = this.#controls.filter(({ key }) => !used.has(key));
+    const gone = former.filter(({ key }) => !used.has(key));
     for (const old of gone) this.#hidden.keep(`${old.slot}\n${old.signature}`, old);
     const removed = gone.filter(({ line }) => !hidden.has(line.id));
     for (const [setting, same] of groupBy(removed, inSetting))
       for (const [at, old] of same.entries()) this.#departed.keep(this.#nameAmong(setting, old, at, same.length), old);
-    this.#controls = controls;
-    this.#bySlot = new Map(controls.map((control) => [control.slot, control]));
+    for (const { slot } of former) this.#bySlot.delete(slot);
+    for (const control of controls) this.#bySlot.set(control.slot, control);
   }
 
   #nameAmong(setting: string, { neighbours, record, line }: Control, at: number, twins: number): string {

@@ -37,7 +37,12 @@ function textsOf({ kind, role, name, value }: Line): string[] {
   return isContent ? [name, value].filter((text) => text !== undefined) : [];
 }
 
-export function describeRecords(lines: Line[], boxes: RecordBox[]): PageRecord[] {
+/** `headingIn` gives the last heading among the lines that one stands for. */
+export function describeRecords(
+  lines: Line[],
+  boxes: RecordBox[],
+  headingIn?: (line: Line) => string | undefined,
+): PageRecord[] {
   const records: PageRecord[] = [];
   for (const { id, shape, key, parent } of boxes) {
     const blank = { identity: 0, texts: [], steadyTexts: [], reading: '', buttons: '', values: '', heading: '' };
@@ -47,7 +52,8 @@ export function describeRecords(lines: Line[], boxes: RecordBox[]): PageRecord[]
   for (const line of lines) {
     const record = records[line.record ?? -1];
     if (!record && line.kind === 'heading') heading = line.name ?? '';
-    if (!record) continue;
+    if (line.kept) heading = headingIn?.(line) ?? heading;
+    if (!record || line.kept) continue;
     const texts = textsOf(line);
     record.heading = heading;
     record.texts.push(...texts);
@@ -159,19 +165,19 @@ function pairList(before: PageRecord[], after: PageRecord[], touched: number | u
 }
 
 export class RecordTracker {
-  #records: PageRecord[] = [];
+  readonly #byElement = new Map<ElementId, PageRecord>();
   #lastIdentity = 0;
   readonly #departed = new Departed<number>();
 
   at(id: ElementId): PageRecord | undefined {
-    return this.#records.find((record) => record.id === id);
+    return this.#byElement.get(id);
   }
 
-  /** Gives each record its `identity`. `touched` is that of the record which was last acted on. */
-  update(records: PageRecord[], touched: number | undefined, hidden: Set<ElementId>): void {
-    const oldLists = groupBy(this.#records, listOf);
+  /** Gives each of `records`, which take the place of `former`, its `identity`. `touched` is that of the one last acted on. */
+  update(former: PageRecord[], records: PageRecord[], touched: number | undefined, hidden: Set<ElementId>): void {
+    const oldLists = groupBy(former, listOf);
     const used = new Set<number>();
-    const anywhere = new Pairing(this.#records, records);
+    const anywhere = new Pairing(former, records);
     anywhere.byUnique(
       ({ shape, reading }) => `${shape}\n${reading}`,
       (old, now) => keysAgree(old, now) && (old.id === now.id || (now.texts.length > 1 && old.values === now.values)),
@@ -187,9 +193,9 @@ export class RecordTracker {
       const lists = [...groupBy(level, listOf)].map(
         ([name, list]) => [name, pairList(oldLists.get(name) ?? [], list, touched)] as const,
       );
-      for (const [name, { former }] of lists) {
-        if (former.size) stayingLists.add(name);
-        for (const [now, { identity }] of former) if (used.size < used.add(identity).size) now.identity = identity;
+      for (const [name, { former: pairs }] of lists) {
+        if (pairs.size) stayingLists.add(name);
+        for (const [now, { identity }] of pairs) if (used.size < used.add(identity).size) now.identity = identity;
       }
       for (const [, { after }] of lists) {
         const namesakes = groupBy(after, fullName);
@@ -205,12 +211,13 @@ export class RecordTracker {
     }
 
     const present = new Set(records.map(fullName));
-    for (const [name, [old, twin]] of groupBy(this.#records, fullName)) {
+    for (const [name, [old, twin]] of groupBy(former, fullName)) {
       if (!old || twin || used.has(old.identity) || present.has(name)) continue;
       // A record that went from its list when it was acted on has been deleted, and a later look-alike is another.
       const isDeleted = old.identity === touched && stayingLists.has(listOf(old)) && !hidden.has(old.id);
       if (!isDeleted) this.#departed.keep(name, old.identity);
     }
-    this.#records = records;
+    for (const { id } of former) this.#byElement.delete(id);
+    for (const record of records) this.#byElement.set(record.id, record);
   }
 }

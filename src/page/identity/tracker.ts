@@ -2,6 +2,7 @@
 // record of what was shown both go by these keys, so both outlive a redraw, and neither follows a reused element.
 import type { ElementId, FrameSnapshot, Line } from '../../inpage/protocol.ts';
 import { addressOf, type Control, ControlTracker, slotOf, type Touched } from './controls.ts';
+import { KeptLines } from './kept-lines.ts';
 import { describeRecords, type PageRecord, RecordTracker } from './records.ts';
 
 /** What a caller takes a control to be when they act on it. */
@@ -16,7 +17,11 @@ export interface Identity {
   key: string;
   /** The record that the line is directly in. */
   owner?: PageRecord;
+  /** Tells this control from others with its role and name. */
+  context?: string;
 }
+
+export type Identified = Line & Identity;
 
 const LANDMARKS = /^(banner|navigation|main|contentinfo|complementary|dialog|alertdialog|menu|listbox|search|toolbar)$/;
 const SITE_WIDE = /banner|navigation|contentinfo|complementary/;
@@ -25,6 +30,14 @@ const FIELDS = /^(textbox|searchbox|combobox|listbox|option|spinbutton|slider|ch
 const COUNT = / ?\(\d{1,3}\)$/;
 
 export const hasRef = ({ kind }: Line) => kind === 'control' || kind === 'heading' || kind === 'frame';
+
+const isLooseHeading = ({ kind, owner }: Identified) => kind === 'heading' && !owner;
+
+/** The heading that holds after these lines, unless that is the one from before them. */
+function headingAfter(lines: Identified[]): string | undefined {
+  const last = lines.findLast((line) => isLooseHeading(line) || LANDMARKS.test(line.role));
+  return last && (last.kind === 'heading' ? last.name : '');
+}
 
 function textsAround(record: PageRecord | undefined, kind: 'texts' | 'steadyTexts'): string[] {
   // Where all of a record keeps changing, that is the list moving past, not a clock in it.
@@ -39,7 +52,8 @@ export class DocumentTracker {
   readonly #controls = new ControlTracker();
   /** How many keys each element has been given. */
   readonly #generations = new Map<string, number>();
-  #byKey = new Map<string, Control>();
+  readonly #byKey = new Map<string, Control>();
+  readonly kept = new KeptLines<Identified>();
   /** By a record's identity, its texts after the last edit in it. */
   readonly #afterEdits = new Map<number | undefined, string[]>();
   /** What was acted on just before the last walk. */
@@ -122,20 +136,32 @@ export class DocumentTracker {
     return undefined;
   }
 
-  /** Takes in a walk of the whole document, and gives each of its lines an identity. */
-  update({ url, lines, records: boxes, hidden, touched: touchedIds }: FrameSnapshot): (Line & Identity)[] {
+  /** Takes in a walk of the whole document, and gives an identity to each line that it has read. */
+  update(snapshot: FrameSnapshot): Identified[] {
+    const { url, lines, records: boxes, hidden, touched: touchedIds } = snapshot;
     this.touched = this.#touchedAmong(touchedIds);
-    const records = describeRecords(lines, boxes);
+    const former = this.kept.startOver(lines);
+    const formerControls = former.flatMap(({ key }) => this.#byKey.get(key) ?? []);
+    const records = describeRecords(lines, boxes, (line) => this.kept.linesOf(line).findLast(isLooseHeading)?.name);
     const hiddenIds = new Set(hidden);
-    this.#records.update(records, this.touched?.subject?.identity, hiddenIds);
+    const formerRecords = [...new Set(former.flatMap(({ owner }) => owner ?? []))];
+    this.#records.update(formerRecords, records, this.touched?.subject?.identity, hiddenIds);
 
     const controls: Control[] = [];
     const regions: string[] = [];
     const occurrences = new Map<string, number>();
-    const wordsAt = (index: number) => lines[index]?.name ?? lines[index]?.value ?? '';
+    const wordsAt = (index: number, end: 0 | -1) => {
+      const line = lines[index];
+      const { name, value } = (line?.kept ? this.kept.linesOf(line).at(end) : line) ?? {};
+      return name ?? value ?? '';
+    };
     let heading = '';
     const identified = lines.map((line, index) => {
       const { depth, kind, role, name = '', value = '' } = line;
+      if (line.kept) {
+        heading = headingAfter(this.kept.linesOf(line)) ?? heading;
+        return Object.assign(line, { key: '' });
+      }
       const owner = records[line.record ?? -1];
       const around = regions[depth - 1] ?? '';
       regions[depth] = LANDMARKS.test(role) ? `${around}/${role}` : around;
@@ -144,7 +170,7 @@ export class DocumentTracker {
       if (kind === 'heading' && !owner) heading = line.restless ? '' : name;
       if (hasRef(line)) {
         const signature = `${place}\n${role}\n${name}\n${addressOf(line) ?? ''}`;
-        const neighbours: Control['neighbours'] = [wordsAt(index - 1), wordsAt(index + 1)];
+        const neighbours: Control['neighbours'] = [wordsAt(index - 1, -1), wordsAt(index + 1, 0)];
         controls.push({
           key: '',
           line,
@@ -160,23 +186,28 @@ export class DocumentTracker {
         return Object.assign(line, { key: '', owner });
       }
       const content = `${this.#prefix}\n${place}\n${role}\n${name}\n${value}`;
-      const occurrence = occurrences.get(content) ?? 0;
+      let occurrence = occurrences.get(content) ?? 0;
+      while (this.kept.has(`${content}\n${occurrence}`)) occurrence++;
       occurrences.set(content, occurrence + 1);
       return Object.assign(line, { key: `${content}\n${occurrence}`, owner });
     });
-    this.#controls.update(controls, this.touched, hiddenIds, (slot) => {
+    this.#controls.update(formerControls, controls, this.touched, hiddenIds, (slot) => {
       const generation = this.#generations.get(slot) ?? 0;
       this.#generations.set(slot, generation + 1);
       return `${this.#prefix} ${slot} ${generation}`;
     });
-    for (const { line, key } of controls) Object.assign(line, { key });
-    this.#byKey = new Map(controls.map((control) => [control.key, control]));
+    // A control's twins may all be in stretches that the walk has passed over.
+    const contexts = new Map(this.kept.isInUse ? former.map(({ key, context }) => [key, context]) : []);
+    for (const { line, key } of controls) Object.assign(line, { key, context: contexts.get(key) });
+    for (const { key } of formerControls) this.#byKey.delete(key);
+    for (const control of controls) this.#byKey.set(control.key, control);
+    this.kept.finish(snapshot, identified);
     this.#noteEdit(records);
     return identified;
   }
 
   /** For a walk of a part of the document, just after one of the whole. */
-  identifyPart({ lines, records: boxes }: FrameSnapshot): (Line & Identity)[] {
+  identifyPart({ lines, records: boxes }: FrameSnapshot): Identified[] {
     const records = describeRecords(lines, boxes);
     return lines.map((line) =>
       Object.assign(line, { key: hasRef(line) ? this.keyOfElement(line) : '', owner: records[line.record ?? -1] }),

@@ -18,6 +18,8 @@ const LEAST_FOLDED = 6;
 const SHORT_RECORD = 5;
 const HEAD_OF_A_LIST = 5;
 const LONGEST_GAP = 2;
+/** A list that loses fewer records than this has not been filtered. */
+const LEAST_LOST = 3;
 const SITE_WIDE = /^(banner|navigation|contentinfo|complementary)$/;
 const OPENED = /^(dialog|alertdialog|menu|listbox|alert)$/;
 
@@ -173,7 +175,7 @@ function survivorsIn(passages: Passage[], { removed }: News): Passage[] {
     owner && lost.has(owner.shape) ? owner.shape : undefined,
   );
   return [...lists].flatMap(([shape, list]) =>
-    (lost.get(shape)?.length ?? 0) >= Math.max(3, Math.min(list.length, 8)) ? list : [],
+    (lost.get(shape)?.length ?? 0) >= Math.max(LEAST_LOST, Math.min(list.length, 8)) ? list : [],
   );
 }
 
@@ -239,7 +241,9 @@ export interface Changes {
 export function describeChanges(page: Page, shown: Shown, capture: Capture, options: ChangeOptions): Changes {
   const news = findNews(shown, capture);
   if (options.tellsTicks) for (const entry of news.ticking) news.changed.add(entry);
-  const passages = passagesOf(capture.entries);
+  // What is left of a list that has lost records is counted whole.
+  const hasLostRecords = new Set(news.removed.flatMap(({ owner }) => owner ?? [])).size >= LEAST_LOST;
+  const passages = passagesOf(hasLostRecords ? capture.entries : news.compared);
   const candidates = itemPassages(passages);
   const marks = markPassages(candidates, shown, capture, news, options);
   const rankOf = ranker(passages, capture);

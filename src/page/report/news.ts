@@ -2,7 +2,7 @@
 import { withoutDigits } from '../../base/text.ts';
 import { hasRef } from '../identity/tracker.ts';
 import type { Capture, Entry } from '../snapshot/capture.ts';
-import { contentOf, type Known, type Shown } from './shown.ts';
+import { contentOf, type Known, Shown } from './shown.ts';
 
 export interface News {
   added: Set<Entry>;
@@ -20,9 +20,30 @@ export interface News {
   removed: Entry[];
   /** The same, parted wherever a line between them has stayed. */
   removedRuns: Entry[][];
+  /** The capture's entries, less most of those that no walk has read since the caller's last reply. */
+  compared: Entry[];
 }
 
 const LONGEST_GAP = 30;
+/** So many lines stay at each end of an unread run, since how a line is told depends on those beside it. */
+const EDGE_LINES = 25;
+
+/** Parts the entries into the middles of the long runs that are `isUnread`, and the rest. */
+function setAside(entries: Entry[], isUnread: (entry: Entry) => unknown): { aside: Set<string>; rest: Entry[] } {
+  const aside = new Set<string>();
+  const rest: Entry[] = [];
+  for (let at = 0; at < entries.length; ) {
+    const start = at;
+    while (at < entries.length && isUnread(entries[at] as Entry)) at++;
+    const end = at++;
+    for (let index = start; index <= end && index < entries.length; index++) {
+      const entry = entries[index] as Entry;
+      if (index - start < EDGE_LINES || end - index <= EDGE_LINES) rest.push(entry);
+      else aside.add(entry.key);
+    }
+  }
+  return { aside, rest };
+}
 
 /** Lines that have a twin are left out: which of them is which cannot be known, and they may be paired crosswise. */
 function movedLines(known: Map<string, Known>, stayed: Entry[]): Entry[] {
@@ -94,7 +115,13 @@ function pairReplacements(known: Map<string, Known>, entries: Entry[], gone: Set
   return pairs;
 }
 
-export function findNews({ lines: known }: Shown, { entries }: Capture): News {
+export function findNews({ lines }: Shown, capture: Capture): News {
+  const { aside, rest: entries } = setAside(capture.entries, (entry) => {
+    const line = lines.get(entry.key);
+    return line && !line.isShown && !entry.inView && (line.entry === entry || entry.covered);
+  });
+  const known = aside.size ? new Map<string, Known>() : lines;
+  if (aside.size) for (const [key, line] of lines) if (!aside.has(key)) known.set(key, line);
   const keys = new Set(entries.map(({ key }) => key));
   const gone = new Set([...known].flatMap(([key, line]) => (keys.has(key) ? [] : line)));
   const replaced = pairReplacements(known, entries, gone);
@@ -107,6 +134,7 @@ export function findNews({ lines: known }: Shown, { entries }: Capture): News {
     replaced: [...replaced].flatMap(([now, old]) => (hasRef(now) || old.content === contentOf(now) ? [] : old.entry)),
     removed: [],
     removedRuns: [[]],
+    compared: entries,
   };
   const stayed: Entry[] = [];
   for (const entry of entries) {
@@ -131,6 +159,14 @@ export function findNews({ lines: known }: Shown, { entries }: Capture): News {
   }
   news.removed = news.removedRuns.flat();
   return news;
+}
+
+/** What differs for someone who knows all of `before`. */
+export function newsBetween(before: Capture, after: Capture): News {
+  const earlier = new Set(before.entries);
+  const { aside, rest } = setAside(after.entries, (entry) => earlier.has(entry));
+  const entries = aside.size ? before.entries.filter(({ key }) => !aside.has(key)) : before.entries;
+  return findNews(Shown.all({ ...before, entries }), { ...after, entries: rest });
 }
 
 /** Whether the content differs. What merely came into view is no change. */

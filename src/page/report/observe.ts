@@ -16,10 +16,10 @@ import { waitForLoadState } from '../navigation.ts';
 import type { Notice } from '../notices.ts';
 import type { Page } from '../page.ts';
 import { type Capture, capture, recallCapture } from '../snapshot/capture.ts';
-import { findNews, hasChanges } from './news.ts';
+import { hasChanges, newsBetween } from './news.ts';
 import { type ActionKind, buildReport, isNavigation, noticesOfNavigation, type Report } from './report.ts';
 import { askFrames, type Settled, type SettleRule, settle } from './settle.ts';
-import { Shown } from './shown.ts';
+import type { Shown } from './shown.ts';
 import { Traffic } from './traffic.ts';
 
 const FRAME_CALL_LIMIT_MS = 1000;
@@ -42,7 +42,7 @@ export interface Effects {
 
 /** Whether anything at all is seen to have followed. */
 export function hasAny({ notices, before, after }: Effects): boolean {
-  return !before || !after || notices.length > 0 || hasChanges(findNews(Shown.all(before), after));
+  return !before || !after || notices.length > 0 || hasChanges(newsBetween(before, after));
 }
 
 export interface ActOptions<Value, Result = Value> {
@@ -89,7 +89,7 @@ async function readPage(op: Operation, page: Page): Promise<Capture | undefined>
   for (;;) {
     await waitForLoadState(op, page, 'commit');
     try {
-      return await capture(op, page).catch(except('dialog_open', 'tab_gone'));
+      return await capture(op, page, { keeps: true }).catch(except('dialog_open', 'tab_gone'));
     } catch (error) {
       if (!hasCode(error, 'document_gone')) throw error;
       await op.sleep(20);

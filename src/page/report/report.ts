@@ -6,7 +6,7 @@ import { kindOf } from '../notices.ts';
 import type { Page } from '../page.ts';
 import type { Capture } from '../snapshot/capture.ts';
 import { describeChanges, describePage } from './changes.ts';
-import { findNews, hasChanges } from './news.ts';
+import { hasChanges, newsBetween } from './news.ts';
 import type { Settled } from './settle.ts';
 import { Shown } from './shown.ts';
 
@@ -109,7 +109,7 @@ export function buildReport(observed: Observations): Report {
   }
 
   if (known.title !== title) notices.push({ type: 'titleChanged', title });
-  const own = before && (before !== known || !hasLines) ? findNews(Shown.all(before), after) : undefined;
+  const own = before && (before !== known || !hasLines) ? newsBetween(before, after) : undefined;
   const hasMoved = own && hasLines && (own.revealed.size > 0 || before?.selection !== after.selection);
   const hasChanged = own ? hasChanges(own) || Boolean(hasMoved) : hasLines;
   const changed = hasChanged || notices.length > 0 || observed.isChange;

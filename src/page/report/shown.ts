@@ -117,6 +117,10 @@ export class Shown {
         if (known) this.lines.set(entry.key, known);
         continue;
       }
+      if (known?.entry === entry && !known.isUnplaced) {
+        this.lines.set(entry.key, known);
+        continue;
+      }
       const content = contentOf(entry);
       const isShown = known?.content === content ? known.isShown : former.size > 0 && this.#knows(entry);
       this.lines.set(entry.key, { entry, content, isShown });
@@ -134,6 +138,7 @@ export class Shown {
 
   /** Notes the entries that a reply prints, in its order. */
   notePrinted(page: Page, entries: Entry[]): void {
+    const { kept } = page.trackerOf(page.top);
     let above: string | undefined;
     let owner: Entry['owner'];
     for (const entry of entries) {
@@ -146,6 +151,7 @@ export class Shown {
       owner = entry.owner;
       this.#printedContents.add(`${content}\n${entry.url ?? ''}`);
       if (hasRef(entry)) this.noteMeaning(page, entry);
+      if (!entry.doc.host) kept.noteShown(entry.key);
       above = entry.key;
     }
     for (const items of [this.#printed, this.#readings, this.#printedContents, this.#meanings]) forgetOldest(items);

@@ -18,8 +18,6 @@ const JUST_READ_MS = 30;
 
 export interface Entry extends Line, Identity {
   doc: Doc;
-  /** Tells this control from others with its role and name. */
-  context?: string;
 }
 
 export interface Capture {
@@ -39,6 +37,8 @@ export interface CaptureOptions {
   /** An element or a frame's document. Without it, the whole page. */
   root?: Handle | Doc;
   boxes?: boolean;
+  /** The lines of a long page that are far away, unseen and without a sign of change may be those of the last capture. */
+  keeps?: boolean;
 }
 
 /** A box in a document's viewport, carried out to the top page's. */
@@ -79,13 +79,13 @@ export async function recallCapture(op: Operation, page: Page): Promise<Capture 
 export async function refreshIdentities(op: Operation, page: Page, doc: Doc): Promise<void> {
   const last = page.trackerOf(doc).lastRead;
   if (!last || (last.inputs === page.inputs && performance.now() - last.at < JUST_READ_MS)) return;
-  if (last.revision !== (await page.call(op, doc, 'revision'))) await capture(op, page, { root: doc });
+  if (last.revision !== (await page.call(op, doc, 'revision'))) await capture(op, page, { root: doc, keeps: true });
 }
 
 export async function capture(
   op: Operation,
   page: Page,
-  { root = page.top, boxes = false }: CaptureOptions = {},
+  { root = page.top, boxes = false, keeps = false }: CaptureOptions = {},
 ): Promise<Capture> {
   const { discovery } = page.driver.capabilities;
   let framesLeft = MOST_FRAMES;
@@ -101,13 +101,19 @@ export async function capture(
   async function walk(doc: Doc, id?: number): Promise<FrameSnapshot> {
     for (let round = 0, earlier: FrameSnapshot | undefined; ; round++) {
       if (discovery) await page.ask(op, () => discovery.revealListeners(doc.frame));
-      const snapshot = await page.call(op, doc, 'snapshot', { root: id, boxes });
+      const { kept } = page.trackerOf(doc);
+      // A frame's lines are fitted into its parent's, which changes them.
+      const keep = keeps && !doc.host ? kept.request : undefined;
+      const snapshot = await page.call(op, doc, 'snapshot', { root: id, boxes, keep });
       // The page tells these only once.
       snapshot.hidden.push(...(earlier?.hidden ?? []));
       snapshot.touched.push(...(earlier?.touched ?? []));
       earlier = snapshot;
       const mayHaveMore = discovery && snapshot.hasSuspects;
-      if (!mayHaveMore || !(await page.ask(op, () => discovery.revealClosedRoots(doc.frame)))) return snapshot;
+      const hasMore = mayHaveMore && (await page.ask(op, () => discovery.revealClosedRoots(doc.frame)));
+      // Another capture may have come between.
+      if (!kept.canFill(snapshot.lines)) continue;
+      if (!hasMore) return snapshot;
       if (round < DEEPEST_CLOSED_ROOT) continue;
       const value = `Closed shadow roots nested over ${DEEPEST_CLOSED_ROOT} deep are not read yet. Look again for more.`;
       snapshot.lines.push({ id: snapshot.lines[0]?.id ?? 0, depth: 0, kind: 'note', role: 'note', value });
@@ -124,13 +130,14 @@ export async function capture(
       snapshot.lines = await (await import('../pdf/text.ts')).linesOfPdf(op, page, doc, snapshot.lines);
     const { revision, selection, scrolls } = snapshot;
     revisions.set(doc, revision);
-    if (id !== undefined) return { ...snapshot, lines: tracker.identifyPart(snapshot) };
-    const lines = tracker.update(snapshot);
+    const lines = id === undefined ? tracker.update(snapshot) : tracker.identifyPart(snapshot);
+    const fill = tracker.kept.fillerOf<Entry>(lines);
+    if (id !== undefined) return { ...snapshot, lines, fill };
     tracker.lastRead = { revision, at: performance.now(), inputs: page.inputs };
     facts.selection ??= selection;
     facts.scrolls += scrolls;
     facts.touched ??= tracker.touched && { key: tracker.touched.key, record: tracker.touched.record?.identity };
-    return { ...snapshot, lines };
+    return { ...snapshot, lines, fill };
   }
 
   async function inside(owner: Entry, nesting: number): Promise<Entry[]> {
@@ -188,10 +195,11 @@ export async function capture(
   }
 
   const doc = 'doc' in root ? root.doc : root;
-  const { lines, url, title, controlsOutsideCanvas } = await read(doc, 'id' in root ? root.id : undefined);
-  const entries = await join(doc, lines, 0);
-  markLookAlikes(entries);
-  op.step(`read ${entries.length} lines`);
+  const { lines, fill, url, title, controlsOutsideCanvas } = await read(doc, 'id' in root ? root.id : undefined);
+  const walked = await join(doc, lines, 0);
+  markLookAlikes(walked);
+  const entries = fill(walked);
+  op.step(`read ${walked.length} lines${entries === walked ? '' : ` of ${entries.length}`}`);
   const captured = { ...facts, url, title, entries, controlsOutsideCanvas, documentId: doc.frame.documentId };
   if (isWhole) lastWhole.set(page, { capture: captured, revisions });
   return captured;

@@ -1,0 +1,108 @@
+// The daemon's half of passing over a long page's stretches (inpage/snapshot/stretches.ts): their lines.
+import type { FrameSnapshot, Line, SnapshotRequest } from '../../inpage/protocol.ts';
+
+/** The keys of lines that have left the page are forgotten once there are this many. */
+const MOST_SHOWN_AND_GONE = 20_000;
+
+interface Run<Kept> {
+  /** Undefined for the lines between stretches. */
+  id: number | undefined;
+  lines: Kept[];
+  /** A caller has been shown one of the lines, and must be told of any change to it. */
+  isShown: boolean;
+  /** The same lines behind a modal. */
+  covered?: Kept[];
+}
+
+export class KeptLines<Kept extends Line & { key: string }> {
+  #walk = 0;
+  /** All the lines of the last walk, in order. */
+  #runs: Run<Kept>[] = [];
+  readonly #stretches = new Map<number | undefined, Run<Kept>>();
+  readonly #byKey = new Map<string, Run<Kept>>();
+  #shown = new Set<string>();
+
+  get request(): SnapshotRequest['keep'] {
+    const stretches = this.#runs.flatMap(({ id, isShown }) => (id === undefined || isShown ? [] : id));
+    return { afterWalk: this.#walk, stretches };
+  }
+
+  /** Between `startOver` and `finish`, whether the walk has passed over anything. */
+  get isInUse(): boolean {
+    return this.#stretches.size > 0;
+  }
+
+  canFill(lines: Line[]): boolean {
+    return lines.every(({ kept }) => !kept || this.#stretches.has(kept));
+  }
+
+  /** The lines that this one stands for. */
+  linesOf({ kept }: Line): Kept[] {
+    return this.#stretches.get(kept)?.lines ?? [];
+  }
+
+  /** Whether a stretch has a line with this key. */
+  has(key: string): boolean {
+    return this.#byKey.has(key);
+  }
+
+  noteShown(key: string): void {
+    this.#shown.add(key);
+    const run = this.#byKey.get(key);
+    if (run) run.isShown = true;
+  }
+
+  /** Drops the lines that a new walk has read afresh, and gives them. */
+  startOver(walked: Line[]): Kept[] {
+    const passedOver = new Set(walked.flatMap(({ kept }) => kept ?? []));
+    return this.#runs.flatMap(({ id, lines }) => {
+      if (id !== undefined && passedOver.has(id)) return [];
+      if (this.#stretches.delete(id)) for (const { key } of lines) this.#byKey.delete(key);
+      return lines;
+    });
+  }
+
+  finish({ walk, stretches }: FrameSnapshot, walked: Kept[]): void {
+    const starts = new Map(stretches.map((stretch) => [stretch.from, stretch]));
+    this.#walk = walk;
+    this.#runs = [];
+    let between: Run<Kept> | undefined;
+    for (let at = 0; at < walked.length; at++) {
+      const line = walked[at] as Kept;
+      const { id, length = 1 } = starts.get(at) ?? {};
+      const run = id ? this.#add(id, walked.slice(at, at + length)) : this.#stretches.get(line.kept);
+      at += length - 1;
+      if (run) between = undefined;
+      else if (between) between.lines.push(line);
+      else between = { id: undefined, lines: [line], isShown: false };
+      const current = run ?? between;
+      if (current && current !== this.#runs.at(-1)) this.#runs.push(current);
+    }
+    if (this.#shown.size < this.#byKey.size + walked.length + MOST_SHOWN_AND_GONE) return;
+    const present = this.#runs.flatMap(({ lines }) => lines.map(({ key }) => key));
+    this.#shown = new Set(present.filter((key) => this.#shown.has(key)));
+  }
+
+  #add(id: number, lines: Kept[]): Run<Kept> {
+    const run = { id, lines, isShown: lines.some(({ key }) => this.#shown.has(key)) };
+    this.#stretches.set(id, run);
+    for (const { key } of lines) this.#byKey.set(key, run);
+    return run;
+  }
+
+  /** Gives a function that puts each stretch's lines in the place of the one that stands for it, whatever walks follow. */
+  fillerOf<Full extends Kept>(walked: Kept[]): (lines: Full[]) => Full[] {
+    const fillings = new Map<Line, Kept[]>();
+    for (const line of walked) {
+      const run = this.#stretches.get(line.kept);
+      if (run && line.covered) run.covered ??= run.lines.map((each) => ({ ...each, covered: true }));
+      if (run) fillings.set(line, (line.covered && run.covered) || run.lines);
+    }
+    return (lines) => {
+      if (!fillings.size) return lines;
+      const filled: Kept[] = [];
+      for (const line of lines) for (const each of fillings.get(line) ?? [line]) filled.push(each);
+      return filled as Full[];
+    };
+  }
+}
