@@ -1,4 +1,6 @@
 // The DOM as it is rendered: through shadow roots and slots.
+import { groupBy } from '../base/group-by.ts';
+import { keptQuery } from './kept-query.ts';
 import type { Box } from './protocol.ts';
 
 /** Reads a property through its prototype, since a form's fields shadow the form's own properties. */
@@ -104,23 +106,30 @@ export function referencedBy(element: Element, attribute: string): Element[] {
 }
 
 /** Lasts until the page can next run. An element's own `labels` searches the whole document for each element. */
-const labelIndexes = new Map<Node, Map<Element, HTMLLabelElement[]>>();
+const labelIndexes = new Map<Node, Map<string | null, Element[]>>();
+const pointingLabels = keptQuery('label[for]');
+
+function labelsPointingAt(element: Element): Element[] {
+  const root = element.getRootNode() as ParentNode;
+  let index = labelIndexes.get(root);
+  if (!index) {
+    const labels = root === document ? pointingLabels() : root.querySelectorAll('label[for]');
+    index = groupBy(labels, (label) => attr(label, 'for'));
+    labelIndexes.set(root, index);
+    queueMicrotask(() => labelIndexes.delete(root));
+  }
+  return index.get(attr(element, 'id')) ?? [];
+}
 
 export function labelsOf(element: Element): HTMLLabelElement[] {
   // A custom element can be tied to a form too.
   if (!/^(input|select|textarea|button|meter|progress|output)$|-/.test(tagOf(element))) return [];
-  const root = element.getRootNode() as ParentNode;
-  let index = labelIndexes.get(root);
-  if (!index) {
-    index = new Map();
-    for (const label of root.querySelectorAll('label')) {
-      const { control } = label;
-      if (control) index.set(control, [...(index.get(control) ?? []), label]);
-    }
-    labelIndexes.set(root, index);
-    queueMicrotask(() => labelIndexes.delete(root));
-  }
-  return index.get(element) ?? [];
+  const labels = new Set(attr(element, 'id') ? labelsPointingAt(element) : []);
+  for (let around = element.closest('label'); around; around = around.parentElement?.closest('label') ?? null)
+    labels.add(around);
+  return [...labels]
+    .filter((label): label is HTMLLabelElement => (label as HTMLLabelElement).control === element)
+    .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
 }
 
 export function imageOf(area: HTMLAreaElement): Element | undefined {

@@ -10,6 +10,7 @@ export type HookQuestion =
   | 'sends'
   | 'copied'
   | 'cause'
+  | 'shadowRoots'
   | 'closedRoots'
   | 'internals'
   | 'pasteReads'

@@ -29,14 +29,16 @@ import { listSends } from './hook/sends.ts';
 import { followTimers } from './hook/timers.ts';
 import type { HookQuestion } from './hook-client.ts';
 
+let shadowRoots = 0;
 let closedRoots = 0;
 let pasteReads = 0;
 let copied: unknown;
 
-/** The agent cannot see a closed shadow root, and searches for them only when this count has grown. */
-function countClosedRoots(): void {
+/** No mutation tells of a new shadow root, so the agent searches for them only when a count has grown. */
+function countShadowRoots(): void {
   const modeOf = getterOf(ShadowRoot.prototype, 'mode');
   afterCall(Element.prototype, 'attachShadow', (_args, _host, root) => {
+    shadowRoots++;
     if (modeOf(root) === 'closed') closedRoots++;
   });
 }
@@ -64,6 +66,7 @@ const ANSWERS: Record<HookQuestion, () => unknown> = {
   resume: () => setWatching(true),
   unwatch: () => setWatching(false),
   cause: () => (causeNow() ? 'action' : 'background'),
+  shadowRoots: () => shadowRoots,
   closedRoots: () => closedRoots,
   internals: internalsAttached,
   tasks: () => listPasskeys() + listTasks(),
@@ -77,7 +80,7 @@ const ANSWERS: Record<HookQuestion, () => unknown> = {
 export function install(channel: string): void {
   attempt(printAsNative);
   // An engine may lack what one part needs, and the others are still of use.
-  for (const part of [followInput, followTimers, followPromises, followXhr, followMessages, countClosedRoots])
+  for (const part of [followInput, followTimers, followPromises, followXhr, followMessages, countShadowRoots])
     attempt(part);
   attempt(countPasteReads);
   attempt(followCopies);

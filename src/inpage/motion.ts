@@ -1,6 +1,7 @@
 // The documents and shadow roots that we know of, and what is changing or moving in them.
 import { contains, nextFrame, rectOf } from './dom.ts';
 import { askHook } from './hook-client.ts';
+import { noteMutation } from './kept-query.ts';
 
 /** Transitions of these move and reveal nothing. */
 const COSMETIC = /color|shadow|outline|^background|^border|^fill|^stroke|filter|decoration/;
@@ -37,7 +38,9 @@ export const motion = {
 const observer = new MutationObserver((records) => {
   const byAction = motion.watching && askHook('cause') !== 'background';
   const changed = new Set<Node>();
-  for (const { type, target, attributeName, removedNodes } of records) {
+  for (const record of records) {
+    const { type, target, attributeName, removedNodes } = record;
+    noteMutation(record);
     motion.onChange(target);
     if (type === 'childList') for (const node of removedNodes) motion.onChange(node, true);
     if (attributeName === 'style') lastShift = performance.now();

@@ -14,10 +14,13 @@ import {
   shadowRootOf,
   tagOf,
 } from './dom.ts';
+import { askHook } from './hook-client.ts';
+import { keptQuery } from './kept-query.ts';
 import { observeRoot } from './motion.ts';
 import { nameOf } from './names.ts';
 import type { ElementSummary, Matches, Query } from './protocol.ts';
 import { summarise } from './registry.ts';
+import { revealedRoots } from './revealed.ts';
 import { CONTROL_ROLES, NAMED_REGION_ROLES, REGION_ROLES, roleOf } from './roles.ts';
 import { RowLabels } from './row-labels.ts';
 import { OPAQUE_TAGS } from './text.ts';
@@ -53,10 +56,13 @@ function matchesAcrossRoots(element: Element, steps: string[]): boolean {
   return false;
 }
 
+const shadowHosts = keptQuery('*', shadowRootOf);
+
 function byCss(selector: string): Element[] {
   const inLightDom = [...document.querySelectorAll(selector)];
+  // Without the hook, nothing tells of a new shadow root.
+  if (!shadowHosts([askHook('shadowRoots') ?? Math.random(), revealedRoots()].join()).length) return inLightDom;
   const all = descendantsOf(document);
-  if (!all.some(shadowRootOf)) return inLightDom;
   const found = new Set(inLightDom);
   const alternatives = splitSelector(selector, /,/)
     .filter((part) => part !== ',')

@@ -9,6 +9,9 @@ export const listened = new WeakSet<Element>();
 let examined = new WeakSet<Element>();
 let suspects: Element[] = [];
 let closedRootsMade = 0;
+let rootsRevealed = 0;
+
+export const revealedRoots = () => rootsRevealed;
 
 export function reveal(...nodes: Node[]): void {
   for (const node of nodes) {
@@ -16,8 +19,10 @@ export function reveal(...nodes: Node[]): void {
     motion.onChange(node instanceof ShadowRoot ? node.host : node);
     const root = node.getRootNode();
     // The parts of a built-in control live in a shadow root too, whose host is none of the possible ones.
-    if (root instanceof ShadowRoot && (POSSIBLE_HOSTS.test(root.host.localName) || root.host.localName.includes('-')))
+    if (root instanceof ShadowRoot && (POSSIBLE_HOSTS.test(root.host.localName) || root.host.localName.includes('-'))) {
       closedRoots.set(root.host, root);
+      rootsRevealed++;
+    }
   }
 }
 

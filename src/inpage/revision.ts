@@ -1,17 +1,23 @@
 // Tells whether a document may look other than it did, without walking it.
 import { rulesOf } from './dom.ts';
+import { keptQuery } from './kept-query.ts';
 import { liveRoots, motion, runningAnimations } from './motion.ts';
+import { idOf } from './registry.ts';
+
+const TYPED = 'input:not([type=checkbox], [type=radio]), textarea';
+const typedFields = keptQuery(TYPED);
 
 let last = { signs: '', revision: 0 };
 
 /** What a script can change and leave no record or event of. */
 function silentStateOf(root: Document | ShadowRoot): unknown[] {
-  const fields = [...root.querySelectorAll<HTMLInputElement>('input, textarea')];
+  const marked = [...root.querySelectorAll(':checked, :indeterminate, :user-invalid, :not(:defined)')];
   return [
-    fields.map(({ value, checked, indeterminate, validity }) => [value, checked, indeterminate, validity.valid]),
-    [...root.querySelectorAll('option:checked')].map((option) => (option as HTMLOptionElement).index),
+    (root === document ? typedFields() : [...root.querySelectorAll(TYPED)]).map(
+      (field) => (field as HTMLInputElement).value,
+    ),
+    marked.map((element) => [idOf(element), (element as HTMLInputElement).checked]),
     [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => !sheet.disabled && rulesOf(sheet)?.length),
-    root.querySelectorAll(':not(:defined)').length,
   ];
 }
 

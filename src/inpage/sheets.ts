@@ -1,6 +1,6 @@
 // Asking each element for a rare style is the dearest part of a walk, so the style sheets are asked first which
 // elements could have it.
-import { rulesOf, withoutGlyphs } from './dom.ts';
+import { matches, rulesOf, withoutGlyphs } from './dom.ts';
 
 const PSEUDO = /::?(before|after)\b/gi;
 const ANYTHING = '*';
@@ -30,7 +30,7 @@ type Found = { style: RareStyle; selector: string }[];
 const NAMES = Object.keys(RARE_STYLES) as RareStyle[];
 const sheetSelectors = new WeakMap<CSSStyleSheet, { size: number; found: Found }>();
 /** Known only during a walk. A style that is missing here may be on any element. */
-let candidates: Partial<Record<RareStyle, Set<Element>>> = {};
+let candidates: Partial<Record<RareStyle, Pick<Set<Element>, 'has'>>> = {};
 let elementsWalked = 0;
 
 function collect(rules: CSSRuleList, found: Found, isNested: boolean): void {
@@ -64,10 +64,10 @@ function selectorsOf(sheet: CSSStyleSheet): Found {
 }
 
 /** Reading a rule costs about as much as asking an element, so sheets are read once asking has cost as much. */
-function findCandidates(): void {
+function findCandidates(isPartial: boolean): void {
   const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
   const rules = sheets.reduce((sum, sheet) => sum + (rulesOf(sheet)?.length ?? Number.POSITIVE_INFINITY), 0);
-  elementsWalked += document.getElementsByTagName('*').length;
+  if (elementsWalked < rules) elementsWalked += document.getElementsByTagName('*').length;
   if (elementsWalked < rules) return;
   const found = sheets.flatMap(selectorsOf);
   const known = NAMES.filter((name) => !found.some(({ style, selector }) => style === name && selector === ANYTHING));
@@ -76,13 +76,16 @@ function findCandidates(): void {
     ...found.filter(({ style }) => known.includes(style)).map(({ selector }) => selector),
   ]);
   // One search of the document serves all the styles, since a candidate too many costs only a look.
-  const elements = new Set(document.querySelectorAll(`:is(${[...selectors]})`));
+  const selector = `:is(${[...selectors]})`;
+  const elements = isPartial
+    ? { has: (element: Element) => matches(element, selector) }
+    : new Set(document.querySelectorAll(selector));
   for (const name of known) candidates[name] = elements;
 }
 
-/** Runs `work` knowing which of the document's elements can have each rare style. */
-export function knowingRareStyles<T>(work: () => T): T {
-  findCandidates();
+/** Runs `work` knowing which of the document's elements can have each rare style. A partial walk meets few of them. */
+export function knowingRareStyles<T>(isPartial: boolean, work: () => T): T {
+  findCandidates(isPartial);
   try {
     return work();
   } finally {

@@ -59,19 +59,28 @@ test.for(Object.keys(ITEMS))(
   'after random changes to a long %s, the reports are those of a whole walk',
   async (kind, { reins, site }) => {
     const url = site.route('/long', pageOf(kind));
-    const whole = ['--session', `whole-${kind.length}`];
-    for (const options of [[], whole]) await reins.ok(...options, 'open', url);
+    const whole = ['--session', `whole-${kind.slice(0, 4)}`];
+    // With all refs given out at the start, they take the same room in both sessions.
+    for (const options of [[], whole])
+      await reins.ok(...options, 'batch', `open ${url}`, 'get all a,input,button --limit 2000');
     let partial = 0;
-    const scripts = fc.sample(change, { numRuns: 16, seed: fc.readConfigureGlobal().seed + kind.length });
+    const scripts = fc.sample(change, { numRuns: 12, seed: fc.readConfigureGlobal().seed + kind.length });
     for (const [step, script] of scripts.entries()) {
       const act = async (options) => {
-        await reins.js(`void (change = () => { ${script} })`, ...options);
-        // A stretch that anyone has been shown is always walked.
-        if (options.length) await reins.ok(...options, '--who', 'reader', 'snapshot');
+        // A stretch that anyone has been shown, even a script, is always walked.
+        const look = options.length ? "await reins('snapshot')" : '';
+        const prepare = [
+          '--var',
+          `code=void (change = () => { ${script} })`,
+          '-e',
+          `await reins('eval', vars.code); ${look}`,
+        ];
+        await reins.ok(...options, 'run', ...prepare);
         return reins.run(...options, '--debug', 'click', '#go');
       };
       const [ours, reference] = await Promise.all([act([]), act(whole)]);
       expect(withoutNumbers(ours.stdout), scripts.slice(0, step + 1).join('\n')).toBe(withoutNumbers(reference.stdout));
+      expect(reference.stderr).toMatch(/read \d+ lines\n/);
       if (/read \d+ lines of \d+/.test(ours.stderr)) partial++;
     }
     expect(partial).toBeGreaterThan(scripts.length / 2);

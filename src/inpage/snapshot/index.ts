@@ -68,7 +68,7 @@ export function snapshot(request: SnapshotRequest): FrameSnapshot {
   startSuspecting();
   const start = root === undefined ? document.documentElement : elementOf(root);
   const { lines, modals, canvases, stretches } = start
-    ? knowingRareStyles(() => new Walk(start, request))
+    ? knowingRareStyles(Boolean(request.keep?.stretches.length), () => new Walk(start, request))
     : { lines: [], modals: [], canvases: [], stretches: undefined };
   markCovered(lines, modals);
   if (stretches && !stretches.holdIn(lines)) return snapshot(request);

@@ -14,6 +14,7 @@ import {
   tagOf,
 } from '../dom.ts';
 import { generatedText } from '../generated.ts';
+import { keptQuery } from '../kept-query.ts';
 import { isLigature } from '../ligatures.ts';
 import { observeRoot } from '../motion.ts';
 import { computeName, nameOf } from '../names.ts';
@@ -41,6 +42,8 @@ import { TextRun } from './text-run.ts';
 /** Beyond this the stack would overflow. The HTML parser itself stops nesting at 512. */
 const DEEPEST = 900;
 
+const owners = keptQuery('[aria-owns]');
+
 export class Walk {
   readonly lines: Line[] = [];
   readonly modals: Element[] = [];
@@ -56,9 +59,7 @@ export class Walk {
   readonly #make: LineMaker;
   /** Listed under their `aria-owns` owner, or already listed in their own place. */
   readonly #placed = new Set<Element>();
-  readonly #owned = new Set(
-    [...document.querySelectorAll('[aria-owns]')].flatMap((owner) => referencedBy(owner, 'aria-owns')),
-  );
+  readonly #owned = new Set(owners().flatMap((owner) => referencedBy(owner, 'aria-owns')));
   /** Items whose list listens for them. */
   readonly #delegates = new Set<Element>();
   #nesting = 0;

@@ -90,19 +90,18 @@ export class KeptLines<Kept extends Line & { key: string }> {
     return run;
   }
 
-  /** Gives a function that puts each stretch's lines in the place of the one that stands for it, whatever walks follow. */
-  fillerOf<Full extends Kept>(walked: Kept[]): (lines: Full[]) => Full[] {
-    const fillings = new Map<Line, Kept[]>();
-    for (const line of walked) {
-      const run = this.#stretches.get(line.kept);
-      if (run && line.covered) run.covered ??= run.lines.map((each) => ({ ...each, covered: true }));
-      if (run) fillings.set(line, (line.covered && run.covered) || run.lines);
+  /** The stretches of a walk, each by its first line or by the one that stands for it. They outlast later walks. */
+  stretchesOf(walked: Kept[]): Map<Line, { lines: Kept[]; filling?: Kept[] }> {
+    const stretches = new Map<Line, { lines: Kept[]; filling?: Kept[] }>();
+    for (const line of this.#stretches.size ? walked : []) {
+      const run = line.kept ? this.#stretches.get(line.kept) : this.#byKey.get(line.key);
+      if (!run || !(line.kept || run.lines[0] === line)) continue;
+      if (line.kept && line.covered) run.covered ??= run.lines.map((each) => ({ ...each, covered: true }));
+      stretches.set(line, {
+        lines: run.lines,
+        filling: line.kept ? (line.covered && run.covered) || run.lines : undefined,
+      });
     }
-    return (lines) => {
-      if (!fillings.size) return lines;
-      const filled: Kept[] = [];
-      for (const line of lines) for (const each of fillings.get(line) ?? [line]) filled.push(each);
-      return filled as Full[];
-    };
+    return stretches;
   }
 }

@@ -3,6 +3,7 @@ import { withoutDigits } from '../../base/text.ts';
 import { hasRef } from '../identity/tracker.ts';
 import type { Capture, Entry } from '../snapshot/capture.ts';
 import { contentOf, type Known, Shown } from './shown.ts';
+import { entriesOutside, innerStretches } from './unread.ts';
 
 export interface News {
   added: Set<Entry>;
@@ -25,25 +26,6 @@ export interface News {
 }
 
 const LONGEST_GAP = 30;
-/** So many lines stay at each end of an unread run, since how a line is told depends on those beside it. */
-const EDGE_LINES = 25;
-
-/** Parts the entries into the middles of the long runs that are `isUnread`, and the rest. */
-function setAside(entries: Entry[], isUnread: (entry: Entry) => unknown): { aside: Set<string>; rest: Entry[] } {
-  const aside = new Set<string>();
-  const rest: Entry[] = [];
-  for (let at = 0; at < entries.length; ) {
-    const start = at;
-    while (at < entries.length && isUnread(entries[at] as Entry)) at++;
-    const end = at++;
-    for (let index = start; index <= end && index < entries.length; index++) {
-      const entry = entries[index] as Entry;
-      if (index - start < EDGE_LINES || end - index <= EDGE_LINES) rest.push(entry);
-      else aside.add(entry.key);
-    }
-  }
-  return { aside, rest };
-}
 
 /** Lines that have a twin are left out: which of them is which cannot be known, and they may be paired crosswise. */
 function movedLines(known: Map<string, Known>, stayed: Entry[]): Entry[] {
@@ -115,13 +97,9 @@ function pairReplacements(known: Map<string, Known>, entries: Entry[], gone: Set
   return pairs;
 }
 
-export function findNews({ lines }: Shown, capture: Capture): News {
-  const { aside, rest: entries } = setAside(capture.entries, (entry) => {
-    const line = lines.get(entry.key);
-    return line && !line.isShown && !entry.inView && (line.entry === entry || entry.covered);
-  });
-  const known = aside.size ? new Map<string, Known>() : lines;
-  if (aside.size) for (const [key, line] of lines) if (!aside.has(key)) known.set(key, line);
+export function findNews(shown: Shown, capture: Capture): News {
+  const entries = shown.align(capture);
+  const known = shown.lines;
   const keys = new Set(entries.map(({ key }) => key));
   const gone = new Set([...known].flatMap(([key, line]) => (keys.has(key) ? [] : line)));
   const replaced = pairReplacements(known, entries, gone);
@@ -163,10 +141,13 @@ export function findNews({ lines }: Shown, capture: Capture): News {
 
 /** What differs for someone who knows all of `before`. */
 export function newsBetween(before: Capture, after: Capture): News {
-  const earlier = new Set(before.entries);
-  const { aside, rest } = setAside(after.entries, (entry) => earlier.has(entry));
-  const entries = aside.size ? before.entries.filter(({ key }) => !aside.has(key)) : before.entries;
-  return findNews(Shown.all({ ...before, entries }), { ...after, entries: rest });
+  const earlier = new Set(before.stretches.map(({ lines }) => lines));
+  const unread = new Set(innerStretches(after, ({ lines }) => earlier.has(lines)).map(({ lines }) => lines));
+  const narrow = (capture: Capture): Capture => {
+    const stretches = capture.stretches.filter(({ lines }) => unread.has(lines));
+    return { ...capture, entries: entriesOutside(capture, stretches), stretches: [] };
+  };
+  return findNews(Shown.all(narrow(before)), narrow(after));
 }
 
 /** Whether the content differs. What merely came into view is no change. */

@@ -2,6 +2,7 @@
 import { hasRef, type Meaning } from '../identity/tracker.ts';
 import type { Page } from '../page.ts';
 import type { Capture, Entry } from '../snapshot/capture.ts';
+import { entriesOutside, innerStretches } from './unread.ts';
 
 /** Lines that have left the page are remembered up to this number, so that they need not be printed if they return. */
 const MOST_REMEMBERED = 20_000;
@@ -22,6 +23,8 @@ export function contentOf({ role, name, states, value, extent }: Entry): string 
   return `${role}\n${name ?? ''}\n${steady}\n${role === 'scroller' ? '' : (extent ?? '')}\n${value ?? ''}`;
 }
 
+const unshownLine = (entry: Entry): Known => ({ entry, content: contentOf(entry), isShown: false });
+
 const recordKeyOf = ({ doc, owner }: Entry) => `${doc.frame.documentId} ${owner?.identity}`;
 
 function forgetOldest(items: Map<string, unknown> | Set<string>): void {
@@ -34,8 +37,10 @@ function forgetOldest(items: Map<string, unknown> | Set<string>): void {
 export class Shown {
   /** The page as of the last reply. Undefined until there has been one. */
   capture: Capture | undefined;
-  /** By key, in the page's order. */
+  /** By key, in the page's order, less those that are parked. */
   lines = new Map<string, Known>();
+  /** The lines of a long page's stretches that are known and not shown, by the key of the line that they follow. */
+  #parked = new Map<string, Entry[][]>();
   /** The control that the caller last acted on by its ref. */
   lastTarget: string | undefined;
   /** The errors that came with the last report. */
@@ -51,7 +56,8 @@ export class Shown {
   /** A record for a caller who is taken to know all of this capture. */
   static all(capture: Capture | undefined): Shown {
     const shown = new Shown();
-    if (capture) shown.catchUp(capture);
+    if (capture) shown.catchUp({ ...capture, stretches: [] });
+    shown.capture = capture;
     for (const known of shown.lines.values()) known.isShown = true;
     return shown;
   }
@@ -60,6 +66,7 @@ export class Shown {
   copy(): Shown {
     const { capture, lastTarget, lastNotices } = this;
     const copy = Object.assign(new Shown(), { capture, lastTarget, lastNotices, lines: new Map(this.lines) });
+    copy.#parked = this.#parked;
     for (const [key, printed] of this.#printed) copy.#printed.set(key, printed);
     for (const [key, reading] of this.#readings) copy.#readings.set(key, reading);
     for (const [key, meaning] of this.#meanings) copy.#meanings.set(key, meaning);
@@ -104,21 +111,68 @@ export class Shown {
     if (meaning) this.#meanings.set(key, meaning);
   }
 
+  /** Gives the capture's entries that are to be compared with `lines`, which takes back what can no longer stay parked. */
+  align(capture: Capture): Entry[] {
+    if (!this.#parked.size) return capture.entries;
+    const earlier = new Set(this.capture?.stretches.map(({ lines }) => lines));
+    const parked = new Set([...this.#parked.values()].flat());
+    const unread = innerStretches(capture, ({ lines }) => earlier.has(lines)).filter(({ lines }) => parked.has(lines));
+    if (unread.length < parked.size) this.#unparkBut(new Set(unread.map(({ lines }) => lines)));
+    return entriesOutside(capture, unread);
+  }
+
+  #unparkBut(staying: Set<Entry[]>): void {
+    const [former, parked] = [this.lines, this.#parked];
+    this.lines = new Map();
+    this.#parked = new Map();
+    for (const [key, known] of former) {
+      this.lines.set(key, known);
+      let above = key;
+      for (const lines of parked.get(key) ?? []) {
+        if (staying.has(lines)) this.#park(above, lines);
+        for (const entry of staying.has(lines) ? [] : lines) {
+          this.lines.set(entry.key, former.get(entry.key) ?? unshownLine(entry));
+          above = entry.key;
+        }
+      }
+    }
+  }
+
+  #park(above: string, lines: Entry[]): void {
+    if (!this.#parked.get(above)?.push(lines)) this.#parked.set(above, [lines]);
+  }
+
+  #parkUnshown(capture: Capture): void {
+    const parked = new Set([...this.#parked.values()].flat());
+    const isUnshown = (entry: Entry) =>
+      this.lines.get(entry.key)?.entry === entry && !this.lines.get(entry.key)?.isShown;
+    const unshown = innerStretches(capture, ({ lines }) => parked.has(lines) || lines.every(isUnshown));
+    this.#parked = new Map();
+    let [above, end] = ['', -1];
+    for (const { lines, from } of unshown) {
+      if (from !== end) above = capture.entries[from - 1]?.key ?? '';
+      end = from + lines.length;
+      if (!parked.delete(lines)) for (const { key } of lines) this.lines.delete(key);
+      this.#park(above, lines);
+    }
+    // Those that are left have a neighbour which has been shown.
+    for (const entry of [...parked].flat()) this.lines.set(entry.key, unshownLine(entry));
+  }
+
   /**
    * Moves the record on to this capture, in which what has changed counts as known but not shown. Lines that `isHeldBack`
    * stay as they were known, and so are still news for a later reply.
    */
   catchUp(capture: Capture, isHeldBack: (entry: Entry) => unknown = () => false): void {
-    const former = this.capture?.documentId === capture.documentId ? this.lines : new Map<string, Known>();
+    const isSameDocument = this.capture?.documentId === capture.documentId;
+    if (!isSameDocument) this.#parked = new Map();
+    const entries = this.align(capture);
+    const former = isSameDocument ? this.lines : new Map<string, Known>();
     this.lines = new Map();
-    for (const entry of capture.entries) {
+    for (const entry of entries) {
       const known = former.get(entry.key);
       if (entry.covered || isHeldBack(entry)) {
         if (known) this.lines.set(entry.key, known);
-        continue;
-      }
-      if (known?.entry === entry && !known.isUnplaced) {
-        this.lines.set(entry.key, known);
         continue;
       }
       const content = contentOf(entry);
@@ -126,6 +180,7 @@ export class Shown {
       this.lines.set(entry.key, { entry, content, isShown });
     }
     this.capture = capture;
+    this.#parkUnshown(capture);
   }
 
   /** Takes back lines that others have replaced, so that they are news if they return. */
@@ -151,7 +206,7 @@ export class Shown {
       owner = entry.owner;
       this.#printedContents.add(`${content}\n${entry.url ?? ''}`);
       if (hasRef(entry)) this.noteMeaning(page, entry);
-      if (!entry.doc.host) kept.noteShown(entry.key);
+      kept.noteShown(entry.key);
       above = entry.key;
     }
     for (const items of [this.#printed, this.#readings, this.#printedContents, this.#meanings]) forgetOldest(items);

@@ -3,7 +3,8 @@
 import { except, hasCode } from '../../base/errors.ts';
 import type { Operation } from '../../base/operation.ts';
 import type { Box, FrameSnapshot, Line } from '../../inpage/protocol.ts';
-import type { Identity } from '../identity/tracker.ts';
+import type { KeptLines } from '../identity/kept-lines.ts';
+import type { Identified, Identity } from '../identity/tracker.ts';
 import type { Doc, Handle, Page } from '../page.ts';
 import { markLookAlikes } from './look-alikes.ts';
 
@@ -20,11 +21,18 @@ export interface Entry extends Line, Identity {
   doc: Doc;
 }
 
+/** A run of a long page's lines. For as long as walks pass over it, `lines` is the same list. */
+export interface Stretch {
+  from: number;
+  lines: Entry[];
+}
+
 export interface Capture {
   url: string;
   title: string;
   documentId: string;
   entries: Entry[];
+  stretches: Stretch[];
   controlsOutsideCanvas: number | undefined;
   selection: string | undefined;
   /** Counts the times that anything in the page has scrolled. */
@@ -82,6 +90,19 @@ export async function refreshIdentities(op: Operation, page: Page, doc: Doc): Pr
   if (last.revision !== (await page.call(op, doc, 'revision'))) await capture(op, page, { root: doc, keeps: true });
 }
 
+/** Puts each stretch's lines in the place of the one that stands for it. */
+function filled(walked: Entry[], starts: ReturnType<KeptLines<Identified>['stretchesOf']>) {
+  const entries: Entry[] = [];
+  const stretches: Stretch[] = [];
+  for (const entry of walked) {
+    // They became entries in the capture that walked them.
+    const { lines, filling = [entry] } = (starts.get(entry) ?? {}) as { lines?: Entry[]; filling?: Entry[] };
+    if (lines) stretches.push({ from: entries.length, lines });
+    for (const each of filling) entries.push(each);
+  }
+  return { entries, stretches };
+}
+
 export async function capture(
   op: Operation,
   page: Page,
@@ -131,13 +152,13 @@ export async function capture(
     const { revision, selection, scrolls } = snapshot;
     revisions.set(doc, revision);
     const lines = id === undefined ? tracker.update(snapshot) : tracker.identifyPart(snapshot);
-    const fill = tracker.kept.fillerOf<Entry>(lines);
-    if (id !== undefined) return { ...snapshot, lines, fill };
+    const starts = tracker.kept.stretchesOf(lines);
+    if (id !== undefined) return { ...snapshot, lines, starts };
     tracker.lastRead = { revision, at: performance.now(), inputs: page.inputs };
     facts.selection ??= selection;
     facts.scrolls += scrolls;
     facts.touched ??= tracker.touched && { key: tracker.touched.key, record: tracker.touched.record?.identity };
-    return { ...snapshot, lines, fill };
+    return { ...snapshot, lines, starts };
   }
 
   async function inside(owner: Entry, nesting: number): Promise<Entry[]> {
@@ -195,12 +216,20 @@ export async function capture(
   }
 
   const doc = 'doc' in root ? root.doc : root;
-  const { lines, fill, url, title, controlsOutsideCanvas } = await read(doc, 'id' in root ? root.id : undefined);
+  const { lines, starts, url, title, controlsOutsideCanvas } = await read(doc, 'id' in root ? root.id : undefined);
   const walked = await join(doc, lines, 0);
   markLookAlikes(walked);
-  const entries = fill(walked);
-  op.step(`read ${walked.length} lines${entries === walked ? '' : ` of ${entries.length}`}`);
-  const captured = { ...facts, url, title, entries, controlsOutsideCanvas, documentId: doc.frame.documentId };
+  const { entries, stretches } = filled(walked, starts);
+  op.step(`read ${walked.length} lines${entries.length === walked.length ? '' : ` of ${entries.length}`}`);
+  const captured = {
+    ...facts,
+    url,
+    title,
+    entries,
+    stretches,
+    controlsOutsideCanvas,
+    documentId: doc.frame.documentId,
+  };
   if (isWhole) lastWhole.set(page, { capture: captured, revisions });
   return captured;
 }

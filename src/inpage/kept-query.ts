@@ -1,0 +1,45 @@
+// Searching a long document takes longer than an action on it should. So the matches are kept, and only what has
+// mutated since is searched again.
+
+/** After more mutations than this, the whole document is searched. */
+const MOST_NOTED = 1000;
+
+interface Mutated {
+  element: Element;
+  /** It is new, and so is all that it holds. */
+  isAdded: boolean;
+}
+
+let noted: Mutated[] = [];
+
+export function noteMutation({ type, target, addedNodes }: MutationRecord): void {
+  if (noted.length > MOST_NOTED) noted = [];
+  if (type === 'attributes') noted.push({ element: target as Element, isAdded: false });
+  else if (type === 'childList')
+    for (const node of addedNodes) if (node instanceof Element) noted.push({ element: node, isAdded: true });
+}
+
+const { matches, querySelectorAll } = Element.prototype;
+
+/**
+ * Gives a function for the document's elements that match, in no order. `selector` and `test` must depend on nothing but
+ * an element's own markup, or else on the `state` that the function is given.
+ */
+export function keptQuery(selector: string, test: (element: Element) => unknown = () => true) {
+  let kept: { found: Set<Element>; log: Mutated[]; seen: number; state: unknown } | undefined;
+  return (state?: unknown): Element[] => {
+    // The parser's additions are not told at once.
+    if (kept?.log !== noted || kept.state !== state || document.readyState === 'loading') {
+      const found = new Set([...document.querySelectorAll(selector)].filter(test));
+      kept = { found, log: noted, seen: noted.length, state };
+    }
+    const { found } = kept;
+    for (const { element, isAdded } of noted.slice(kept.seen)) {
+      found[matches.call(element, selector) && test(element) ? 'add' : 'delete'](element);
+      if (isAdded) for (const inner of querySelectorAll.call(element, selector)) if (test(inner)) found.add(inner);
+    }
+    kept.seen = noted.length;
+    for (const element of found) if (!document.contains(element)) found.delete(element);
+    return [...found];
+  };
+}
