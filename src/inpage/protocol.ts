@@ -78,7 +78,7 @@ export function areInterchangeable(twins: Line[]): boolean {
 export interface SnapshotRequest {
   root?: ElementId;
   boxes?: boolean;
-  /** The stretches that may be passed over, unless there has been another walk since that one. */
+  /** The stretches that may be passed over, unless there has been a walk since that one. Without it, none is remembered. */
   keep?: { afterWalk: number; stretches: number[] };
 }
 

@@ -85,7 +85,7 @@ const INPUT_ROLES: Record<string, string> = {
 };
 
 export function isEditingHost(element: Element): boolean {
-  if (element === document.body && document.designMode === 'on') return true;
+  if (element instanceof HTMLBodyElement && document.designMode === 'on') return true;
   return (
     attr(element, 'contenteditable') !== null &&
     (element as HTMLElement).isContentEditable &&

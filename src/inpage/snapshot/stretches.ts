@@ -68,7 +68,8 @@ const isSettled = (line: Line) => !line.inView && !line.restless && !TIED_ROLES.
 export class Stretches {
   /** Of the stretch that is being walked. */
   signs: Signs | undefined;
-  readonly #mayKeep: Set<number>;
+  /** Undefined if none is to be remembered either. */
+  readonly #mayKeep: Set<number> | undefined;
   readonly #kept = new Map<Line, Stretch>();
   readonly #walked = new Map<Line, { stretch: Stretch; lines: Line[]; depth: number }>();
 
@@ -78,12 +79,12 @@ export class Stretches {
     const root = document.documentElement;
     if (root && !large.has(root) && sizeOf(root) >= LONG_DOCUMENT) large.add(root);
     const facts = [location.pathname, location.search, askHook('closedRoots'), [...owned].map(idOf)].join('\n');
-    this.#mayKeep = new Set(keep?.afterWalk === last.walk && facts === last.document ? keep.stretches : []);
+    this.#mayKeep = keep && new Set(keep.afterWalk === last.walk && facts === last.document ? keep.stretches : []);
     last.document = facts;
   }
 
   divides(element: Element, scope: Scope): boolean {
-    return !this.signs && large.has(element) && !scope.named && !scope.inControl;
+    return Boolean(this.#mayKeep) && !this.signs && large.has(element) && !scope.named && !scope.inControl;
   }
 
   walkChildren(parent: Visit, children: Node[], scope: Scope, walker: Walker): void {
@@ -128,7 +129,7 @@ export class Stretches {
 
   #keepable(children: Node[], at: number, setting: string): Stretch | undefined {
     const stretch = stretchAt.get(children[at] as Node);
-    if (!stretch || !remembered.has(stretch) || !this.#mayKeep.has(stretch.id)) return undefined;
+    if (!stretch || !remembered.has(stretch) || !this.#mayKeep?.has(stretch.id)) return undefined;
     const { nodes, signs } = stretch;
     const isIntact = at + nodes.length < children.length && nodes.every((node, index) => node === children[at + index]);
     return isIntact && stretch.setting === setting && signs.areUnchanged() ? stretch : undefined;

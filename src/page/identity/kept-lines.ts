@@ -22,8 +22,8 @@ export class KeptLines<Kept extends Line & { key: string }> {
   readonly #byKey = new Map<string, Run<Kept>>();
   #shown = new Set<string>();
 
-  get request(): SnapshotRequest['keep'] {
-    const stretches = this.#runs.flatMap(({ id, isShown }) => (id === undefined || isShown ? [] : id));
+  request(mayKeep: boolean): SnapshotRequest['keep'] {
+    const stretches = this.#runs.flatMap(({ id, isShown }) => (mayKeep && id !== undefined && !isShown ? id : []));
     return { afterWalk: this.#walk, stretches };
   }
 

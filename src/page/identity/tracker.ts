@@ -58,7 +58,7 @@ export class DocumentTracker {
   readonly #afterEdits = new Map<number | undefined, string[]>();
   /** What was acted on just before the last walk. */
   touched: Touched | undefined;
-  /** Of the last walk of the whole document. */
+  /** Of the last walk from the document's root. */
   lastRead: { revision: number; at: number; inputs: number } | undefined;
 
   /** `prefix` keeps its keys apart from those of every other document. */

@@ -89,7 +89,7 @@ async function readPage(op: Operation, page: Page): Promise<Capture | undefined>
   for (;;) {
     await waitForLoadState(op, page, 'commit');
     try {
-      return await capture(op, page, { keeps: true }).catch(except('dialog_open', 'tab_gone'));
+      return await capture(op, page, { far: 'keep' }).catch(except('dialog_open', 'tab_gone'));
     } catch (error) {
       if (!hasCode(error, 'document_gone')) throw error;
       await op.sleep(20);

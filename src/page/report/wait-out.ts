@@ -17,7 +17,7 @@ const LOOK_EVERY_MS = 100;
 async function hasNews(op: Operation, page: Page, shown: Shown): Promise<boolean> {
   if (page.dialog || page.ended || page.notices.length || page.driver.navigation.pendingUrl) return true;
   const now = await ((await recallCapture(op, page)) ??
-    capture(op, page, { keeps: true }).catch(except('document_gone', 'dialog_open', 'tab_gone')));
+    capture(op, page, { far: 'keep' }).catch(except('document_gone', 'dialog_open', 'tab_gone')));
   return !now || now.documentId !== shown.capture?.documentId || hasChanges(findNews(shown, now));
 }
 

@@ -45,8 +45,11 @@ export interface CaptureOptions {
   /** An element or a frame's document. Without it, the whole page. */
   root?: Handle | Doc;
   boxes?: boolean;
-  /** The lines of a long page that are far away, unseen and without a sign of change may be those of the last capture. */
-  keeps?: boolean;
+  /**
+   * What becomes of a long page's stretches that are far away, unseen and without a sign of change. With `keep`, their
+   * lines are those of the last capture. With `remember`, they are walked, and the next capture may keep them.
+   */
+  far?: 'keep' | 'remember';
 }
 
 /** A box in a document's viewport, carried out to the top page's. */
@@ -87,7 +90,7 @@ export async function recallCapture(op: Operation, page: Page): Promise<Capture 
 export async function refreshIdentities(op: Operation, page: Page, doc: Doc): Promise<void> {
   const last = page.trackerOf(doc).lastRead;
   if (!last || (last.inputs === page.inputs && performance.now() - last.at < JUST_READ_MS)) return;
-  if (last.revision !== (await page.call(op, doc, 'revision'))) await capture(op, page, { root: doc, keeps: true });
+  if (last.revision !== (await page.call(op, doc, 'revision'))) await capture(op, page, { root: doc, far: 'keep' });
 }
 
 /** Puts each stretch's lines in the place of the one that stands for it. */
@@ -106,7 +109,7 @@ function filled(walked: Entry[], starts: ReturnType<KeptLines<Identified>['stret
 export async function capture(
   op: Operation,
   page: Page,
-  { root = page.top, boxes = false, keeps = false }: CaptureOptions = {},
+  { root = page.top, boxes = false, far }: CaptureOptions = {},
 ): Promise<Capture> {
   const { discovery } = page.driver.capabilities;
   let framesLeft = MOST_FRAMES;
@@ -124,7 +127,7 @@ export async function capture(
       if (discovery) await page.ask(op, () => discovery.revealListeners(doc.frame));
       const { kept } = page.trackerOf(doc);
       // A frame's lines are fitted into its parent's, which changes them.
-      const keep = keeps && !doc.host ? kept.request : undefined;
+      const keep = far && !doc.host ? kept.request(far === 'keep') : undefined;
       const snapshot = await page.call(op, doc, 'snapshot', { root: id, boxes, keep });
       // The page tells these only once.
       snapshot.hidden.push(...(earlier?.hidden ?? []));

@@ -56,7 +56,7 @@ const snapshot = command({
       throw new ReinsError('usage', '--dense goes only with --selector and --max-tokens.');
     await settleBeforeReading(op, page, settings.settle, settings.settleMs);
     const root = selector === undefined ? page.scope : await resolve(context, selector, 'read');
-    const captured = await capture(op, page, { root, boxes });
+    const captured = await capture(op, page, { root, boxes, far: maxTokens ? 'remember' : undefined });
     const { lines, shown, truncated } = dense
       ? denseView(page, captured, maxTokens)
       : view(captured, page, { ...options, isPart: selector !== undefined });

@@ -108,7 +108,7 @@ export const search = command({
     const { op, page } = context;
     const pattern = patternFor(text, regex);
     const root = selector === undefined ? page.scope : await resolve(context, selector, 'read');
-    const captured = await capture(op, page, { root });
+    const captured = await capture(op, page, { root, far: 'remember' });
     const { entries } = captured;
     const all = await matchingLines(op, entries, pattern, !regex);
     const usable = all.filter((index) => !entries[index]?.covered);
