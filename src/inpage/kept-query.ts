@@ -10,10 +10,15 @@ interface Mutated {
   isAdded: boolean;
 }
 
-let noted: Mutated[] = [];
+/** Undefined in a script that observes no mutations, such as a tool's, where nothing can be kept. */
+let noted: Mutated[] | undefined;
+
+export function startNoting(): void {
+  noted = [];
+}
 
 export function noteMutation({ type, target, addedNodes }: MutationRecord): void {
-  if (noted.length > MOST_NOTED) noted = [];
+  if (!noted || noted.length > MOST_NOTED) noted = [];
   if (type === 'attributes') noted.push({ element: target as Element, isAdded: false });
   else if (type === 'childList')
     for (const node of addedNodes) if (node instanceof Element) noted.push({ element: node, isAdded: true });
@@ -28,11 +33,11 @@ const { matches, querySelectorAll } = Element.prototype;
 export function keptQuery(selector: string, test: (element: Element) => unknown = () => true) {
   let kept: { found: Set<Element>; log: Mutated[]; seen: number; state: unknown } | undefined;
   return (state?: unknown): Element[] => {
+    const search = () => [...document.querySelectorAll(selector)].filter(test);
     // The parser's additions are not told at once.
-    if (kept?.log !== noted || kept.state !== state || document.readyState === 'loading') {
-      const found = new Set([...document.querySelectorAll(selector)].filter(test));
-      kept = { found, log: noted, seen: noted.length, state };
-    }
+    if (!noted || document.readyState === 'loading') return search();
+    if (kept?.log !== noted || kept.state !== state)
+      kept = { found: new Set(search()), log: noted, seen: noted.length, state };
     const { found } = kept;
     for (const { element, isAdded } of noted.slice(kept.seen)) {
       found[matches.call(element, selector) && test(element) ? 'add' : 'delete'](element);

@@ -1,7 +1,7 @@
 // The documents and shadow roots that we know of, and what is changing or moving in them.
 import { contains, nextFrame, rectOf } from './dom.ts';
 import { askHook } from './hook-client.ts';
-import { noteMutation } from './kept-query.ts';
+import { noteMutation, startNoting } from './kept-query.ts';
 
 /** Transitions of these move and reveal nothing. */
 const COSMETIC = /color|shadow|outline|^background|^border|^fill|^stroke|filter|decoration/;
@@ -67,6 +67,7 @@ function countEvent({ target }: Event): void {
 
 export function observeRoot(root: Root): void {
   if (knownRoots.has(root)) return;
+  if (root === document) startNoting();
   knownRoots.add(root);
   roots.add(new WeakRef(root));
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });

@@ -111,3 +111,14 @@ test('a ref far down the page still means its own row, and is refused once that 
   ]);
   expect(await reins.fails('click', ref)).toMatch(/has left the page/);
 });
+
+test('what a search keeps follows the page: new labels, new shadow roots and removals', async ({ reins }) => {
+  await reins.open('<input id=a><div id=host></div><b>One</b>');
+  expect((await reins.json('get', 'count', 'b')).count).toBe(1);
+  await reins.js(`void (host.attachShadow({ mode: 'open' }).innerHTML = '<b>Two</b>')`);
+  expect((await reins.json('get', 'count', 'b')).count).toBe(2);
+  await reins.js(`a.insertAdjacentHTML('afterend', '<p><label for=a>Name</label></p>')`);
+  expect(await reins.ok('snapshot', '-i')).toContain('textbox "Name"');
+  await reins.js(`document.querySelector('p').remove()`);
+  expect(await reins.ok('snapshot', '-i')).not.toContain('Name');
+});
