@@ -60,10 +60,14 @@ export function requestOf({ request }: Handover): LaunchRequest {
   return { ...request, settings: { ...defaults, ...request.settings } };
 }
 
+/** A command may come while the browser is still starting, and is checked against these. */
+export function unpackFields(session: Session, { fields }: Handover): void {
+  Object.assign(session, fields, { limits: { ...session.limits, ...fields.limits } });
+}
+
 /** For a session that has a browser and no tab yet. */
 export async function unpackSession(op: Operation, session: Session, handover: Handover): Promise<void> {
-  const { fields, state, unread, secrets, lastRef, tabs } = handover;
-  Object.assign(session, fields, { limits: { ...session.limits, ...fields.limits } });
+  const { state, unread, secrets, lastRef, tabs } = handover;
   for (const secret of secrets) session.secrets.stored.add(secret);
   session.refs.last = lastRef;
   Object.assign(session.logins, { checkpoint: state, unread });

@@ -9,6 +9,7 @@ test('a browser that dies as a tab is being restored costs it neither its addres
   const storage = [['https://shop.test', [{ name: 'draft', value: '1' }]]];
   sessionStorageOf(dead).set(...storage[0]);
   const session = {
+    settings: {},
     context: { capabilities: {} },
     tabs: new Map([['t1', dead]]),
     async openTab() {

@@ -21,7 +21,7 @@ import { makeScratch, type Scratch } from '../../hosts/scratch.ts';
 import { PAGE_SCRIPTS } from '../../page/scripts.ts';
 import { rejoinTabs } from '../attached-tabs.ts';
 import type { BrowserPool, Lease } from '../browser-pool.ts';
-import { type Handover, packSession, unpackSession } from '../handover.ts';
+import { type Handover, packSession, unpackFields, unpackSession } from '../handover.ts';
 import { putBack } from '../logins/put-back.ts';
 import { INIT_SCRIPT_LIMIT_MB } from '../network/page-setup.ts';
 import { openSessionProxy, unsharedIfLimited } from '../network/proxy.ts';
@@ -71,7 +71,10 @@ export class BrowserConnection {
 
   async start(op: Operation, handover?: Handover): Promise<void> {
     const { session } = this;
-    if (handover) this.#forgetStateFile();
+    if (handover) {
+      unpackFields(session, handover);
+      this.#forgetStateFile();
+    }
     const { settings, env } = this.#request;
     try {
       this.#initScripts = await Promise.all((settings.initScripts ?? []).map(readInitScript));
