@@ -41,6 +41,11 @@ function phaseOf(message: RawInput): 'press' | 'release' | 'text' | undefined {
   return isPlain ? 'text' : 'press';
 }
 
+const underWay = new WeakMap<Page, Set<Promise<unknown>>>();
+
+/** Resolves once the page has had all that people have sent it so far. */
+export const inputDelivered = (page: Page) => Promise.all(underWay.get(page) ?? []);
+
 export class PersonInput implements Disposable {
   readonly #page: Page;
   readonly #options: PersonOptions;
@@ -57,7 +62,10 @@ export class PersonInput implements Disposable {
   }
 
   send(message: InputMessage): void {
-    this.#last = this.#last.then(() => (this.#isOver ? undefined : this.#handle(message))).catch(this.#options.fail);
+    const sent = this.#last.then(() => (this.#isOver ? undefined : this.#handle(message))).catch(this.#options.fail);
+    const pending = underWay.get(this.#page) ?? new Set();
+    underWay.set(this.#page, pending.add(sent));
+    this.#last = sent.finally(() => pending.delete(sent));
   }
 
   async #ask<T>(work: (call: Call) => Promise<T>): Promise<T | undefined> {

@@ -45,6 +45,8 @@ export class Tab {
   readonly recovery: TabRecovery = { crashes: 0 };
   /** The main frame's latest request for a document. */
   #document: NetworkRequest | undefined;
+  /** The last one before it that the server answered. */
+  #answered: NetworkRequest | undefined;
   readonly #queue = new Queue();
 
   constructor(page: Page, opener: Tab | undefined, traits: TabTraits & { id: string }) {
@@ -56,7 +58,9 @@ export class Tab {
     this.label = traits.label;
     this.standing = traits.standing ?? 'own';
     page.driver.events.on('request', (request) => {
-      if (request.resourceType === 'document' && request.frameId === page.driver.mainFrame.id) this.#document = request;
+      if (request.resourceType !== 'document' || request.frameId !== page.driver.mainFrame.id) return;
+      if (this.#document?.status) this.#answered = this.#document;
+      this.#document = request;
     });
   }
 
@@ -99,7 +103,8 @@ export class Tab {
 
   /** The origin that has refused the page for want of an HTTP sign-in. */
   get asksForLogin(): string | undefined {
-    const { url = '', status, responseHeaders } = this.#document ?? {};
+    // The person's form must not go, with their name in it, while a password is being tried.
+    const { url = '', status, responseHeaders } = (this.#document?.status ? this.#document : this.#answered) ?? {};
     const isChallenge = status === 401 && /^(basic|digest)\b/im.test(responseHeaders?.['www-authenticate'] ?? '');
     return isChallenge && originOf(url) === originOf(this.page.url) ? originOf(url) : undefined;
   }

@@ -194,7 +194,8 @@ test('a hand-off works behind nginx, under a path', { ...needs('nginx'), ...ON_U
   const nginx = spawn('nginx', ['-e', 'stderr', '-c', config], { stdio: 'ignore' });
   onTestFinished(() => nginx.kill() && once(nginx, 'exit'));
   const address = `http://localhost:${outer}/reins/`;
-  await agent.open(`${ROWS}<input aria-label=Name>`);
+  // The field is slow, so that Done overtakes the keys.
+  await agent.open(`${ROWS}<input aria-label=Name oninput="for (const end = Date.now() + 150; Date.now() < end; );">`);
   const { url, done } = await handOff(agent, '--dashboard-port', String(inner), '--dashboard-url', address);
   await expect.poll(async () => (await fetch(`http://127.0.0.1:${outer}/reins/`)).status).toBe(200);
   expect(url).toContain(`${address}#`);

@@ -5,6 +5,7 @@ import { ignore, ReinsError } from '../../../base/errors.ts';
 import { Operation } from '../../../base/operation.ts';
 import { quote, shorten } from '../../../base/text.ts';
 import { endFileRequest, stopCatchingChoosers } from '../../../live/file-request.ts';
+import { inputDelivered } from '../../../live/person-input.ts';
 import { lookForSecret } from '../../../live/person-secrets.ts';
 import type { TabContext } from '../../../pipeline/command.ts';
 import type { Handoff } from '../../../pipeline/runtime.ts';
@@ -14,6 +15,7 @@ import { loadDashboard } from '../../dashboard-port.ts';
 import type { Picker } from './picker.ts';
 
 const LOOK_EVERY_MS = 200;
+const LAST_INPUT_LIMIT_MS = 5000;
 const TIDYING_LIMIT_MS = 3000;
 
 const tabsOf = ({ session, tab }: Handoff) =>
@@ -109,5 +111,7 @@ export async function handOver(context: TabContext, { message, waitMs, picker }:
       },
     );
   if ('error' in outcome) throw outcome.error;
+  // Done may overtake the last keys, which would be dropped with the person's connection.
+  await op.within(LAST_INPUT_LIMIT_MS, Promise.all(tabsOf(handoff).map(({ page }) => inputDelivered(page))));
   return { waitedMs: Date.now() - started, note: outcome.note || undefined };
 }
