@@ -3,6 +3,7 @@ import { writeSync } from 'node:fs';
 import { DEFAULT_NAMESPACE, daemonAddress } from '../base/home.ts';
 // The `reins` command. It passes its words to the daemon and prints the answer; all else is the slow path's.
 import { daemonEnvironment } from '../client/daemon-environment.ts';
+import { OCCASION } from '../client/protocol.ts';
 import { type Relayed, relay } from '../client/relay.ts';
 import type { OnSight } from '../pipeline/command.ts';
 import { shellCaller } from './shell.ts';
@@ -26,6 +27,12 @@ function write(descriptor: 1 | 2, text: string): void {
   }
 }
 
+/** Undefined if an option could bear on which browser the command needs. */
+function occasionOf(argv: string[]): string | undefined {
+  if (argv.some((word) => /^-(?!-(session|json|debug)(=|$))/.test(word))) return undefined;
+  return JSON.stringify([process.cwd(), argv.filter((word) => WORDS_ON_SIGHT.startDaemon.includes(word))]);
+}
+
 async function tryDaemon(argv: string[]): Promise<Relayed> {
   const { env } = process;
   // The launcher has sent the command already, and got no reply.
@@ -42,7 +49,8 @@ async function tryDaemon(argv: string[]): Promise<Relayed> {
   if (relayed.outcome !== 'absent' || !suggests(argv, 'startDaemon') || isRemote) return relayed;
   // A failure is the slow path's to explain.
   const { relayToNewDaemon } = await import('../client/start-daemon.ts');
-  return relayToNewDaemon(DEFAULT_NAMESPACE, daemonEnvironment(env), send).catch(() => relayed);
+  const ofDaemon = { ...daemonEnvironment(env), [OCCASION]: occasionOf(argv) };
+  return relayToNewDaemon(DEFAULT_NAMESPACE, ofDaemon, send).catch(() => relayed);
 }
 
 async function loadProgram(argv: string[]): Promise<typeof import('./program.ts')> {

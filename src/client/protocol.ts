@@ -9,6 +9,8 @@ import type { Envelope, Printed } from '../pipeline/reply.ts';
 export const PROTOCOL = 1;
 /** The argument with which a daemon asks an older one for its sessions. */
 export const TAKE_OVER = '--take-over';
+/** The variable that tells a new daemon what it was started for (hosts/chromium/head-start.ts). */
+export const OCCASION = 'REINS_OCCASION';
 export const HEARTBEAT_MS = 1000;
 export const STDIN_LIMIT_MB = 64;
 

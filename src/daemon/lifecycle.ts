@@ -7,7 +7,8 @@ import { logFailure, sendLogTo } from '../base/log.ts';
 import { Operation } from '../base/operation.ts';
 import { FAMILIES, prepareForViewers } from '../commands/registry.ts';
 import { waysIn } from '../commands/ways-in.ts';
-import { listScratchAt, sweepScratch } from '../hosts/scratch.ts';
+import { endHeadStart } from '../hosts/chromium/head-start.ts';
+import { sweepScratch } from '../hosts/scratch.ts';
 import { maskForLog } from '../pipeline/redact.ts';
 import { Runtime } from '../pipeline/runtime.ts';
 import type { Handover } from '../session/handover.ts';
@@ -36,8 +37,12 @@ export function runDaemon(server: Server, early: Socket[], { namespace, address,
   prepareForViewers(runtime);
   let isStopping = false;
   refuseStandardStreams();
-  listScratchAt(address.stem);
   const swept = sweepScratch(address.stem).catch(logFailure('removing what an earlier daemon left'));
+
+  let unusedBrowser: Promise<void> | undefined;
+  runtime.events.on('commandEnded', () => {
+    unusedBrowser ??= endHeadStart();
+  });
 
   let lingering: Disposable[] = [];
   const stopLingering = () => {
@@ -65,7 +70,7 @@ export function runDaemon(server: Server, early: Socket[], { namespace, address,
     await runtime.sessions.closeAll();
     using replying = new Operation(LAST_REPLIES_LIMIT_MS);
     await replying.poll(async () => runtime.isIdle || undefined).catch(ignore);
-    await swept;
+    await Promise.all([swept, endHeadStart(), unusedBrowser]);
     await log.close();
     process.exit(0);
   }

@@ -2,7 +2,9 @@
 import { createServer, type Socket } from 'node:net';
 import { ignore } from '../base/errors.ts';
 import { DEFAULT_NAMESPACE, daemonAddress } from '../base/home.ts';
-import { TAKE_OVER } from '../client/protocol.ts';
+import { OCCASION, TAKE_OVER } from '../client/protocol.ts';
+import { beginHeadStart } from '../hosts/chromium/head-start.ts';
+import { listScratchAt } from '../hosts/scratch.ts';
 import { standForElection } from './election.ts';
 
 const namespace = process.argv[2] ?? DEFAULT_NAMESPACE;
@@ -13,6 +15,9 @@ const server = createServer(keep);
 
 const elected = await standForElection(server, address, process.argv[3] === TAKE_OVER);
 if (elected) {
+  listScratchAt(address.stem);
+  const { [OCCASION]: occasion } = process.env;
+  if (occasion) await beginHeadStart(address.stem, occasion);
   const { runDaemon } = await import('./lifecycle.ts');
   runDaemon(server.off('connection', keep), early, { namespace, address, ...elected });
 }

@@ -48,7 +48,8 @@ async function stopScript(tab: Tab): Promise<boolean> {
 
 /** Before a command that replaces the document, which a busy page would keep from happening. */
 export async function freeForLeaving(tab: Tab): Promise<void> {
-  if (await isBusy(tab)) await stopScript(tab);
+  const isUnused = tab.page.url === 'about:blank' && !tab.page.inputs && !tab.opener && !tab.belongsToPerson;
+  if (!isUnused && (await isBusy(tab))) await stopScript(tab);
 }
 
 /** After a command has failed. Stops a script if that is due, and gives the error to report. */

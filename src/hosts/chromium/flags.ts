@@ -61,6 +61,8 @@ const FLAGS = [
     'WebUIOmniboxAimPopup',
     'WebUIOmniboxFullPopup',
     'PreloadTopChromeWebUI',
+    // Each session has a context of its own, in which a spare renderer would be started and mostly go unused.
+    'SpareRendererForSitePerProcess',
   ].join(',')}`,
 ];
 

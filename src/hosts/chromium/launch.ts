@@ -18,6 +18,7 @@ import { makeScratch } from '../scratch.ts';
 import { surroundingsOf } from '../surroundings.ts';
 import { extraCertificates, trustCertificates } from './certificates.ts';
 import { flagsFor } from './flags.ts';
+import { type Running, takeHeadStart } from './head-start.ts';
 import { type BrowserProfile, copyProfile, findProfile, isProfileFolder } from './profiles.ts';
 import { exchangeFilesIn, snapFolderOf } from './snap.ts';
 
@@ -73,15 +74,17 @@ async function loadExtension({ root }: CdpBrowser, path: string): Promise<void> 
   });
 }
 
-interface Started {
-  running: BrowserProcess;
-  gone: Promise<void>;
+interface Started extends Running {
   /** Set if the browser can share files only through this folder. */
-  exchangeFolder: string | undefined;
+  exchangeFolder?: string;
 }
 
 async function startProcess(op: Operation, plan: Plan): Promise<Started> {
   const snapFolder = await snapFolderOf(plan.program, plan.env);
+  const { program, flags, keptFolder, profileToCopy, certificates, isHeaded } = plan;
+  const isPlain = !(snapFolder || keptFolder || profileToCopy || certificates.length || isHeaded);
+  const early = isPlain && (await takeHeadStart({ program, flags }, plan.env));
+  if (early) return early;
   const scratch = await makeScratch('profile', snapFolder ? { TMPDIR: snapFolder } : plan.env);
   const dataFolder = plan.keptFolder ?? scratch.path;
   try {
@@ -91,10 +94,10 @@ async function startProcess(op: Operation, plan: Plan): Promise<Started> {
     const display = plan.needsDisplay ? await startDisplay(op, plan.env, scratch.path) : undefined;
     op.step(`launching ${plan.program}`);
     // A virtual display has no GPU, and with a window the browser draws WebGL without one only if asked.
-    const flags = [...plan.flags, ...(display ? ['--enable-unsafe-swiftshader'] : []), `--user-data-dir=${dataFolder}`];
+    const args = [...flags, ...(display ? ['--enable-unsafe-swiftshader'] : []), `--user-data-dir=${dataFolder}`];
     // The browser does not start if its TMPDIR has gone.
     const env = { ...plan.env, TMPDIR: dirname(scratch.path), ...display?.env };
-    const running = new BrowserProcess(plan.program, flags, env, { showsWindow: plan.isHeaded });
+    const running = new BrowserProcess(program, args, env, { showsWindow: isHeaded });
     const tidy = async () => {
       display?.stop();
       await scratch.remove();
