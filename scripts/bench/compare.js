@@ -44,6 +44,15 @@ export class TimedOut extends Error {
   name = 'TimedOut';
 }
 
+/** A call that the tool answered with a failure. */
+export class Refused extends Error {
+  /** @param {string} command @param {Reply} reply */
+  constructor(command, reply) {
+    super(`${command}: ${reply.text}`);
+    this.reply = reply;
+  }
+}
+
 /** @param {Trial} trial @param {Map<Column, Tool>} tools @param {AbortSignal} signal @returns {Promise<Row[]>} */
 export async function compare({ label, growsFrom, units, rounds, setUp, measure }, tools, signal) {
   const entries = [...tools].map(([column, tool]) => ({

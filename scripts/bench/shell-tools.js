@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { REINS } from '../support/lab.js';
-import { CALL_LIMIT_MS, TimedOut } from './compare.js';
+import { CALL_LIMIT_MS, Refused, TimedOut } from './compare.js';
 import { AGENT_BROWSER, PLAYWRIGHT_CLI } from './peers.js';
 
 /** @import { BenchEnvironment } from './environment.js' */
@@ -13,7 +13,7 @@ async function run(environment, command) {
   const { child, done } = environment.startProgram(command, CALL_LIMIT_MS);
   const { stdout, stderr, ms } = await done;
   if (child.killed) throw new TimedOut(command.join(' '));
-  if (child.exitCode !== 0) throw new Error(`${command.join(' ')}: ${stderr}${stdout}`);
+  if (child.exitCode !== 0) throw new Refused(command.join(' '), { text: stderr + stdout, ms });
   return { text: stdout + stderr, ms };
 }
 

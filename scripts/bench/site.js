@@ -1,4 +1,4 @@
-// The pages of the benchmark: three published sites, and two pages of its own.
+// The pages of the benchmark: three published sites, and three pages of its own.
 import { createReadStream, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -34,8 +34,34 @@ const LIST = `${FORM}<ul id="list"></ul>
     }
   </script>`;
 
+/** Like many apps that are written without a framework, it draws all of itself anew after each click. */
+const TICKETS = `<!doctype html><title>Tickets</title><body><script>
+    const topics = ['Refund', 'Login', 'Invoice', 'Delivery', 'Password', 'Address'];
+    const tickets = Array.from({ length: 30 }, (_, n) => ({ id: 101 + n, title: topics[n % 6] + ' ' + (101 + n), state: 'Open' }));
+    let [filter, opened] = ['Open', undefined];
+    const row = ({ id, title, state }) => \`<tr><td><a href="#" data-open="\${id}">\${title}</a><td>customer\${id}@example.com
+      <td>\${state}<td><button data-star="\${id}">\${tickets[id - 101].isStarred ? 'Unstar' : 'Star'} \${id}</button>\`;
+    function draw() {
+      const tabs = ['Open', 'Solved'].map((state) => \`<button data-filter="\${state}">\${state} tickets</button>
+        \${tickets.filter((each) => each.state === state).length} \${state.toLowerCase()}\`);
+      const main = opened
+        ? \`<h1>\${opened.title}</h1><p>Please look into my case. <button data-solve="1">Mark as solved</button>\`
+        : \`<h1>\${filter}</h1><table>\${tickets.filter(({ state }) => state === filter).map(row).join('')}</table>\`;
+      document.body.innerHTML = \`<nav>\${tabs.join(' ')}</nav><main>\${main}</main>\`;
+    }
+    onclick = (event) => {
+      const { open, star, solve, filter: wanted } = event.target.dataset;
+      event.preventDefault();
+      if (star) tickets[star - 101].isStarred ^= true;
+      if (solve) opened.state = 'Solved';
+      [filter, opened] = [wanted ?? filter, tickets[open - 101]];
+      draw();
+    };
+    draw();
+  </script>`;
+
 /** @type {Record<string, string>} */
-const OWN_PAGES = { form: FORM, list: LIST };
+const OWN_PAGES = { form: FORM, list: LIST, tickets: TICKETS };
 
 /** @type {import('node:http').RequestListener} */
 export function serveSite({ url = '' }, response) {

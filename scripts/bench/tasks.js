@@ -1,5 +1,6 @@
 // Whole tasks, done by a scripted agent that takes no snapshot that it can do without.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Refused } from './compare.js';
 import { countTokens } from './peers.js';
 
 /** Stands for a model's turn, and gives a tool that doesn't wait for the page time to catch up. It is not counted. */
@@ -17,7 +18,7 @@ const refIn = (text, name) =>
 export class Agent {
   cost = { calls: 0, tokens: 0, ms: 0 };
   #tool;
-  /** A control may come from any reply about this page, but text only from after the last action. */
+  /** A control may come from any reply about this page, the latest first, but text only from after the last action. */
   #shown = { onThisPage: '', sinceAction: '' };
 
   /** @param {import('./compare.js').Tool} tool */
@@ -30,7 +31,7 @@ export class Agent {
     this.cost.calls++;
     this.cost.tokens += Math.min(countTokens(text), REPLY_LIMIT_TOKENS);
     this.cost.ms += ms;
-    this.#shown.onThisPage += text;
+    this.#shown.onThisPage = text + this.#shown.onThisPage;
     this.#shown.sinceAction += text;
   }
 
@@ -61,9 +62,16 @@ export class Agent {
     return this.act('open', this.#tool.environment.origin + path);
   }
 
-  /** @param {string} verb @param {string} name @param {string[]} rest */
+  /** A ref that is refused costs its call and a new look. @param {string} verb @param {string} name @param {string[]} rest */
   async use(verb, name, ...rest) {
-    await this.act(verb, await this.#refOf(name), ...rest);
+    try {
+      await this.act(verb, await this.#refOf(name), ...rest);
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      this.#shown.onThisPage = '';
+      this.#read(error.reply);
+      await this.act(verb, await this.#refOf(name), ...rest);
+    }
   }
 
   /** Clicks a control that leads to another page. @param {string} name */
@@ -106,6 +114,30 @@ export const TASKS = {
       await agent.see(new RegExp(`\\b${index + 1}\\b.{0,40}items? left`, 's'));
     }
     await agent.use('click', 'Completed');
+  },
+  async 'Tick off a list'(agent) {
+    await agent.open('/todo/examples/jquery/index.html');
+    for (const item of ['bread', 'rice']) {
+      await agent.use('fill', 'What needs to be done', item);
+      await agent.act('press', 'Enter');
+    }
+    await agent.use('click', 'Active');
+    await agent.use('click', 'Mark all as complete');
+    await agent.use('click', 'Clear completed (2)');
+  },
+  async 'Work through tickets'(agent) {
+    await agent.open('/tickets');
+    for (const id of [103, 107]) {
+      await agent.use('click', `Star ${id}`);
+      await agent.see(new RegExp(`Unstar ${id}`));
+    }
+    for (const [index, title] of ['Login 102', 'Password 105'].entries()) {
+      await agent.use('click', title);
+      await agent.use('click', 'Mark as solved');
+      await agent.see(new RegExp(`${index + 1} solved`));
+    }
+    await agent.use('click', 'Solved tickets');
+    await agent.see(/Password 105/);
   },
   async 'Look something up'(agent) {
     await agent.open('/python/index.html');
