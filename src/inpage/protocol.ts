@@ -80,6 +80,8 @@ export interface SnapshotRequest {
   boxes?: boolean;
   /** The stretches that may be passed over, unless there has been a walk since that one. Without it, none is remembered. */
   keep?: { afterWalk: number; stretches: number[] };
+  /** Of a very long document, only the part that a view can print is walked. */
+  skims?: boolean;
 }
 
 export interface FrameSnapshot {
@@ -87,6 +89,8 @@ export interface FrameSnapshot {
   walk: number;
   /** The runs of lines that the next walk may pass over (snapshot/stretches.ts). */
   stretches: { id: number; from: number; length: number }[];
+  /** Set if the lines are only a skim: the number of elements in the document. */
+  skimmedFrom?: number;
   url: string;
   title: string;
   lines: Line[];

@@ -11,6 +11,7 @@ import type { Notice } from './notices.ts';
 import { DIALOG_HINT, describeDialog, kindOf } from './notices.ts';
 import type { Referent, RefTable } from './refs.ts';
 import { Shown } from './report/shown.ts';
+import type { Capture } from './snapshot/capture.ts';
 
 /** One document, and the way to it from the top of the page. */
 export interface Doc {
@@ -71,6 +72,8 @@ export class Page {
   hasAuthenticator = false;
   /** A popup that the session has moved on to during the current action. */
   followedPopup: Page | undefined;
+  /** Set while a page whose first view was a skim is being read whole (report/first-view.ts). It never rejects. */
+  readingRest: Promise<Capture | undefined> | undefined;
   readonly #changes = new Emitter<{ change: undefined }>();
   readonly #trackers = new Map<string, DocumentTracker>();
   readonly #shown = new Map<string, Shown>();

@@ -4,6 +4,7 @@ import { hasCode, ReinsError } from '../base/errors.ts';
 import { waitForLoadState } from '../page/navigation.ts';
 import { DIALOG_HINT, describeDialog } from '../page/notices.ts';
 import type { Page } from '../page/page.ts';
+import { awaitRest } from '../page/report/first-view.ts';
 import { observe } from '../page/report/observe.ts';
 import { BYTES_PER_TOKEN } from '../page/snapshot/budget.ts';
 import { explainBusyPage } from '../session/busy-page.ts';
@@ -19,6 +20,8 @@ const PATIENCE_MS = 3000;
 /** Left for the lines above a report's own. */
 const HEADER_BYTES = 200;
 const LEAST_BYTES = 400;
+/** A skim has too few lines to fill a larger view. */
+const MOST_SKIMMED_BYTES = 8000;
 
 function tabContext(command: Command, context: SessionContext, draft: Draft, tab: Tab): TabContext {
   const { op, session, settings, sources } = context;
@@ -58,6 +61,9 @@ function tabContext(command: Command, context: SessionContext, draft: Draft, tab
         settleMs,
         report,
         bytes,
+        // Only a caller who now takes time to think gains by a skim.
+        maySkim:
+          report && bytes <= MOST_SKIMMED_BYTES && !(caller.hidesReports || caller.unprinted || caller.isRepeating),
         shownOf,
         opener: tab.opener?.page,
         earlier,
@@ -95,7 +101,8 @@ export async function onTab<T>(
   const { op } = context;
   const { page } = tab;
   using _use = tab.claim.use(identifyCaller(command, context, tab));
-  using _turn = passesQuestion(command, tab) || isExempt(command, 'queue') ? undefined : await tab.takeTurn(op);
+  using turn = passesQuestion(command, tab) || isExempt(command, 'queue') ? undefined : await tab.takeTurn(op);
+  if (turn) await awaitRest(op, page);
   const takeNews = () => page.isActing || draft.news.push(...page.takeNotices());
   takeNews();
   const dialogBefore = page.dialog;

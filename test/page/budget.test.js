@@ -77,7 +77,7 @@ test('a view and a report keep to their budget, whatever the page says, and tell
   fc.assert(
     fc.property(entries, entries, fc.integer({ min: 400, max: 8000 }), (first, second, bytes) => {
       const [page, shown] = [newPage(), new Shown()];
-      const [before, after] = [first, second].map((lines) => ({ entries: lines, documentId: 'one' }));
+      const [before, after] = [first, second].map((lines) => ({ entries: lines, stretches: [], documentId: 'one' }));
       for (const lines of [
         describePage(page, shown, before, bytes),
         describeChanges(page, shown, after, { bytes }).changes,

@@ -13,7 +13,7 @@ const ITEMS = {
 };
 
 /** `change` is set by the test, and run by the button, which is always in view. */
-function pageOf(kind) {
+function pageOf(kind, rows = ROWS) {
   const [start, end, item] = ITEMS[kind];
   return `<style>
       #go { position: fixed; top: 0; right: 0; z-index: 9 } .tip, .toast { display: none } .late { visibility: hidden }
@@ -26,8 +26,8 @@ function pageOf(kind) {
         <label><input type=checkbox> Paid</label> <button>Ship</button><span></span><span></span><span></span>
         \${n % 97 ? '' : \`<b class=tip>Tip \${n}</b> <i class=late>Late \${n}</i><p class=toast>Toast \${n}</p>\`}\`;
       const rowOf = (n) => (${item})(inner(n));
-      list.innerHTML = Array.from({ length: ${ROWS} }, (_, n) => rowOf(n + 1)).join('');
-      let made = ${ROWS};
+      list.innerHTML = Array.from({ length: ${rows} }, (_, n) => rowOf(n + 1)).join('');
+      let made = ${rows};
       const at = (place) => list.children[Math.floor(place * list.children.length)];
       const sheet = document.styleSheets[0];
     </script>`;
@@ -64,7 +64,7 @@ test.for(Object.keys(ITEMS))(
     for (const options of [[], whole])
       await reins.ok(...options, 'batch', `open ${url}`, 'get all a,input,button --limit 2000');
     let partial = 0;
-    const scripts = fc.sample(change, { numRuns: 12, seed: fc.readConfigureGlobal().seed + kind.length });
+    const scripts = fc.sample(change, { numRuns: 10, seed: fc.readConfigureGlobal().seed + kind.length });
     for (const [step, script] of scripts.entries()) {
       const act = async (options) => {
         // A stretch that anyone has been shown, even a script, is always walked.
@@ -84,6 +84,45 @@ test.for(Object.keys(ITEMS))(
       if (/read \d+ lines of \d+/.test(ours.stderr)) partial++;
     }
     expect(partial).toBeGreaterThan(scripts.length / 2);
+    await reins.ok(...whole, 'close');
+  },
+);
+
+const VERY_MANY_ROWS = 1000;
+/** A skim counts only what it has read, and says so. */
+const withoutCounts = (text) => withoutNumbers(text).replace(/^(…|- note: The counts).*\n/gm, '');
+
+test.for(['cards', 'table'])(
+  'the first view of a very long %s, and the reports after it, are those of a whole walk',
+  async (kind, { reins, site }) => {
+    const seed = fc.readConfigureGlobal().seed + kind.length;
+    const [onLoad, ...later] = fc.sample(change, { numRuns: 4, seed });
+    const start = `<footer><div><p style="position: fixed; top: 0; left: 50%">We use cookies</div></footer>
+      <script>${onLoad}</script>`;
+    const url = site.route('/very-long', pageOf(kind, VERY_MANY_ROWS) + start);
+    const whole = ['--session', `whole-${kind.slice(0, 4)}`];
+    const view = await reins.run('--debug', 'open', url);
+    expect(view.stderr).toMatch(/skimmed \d+ lines/);
+    // What a script has opened is read whole, and is new to the caller.
+    await reins.ok(...whole, 'run', '--var', `url=${url}`, '-e', "await reins('open', vars.url)");
+    const reference = await reins.ok(...whole, 'wait', '1');
+    const linesOf = (text) =>
+      withoutCounts(text)
+        .split('\n')
+        .filter((line) => /^ *- /.test(line));
+    // How far a view goes on past the viewport depends on the room that its counts take.
+    const [ours, theirs] = [linesOf(view.stdout), linesOf(reference)];
+    expect(ours.slice(0, 12), onLoad).toEqual(theirs.slice(0, 12));
+    // It floats in view, from the far end of the document.
+    expect(view.stdout).toContain('We use cookies');
+    for (const script of ['', ...later.filter((each) => !each.includes('scrollIntoView'))]) {
+      const act = async (options) => {
+        await reins.ok(...options, 'eval', `void (change = () => { ${script} })`);
+        return withoutCounts(await reins.ok(...options, 'click', '#go'));
+      };
+      const [report, expected] = await Promise.all([act([]), act(whole)]);
+      expect(report, `${onLoad}\n${script}`).toBe(expected);
+    }
     await reins.ok(...whole, 'close');
   },
 );

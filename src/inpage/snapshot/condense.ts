@@ -34,6 +34,8 @@ function absorb(line: Line, below: Line[]): Line[] {
   if (/^(alert|status|log)$/.test(line.role) && below.length === 1 && below[0]) absorbedBy.set(below[0], line);
   if (below.some(({ restless }) => restless)) line.restless = true;
   if (below.some(({ urgent }) => urgent)) line.urgent = true;
+  // The text may float in the viewport, far from the box that holds it.
+  if (below.some(({ inView }) => inView)) line.inView = true;
   return [line];
 }
 

@@ -9,6 +9,7 @@ import { isSecret } from '../states.ts';
 import { findRecords, markProse, markWholePanes } from './grouping.ts';
 import { markCovered } from './modal.ts';
 import { intersection, viewportArea } from './scope.ts';
+import { planSkim } from './skim.ts';
 import { Walk } from './walk.ts';
 
 /** The share of the viewport from which a canvas is the page's stage. */
@@ -67,8 +68,9 @@ export function snapshot(request: SnapshotRequest): FrameSnapshot {
   const { root } = request;
   startSuspecting();
   const start = root === undefined ? document.documentElement : elementOf(root);
+  const skim = request.skims ? planSkim() : undefined;
   const { lines, modals, canvases, stretches } = start
-    ? knowingRareStyles(Boolean(request.keep?.stretches.length), () => new Walk(start, request))
+    ? knowingRareStyles(Boolean(skim ?? request.keep?.stretches.length), () => new Walk(start, request, skim?.wanted))
     : { lines: [], modals: [], canvases: [], stretches: undefined };
   markCovered(lines, modals);
   if (stretches && !stretches.holdIn(lines)) return snapshot(request);
@@ -76,9 +78,10 @@ export function snapshot(request: SnapshotRequest): FrameSnapshot {
   markWholePanes(lines);
   const records = findRecords(lines);
   const remembered = stretches?.finish(lines, records) ?? { walk: 0, stretches: [] };
-  const isWhole = root === undefined;
+  const isWhole = root === undefined && !skim;
   return {
     ...remembered,
+    skimmedFrom: skim?.elements,
     url: location.href,
     title: document.title,
     lines,

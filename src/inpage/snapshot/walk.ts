@@ -62,11 +62,14 @@ export class Walk {
   readonly #owned = new Set(owners().flatMap((owner) => referencedBy(owner, 'aria-owns')));
   /** Items whose list listens for them. */
   readonly #delegates = new Set<Element>();
+  readonly #wanted: Set<Element> | undefined;
   #nesting = 0;
 
-  constructor(root: Element, request: SnapshotRequest) {
+  /** With `wanted`, every other block is left out. */
+  constructor(root: Element, request: SnapshotRequest, wanted?: Set<Element>) {
+    this.#wanted = wanted;
     this.#make = new LineMaker(request.boxes ?? false);
-    this.stretches = request.root === undefined ? new Stretches(request, this.#owned) : undefined;
+    this.stretches = request.root === undefined && !wanted ? new Stretches(request, this.#owned) : undefined;
     this.#visit(root, topScope(root));
     this.#flush();
     addHints(this.#pieces);
@@ -108,6 +111,10 @@ export class Walk {
       return;
     }
     const isBlock = !isInline(display);
+    if (isBlock && this.#wanted?.has(element) === false && rectOf(element).height) {
+      this.#flush();
+      return;
+    }
     // The parts of a price are often the items of a flex box.
     const mayTouch =
       isBlock && outer.isFlex && !element.firstElementChild && /^(span|sup|sub|small|b|strong)$/.test(tag);

@@ -206,7 +206,7 @@ export class DocumentTracker {
     return identified;
   }
 
-  /** For a walk of a part of the document, just after one of the whole. */
+  /** For a walk of a part of the document, just before or after one of the whole. */
   identifyPart({ lines, records: boxes }: FrameSnapshot): Identified[] {
     const records = describeRecords(lines, boxes);
     return lines.map((line) =>

@@ -6,6 +6,7 @@ import type { Page } from '../page.ts';
 import type { Capture, Entry } from '../snapshot/capture.ts';
 import { keep } from '../snapshot/outline.ts';
 import { coveredNote, hintLines } from '../snapshot/view.ts';
+import { noteView } from './first-view.ts';
 import { type Item, type Layout, layOut } from './layout.ts';
 import { findNews, type News } from './news.ts';
 import { type Passage, passagesOf } from './passages.ts';
@@ -105,14 +106,19 @@ export function describePage(page: Page, shown: Shown, capture: Capture, bytes: 
     return isNewDocument && isRepeat && (siteWideRegionOf(passage) ?? isMenu);
   };
   const items = foldRuns(all, repeatedIn, () => 'region');
-  const notes = [...coveredNote(capture.entries).map(({ value }) => `- note: ${value}`), ...hintLines(capture, bytes)];
+  const { skimmedFrom } = capture;
+  const ofSkim = skimmedFrom ? [`The counts are of only a part of this page's ${count(skimmedFrom, 'element')}`] : [];
+  const notes = [...coveredNote(capture.entries).map(({ value }) => value), ...ofSkim]
+    .map((note) => `- note: ${note}`)
+    .concat(hintLines(capture, bytes));
   const headed = new Map(passages.filter(({ kind }) => kind === 'region').map((passage) => [passage, '-']));
   const { lines, printed } = layOut(page, items, headed, bytes - Buffer.byteLength(notes.join('\n')) - notes.length);
-  shown.catchUp(capture);
   // A fold of an earlier page's lines gave no refs, so those lines do not count as shown here.
   const folded = new Set(items.flatMap(({ fold }) => fold?.passages ?? []).flatMap(({ entries }) => entries));
-  shown.notePrinted(
+  noteView(
     page,
+    shown,
+    capture,
     printed.filter((entry) => !folded.has(entry)),
   );
   return [...(lines.length ? lines : ['(empty page)']), ...notes];

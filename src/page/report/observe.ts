@@ -16,6 +16,7 @@ import { waitForLoadState } from '../navigation.ts';
 import type { Notice } from '../notices.ts';
 import type { Page } from '../page.ts';
 import { type Capture, capture, recallCapture } from '../snapshot/capture.ts';
+import { awaitRest } from './first-view.ts';
 import { hasChanges, newsBetween } from './news.ts';
 import { type ActionKind, buildReport, isNavigation, noticesOfNavigation, type Report } from './report.ts';
 import { askFrames, type Settled, type SettleRule, settle } from './settle.ts';
@@ -63,6 +64,8 @@ export interface ObserveSettings {
   report: boolean;
   /** The most that the report's lines may take. */
   bytes: number;
+  /** The view of a very long page may come from a skim of it. */
+  maySkim?: boolean;
   /** What the caller has been shown of a page. Undefined if they will not be shown this report. */
   shownOf(page: Page): Shown | undefined;
   /** The page that opened this one, which the caller is back on if this one closes. */
@@ -85,11 +88,11 @@ export interface Outcome {
 export type Observed<T> = ({ value: T } | { error: ReinsError }) & { report: Report | undefined; seen: Outcome };
 
 /** Reads the page even if it navigates meanwhile. Undefined behind a dialog, or once the tab has closed. */
-async function readPage(op: Operation, page: Page): Promise<Capture | undefined> {
+async function readPage(op: Operation, page: Page, maySkim = false): Promise<Capture | undefined> {
   for (;;) {
     await waitForLoadState(op, page, 'commit');
     try {
-      return await capture(op, page, { far: 'keep' }).catch(except('dialog_open', 'tab_gone'));
+      return await capture(op, page, { far: 'keep', maySkim }).catch(except('dialog_open', 'tab_gone'));
     } catch (error) {
       if (!hasCode(error, 'document_gone')) throw error;
       await op.sleep(20);
@@ -186,6 +189,7 @@ export async function observe<Value, Result = Value>(
   action: () => Promise<Value>,
   { kind = 'action', settle: wantedRule = settings.settle, verify, compares, isChange }: ActOptions<Value, Result> = {},
 ): Promise<Observed<Result>> {
+  await awaitRest(op, page);
   const staysOnPage = kind === 'action' || kind === 'scroll';
   const readsFirst = staysOnPage && (settings.report || compares);
   const isAtRest = !page.driver.navigation.pendingUrl && page.url !== 'about:blank';
@@ -230,7 +234,8 @@ export async function observe<Value, Result = Value>(
 
     const isLoading = rule === 'none' && shownPage.driver.navigation.pendingUrl;
     const readEffects = async (): Promise<Effects> => {
-      const after = isLoading ? undefined : await readPage(op, shownPage);
+      const maySkim = settings.maySkim && kind !== 'quietNavigation' && !compares;
+      const after = isLoading ? undefined : await readPage(op, shownPage, maySkim);
       const [sightings, failures] = await Promise.all([isLoading ? [] : watch.end(op), traffic.notices(op)]);
       return { before, after, notices: [...failures, ...noticesOf(sightings, [before, after])] };
     };
@@ -275,7 +280,9 @@ export async function observe<Value, Result = Value>(
       isChange: 'value' in acted && (isChange?.(acted.value) ?? false),
       bytes: settings.bytes,
     });
-    return { ...outcome, report, seen: { capture: after, ...traffic.tally(notices) } };
+    const seen: Outcome = { capture: after?.skimmedFrom ? undefined : after, ...traffic.tally(notices) };
+    void shownPage.readingRest?.then((whole) => Object.assign(seen, { capture: whole }));
+    return { ...outcome, report, seen };
   } finally {
     page.isActing = false;
     beforeDialog.set(page, page.dialog && before);

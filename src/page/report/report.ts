@@ -82,6 +82,12 @@ function slowWorkOf(page: Page, { longTimerMs, socket }: Settled): Notice[] {
   return work.length ? [{ type: 'pending', work }] : [];
 }
 
+/** A comparison leaves out what is behind a modal, though the caller is told when a line that they know goes there. */
+function hasLostCovered(before: Capture | undefined, after: Capture): boolean {
+  const keys = new Set(after.entries.map(({ key }) => key));
+  return before?.entries.some(({ covered, key }) => covered && !keys.has(key)) ?? false;
+}
+
 export function buildReport(observed: Observations): Report {
   const { kind, page, before, after, settled, lastNotices, bytes } = observed;
   const shown = observed.shown ?? Shown.all(before);
@@ -111,7 +117,9 @@ export function buildReport(observed: Observations): Report {
   if (known.title !== title) notices.push({ type: 'titleChanged', title });
   const own = before && (before !== known || !hasLines) ? newsBetween(before, after) : undefined;
   const hasMoved = own && hasLines && (own.revealed.size > 0 || before?.selection !== after.selection);
-  const hasChanged = own ? hasChanges(own) || Boolean(hasMoved) : hasLines;
+  const hasChanged = own
+    ? hasChanges(own) || Boolean(hasMoved) || (hasLines && hasLostCovered(before, after))
+    : hasLines;
   const changed = hasChanged || notices.length > 0 || observed.isChange;
   if (!changed) notices.push(...slowWorkOf(page, settled));
   if (!changed && hasLines) notices.push({ type: 'changedMeanwhile' });

@@ -74,6 +74,10 @@ export class Shown {
     return copy;
   }
 
+  expectMeaning(key: string, meaning: Meaning): void {
+    this.#meanings.set(key, meaning);
+  }
+
   takeMeaning(from: Shown, key: string): void {
     const meaning = from.meaningOf(key);
     if (meaning) this.#meanings.set(key, meaning);

@@ -33,6 +33,8 @@ export interface Capture {
   documentId: string;
   entries: Entry[];
   stretches: Stretch[];
+  /** Set if the entries are only a skim, in which texts have no keys: the number of elements in the page. */
+  skimmedFrom?: number;
   controlsOutsideCanvas: number | undefined;
   selection: string | undefined;
   /** Counts the times that anything in the page has scrolled. */
@@ -50,6 +52,8 @@ export interface CaptureOptions {
    * lines are those of the last capture. With `remember`, they are walked, and the next capture may keep them.
    */
   far?: 'keep' | 'remember';
+  /** A very long page that has never been read is only skimmed. */
+  maySkim?: boolean;
 }
 
 /** A box in a document's viewport, carried out to the top page's. */
@@ -109,7 +113,7 @@ function filled(walked: Entry[], starts: ReturnType<KeptLines<Identified>['stret
 export async function capture(
   op: Operation,
   page: Page,
-  { root = page.top, boxes = false, far }: CaptureOptions = {},
+  { root = page.top, boxes = false, far, maySkim }: CaptureOptions = {},
 ): Promise<Capture> {
   const { discovery } = page.driver.capabilities;
   let framesLeft = MOST_FRAMES;
@@ -125,10 +129,11 @@ export async function capture(
   async function walk(doc: Doc, id?: number): Promise<FrameSnapshot> {
     for (let round = 0, earlier: FrameSnapshot | undefined; ; round++) {
       if (discovery) await page.ask(op, () => discovery.revealListeners(doc.frame));
-      const { kept } = page.trackerOf(doc);
+      const { kept, lastRead } = page.trackerOf(doc);
       // A frame's lines are fitted into its parent's, which changes them.
       const keep = far && !doc.host ? kept.request(far === 'keep') : undefined;
-      const snapshot = await page.call(op, doc, 'snapshot', { root: id, boxes, keep });
+      const skims = maySkim && !doc.host && !lastRead;
+      const snapshot = await page.call(op, doc, 'snapshot', { root: id, boxes, keep, skims });
       // The page tells these only once.
       snapshot.hidden.push(...(earlier?.hidden ?? []));
       snapshot.touched.push(...(earlier?.touched ?? []));
@@ -154,9 +159,10 @@ export async function capture(
       snapshot.lines = await (await import('../pdf/text.ts')).linesOfPdf(op, page, doc, snapshot.lines);
     const { revision, selection, scrolls } = snapshot;
     revisions.set(doc, revision);
-    const lines = id === undefined ? tracker.update(snapshot) : tracker.identifyPart(snapshot);
+    const isPart = id !== undefined || snapshot.skimmedFrom;
+    const lines = isPart ? tracker.identifyPart(snapshot) : tracker.update(snapshot);
     const starts = tracker.kept.stretchesOf(lines);
-    if (id !== undefined) return { ...snapshot, lines, starts };
+    if (isPart) return { ...snapshot, lines, starts };
     tracker.lastRead = { revision, at: performance.now(), inputs: page.inputs };
     facts.selection ??= selection;
     facts.scrolls += scrolls;
@@ -219,20 +225,26 @@ export async function capture(
   }
 
   const doc = 'doc' in root ? root.doc : root;
-  const { lines, starts, url, title, controlsOutsideCanvas } = await read(doc, 'id' in root ? root.id : undefined);
+  const { lines, starts, url, title, controlsOutsideCanvas, skimmedFrom } = await read(
+    doc,
+    'id' in root ? root.id : undefined,
+  );
   const walked = await join(doc, lines, 0);
   markLookAlikes(walked);
   const { entries, stretches } = filled(walked, starts);
-  op.step(`read ${walked.length} lines${entries.length === walked.length ? '' : ` of ${entries.length}`}`);
+  op.step(
+    `${skimmedFrom ? 'skimmed' : 'read'} ${walked.length} lines${entries.length === walked.length ? '' : ` of ${entries.length}`}`,
+  );
   const captured = {
     ...facts,
     url,
     title,
     entries,
     stretches,
+    skimmedFrom,
     controlsOutsideCanvas,
     documentId: doc.frame.documentId,
   };
-  if (isWhole) lastWhole.set(page, { capture: captured, revisions });
+  if (isWhole && !skimmedFrom) lastWhole.set(page, { capture: captured, revisions });
   return captured;
 }
