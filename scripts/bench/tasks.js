@@ -116,7 +116,7 @@ export const TASKS = {
     await agent.use('click', 'Completed');
   },
   async 'Tick off a list'(agent) {
-    await agent.open('/todo/examples/jquery/index.html');
+    await agent.open('/todo/examples/vanillajs/index.html');
     for (const item of ['bread', 'rice']) {
       await agent.use('fill', 'What needs to be done', item);
       await agent.act('press', 'Enter');

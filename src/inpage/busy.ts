@@ -11,6 +11,7 @@ const CANDIDATES = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), p
   [data-state], [class*=busy], [class*=loading], [class*=spinner], [class*=skeleton], [class*=shimmer]`;
 const LARGEST_SPINNER_PX = 100;
 const LONGEST_LOADING_TEXT = 80;
+const MOST_ELEMENTS_IF_BLANK = 200;
 const CONTENT = 'a[href], button, input, select, textarea, img, svg, canvas, video, iframe, object, embed, [role]';
 
 const candidates = keptQuery(CANDIDATES);
@@ -55,7 +56,7 @@ export function blankness(): 'empty' | 'loading' | undefined {
   const { body, scripts } = document;
   if (!body || !scripts.length || window !== top || liveRoots().length > 1) return undefined;
   const elements = body.getElementsByTagName('*');
-  if (elements.length > 200 || [...elements].some((element) => element.shadowRoot)) return undefined;
+  if (elements[MOST_ELEMENTS_IF_BLANK] || [...elements].some((element) => element.shadowRoot)) return undefined;
   const text = squash(body.innerText);
   if (text) return text.length <= LONGEST_LOADING_TEXT && /(\.\.\.|…)$/.test(text) ? 'loading' : undefined;
   return [...body.querySelectorAll(CONTENT)].some(isVisible) ? undefined : 'empty';

@@ -1,22 +1,28 @@
 // Tells whether a document may look other than it did, without walking it.
-import { rulesOf } from './dom.ts';
+import { matches, rulesOf } from './dom.ts';
 import { keptQuery } from './kept-query.ts';
 import { liveRoots, motion, runningAnimations } from './motion.ts';
-import { idOf } from './registry.ts';
+import { type Field, silentValueOf } from './snapshot/stretch-signs.ts';
 
-const TYPED = 'input:not([type=checkbox], [type=radio]), textarea';
-const typedFields = keptQuery(TYPED);
+const FIELDS = 'input, textarea, select';
+const UNDEFINED = ':not(:defined)';
+const fields = keptQuery(FIELDS);
+const undefinedOnce = keptQuery(UNDEFINED);
 
 let last = { signs: '', revision: 0 };
 
+function stateOf(field: Field): unknown {
+  const state = silentValueOf(field);
+  return matches(field, ':user-invalid') ? [state] : state;
+}
+
 /** What a script can change and leave no record or event of. */
 function silentStateOf(root: Document | ShadowRoot): unknown[] {
-  const marked = [...root.querySelectorAll(':checked, :indeterminate, :user-invalid, :not(:defined)')];
+  const isTop = root === document;
   return [
-    (root === document ? typedFields() : [...root.querySelectorAll(TYPED)]).map(
-      (field) => (field as HTMLInputElement).value,
-    ),
-    marked.map((element) => [idOf(element), (element as HTMLInputElement).checked]),
+    ((isTop ? fields() : [...root.querySelectorAll(FIELDS)]) as Field[]).map(stateOf),
+    (isTop ? undefinedOnce().filter((element) => matches(element, UNDEFINED)) : root.querySelectorAll(UNDEFINED))
+      .length,
     [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => !sheet.disabled && rulesOf(sheet)?.length),
   ];
 }

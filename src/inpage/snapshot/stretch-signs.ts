@@ -8,7 +8,7 @@ const SLACK_PX = 1;
 const FLOATING = /^(absolute|fixed|sticky)$/;
 const AS_SEEN = { visibilityProperty: true, opacityProperty: true };
 
-type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+export type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 /** With a viewport to spare, as for the walk's own measuring. */
 const isFar = (top: number, bottom: number) => top > 2 * innerHeight || bottom < -innerHeight;
@@ -29,7 +29,8 @@ function lookOf(element: Element): 'none' | 'unseen' | 'far' | 'near' {
   return isFar(top, bottom) ? 'far' : 'near';
 }
 
-function stateOf(field: Field): unknown {
+/** A script can set it and leave no mutation or event. */
+export function silentValueOf(field: Field): unknown {
   if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map(({ index }) => index).join();
   const isBox = field instanceof HTMLInputElement && (field.type === 'checkbox' || field.type === 'radio');
   return isBox ? Number(field.checked) + 2 * Number(field.indeterminate) : field.value;
@@ -69,7 +70,7 @@ export class Signs {
     const overflow = boxes.reduce((most, { end }) => Math.max(most, end - bottom), 0);
     this.#box = { highest: highest.element, lowest: lowest.element, span: bottom - top, width, overflow };
     this.#looks = this.#loose.map(lookOf);
-    this.#states = this.#fields.map(stateOf);
+    this.#states = this.#fields.map(silentValueOf);
     return isFar(top, bottom + overflow) && !this.#looks.includes('near');
   }
 
@@ -83,7 +84,7 @@ export class Signs {
       Math.abs(low.bottom - high.top - span) <= SLACK_PX &&
       Math.abs(high.width - width) <= SLACK_PX &&
       this.#loose.every((element, at) => lookOf(element) === this.#looks[at]) &&
-      this.#fields.every((field, at) => stateOf(field) === this.#states[at])
+      this.#fields.every((field, at) => silentValueOf(field) === this.#states[at])
     );
   }
 }

@@ -27,7 +27,7 @@ export class KeptLines<Kept extends Line & { key: string }> {
     return { afterWalk: this.#walk, stretches };
   }
 
-  /** Between `startOver` and `finish`, whether the walk has passed over anything. */
+  /** Whether the walk has passed over anything. It is known between `startOver` and `finish`. */
   get isInUse(): boolean {
     return this.#stretches.size > 0;
   }

@@ -1,5 +1,6 @@
 // Gives each line of a document a key that stays the same for as long as the line means the same thing. Refs and the
 // record of what was shown both go by these keys, so both outlive a redraw, and neither follows a reused element.
+import { stateOf } from '../../base/state.ts';
 import type { ElementId, FrameSnapshot, Line } from '../../inpage/protocol.ts';
 import { addressOf, type Control, ControlTracker, slotOf, type Touched } from './controls.ts';
 import { KeptLines } from './kept-lines.ts';
@@ -33,11 +34,17 @@ export const hasRef = ({ kind }: Line) => kind === 'control' || kind === 'headin
 
 const isLooseHeading = ({ kind, owner }: Identified) => kind === 'heading' && !owner;
 
-/** The heading that holds after these lines, unless that is the one from before them. */
-function headingAfter(lines: Identified[]): string | undefined {
-  const last = lines.findLast((line) => isLooseHeading(line) || LANDMARKS.test(line.role));
-  return last && (last.kind === 'heading' ? last.name : '');
-}
+/**
+ * Of a stretch: its last heading outside any record, and the one that holds after it, which a landmark ends. Each walk
+ * that passes over it asks again.
+ */
+const headingsOf = stateOf((lines: Identified[]) => {
+  const ending = lines.findLast((line) => isLooseHeading(line) || LANDMARKS.test(line.role));
+  return {
+    last: lines.findLast(isLooseHeading)?.name,
+    after: ending && (ending.kind === 'heading' ? ending.name : ''),
+  };
+});
 
 function textsAround(record: PageRecord | undefined, kind: 'texts' | 'steadyTexts'): string[] {
   // Where all of a record keeps changing, that is the list moving past, not a clock in it.
@@ -142,7 +149,7 @@ export class DocumentTracker {
     this.touched = this.#touchedAmong(touchedIds);
     const former = this.kept.startOver(lines);
     const formerControls = former.flatMap(({ key }) => this.#byKey.get(key) ?? []);
-    const records = describeRecords(lines, boxes, (line) => this.kept.linesOf(line).findLast(isLooseHeading)?.name);
+    const records = describeRecords(lines, boxes, (line) => headingsOf(this.kept.linesOf(line)).last);
     const hiddenIds = new Set(hidden);
     const formerRecords = [...new Set(former.flatMap(({ owner }) => owner ?? []))];
     this.#records.update(formerRecords, records, this.touched?.subject?.identity, hiddenIds);
@@ -159,7 +166,7 @@ export class DocumentTracker {
     const identified = lines.map((line, index) => {
       const { depth, kind, role, name = '', value = '' } = line;
       if (line.kept) {
-        heading = headingAfter(this.kept.linesOf(line)) ?? heading;
+        heading = headingsOf(this.kept.linesOf(line)).after ?? heading;
         return Object.assign(line, { key: '' });
       }
       const owner = records[line.record ?? -1];
