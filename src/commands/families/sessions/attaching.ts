@@ -121,7 +121,8 @@ const attachList = command({
   profiles: ['tabs'],
   run: async (_, { op, session }) => ({ tabs: await op.race(openPagesOf(session).list()) }),
   render: ({ tabs }) =>
-    tabs.map((page) => `${formatPage(page)}${page.isTaken ? '  (in use)' : ''}`).join('\n') || 'No tab is open, or none is shared.',
+    tabs.map((page) => `${formatPage(page)}${page.isTaken ? '  (in use)' : ''}`).join('\n') ||
+    'No tab is open, or none is shared.',
 });
 
 const detach = command({
