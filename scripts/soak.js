@@ -30,6 +30,8 @@ const ALLOWED_OUTCOMES = [
   'navigation_failed',
   'launch_failed',
 ];
+/** Killing the network's helper fails a script's request, or leaves a tab on the browser's error page. */
+const NETWORK_FAULT = /Failed to fetch|The page did not load/;
 
 const { values } = parseArgs({
   options: {
@@ -163,16 +165,6 @@ async function strike(fault, victim, client) {
   return signal('browser', victim, 'SIGKILL');
 }
 
-/**
- * Killing the network's helper fails a script's request, or leaves a tab on the browser's error page.
- * @param {import('./soak/site.js').User} user @param {string} error
- */
-async function isOfNetworkFault({ name }, error) {
-  if (/Failed to fetch/.test(error)) return true;
-  const { data } = await lab.start(['--session', name, 'eval', 'location.protocol']).done;
-  return data?.result === 'chrome-error:';
-}
-
 async function work() {
   for (let step = plan.shift(); step; step = plan.shift()) {
     const { user, args, fault, afterMs, victim } = step;
@@ -185,8 +177,7 @@ async function work() {
     slowestMs = Math.max(slowestMs, ms);
     outcomes[code] = (outcomes[code] ?? 0) + 1;
     if (code === 'timeout') console.log(`${user.name} ${args.slice(0, 2).join(' ').slice(0, 40)}: ${error}`);
-    if (!ALLOWED_OUTCOMES.includes(code) && !(await isOfNetworkFault(user, error)))
-      surprises.add(`${args[0]}: ${error}`);
+    if (!ALLOWED_OUTCOMES.includes(code) && !NETWORK_FAULT.test(error)) surprises.add(`${args[0]}: ${error}`);
     if (args === OPEN && code === 'ok') await checkLogin(user);
   }
 }

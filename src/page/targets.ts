@@ -80,6 +80,12 @@ export async function findNow(call: PageCall, selector: Selector): Promise<Targe
 }
 
 async function notFound({ op, page }: PageCall, selector: Selector): Promise<ReinsError> {
+  const missing = `Element not found: ${textOf(selector)}.`;
+  const { error } = page.driver.navigation;
+  if (error)
+    return new ReinsError('not_found', `${missing} The page did not load: ${error}`, {
+      hint: 'Try `reins reload`, or `reins back`.',
+    });
   const doc = page.scope;
   const similar = await page.call(
     op,
@@ -93,7 +99,7 @@ async function notFound({ op, page }: PageCall, selector: Selector): Promise<Rei
   const hint = similar.length
     ? ['The nearest matches:', ...similar.map((element) => `- ${listing(page, doc, element)}`)].join('\n')
     : `See what is there with \`reins snapshot -i\` or \`reins search TEXT\`.${frames}`;
-  return new ReinsError('not_found', `Element not found: ${textOf(selector)}.`, { hint });
+  return new ReinsError('not_found', missing, { hint });
 }
 
 /** Waits a little for the element. To `read`, the first of several will do; to `act`, several visible ones are refused. */

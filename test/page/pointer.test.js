@@ -30,6 +30,15 @@ test('what cannot be clicked says why, and nothing is clicked', async ({ reins }
   expect(await reins.js('log')).toEqual([]);
 });
 
+test("an element that is missed on the browser's error page is put down to the load", async ({ reins }) => {
+  // Browsers refuse this port without a request.
+  await reins.fails('open', 'http://127.0.0.1:1/');
+  const failure = () => reins.fails('click', '#save', '--timeout', '2500');
+  expect(await failure()).toMatch(/not found: #save\. The page did not load: .*ERR_UNSAFE_PORT[\s\S]*reins reload/);
+  await reins.open('<p>Loaded');
+  expect(await failure()).not.toContain('did not load');
+});
+
 test('odd shapes are hit: one pixel, no box of its own, slotted, half covered, under a fixed bar', async ({
   reins,
 }) => {
