@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { KeptLines } from '../../src/page/identity/kept-lines.ts';
 import { RefTable } from '../../src/page/refs.ts';
 import { describeChanges, describePage } from '../../src/page/report/changes.ts';
 import { findNews, hasChanges } from '../../src/page/report/news.ts';
@@ -11,7 +12,7 @@ const doc = { frame: { id: 'main', documentId: 'one' } };
 
 function newPage() {
   const refs = new RefTable();
-  return { refs, refFor: (entry) => refs.refFor(entry), trackerOf: () => ({ meaningOf() {} }) };
+  return { refs, refFor: (entry) => refs.refFor(entry), trackerOf: () => ({ meaningOf() {}, kept: new KeptLines() }) };
 }
 
 const text = fc.oneof(

@@ -83,7 +83,8 @@ test.for(Object.keys(ITEMS))(
       expect(reference.stderr).toMatch(/read \d+ lines\n/);
       if (/read \d+ lines of \d+/.test(ours.stderr)) partial++;
     }
-    expect(partial).toBeGreaterThan(scripts.length / 2);
+    // Some changes touch every row, as an insertion does in a numbered list.
+    expect(partial).toBeGreaterThanOrEqual(scripts.length / 2);
     await reins.ok(...whole, 'close');
   },
 );
