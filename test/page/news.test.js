@@ -61,6 +61,43 @@ test("a menu that the last page had too is folded, and the page's own links are 
   expect(await reins.ok('snapshot', '-s', 'nav')).toContain('link "Part 4"');
 });
 
+test('a menu that only an earlier page had is printed again, with refs', async ({ reins, site }) => {
+  const first = site.route('/first', `<nav>${links(9)}</nav><h1>First</h1>`);
+  await reins.ok('open', first);
+  await reins.open('<h1>Bare</h1>');
+  const reply = await reins.ok('open', first);
+  expect(reply).not.toContain('as on the last page');
+  expect(await reins.ok('get', 'attr', refOf(reply, 'Part 4'), 'href')).toContain('/part4');
+});
+
+test('a view names the sections that it left out, and their refs work', async ({ reins }) => {
+  const prose = (amount) => Array.from({ length: amount }, (_, at) => `<p>Paragraph ${at} says a few words.`).join('');
+  const chapter = (name) =>
+    `<li><a href=#${name}>${name}</a><ul>${links(30).replace(/<a/g, '<li><a').replaceAll('Part', name)}</ul>`;
+  const sectionsOf = async (html) => /^… sections further down: .*/m.exec(await reins.open(html))?.[0];
+
+  const contents = await sectionsOf(`<main><ul>${['Oak', 'Elm', 'Ash', 'Yew'].map(chapter).join('')}</ul></main>`);
+  expect(elementsIn(contents).map(({ name }) => name)).toEqual(expect.arrayContaining(['Ash', 'Yew']));
+  expect(contents).not.toMatch(/"Oak"|Yew \d|and more/);
+  expect(await reins.ok('click', refOf(contents, 'Yew'))).toContain('#Yew');
+
+  const minor = Array.from({ length: 20 }, (_, at) => `<h3>Minor ${at}</h3>${prose(2)}`).join('');
+  const headings = await sectionsOf(`<main>${prose(90)}${minor}<h2>Last</h2></main><footer><h2>Legal</h2></footer>`);
+  expect(headings).toMatch(/"Minor 0".*heading "Last" \[ref=e\d+\] · and more$/);
+  expect(headings).not.toMatch(/Minor 19|Legal/);
+  expect(await sectionsOf(`<main>${prose(200)}</main>`)).toBeUndefined();
+});
+
+test('a lone box above a list of its kind is no news when the page is next read', async ({ reins }) => {
+  const box = (name) => `<div class=box><p>${name}</p><p>About ${name}</p><a href=/${name}>Open ${name}</a></div>`;
+  await reins.open(`<button id=idle onclick="document.body.dataset.at++">Idle</button><hr style="margin: 900px">
+    ${Array.from({ length: 150 }, (_, at) => `<p>Paragraph ${at}`).join('')}
+    <section><h2>One</h2>${box('Oak')}</section><hr><section class="">${['Elm', 'Ash'].map(box).join('')}</section>`);
+  await reins.js('void (document.body.dataset.at = 0)');
+  await reins.ok('snapshot', '-i');
+  expect(await reins.ok('click', '#idle')).not.toContain('Oak');
+});
+
 test('a parked menu, selected text and a toast that has gone are all told', async ({ reins }) => {
   await reins.open(`<style>li ul { position: absolute; top: -900em } li:hover ul { top: 40px }</style>
     <ul><li><a id=menu href=#a>Posts</a><ul><li><a href=#b>Write one</a></ul></ul><p>Help with failed payment</p>

@@ -83,12 +83,21 @@ class RecordFinder {
   readonly #layoutAt: number[];
   /** The lines that stand for a stretch. */
   readonly #keptAt: number[];
+  /** The shapes of the elements that were turned down, and might not have been had their shape been known. */
+  readonly #unknownShapes = new Set<string>();
 
   constructor(lines: Line[]) {
     this.#lines = lines;
     this.#layoutAt = lines.flatMap(({ role }, index) => (LAYOUT_ROLES.test(role) ? index : []));
     this.#keptAt = lines.flatMap(({ kept }, index) => (kept ? index : []));
-    for (const root of spansOf(lines)) this.#assign(this.#recordsIn(root, false), undefined);
+    for (const root of spansOf(lines)) this.#assign(this.#settledRecordsIn(root), undefined);
+  }
+
+  /** A lone element above the list that makes its shape known must not become a record only in the next walk. */
+  #settledRecordsIn(root: Span): Found[] {
+    this.#unknownShapes.clear();
+    const found = this.#recordsIn(root, false);
+    return [...this.#unknownShapes].some((shape) => recordShapes.has(shape)) ? this.#settledRecordsIn(root) : found;
   }
 
   #some({ first, last }: Span, test: (line: Line) => unknown): boolean {
@@ -136,9 +145,11 @@ class RecordFinder {
         (isInSmallRecord ? lists.get(kin) : isItem(element) || hasKin || isKnown || this.#isCard(span));
       const inner = this.#recordsIn(span, isInSmallRecord || (mayBe === true && sizeOf(span) <= SMALL_RECORD));
       const own = sizeOf(span) - inner.reduce((sum, found) => sum + sizeOf(found.span), 0);
-      if (!mayBe || own === 0 || own > (isKnown || isItem(element) ? MOST_OWN_LINES_IF_KNOWN : MOST_OWN_LINES))
+      const mostOwn = isKnown || isItem(element) ? MOST_OWN_LINES_IF_KNOWN : MOST_OWN_LINES;
+      if (!mayBe || own === 0 || own > mostOwn || (!isKnown && !inner.length && this.#isMenu(span))) {
+        if (!isKnown && classOf(element)) this.#unknownShapes.add(shape);
         return inner;
-      if (!isKnown && !inner.length && this.#isMenu(span)) return inner;
+      }
       if (kin.length > 1) recordShapes.add(shape);
       recordElements.add(element);
       return { span, shape, inner };

@@ -7,10 +7,11 @@ import type { Capture, Entry } from '../snapshot/capture.ts';
 import { keep } from '../snapshot/outline.ts';
 import { coveredNote, hintLines } from '../snapshot/view.ts';
 import { noteView } from './first-view.ts';
-import { type Item, type Layout, layOut } from './layout.ts';
+import { bytesOf, type Item, type Layout, layOut } from './layout.ts';
 import { findNews, type News } from './news.ts';
 import { type Passage, passagesOf } from './passages.ts';
-import type { Shown } from './shown.ts';
+import { listSections } from './sections.ts';
+import { contentOf, type Shown } from './shown.ts';
 
 const NAMED_REMOVALS = 3;
 /** Fewer entries than this are as short to print again as to name. */
@@ -94,6 +95,7 @@ export function describePage(page: Page, shown: Shown, capture: Capture, bytes: 
   const passages = passagesOf(capture.entries);
   const rankOf = ranker(passages, capture);
   const isNewDocument = shown.capture?.documentId !== capture.documentId;
+  const onLastPage = new Set(isNewDocument ? [...shown.lines.values()].map(({ content }) => content) : []);
   const all = itemPassages(passages).map((passage): Item => ({ passage, mark: '-', rank: rankOf(passage) }));
   const siteWideRegionOf = (passage: Passage | undefined): Passage | undefined =>
     passage && (siteWideRegionOf(passage.region) ?? (SITE_WIDE.test(passage.entries[0].role) ? passage : undefined));
@@ -101,9 +103,10 @@ export function describePage(page: Page, shown: Shown, capture: Capture, bytes: 
     const isMenu = passage.entries.every(({ role }) => role === 'link') && !isWithin(passage, /^main$/);
     // A field is kept, since it has no text to be found by.
     const isRepeat = passage.entries.every(
-      (entry) => shown.hasSeenAlike(entry) && !entry.urgent && !/box$/.test(entry.role),
+      (entry) =>
+        onLastPage.has(contentOf(entry)) && shown.hasSeenAlike(entry) && !entry.urgent && !/box$/.test(entry.role),
     );
-    return isNewDocument && isRepeat && (siteWideRegionOf(passage) ?? isMenu);
+    return isRepeat && (siteWideRegionOf(passage) ?? isMenu);
   };
   const items = foldRuns(all, repeatedIn, () => 'region');
   const { skimmedFrom } = capture;
@@ -112,16 +115,17 @@ export function describePage(page: Page, shown: Shown, capture: Capture, bytes: 
     .map((note) => `- note: ${note}`)
     .concat(hintLines(capture, bytes));
   const headed = new Map(passages.filter(({ kind }) => kind === 'region').map((passage) => [passage, '-']));
-  const { lines, printed } = layOut(page, items, headed, bytes - Buffer.byteLength(notes.join('\n')) - notes.length);
+  const { lines, printed } = layOut(page, items, headed, bytes - bytesOf(notes));
+  const further = items.filter(
+    ({ passage, rank }) => (rank === 'more' || rank === 'below') && !isWithin(passage, SITE_WIDE),
+  );
+  const leftOut = new Set(further.flatMap(({ passage }) => passage.entries));
+  for (const entry of printed) leftOut.delete(entry);
+  const sections = listSections(page, capture.entries, leftOut, bytes - bytesOf([...lines, ...notes]));
   // A fold of an earlier page's lines gave no refs, so those lines do not count as shown here.
   const folded = new Set(items.flatMap(({ fold }) => fold?.passages ?? []).flatMap(({ entries }) => entries));
-  noteView(
-    page,
-    shown,
-    capture,
-    printed.filter((entry) => !folded.has(entry)),
-  );
-  return [...(lines.length ? lines : ['(empty page)']), ...notes];
+  noteView(page, shown, capture, [...printed.filter((entry) => !folded.has(entry)), ...sections.printed]);
+  return [...(lines.length ? lines : ['(empty page)']), ...sections.lines, ...notes];
 }
 
 function summariseRemoved(removed: Entry[]): string | undefined {

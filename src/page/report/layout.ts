@@ -37,7 +37,7 @@ export interface Layout {
   printed: Entry[];
 }
 
-const sizeOf = (lines: string[]) => lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
+export const bytesOf = (lines: string[]) => lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
 const controlsIn = (passages: Passage[]) =>
   passages.flatMap(({ entries }) => entries).filter(({ kind }) => kind === 'control');
 const regionsOf = ({ region }: Passage): Passage[] => (region ? [...regionsOf(region), region] : []);
@@ -145,7 +145,7 @@ export function layOut(page: Page, items: Item[], headed: Map<Passage, string>, 
     const passages = kept.flatMap(({ passage, fold }) => [...regionsOf(passage), ...(fold?.passages ?? [passage])]);
     return { lines, printed: [...new Set(passages)].flatMap(({ entries }) => entries) };
   };
-  const fits = (chosen: Item[], longest: number, room: number) => sizeOf(render(chosen, longest, true).lines) <= room;
+  const fits = (chosen: Item[], longest: number, room: number) => bytesOf(render(chosen, longest, true).lines) <= room;
   const isFew = items.length * SMALLEST_LINE <= bytes;
   const inView = items.filter(({ rank }) => RANKS.indexOf(rank) <= RANKS.indexOf('more')).length;
   const wanted = items.filter(({ rank }) => rank !== 'spare');
