@@ -142,3 +142,44 @@ test('where a field lists its options at a press, fill picks each of several, an
   expect(await reins.ok('fill', '#field', 'Spa, Bar')).toMatch(/^✓/);
   expect(await reins.js('chips.textContent')).toBe('Spa Bar ');
 });
+
+/** An overlay with no roles that Escape discards, in an app that draws all of itself again after each click. */
+const REDRAWN_FORM = `<style>#unit, .item { cursor: pointer }</style><div id=app></div><script>
+  const state = { isShown: true, isOpen: false, unit: 'Grams' };
+  const items = ['Grams', 'Litres', 'Boxes'].map((unit) => '<div class=item>' + unit + '</div>').join('');
+  const draw = () => (app.innerHTML = !state.isShown ? 'Discarded' :
+    '<div style="position: fixed; inset: 20px"><h2>New order</h2><p>Litres</p><div class=field><label>Urgent <input type=checkbox></label><p>Ships today</p></div>' +
+    '<div class=field><label>Unit</label><div id=unit style="border: 1px solid; width: 200px">' + state.unit + ' <small>▾</small></div>' + (state.isOpen ? '<div style="position: absolute; background: #eee">' + items + '</div>' : '') + '</div>' +
+    (state.unit === 'Boxes' ? '<p style="margin-top: 150px">Pieces in a box</p>' : '') + '</div>');
+  app.onclick = ({ target }) => {
+    if (target.className === 'item') state.unit = target.textContent;
+    state.isOpen = target.id === 'unit' && !state.isOpen;
+    draw();
+  };
+  onkeydown = ({ key }) => key === 'Escape' && ((state.isShown = false), draw());
+  draw();
+</script>`;
+
+test('a list with no roles is left closed and its overlay open, whatever the app redraws', async ({ reins }) => {
+  await reins.open(REDRAWN_FORM);
+  const state = () => reins.js('state');
+  expect(await reins.fails('select', '#unit', 'Urgent')).toMatch(/It has "Grams", "Litres", "Boxes"\./);
+  expect(await state()).toEqual({ isShown: true, isOpen: false, unit: 'Grams' });
+  for (const unit of ['Litres', 'Boxes']) {
+    expect(await reins.ok('select', '#unit', unit)).toMatch(/^✓/);
+    expect(await state()).toEqual({ isShown: true, isOpen: false, unit });
+  }
+});
+
+test('a search that knows only first words finds a whole label, and keeps it when more fields appear', async ({
+  reins,
+}) => {
+  await reins.open(`<input id=wood><div id=found style="position: absolute; cursor: pointer"></div>
+    <p id=more hidden style="margin-top: 150px">Note <input></p><script>
+      wood.oninput = () => (found.innerHTML = wood.value === 'Oak' ? '<div>Oak 20 mm</div><div>Oak 40 mm</div>' : '');
+      found.onclick = ({ target }) => ((wood.value = target.textContent), (found.innerHTML = ''), (more.hidden = false));
+    </script>`);
+  expect(await reins.fails('select', '#wood', 'Oak 4 mm')).toContain('found no option');
+  expect(await reins.ok('select', '#wood', 'Oak 40 mm')).toMatch(/^✓/);
+  expect(await reins.js('wood.value')).toBe('Oak 40 mm');
+});

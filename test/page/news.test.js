@@ -98,6 +98,15 @@ test('a lone box above a list of its kind is no news when the page is next read'
   expect(await reins.ok('click', '#idle')).not.toContain('Oak');
 });
 
+test('a record that goes after a look at a part makes no news of the rest', async ({ reins }) => {
+  await reins.open(`<nav>${links(9)}</nav><main><ul><li id=oak>Oak <button onclick="oak.remove()">Fell</button>
+    <li>Elm <button>Keep</button></ul></main>`);
+  await reins.ok('snapshot', '-s', 'main');
+  const reply = await reins.ok('click', 'text=Fell');
+  expect(reply).toMatch(/^Gone: .*(Oak|Fell)/m);
+  expect(reply).not.toContain('Part');
+});
+
 test('a parked menu, selected text and a toast that has gone are all told', async ({ reins }) => {
   await reins.open(`<style>li ul { position: absolute; top: -900em } li:hover ul { top: 40px }</style>
     <ul><li><a id=menu href=#a>Posts</a><ul><li><a href=#b>Write one</a></ul></ul><p>Help with failed payment</p>

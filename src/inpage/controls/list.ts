@@ -30,7 +30,7 @@ import { checkedState, isDisabled, isReadOnly } from '../states.ts';
 import { dropdownFor, isOption } from './dropdown.ts';
 import { isTextInput } from './fields.ts';
 import type { Choice, List } from './protocol.ts';
-import { isNew, ownTextOf, shownElements } from './shown.ts';
+import { appearanceTest, isNew, ownTextOf, shownElements } from './shown.ts';
 import { isFloating, isPainted, widgetOf } from './widget.ts';
 
 const ROW_PADDING_PX = 28;
@@ -171,7 +171,8 @@ export function list(id: ElementId): List {
     const floatsOver = closest(element, (outer) => !contains(outer, control) && rectOf(outer).height > faceBox.height);
     return contains(widget, element) && !floatsOver && top < faceBox.bottom && bottom > faceBox.top;
   };
-  const isInPopup = (element: Element) => isNew(element) || floats.some((float) => contains(float, element));
+  const hasAppeared = appearanceTest(control);
+  const isInPopup = (element: Element) => hasAppeared(element) || floats.some((float) => contains(float, element));
   const shown = shownElements();
   const popup = shown.filter((element) => isInPopup(element) && isVisible(element) && !isOnFace(element));
 
@@ -215,7 +216,8 @@ export function list(id: ElementId): List {
     search: search && idOf(search),
     confirm: confirm && idOf(confirm),
     isModal: dialog !== undefined && isStated('aria-modal')(dialog) !== undefined,
-    isInDialog: closest(control, isDialog) !== undefined,
+    isInDialog: closest(control, (outer) => isDialog(outer) || styleOf(outer).position === 'fixed') !== undefined,
+    isGuessed: options.length > 0 && !named.length && !options.some(isOption),
   };
 }
 

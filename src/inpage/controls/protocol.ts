@@ -91,8 +91,10 @@ export interface List {
   /** The button below the options that would apply them. */
   confirm?: ElementId;
   isModal: boolean;
-  /** The control is in a dialog, which Escape might close. */
+  /** The control is in a dialog or an overlay, which Escape might close. */
   isInDialog: boolean;
+  /** Nothing says that these are options: they are only what has appeared. */
+  isGuessed: boolean;
 }
 
 export interface Gauge {

@@ -10,7 +10,7 @@ import { widgetOf } from './widget.ts';
 const PUT_AWAY_PX = 900;
 const NEAR_PX = 120;
 
-let marked = new WeakSet<Element>();
+let marked = new Set<Element>();
 /** How many texts the last two marks found. */
 let counts: [number, number] = [0, 0];
 
@@ -41,13 +41,22 @@ export function shownElements(root: Element = document.documentElement): Element
 
 export function markShown(): void {
   const shown = shownElements();
-  marked = new WeakSet(shown);
+  marked = new Set(shown);
   counts = [counts[1], shown.filter(ownTextOf).length];
 }
 
 export const hasShrunk = () => counts[1] < counts[0] - 1;
 
 export const isNew = (element: Element) => !marked.has(element);
+
+const likenessOf = (element: Element) => `${element.localName}.${element.classList[0] ?? ''} ${ownTextOf(element)}`;
+
+/** Tells what has appeared. Where the app has drawn the control afresh, a copy of what has gone has not. */
+export function appearanceTest(control: Element): (element: Element) => boolean {
+  if (!isNew(control)) return isNew;
+  const gone = new Set([...marked].filter(({ isConnected }) => !isConnected).map(likenessOf));
+  return (element) => isNew(element) && !gone.has(likenessOf(element));
+}
 
 /** The text of the element's own text nodes. */
 export function ownTextOf(element: Element): string {

@@ -14,7 +14,14 @@ import { findChoice, noSuchChoice } from './options.ts';
 const MOST_SCROLLS = 300;
 /** For a list that opens on something that cannot be followed, such as a message on a socket. */
 const OPENING_MS = 500;
-const NO_LIST: List = { isOpen: false, choices: [], multiple: false, isModal: false, isInDialog: false };
+const NO_LIST: List = {
+  isOpen: false,
+  choices: [],
+  multiple: false,
+  isModal: false,
+  isInDialog: false,
+  isGuessed: false,
+};
 
 export interface Beginning {
   /** The control has been pressed already, after `markShown`. */
@@ -31,6 +38,9 @@ export class Dropdown {
   readonly #call: PageCall;
   readonly #target: Target;
   readonly #follow: () => Promise<Target>;
+  /** The options that the list had shown when one was last pressed. */
+  #offered: Choice[] | undefined;
+  readonly #pressed = new Set<string>();
   #isMarked: boolean;
   #typed: string;
 
@@ -107,11 +117,22 @@ export class Dropdown {
     return list;
   }
 
-  /** Escape could close a dialog around the control, so it is pressed only while the list is on show. */
+  /** What a choice has brought, such as a toast, a further field or a chip with its label, is not the list. */
+  #isStillOpen({ isOpen, isGuessed, choices }: List): boolean {
+    if (!isGuessed || !this.#offered) return isOpen;
+    const ids = new Set(this.#offered.map(({ id }) => id));
+    const labels = new Set(this.#offered.flatMap(({ label }) => (this.#pressed.has(label) ? [] : label)));
+    return choices.some(({ id, label }) => ids.has(id) || labels.has(label));
+  }
+
+  /**
+   * Escape could close a dialog around the control, and lose what was entered in it. So it is pressed only while the
+   * list is on show, and in a dialog only for a list with roles, whose kind keeps the key to itself.
+   */
   async close(): Promise<void> {
     const { op, page } = this.#call;
     let list = await this.list();
-    if (this.#typed && list.search && list.isOpen) list = await this.#search(list, '');
+    if (this.#typed && list.search && this.#isStillOpen(list)) list = await this.#search(list, '');
     if (this.isStatic) return;
     const leave = async () => {
       const focused = await page.call(op, this.#target.doc, 'focused');
@@ -120,12 +141,11 @@ export class Dropdown {
     };
     const ways = [
       ...(list.isInDialog ? [leave] : []),
-      () => press(this.#call, 'Escape'),
-      leave,
+      ...(list.isInDialog && list.isGuessed ? [] : [() => press(this.#call, 'Escape'), leave]),
       () => this.#pressFace(),
     ];
     for (const way of ways) {
-      if (!list.isOpen) return;
+      if (!this.#isStillOpen(list)) return;
       await way().catch(except('not_actionable'));
       list = await this.rest();
     }
@@ -190,7 +210,10 @@ export class Dropdown {
     if (canSearch) {
       const found = match(await this.#search(list, wanted), 'loosely') ?? (await wait());
       if (found) return found;
-      // A search may go by something else than the label.
+      // A search may go by only the start of the label, or by something else.
+      const [firstWord = '', ...rest] = wanted.trim().split(/\s+/);
+      const byWord = rest.length > 0 && match(await this.#search(await this.list(), firstWord), 'loosely');
+      if (byWord) return byWord;
       await this.#search(await this.list(), '');
       list = await this.open();
     }
@@ -210,9 +233,11 @@ export class Dropdown {
   }
 
   async press({ id, label }: Choice, part = id): Promise<List> {
+    this.#pressed.add(label);
+    this.#offered = [...this.seen.values()];
     await click(this.#call, { doc: this.#target.doc, id: part, role: 'option', name: label, tag: '' });
     const list = await this.rest();
-    if (!list.isOpen) this.#typed = '';
+    if (!this.#isStillOpen(list)) this.#typed = '';
     return list;
   }
 }

@@ -114,12 +114,13 @@ function pairRedrawnBadge(pairing: Pairing<Control>): void {
 
 /** A dropdown with no role has its value for a name. The one that was just worked is the same with another value. */
 function pairRedrawnValue(pairing: Pairing<Control>, touched: string | undefined): void {
-  const old = pairing.unpairedBefore.find(({ key }) => key === touched);
-  if (!old?.record || old.line.role !== 'generic') return;
-  const [now, other] = pairing.unpairedAfter.filter(
-    ({ place, line }) => place === old.place && line.role === 'generic',
-  );
-  if (now && !other && now.neighbours[0] === old.neighbours[0]) pairing.pair(old, now);
+  const pressed = pairing.unpairedBefore.find(({ key }) => key === touched);
+  if (!pressed?.record || pressed.line.role !== 'generic') return;
+  const isBeside = ({ place, line }: Control) => place === pressed.place && line.role === 'generic';
+  const [now, other] = pairing.unpairedAfter.filter(isBeside);
+  // What was pressed is the dropdown, or one of its options.
+  const old = pairing.unpairedBefore.find((each) => isBeside(each) && each.neighbours[0] === now?.neighbours[0]);
+  if (old && now && !other) pairing.pair(old, now);
 }
 
 export class ControlTracker {

@@ -38,6 +38,9 @@ const isWithin = (passage: Passage | undefined, roles: RegExp): boolean =>
 const isInView = ({ entries }: Passage) => entries.some(({ inView }) => inView);
 const sizeOf = (items: Item[]) => items.reduce((sum, { passage }) => sum + passage.entries.length, 0);
 
+/** A record from a look at a part of the page has the identity 0, which is nobody's. */
+const identitiesOf = (entries: Entry[]) => new Set(entries.flatMap(({ owner }) => owner?.identity || []));
+
 /** A region is printed with what it holds. Only one that holds nothing is an item by itself. */
 function itemPassages(passages: Passage[]): Passage[] {
   return passages.filter((passage, at) => passage.kind !== 'region' || passages[at + 1]?.region !== passage);
@@ -216,7 +219,7 @@ function markPassages(
         changed.delete(entry);
     }
   }
-  const lostPart = new Set(removed.flatMap(({ owner }) => owner?.identity ?? []));
+  const lostPart = identitiesOf(removed);
   const marks = new Map<Passage, Item['mark']>();
   for (const passage of survivorsIn(passages, news)) marks.set(passage, '=');
   if (movement === 'jump') for (const passage of runsInView(passages, isRevealed)) marks.set(passage, '>');
@@ -313,7 +316,7 @@ export function describeChanges(page: Page, shown: Shown, capture: Capture, opti
   const regions = passages.filter(({ kind, entries: [entry] }) => kind === 'region' && isNew(entry));
   const headed = new Map(regions.map((region) => [region, news.added.has(region.entries[0]) ? '+' : '~']));
   const { lines, printed } = layOut(page, items, headed, options.bytes);
-  const changedOwners = new Set(all.map(({ passage }) => passage.entries[0].owner?.identity ?? 0));
+  const changedOwners = identitiesOf(all.map(({ passage }) => passage.entries[0]));
   const removed = summariseRuns(
     news.removedRuns.map((run) => run.filter(({ owner }) => !owner || !changedOwners.has(owner.identity))),
   );
