@@ -39,6 +39,14 @@ test("an element that is missed on the browser's error page is put down to the l
   expect(await failure()).not.toContain('did not load');
 });
 
+test('an item that is drawn outside the window is told from a hidden one', async ({ reins }) => {
+  await reins.open(`<div style="position: fixed; inset: 0"><p>Codes <button id=lost style="position: absolute; top: 101%">M54</button>
+    <button id=unseen hidden>F41</button></div>`);
+  const failure = (selector) => reins.fails('click', selector, '--timeout', '2500');
+  expect(await failure('#lost')).toContain('where no scrolling reaches');
+  expect(await failure('#unseen')).toMatch(/is not visible\. /);
+});
+
 test('odd shapes are hit: one pixel, no box of its own, slotted, half covered, under a fixed bar', async ({
   reins,
 }) => {

@@ -24,6 +24,12 @@ export function obstacleError(call: PageCall, target: Target, blocked: Blocked):
     return new ReinsError('stale_ref', `${what} has left the page.${nothingDone(call)}`, {
       hint: 'Run `reins snapshot -i` for fresh refs.',
     });
+  if ('isOutOfReach' in blocked)
+    return new ReinsError(
+      'not_actionable',
+      `Element ${what} is not visible: it is drawn where no scrolling reaches.${nothingDone(call)}`,
+      { hint: 'If a closed menu or panel holds it, open that first. Otherwise no pointer can reach it.' },
+    );
   if (blocked.outcome !== 'covered') {
     const hint =
       blocked.outcome === 'hidden'
