@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { chart } from './chart.js';
 import { VERSIONS } from './peers.js';
-import { lossesTable, meansTable, partTables } from './tables.js';
+import { meansTable, partTables } from './tables.js';
 
 const PAGE = new URL('../../docs/performance.md', import.meta.url);
 const CHART = new URL('../../docs/performance.svg', import.meta.url);
@@ -25,7 +25,6 @@ export function writePage(results, browser, command) {
     machine: describeMachine(browser, command),
     chart: '![Bar charts of the main figures below](performance.svg)',
     means: meansTable(results),
-    losses: lossesTable(results),
     ...Object.fromEntries(results.map(({ name, rows }) => [name, partTables(rows)])),
   };
   let page = readFileSync(PAGE, 'utf8');

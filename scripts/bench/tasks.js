@@ -122,7 +122,8 @@ export const TASKS = {
       await agent.act('press', 'Enter');
     }
     await agent.use('click', 'Active');
-    await agent.use('click', 'Mark all as complete');
+    // Its label is not displayed, so only Playwright has a name for it.
+    await agent.act('click', '#toggle-all');
     await agent.use('click', 'Clear completed (2)');
   },
   async 'Work through tickets'(agent) {
