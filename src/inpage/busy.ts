@@ -1,6 +1,6 @@
 // Signs that a page is still working, for when its work cannot be followed, as when a server answers over a socket.
 import { attr, isVisible, rectOf, squash } from './dom.ts';
-import { keptQuery } from './kept-query.ts';
+import { keptQueryByRoot } from './kept-query.ts';
 import { liveRoots, runningAnimations } from './motion.ts';
 import { overlaps, viewportArea } from './snapshot/scope.ts';
 
@@ -14,7 +14,7 @@ const LONGEST_LOADING_TEXT = 80;
 const MOST_ELEMENTS_IF_BLANK = 200;
 const CONTENT = 'a[href], button, input, select, textarea, img, svg, canvas, video, iframe, object, embed, [role]';
 
-const candidates = keptQuery(CANDIDATES);
+const candidates = keptQueryByRoot(CANDIDATES);
 
 function saysBusy(element: Element): boolean {
   const classes = attr(element, 'class') ?? '';
@@ -40,9 +40,7 @@ function spinnerOf(animation: Animation): Element[] {
 
 /** The spinners, skeletons and other marks of waiting that a person can see. */
 export function busyMarks(): Element[] {
-  const marked = liveRoots().flatMap((root) =>
-    (root === document ? candidates() : [...root.querySelectorAll(CANDIDATES)]).filter(saysBusy),
-  );
+  const marked = liveRoots().flatMap((root) => candidates(root).filter(saysBusy));
   return [...marked, ...runningAnimations().flatMap(spinnerOf)].filter(
     (element) =>
       isVisible(element) &&

@@ -1,6 +1,6 @@
 // The DOM as it is rendered: through shadow roots and slots.
 import { groupBy } from '../base/group-by.ts';
-import { keptQuery } from './kept-query.ts';
+import { keptQueryByRoot } from './kept-query.ts';
 import type { Box } from './protocol.ts';
 
 /** Reads a property through its prototype, since a form's fields shadow the form's own properties. */
@@ -107,14 +107,13 @@ export function referencedBy(element: Element, attribute: string): Element[] {
 
 /** Lasts until the page can next run. An element's own `labels` searches the whole document for each element. */
 const labelIndexes = new Map<Node, Map<string | null, Element[]>>();
-const pointingLabels = keptQuery('label[for]');
+const pointingLabels = keptQueryByRoot('label[for]');
 
 function labelsPointingAt(element: Element): Element[] {
   const root = element.getRootNode() as ParentNode;
   let index = labelIndexes.get(root);
   if (!index) {
-    const labels = root === document ? pointingLabels() : root.querySelectorAll('label[for]');
-    index = groupBy(labels, (label) => attr(label, 'for'));
+    index = groupBy(pointingLabels(root), (label) => attr(label, 'for'));
     labelIndexes.set(root, index);
     queueMicrotask(() => labelIndexes.delete(root));
   }

@@ -48,3 +48,9 @@ export function keptQuery(selector: string, test: (element: Element) => unknown 
     return [...found];
   };
 }
+
+/** The same for any root. Only the document's matches are kept, since a shadow root is short. */
+export function keptQueryByRoot(selector: string): (root: ParentNode) => Element[] {
+  const inDocument = keptQuery(selector);
+  return (root) => (root === document ? inDocument() : [...root.querySelectorAll(selector)]);
+}

@@ -264,7 +264,7 @@ export async function aim(id: ElementId, request: AimRequest): Promise<Aim> {
 
 function outOfReach(element: Element): Aim {
   const hidden = hiddenIn(element);
-  return 'holder' in hidden ? { ...hidden, isOutOfReach: true } : { outcome: 'offscreen' };
+  return 'holder' in hidden ? { ...hidden, isBeyondScrolling: true } : { outcome: 'offscreen' };
 }
 
 function isScrolledOut(element: Element): boolean {

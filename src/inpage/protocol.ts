@@ -144,7 +144,7 @@ export type Obstacle =
 export type Aim =
   | Obstacle
   /** What holds a hidden element, and may show it when the pointer is on it. */
-  | { outcome: 'hidden'; holder: ElementId; isOutOfReach?: true }
+  | { outcome: 'hidden'; holder: ElementId; isBeyondScrolling?: true }
   /** With `isOutOfReach`, nothing is in the way of a field, but a press would not land on it. */
   | { outcome: 'ready'; point: Point; scrolled: boolean; isOutOfReach?: true };
 

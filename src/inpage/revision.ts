@@ -1,13 +1,12 @@
 // Tells whether a document may look other than it did, without walking it.
 import { matches, rulesOf } from './dom.ts';
-import { keptQuery } from './kept-query.ts';
+import { keptQueryByRoot } from './kept-query.ts';
 import { liveRoots, motion, runningAnimations } from './motion.ts';
 import { type Field, silentValueOf } from './snapshot/stretch-signs.ts';
 
-const FIELDS = 'input, textarea, select';
 const UNDEFINED = ':not(:defined)';
-const fields = keptQuery(FIELDS);
-const undefinedOnce = keptQuery(UNDEFINED);
+const fields = keptQueryByRoot('input, textarea, select');
+const undefinedOnce = keptQueryByRoot(UNDEFINED);
 
 let last = { signs: '', revision: 0 };
 
@@ -18,11 +17,9 @@ function stateOf(field: Field): unknown {
 
 /** What a script can change and leave no record or event of. */
 function silentStateOf(root: Document | ShadowRoot): unknown[] {
-  const isTop = root === document;
   return [
-    ((isTop ? fields() : [...root.querySelectorAll(FIELDS)]) as Field[]).map(stateOf),
-    (isTop ? undefinedOnce().filter((element) => matches(element, UNDEFINED)) : root.querySelectorAll(UNDEFINED))
-      .length,
+    (fields(root) as Field[]).map(stateOf),
+    undefinedOnce(root).filter((element) => matches(element, UNDEFINED)).length,
     [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => !sheet.disabled && rulesOf(sheet)?.length),
   ];
 }

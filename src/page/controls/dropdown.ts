@@ -211,8 +211,8 @@ export class Dropdown {
       const found = match(await this.#search(list, wanted), 'loosely') ?? (await wait());
       if (found) return found;
       // A search may go by only the start of the label, or by something else.
-      const [firstWord = '', ...rest] = wanted.trim().split(/\s+/);
-      const byWord = rest.length > 0 && match(await this.#search(await this.list(), firstWord), 'loosely');
+      const [firstWord = '', ...moreWords] = wanted.trim().split(/\s+/);
+      const byWord = moreWords.length > 0 && match(await this.#search(await this.list(), firstWord), 'loosely');
       if (byWord) return byWord;
       await this.#search(await this.list(), '');
       list = await this.open();

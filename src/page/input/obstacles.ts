@@ -24,7 +24,7 @@ export function obstacleError(call: PageCall, target: Target, blocked: Blocked):
     return new ReinsError('stale_ref', `${what} has left the page.${nothingDone(call)}`, {
       hint: 'Run `reins snapshot -i` for fresh refs.',
     });
-  if ('isOutOfReach' in blocked)
+  if ('isBeyondScrolling' in blocked)
     return new ReinsError(
       'not_actionable',
       `Element ${what} is not visible: it is drawn where no scrolling reaches.${nothingDone(call)}`,

@@ -3,11 +3,12 @@
 import { groupBy } from '../../base/group-by.ts';
 import { count, quote, shorten } from '../../base/text.ts';
 import type { Page } from '../page.ts';
+import { bytesOf } from '../snapshot/budget.ts';
 import type { Capture, Entry } from '../snapshot/capture.ts';
 import { keep } from '../snapshot/outline.ts';
 import { coveredNote, hintLines } from '../snapshot/view.ts';
 import { noteView } from './first-view.ts';
-import { bytesOf, type Item, type Layout, layOut } from './layout.ts';
+import { type Item, type Layout, layOut } from './layout.ts';
 import { findNews, type News } from './news.ts';
 import { type Passage, passagesOf } from './passages.ts';
 import { listSections } from './sections.ts';

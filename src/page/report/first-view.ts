@@ -15,7 +15,7 @@ import { type Capture, capture, type Entry } from '../snapshot/capture.ts';
 import { contentOf, type Shown } from './shown.ts';
 
 /** The reply's last questions to the page must not queue behind the walk. */
-const HEAD_START_MS = 30;
+const DELAY_MS = 30;
 const LIMIT_MS = 60_000;
 
 const elementOf = ({ doc, id }: Entry) => `${doc.frame.id} ${id}`;
@@ -46,7 +46,7 @@ async function readRest(page: Page, shown: Shown, skim: Capture, printed: Entry[
   using op = new Operation(LIMIT_MS);
   let outdated = printed;
   try {
-    await op.sleep(HEAD_START_MS);
+    await op.sleep(DELAY_MS);
     const whole = await capture(op, page, { far: 'remember' });
     if (whole.documentId !== skim.documentId) return undefined;
     outdated = startRecord(page, shown, skim, printed, whole);

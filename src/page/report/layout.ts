@@ -2,6 +2,7 @@
 import { groupBy } from '../../base/group-by.ts';
 import { count, quote, shorten } from '../../base/text.ts';
 import type { Page } from '../page.ts';
+import { bytesOf } from '../snapshot/budget.ts';
 import type { Entry } from '../snapshot/capture.ts';
 import { formatPassage, labelOf, type Passage, type Style } from './passages.ts';
 
@@ -37,7 +38,6 @@ export interface Layout {
   printed: Entry[];
 }
 
-export const bytesOf = (lines: string[]) => lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
 const controlsIn = (passages: Passage[]) =>
   passages.flatMap(({ entries }) => entries).filter(({ kind }) => kind === 'control');
 const regionsOf = ({ region }: Passage): Passage[] => (region ? [...regionsOf(region), region] : []);

@@ -16,7 +16,7 @@ const SMALLEST_LINE = 8;
 const FOLDING_ROLES =
   /^(banner|navigation|main|contentinfo|complementary|dialog|alertdialog|region|form|table|grid|treegrid|tree|listbox|combobox|menu|iframe|tabpanel)$/;
 
-const sizeOf = (lines: string[]) => lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
+export const bytesOf = (lines: string[]) => lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
 
 /** Indexes, from the most wanted line to the least. */
 function rank(entries: Entry[], parents: number[], bytes: number): number[] {
@@ -91,7 +91,7 @@ export function fit(entries: Entry[], page: Page, bytes: number, style: LineStyl
   const guess = (entry: Entry) => refs.peek(entry) ?? widest;
   const fitsWhole =
     bytes === Number.POSITIVE_INFINITY ||
-    (entries.length * SMALLEST_LINE <= bytes && sizeOf(formatEntries(entries, guess, style)) <= bytes);
+    (entries.length * SMALLEST_LINE <= bytes && bytesOf(formatEntries(entries, guess, style)) <= bytes);
   if (fitsWhole) return { lines: formatEntries(entries, give, style), shown: entries, truncated: false };
 
   const parents = parentsOf(entries);
@@ -115,10 +115,10 @@ export function fit(entries: Entry[], page: Page, bytes: number, style: LineStyl
   let [fitting, tooMany] = [0, Math.min(order.length, Math.floor(bytes / SMALLEST_LINE)) + 1];
   while (tooMany - fitting > 1) {
     const middle = (fitting + tooMany) >> 1;
-    if (sizeOf(render(middle, guess).lines) <= bytes) fitting = middle;
+    if (bytesOf(render(middle, guess).lines) <= bytes) fitting = middle;
     else tooMany = middle;
   }
-  if (sizeOf(render(fitting, guess).lines) > bytes)
+  if (bytesOf(render(fitting, guess).lines) > bytes)
     return { lines: [`… ${entries.length} lines: snapshot`], shown: [], truncated: true };
   return { ...render(fitting, give), truncated: true };
 }

@@ -3,7 +3,7 @@
 import { count } from '../../base/text.ts';
 import { hasRef } from '../identity/tracker.ts';
 import type { Page } from '../page.ts';
-import { BYTES_PER_TOKEN, type Fitted, fit } from './budget.ts';
+import { BYTES_PER_TOKEN, bytesOf, type Fitted, fit } from './budget.ts';
 import type { Capture, Entry } from './capture.ts';
 import { keep } from './outline.ts';
 
@@ -71,7 +71,7 @@ export function view(
 
   const bytes = maxTokens * BYTES_PER_TOKEN;
   const hint = isPart ? [] : hintLines(capture, bytes);
-  const fitted = fit(entries, page, bytes - hint.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0), { urls });
+  const fitted = fit(entries, page, bytes - bytesOf(hint), { urls });
   const lines = fitted.lines.length
     ? fitted.lines
     : [interactive && capture.entries.length ? '(no interactive elements)' : '(empty page)'];
